@@ -1,0 +1,40 @@
+//! What a caller may ask to have done to one method.
+
+/// The change to make to one method's code.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Plan<'a> {
+    Keep,
+    Probe(Probes<'a>),
+    /// Replaces the body with an immediate return, after a call of `count`, a hook `(I)V` and its id.
+    Return {
+        count: Option<(&'a str, u32)>,
+        value: ReturnValue,
+    },
+}
+
+/// Calls to static methods ("hooks") of the probe class, named here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Probes<'a> {
+    pub id: u32,
+    /// Called once on entry with `id`: `(I)V` without `frame`, `(I)J` with it.
+    pub enter: &'a str,
+    pub frame: Option<FrameHooks<'a>>,
+}
+
+/// Hooks that receive the `long` that `enter` returned, which is kept in a new local.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameHooks<'a> {
+    /// `(J)V`, called before each return and when an exception leaves the method.
+    pub exit: &'a str,
+    /// `(JI)V`, called with `id` too at the start of each `catch` block.
+    pub caught: &'a str,
+}
+
+/// What a knocked-out method returns.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReturnValue {
+    /// Zero, `false`, `null` or nothing, by the return type.
+    Default,
+    /// Text as a user typed it, to be read as the method's return type.
+    Literal(String),
+}

@@ -1,0 +1,1 @@
+//! What pprof-jvm needs from the CPU and the operating system.

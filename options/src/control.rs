@@ -1,0 +1,51 @@
+//! Requests to a running agent, and its replies.
+//!
+//! The command writes a request as JSON to [`REQUEST_FILE`] in a private directory, and loads the agent with
+//! `control=DIRECTORY`. The agent serves it on its own thread and renames [`REPLY_FILE`] into place.
+//! The Java API passes the same JSON to `java.lang.PprofProbe.control(String)`.
+
+use serde::{Deserialize, Serialize};
+
+pub const REQUEST_FILE: &str = "request.json";
+pub const REPLY_FILE: &str = "reply.json";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "kebab-case")]
+pub enum Request {
+    /// Probes the loaded classes and records. With `duration=`, it ends by itself as if by `Detach`.
+    Attach {
+        options: String,
+    },
+    /// Writes the `file=` outputs and takes the probes out.
+    Detach,
+    /// Writes what was recorded so far to `files`, or to the `file=` outputs if there are none.
+    Dump {
+        files: Vec<String>,
+        reset: bool,
+    },
+    /// Records from now on, at this interval if one is given.
+    Start {
+        interval_ns: Option<u64>,
+    },
+    /// Stops recording; the probes stay.
+    Stop,
+    /// Forgets what was recorded.
+    Reset,
+    Status,
+}
+
+/// The reply to every request: a value that depends on the request, or a message for the user.
+pub type Reply = Result<serde_json::Value, String>;
+
+/// The value of the reply to the requests that steer a recording.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// Whether probes are in place.
+    pub attached: bool,
+    pub recording: bool,
+    pub probed_methods: u64,
+    pub recorded_ns: u64,
+    pub timeline_slots: u64,
+    pub timeline_slots_used: u64,
+    pub timeline_thinned: u32,
+}

@@ -1,0 +1,59 @@
+//! The agent's options, once parsed.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Count,
+    Time,
+    Graph,
+    Exact,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loaders {
+    /// Every loader but the JDK's own, unless an `include` names a JDK package.
+    App,
+    /// Only the system class loader.
+    System,
+    All,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// The text that was parsed.
+    pub text: String,
+    pub mode: Mode,
+    pub filter: crate::Filter,
+    /// `file=`, with `%p` and `%t` still in place.
+    pub files: Vec<String>,
+    pub interval: Duration,
+    /// `every=`: how often the files are rewritten while the program runs.
+    pub every: Option<Duration>,
+    /// `excluded=package`, the default, rather than `excluded=caller`.
+    pub excluded_to_package: bool,
+    /// `frames=all` rather than `frames=probed`.
+    pub all_frames: bool,
+    /// `budget=10%` is 0.1.
+    pub budget: Option<f64>,
+    pub delay: Duration,
+    pub duration: Option<Duration>,
+    /// `root=`: record only under these methods.
+    pub roots: Vec<crate::Pattern>,
+    /// `threads=`: globs on thread names.
+    pub threads: Vec<String>,
+    /// `knockout=`: methods that return at once.
+    pub knockouts: Vec<crate::Pattern>,
+    /// `returns=`: what they return.
+    pub returns: Option<String>,
+    /// `slots=`: the size of the timeline's sample buffer, 1,000,000 by default.
+    pub slots: u64,
+    /// `start=manual` rather than `start=auto`: record nothing until asked to.
+    pub manual_start: bool,
+    /// `probe=portable` rather than `probe=fast`: rely on no JVM internals.
+    pub portable_probe: bool,
+    /// `inlining=adjust`, the default, rather than `inlining=keep`: raise the JIT's size limits by what probes add.
+    pub adjust_inlining: bool,
+    /// `quiet`: say nothing on stderr unless something is wrong.
+    pub quiet: bool,
+}
