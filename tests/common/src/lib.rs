@@ -1,0 +1,25 @@
+//! What the integration tests share. Every helper panics with the cause when it fails.
+//!
+//! ```no_run
+//! use pprof_testkit::{Jdk, agent_flag, calls, load_profile, repository, run};
+//!
+//! let Some(jdk) = Jdk::at_least(17) else { return }; // Has already said that the test is skipped.
+//! let classes = jdk.compile(&[repository("testapps/shapes/Switches.java")], &[]);
+//! let output = run(jdk.java().arg(agent_flag("file=p.json")).arg("-cp").arg(classes).arg("app.Switches"));
+//! output.assert_success();
+//! assert_eq!(calls(&load_profile("p.json"), "app.Switches.main"), 1);
+//! ```
+
+mod jdk;
+mod maven;
+mod paths;
+mod process;
+mod product;
+mod skip;
+
+pub use jdk::Jdk;
+pub use maven::{maven_jar, maven_jars};
+pub use paths::{cached, class_path, files_under, repository};
+pub use process::{Output, Running, run, run_within};
+pub use product::{agent_flag, agent_path, calls, load_profile, pprof_jvm};
+pub use skip::{skip, tool};

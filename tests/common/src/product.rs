@@ -1,0 +1,41 @@
+//! The command, the agent and the profiles that they write.
+
+use crate::paths::build_directory;
+use crate::run;
+use pprof_profile::Profile;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+/// The command. Cargo builds it for the tests of the root package.
+pub fn pprof_jvm() -> Command {
+    Command::new(build_directory().join("pprof-jvm"))
+}
+
+/// The library that `PPROF_TEST_AGENT` names, or else the one that the command carries.
+pub fn agent_path() -> &'static Path {
+    static AGENT: LazyLock<PathBuf> = LazyLock::new(|| match env::var_os("PPROF_TEST_AGENT") {
+        Some(path) => std::path::absolute(path).unwrap(),
+        None => run(pprof_jvm().arg("agent-path")).assert_success().stdout.trim_end().into(),
+    });
+    &AGENT
+}
+
+/// The JVM flag that loads the agent with these options.
+pub fn agent_flag(options: &str) -> String {
+    format!("-agentpath:{}={options}", agent_path().display())
+}
+
+/// Reads a `.json` profile.
+pub fn load_profile(path: impl AsRef<Path>) -> Profile {
+    let path = path.as_ref();
+    let json = fs::read(path).unwrap_or_else(|error| panic!("no profile at {}: {error}", path.display()));
+    serde_json::from_slice(&json).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The calls of a method named like `app.Main$Inner.work`. Overloads add up.
+pub fn calls(profile: &Profile, method: &str) -> u64 {
+    let (class, name) = method.rsplit_once('.').expect("a name like app.Main.work");
+    profile.methods.iter().filter(|row| row.class == class && row.name == name).map(|row| row.calls).sum()
+}
