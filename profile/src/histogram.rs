@@ -46,6 +46,10 @@ impl Histogram {
         Some(middle_of(bucket).max(self.min_ns).min(self.max_ns))
     }
 
+    pub(crate) fn is_valid(&self) -> bool {
+        usize::from(self.first_bucket) + self.counts.len() <= usize::from(bucket_of(u64::MAX)) + 1
+    }
+
     #[inline]
     fn include(&mut self, min_ns: u64, max_ns: u64) {
         if self.counts.is_empty() || min_ns < self.min_ns {

@@ -2,15 +2,20 @@
 //!
 //! Times are of a thread running on a CPU unless their name says waiting.
 
-use crate::Histogram;
+use crate::{Histogram, compact};
 use serde::{Deserialize, Serialize};
 
 /// The format version that this release writes.
 pub const VERSION: u32 = 1;
 
+/// A sampled time that rests on fewer samples than this may be off by a third or more, and is marked.
+pub const FEW_SAMPLES: u64 = 10;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Profile {
+    /// Written as [`VERSION`], whatever it holds.
+    #[serde(serialize_with = "compact::current_version")]
     pub version: u32,
     pub run: Run,
     /// Each method that was called or sampled, once.
@@ -26,6 +31,45 @@ pub struct Profile {
     pub gc_pauses: Vec<Span>,
     /// Sentences for the reader: what the profile lacks, a filter that matched nothing, why it is empty.
     pub notes: Vec<String>,
+}
+
+impl Profile {
+    pub fn total_calls(&self) -> u64 {
+        self.sum(|method| method.calls)
+    }
+
+    /// The running time of all threads: what every per cent of time is a share of.
+    pub fn running_ns(&self) -> u64 {
+        self.sum(|method| method.self_ns)
+    }
+
+    pub fn waiting_ns(&self) -> u64 {
+        self.sum(|method| method.self_waiting_ns)
+    }
+
+    /// Whether the times rest on samples, rather than on a clock read at each call.
+    pub fn is_sampled(&self) -> bool {
+        match self.run.imported_from {
+            Some(_) => self.run.no_call_counts,
+            None => matches!(self.run.mode, Mode::Time | Mode::Graph),
+        }
+    }
+
+    pub fn has_times(&self) -> bool {
+        self.run.imported_from.is_some() || self.run.mode != Mode::Count
+    }
+
+    pub(crate) fn has_calls_of(&self, method: &Method) -> bool {
+        !self.run.no_call_counts && method.kind.has_probes()
+    }
+
+    pub(crate) fn has_times_of(&self, method: &Method) -> bool {
+        self.has_times() && (method.kind != Kind::Counted || method.total_ns > 0)
+    }
+
+    fn sum(&self, figure: impl Fn(&Method) -> u64) -> u64 {
+        self.methods.iter().map(figure).fold(0, u64::saturating_add)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,9 +94,30 @@ pub struct Run {
     pub probe_cost_ns: Option<f64>,
     /// The clock that `exact` mode read.
     pub clock: Option<String>,
+    /// The foreign format that the profile was read from, such as "collapsed stacks". `mode` then means nothing.
+    pub imported_from: Option<String>,
+    /// What every `_ns` time of methods, paths and edges really counts.
+    pub unit: Unit,
+    /// The source had no call counts, so every `calls` is 0 and must not be shown.
+    pub no_call_counts: bool,
+    /// The edges' times were shared out by their calls, not observed.
+    pub edge_times_estimated: bool,
+    /// How many recordings were added up to make this profile; 0 if it is a single one.
+    pub merged: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unit {
+    #[default]
+    Nanoseconds,
+    /// Ticks of a clock whose rate is not known.
+    Ticks,
+    Samples,
+}
+
+/// In the order of how much each records.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
     Count,
@@ -62,10 +127,22 @@ pub enum Mode {
     Exact,
 }
 
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Count => "count",
+            Self::Time => "time",
+            Self::Graph => "graph",
+            Self::Exact => "exact",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Method {
-    /// A binary name with dots, as in `app.Main$Inner`; for [`Kind::Package`], the package.
+    /// A binary name with dots, as in `app.Main$Inner`; for [`Kind::Package`], the package. An imported
+    /// function may have none.
     pub class: String,
     pub name: String,
     pub descriptor: String,
@@ -85,6 +162,14 @@ pub struct Method {
     pub durations: Option<Histogram>,
 }
 
+impl Method {
+    /// The minimum, median, 99th percentile and maximum of a call's wall time.
+    pub(crate) fn spread(&self) -> Option<[u64; 4]> {
+        let durations = self.durations.as_ref()?;
+        Some([durations.min_ns, durations.percentile(0.5)?, durations.percentile(0.99)?, durations.max_ns])
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -100,6 +185,13 @@ pub enum Kind {
     Native,
     /// A garbage-collection pause, on top of the stack that it stopped.
     Gc,
+}
+
+impl Kind {
+    /// Whether the row has a count of calls.
+    pub fn has_probes(self) -> bool {
+        matches!(self, Self::Probed | Self::Counted)
+    }
 }
 
 /// A method that the filter selected but that has no probes. An empty name stands for the whole class.
@@ -124,6 +216,7 @@ pub struct Thread {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "compact::Node", into = "compact::Node")]
 pub struct Node {
     pub parent: Option<u32>,
     pub method: u32,
@@ -131,7 +224,7 @@ pub struct Node {
 
 /// Time that a thread spent with exactly this path as its stack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(from = "compact::PathTime", into = "compact::PathTime")]
 pub struct PathTime {
     pub thread: u32,
     pub node: u32,
@@ -142,7 +235,8 @@ pub struct PathTime {
 }
 
 /// A caller and a callee. Code without probes between two probed methods is passed over, so a callback's
-/// caller is the nearest probed method below it.
+/// caller is the nearest probed method below it. A frame without probes has edges of its own, without `calls`:
+/// from the frame below it and to the frames above it. One that leads to a probed method has no `callee_ns`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Edge {
@@ -181,6 +275,7 @@ pub struct Track {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "compact::Slice", into = "compact::Slice")]
 pub struct Slice {
     /// From the start of the recording.
     pub start_ns: u64,

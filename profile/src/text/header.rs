@@ -1,0 +1,86 @@
+//! What was run, and how much was recorded.
+
+use crate::figures::{format_nanoseconds, plural};
+use crate::{Mode, Profile, Run, Unit, format_count, format_duration, terminal_safe};
+use std::io::{self, Write};
+
+pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let run = &profile.run;
+    let recorded = run.imported_from.is_none();
+    let threads = profile.threads.iter().map(|it| it.count.max(1)).fold(0, u64::saturating_add);
+    let lines = [
+        ("Command", Some(run.command.clone())),
+        ("JVM", Some(if run.pid == 0 { run.jvm.clone() } else { format!("{}, pid {}", run.jvm, run.pid) })),
+        ("Source", run.imported_from.clone()),
+        (
+            "Merged",
+            (run.merged > 1).then(|| format!("{}; figures are their sums", plural(run.merged, "profile"))),
+        ),
+        ("Mode", recorded.then(|| mode(run))),
+        ("Filters", recorded.then(|| filters(run))),
+        ("Options", Some(run.options.clone())),
+        ("Duration", (run.duration_ns > 0).then(|| format_duration(run.duration_ns))),
+        ("Threads", recorded.then(|| format_count(threads))),
+        ("Calls", (!run.no_call_counts).then(|| calls(profile))),
+        ("Samples", (run.samples > 0 || recorded && profile.is_sampled()).then(|| samples(run))),
+        ("Time", profile.has_times().then(|| time(profile))),
+        (
+            "Probes",
+            run.probe_cost_ns
+                .map(|ns| format!("{} a call, subtracted from the times", format_nanoseconds(ns))),
+        ),
+    ];
+    for (label, value) in lines {
+        if let Some(value) = value.filter(|it| !it.is_empty()) {
+            writeln!(out, "{label:<10}{}", terminal_safe(&value))?;
+        }
+    }
+    Ok(())
+}
+
+fn mode(run: &Run) -> String {
+    let meaning = match (run.mode, &run.clock) {
+        (Mode::Count, _) => "calls are exact; no time was recorded".into(),
+        (Mode::Time, _) => "calls are exact; times are sampled".into(),
+        (Mode::Graph, _) => "calls are exact, for each caller too; times are sampled".into(),
+        (Mode::Exact, None) => "calls are exact; each is timed".into(),
+        (Mode::Exact, Some(clock)) => format!("calls are exact; each is timed (clock: {clock})"),
+    };
+    format!("{}: {meaning}", run.mode.name())
+}
+
+pub(crate) fn filters(run: &Run) -> String {
+    let lists = [("include", &run.include), ("exclude", &run.exclude)];
+    let given: Vec<String> = lists
+        .iter()
+        .filter(|(_, it)| !it.is_empty())
+        .map(|(key, it)| format!("{key}={}", it.join(":")))
+        .collect();
+    if given.is_empty() { "none given".into() } else { given.join(",") }
+}
+
+pub(super) fn calls(profile: &Profile) -> String {
+    let called = profile.methods.iter().filter(|it| it.calls > 0).count() as u64;
+    let bound = if profile.methods.iter().any(|it| it.calls_at_least) { "at least " } else { "" };
+    format!("{bound}{} of {}", plural(profile.total_calls(), "call"), plural(called, "method"))
+}
+
+fn samples(run: &Run) -> String {
+    match run.interval_ns {
+        0 => format_count(run.samples),
+        interval => format!("{}, at intervals of {}", format_count(run.samples), format_duration(interval)),
+    }
+}
+
+pub(super) fn time(profile: &Profile) -> String {
+    let spell = |time| match profile.run.unit {
+        Unit::Nanoseconds => format_duration(time),
+        Unit::Ticks => plural(time, "tick"),
+        Unit::Samples => plural(time, "sample"),
+    };
+    match profile.waiting_ns() {
+        0 if profile.run.imported_from.is_some() => spell(profile.running_ns()),
+        0 => format!("{} running", spell(profile.running_ns())),
+        waiting => format!("{} running, {} waiting", spell(profile.running_ns()), spell(waiting)),
+    }
+}

@@ -1,0 +1,89 @@
+//! The flat profile.
+
+mod header;
+mod methods;
+mod sections;
+pub(crate) mod table;
+
+pub(crate) use methods::hottest_first;
+
+use crate::figures::plural;
+use crate::{Profile, Unit, readable_names, suggest_excludes, terminal_safe};
+use std::io::{self, BufWriter, Write};
+
+pub(crate) const TITLE: &str = "pprof-jvm profile";
+
+pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let out = &mut BufWriter::new(out);
+    writeln!(out, "{TITLE}\n")?;
+    header::write(profile, out)?;
+    if !profile.notes.is_empty() || profile.methods.is_empty() {
+        writeln!(out)?;
+    }
+    write_notes(profile, out)?;
+
+    let names = readable_names(&profile.methods);
+    let rows = hottest_first(profile, &names);
+    if !rows.is_empty() {
+        let order = match profile.run.unit {
+            _ if !profile.has_times() => "calls",
+            Unit::Nanoseconds => "self time",
+            Unit::Ticks => "self time, in ticks",
+            Unit::Samples => "self time, in samples",
+        };
+        writeln!(out, "\nMethods, by {order}")?;
+        let table = methods::table(profile, &names, &rows, false);
+        methods::write_key(profile, &table, &rows, out)?;
+        writeln!(out)?;
+        table.write(out)?;
+    }
+    sections::waiting(profile, &names, out)?;
+    sections::packages(profile, out)?;
+    sections::threads(profile, out)?;
+    sections::gc_pauses(profile, out)?;
+    sections::skipped(profile, out)?;
+    sections::excludes(profile, out)?;
+    out.flush()
+}
+
+/// The totals, the first `rows` methods, the notes and the suggested excludes, for a terminal. Every line ends
+/// with a newline.
+pub fn summary(profile: &Profile, rows: usize) -> String {
+    let mut text = Vec::new();
+    write_summary(profile, rows, &mut text).expect("writing to memory cannot fail");
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+fn write_summary(profile: &Profile, rows: usize, out: &mut dyn Write) -> io::Result<()> {
+    let names = readable_names(&profile.methods);
+    let mut order = hottest_first(profile, &names);
+    order.truncate(rows);
+    if !order.is_empty() {
+        let calls = (!profile.run.no_call_counts).then(|| header::calls(profile));
+        let time = profile.has_times().then(|| header::time(profile));
+        writeln!(out, "{}", calls.into_iter().chain(time).collect::<Vec<_>>().join("; "))?;
+        let table = methods::table(profile, &names, &order, true);
+        table.write(out)?;
+        methods::write_key(profile, &table, &order, out)?;
+    }
+    write_notes(profile, out)?;
+    if let Some(first) = profile.skipped.first() {
+        let name = crate::readable_name(&first.class, &first.name, &first.descriptor);
+        let others = match profile.skipped.len() as u64 - 1 {
+            0 => String::new(),
+            others => format!(", and {}", plural(others, "other")),
+        };
+        writeln!(out, "Skipped: {} ({}){others}", terminal_safe(&name), terminal_safe(&first.reason))?;
+    }
+    match suggest_excludes(profile) {
+        Some(suggestion) => writeln!(out, "{}", terminal_safe(&suggestion.sentence())),
+        None => Ok(()),
+    }
+}
+
+fn write_notes(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    if profile.methods.is_empty() && profile.notes.is_empty() {
+        writeln!(out, "Note: The profile is empty: no probed method was called while it was recorded.")?;
+    }
+    profile.notes.iter().try_for_each(|note| writeln!(out, "Note: {}", terminal_safe(note)))
+}

@@ -1,0 +1,45 @@
+//! Columns of figures, with a name at the end of each row, where its length does no harm.
+
+use crate::terminal_safe;
+use std::io::{self, Write};
+
+pub(crate) struct Table {
+    rows: Vec<(Vec<String>, String)>,
+}
+
+impl Table {
+    pub(crate) fn new(headings: &[&str], name: &str) -> Self {
+        Self { rows: vec![(headings.iter().map(|&it| it.into()).collect(), name.into())] }
+    }
+
+    pub(crate) fn push(&mut self, figures: impl IntoIterator<Item = String>, name: &str) {
+        self.rows.push((figures.into_iter().collect(), terminal_safe(name).into_owned()));
+    }
+
+    pub(crate) fn has(&self, mark: &str) -> bool {
+        self.rows.iter().flat_map(|(figures, _)| figures).any(|figure| figure.starts_with(mark))
+    }
+
+    /// Leaves out each column in which no row has a figure.
+    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (heading, body) = (&self.rows[0].0, &self.rows[1..]);
+        let widths: Vec<(usize, usize)> = (0..heading.len())
+            .filter_map(|column| {
+                let widest = body.iter().map(|(figures, _)| figures[column].chars().count()).max()?;
+                (widest > 0).then(|| (column, widest.max(heading[column].chars().count())))
+            })
+            .collect();
+        for (figures, name) in &self.rows {
+            for &(column, width) in &widths {
+                write!(out, "  {:>width$}", figures[column])?;
+            }
+            writeln!(out, "  {name}")?;
+        }
+        Ok(())
+    }
+}
+
+/// The figure if it applies, or an empty cell.
+pub(crate) fn cell(applies: bool, figure: impl FnOnce() -> String) -> String {
+    if applies { figure() } else { String::new() }
+}
