@@ -4,6 +4,7 @@
 //! `control=DIRECTORY`. The agent serves it on its own thread and renames [`REPLY_FILE`] into place.
 //! The Java API passes the same JSON to `java.lang.PprofProbe.control(String)`.
 
+pub use crate::invocation::Invocation;
 use serde::{Deserialize, Serialize};
 
 pub const REQUEST_FILE: &str = "request.json";

@@ -1,11 +1,22 @@
 //! The agent's options, filters and control requests, shared by the agent and the command.
 
 pub mod control;
+mod error;
+mod filter;
+mod glob;
+mod invocation;
+mod jdk;
 mod model;
+mod parse;
+mod pattern;
+mod pattern_file;
+mod syntax;
+mod values;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Filter;
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pattern;
-
+pub use error::{Error, nearest};
+pub use filter::{ClassFilter, Filter, Loader, Verdict};
+pub use glob::glob_matches;
 pub use model::*;
+pub use pattern::Pattern;
+pub use syntax::{escape, expand_file};
+pub use values::{parse_duration, parse_slots};

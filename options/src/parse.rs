@@ -1,0 +1,186 @@
+//! From option text to [`Options`].
+
+use crate::error::{Error, nearest, printable};
+use crate::values::{choice, duration_from, interval, parse_duration, parse_slots, percentage};
+use crate::{Filter, Loaders, Mode, Options, Pattern, pattern_file, syntax};
+use std::collections::HashMap;
+use std::time::Duration;
+
+/// Every key, with an example of its value.
+const KEYS: [(&str, &str); 22] = [
+    ("include", "com.acme"),
+    ("exclude", "org.apache"),
+    ("defaults", "off"),
+    ("loaders", "all"),
+    ("mode", "count"),
+    ("file", "profile.html"),
+    ("interval", "1ms"),
+    ("every", "30s"),
+    ("excluded", "caller"),
+    ("frames", "all"),
+    ("budget", "10%"),
+    ("delay", "10s"),
+    ("duration", "30s"),
+    ("root", "com.acme.Service.handle"),
+    ("threads", "worker-*"),
+    ("knockout", "com.acme.Log.write"),
+    ("returns", "0"),
+    ("slots", "1000000"),
+    ("start", "manual"),
+    ("probe", "portable"),
+    ("inlining", "keep"),
+    ("quiet", "on"),
+];
+const LIST_KEYS: [&str; 5] = ["include", "exclude", "root", "threads", "knockout"];
+const MODES: [(&str, Mode); 4] =
+    [("count", Mode::Count), ("time", Mode::Time), ("graph", Mode::Graph), ("exact", Mode::Exact)];
+const SWITCH: [(&str, bool); 4] = [("on", true), ("off", false), ("true", true), ("false", false)];
+
+impl Options {
+    /// Parses `key=value` items joined by commas, and reads the `@file`s that they name.
+    pub fn parse(text: &str) -> Result<Options, Error> {
+        let given = Given::gather(text)?;
+        let files: Vec<String> = given.all("file").iter().map(|file| syntax::unescape(file)).collect();
+        let wants_html = files.iter().any(|file| file.to_lowercase().ends_with(".html"));
+        let loaders = [("app", Loaders::App), ("system", Loaders::System), ("all", Loaders::All)];
+        let options = Options {
+            text: text.to_string(),
+            mode: given.choice("mode", &MODES)?.unwrap_or(if wants_html { Mode::Graph } else { Mode::Time }),
+            filter: Filter::new(
+                given.list("include", Pattern::parse)?,
+                given.list("exclude", Pattern::parse)?,
+                given.choice("loaders", &loaders)?.unwrap_or(Loaders::App),
+                given.choice("defaults", &SWITCH)?.unwrap_or(true),
+            ),
+            files,
+            interval: given.one("interval", interval)?.unwrap_or(Duration::from_millis(1)),
+            every: given.one("every", |value| duration_from(value, Duration::from_millis(10)))?,
+            excluded_to_package: !given.departs("excluded", "package", "caller")?,
+            all_frames: given.departs("frames", "probed", "all")?,
+            budget: given.one("budget", percentage)?,
+            delay: given.one("delay", parse_duration)?.unwrap_or_default(),
+            duration: given.one("duration", |value| duration_from(value, Duration::from_millis(1)))?,
+            roots: given.list("root", Pattern::parse)?,
+            threads: given.list("threads", |glob| Ok(glob.to_string()))?,
+            knockouts: given.list("knockout", Pattern::parse)?,
+            returns: given.one("returns", |value| Ok(value.to_string()))?,
+            slots: given.one("slots", parse_slots)?.unwrap_or(1_000_000),
+            manual_start: given.departs("start", "auto", "manual")?,
+            portable_probe: given.departs("probe", "fast", "portable")?,
+            adjust_inlining: !given.departs("inlining", "adjust", "keep")?,
+            quiet: given.choice("quiet", &SWITCH)?.unwrap_or(false),
+        };
+        match options.contradiction() {
+            Some(message) => Err(Error::new(message)),
+            None => Ok(options),
+        }
+    }
+
+    fn contradiction(&self) -> Option<&'static str> {
+        if self.all_frames && self.mode == Mode::Count {
+            Some("frames=all needs samples, and mode=count takes none; use mode=time, or drop frames=all")
+        } else if self.returns.is_some() && self.knockouts.is_empty() {
+            Some("returns= says what a knocked-out method returns; name the method with knockout=")
+        } else if self.manual_start && !self.delay.is_zero() {
+            Some("delay= and start=manual both say when recording starts; drop one of them")
+        } else {
+            None
+        }
+    }
+}
+
+/// Whether `word` is an option that cannot stand without `=value`.
+pub(crate) fn needs_value(word: &str) -> bool {
+    word != "quiet" && example(word).is_some()
+}
+
+fn example(key: &str) -> Option<&'static str> {
+    KEYS.iter().find(|(name, _)| *name == key).map(|(_, example)| *example)
+}
+
+/// The values given for each key, still escaped.
+struct Given<'a>(HashMap<&'a str, Vec<&'a str>>);
+
+impl<'a> Given<'a> {
+    fn gather(text: &'a str) -> Result<Given<'a>, Error> {
+        let mut given: HashMap<_, Vec<_>> = HashMap::new();
+        let mut previous = "";
+        for (word, value) in syntax::items(text) {
+            let (key, value) = match (value, example(word)) {
+                (None, _) if word == "quiet" => (word, "on"),
+                (Some(""), _) if word == "returns" => (word, ""),
+                (None | Some(""), Some(example)) => {
+                    return Err(Error::new(format!("{word} needs a value, as in {word}={example}")));
+                }
+                (Some(value), Some(_)) => (word, value),
+                (None, None) if MODES.iter().any(|(name, _)| *name == word) => ("mode", word),
+                (None, None) if LIST_KEYS.contains(&previous) => (previous, word),
+                _ => return Err(unknown_option(word, value, previous)),
+            };
+            given.entry(key).or_default().push(value);
+            previous = key;
+        }
+        Ok(Given(given))
+    }
+
+    fn all(&self, key: &str) -> &[&'a str] {
+        self.0.get(key).map_or(&[], Vec::as_slice)
+    }
+
+    fn one<T>(&self, key: &str, parse: impl Fn(&str) -> Result<T, Error>) -> Result<Option<T>, Error> {
+        let Some((first, others)) = self.all(key).split_first() else { return Ok(None) };
+        if let Some(other) = others.iter().find(|other| *other != first) {
+            let (first, other) = (printable(first), printable(other));
+            return Err(Error::new(format!("{key}={first} and {key}={other} are both given; keep one")));
+        }
+        parse(&syntax::unescape(first)).map(Some).map_err(|error| error.at(&format!("{key}={first}")))
+    }
+
+    fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>, Error> {
+        self.one(key, |value| choice(value, choices))
+    }
+
+    /// Whether an option with two values has the one that is not its default.
+    fn departs(&self, key: &str, default: &str, other: &str) -> Result<bool, Error> {
+        Ok(self.choice(key, &[(default, false), (other, true)])?.unwrap_or(false))
+    }
+
+    fn list<T>(&self, key: &str, parse: fn(&str) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+        let mut list = Vec::new();
+        for value in self.all(key).iter().flat_map(|values| syntax::list(values)) {
+            match value.strip_prefix('@') {
+                Some(path) => {
+                    list.extend(pattern_file::read(path, parse).map_err(|e| e.at(&format!("{key}={value}")))?)
+                }
+                None => list.push(parse(&value).map_err(|error| error.at(key))?),
+            }
+        }
+        match self.all(key).first() {
+            // Taken as absent, it would select everything.
+            Some(value) if list.is_empty() && key != "exclude" => {
+                Err(Error::new("the list is empty; add to it, or drop the option")
+                    .at(&format!("{key}={value}")))
+            }
+            _ => Ok(list),
+        }
+    }
+}
+
+fn unknown_option(word: &str, value: Option<&str>, previous: &str) -> Error {
+    let keys = KEYS.map(|(key, _)| key);
+    let synonym = match word.trim_start_matches('-') {
+        "o" | "out" | "output" => Some("file"),
+        "timeout" => Some("duration"),
+        "loop" => Some("every"),
+        _ if value.is_none() && nearest(word, keys).is_none() => nearest(word, MODES.map(|(name, _)| name)),
+        _ => None,
+    };
+    let shown = printable(word);
+    match synonym {
+        Some(key) => Error::new(format!("unknown option '{shown}'; did you mean '{key}'?")),
+        None if previous == "file" && value.is_none() && word.contains(['.', '/']) => Error::new(format!(
+            "unknown option '{shown}'; write file= before each file, and %2C for a comma in a path"
+        )),
+        None => Error::unknown("option", word, &keys),
+    }
+}

@@ -1,0 +1,42 @@
+//! `@file`: one value a line.
+
+use crate::Error;
+use std::fs::File;
+use std::io::Read;
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// Parses each line that is not blank or a comment.
+pub(crate) fn read<T>(path: &str, parse: fn(&str) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::new(format!("cannot read the file: {error}")))?;
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(Error::new("the file is larger than 1 MiB; name packages rather than their classes"));
+    }
+    let text = decode(&bytes).replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r']).map(content).zip(1..).filter(|(line, _)| !line.is_empty());
+    lines.map(|(line, number)| parse(line).map_err(|error| error.at(&format!("line {number}")))).collect()
+}
+
+/// Bytes that are not Unicode do no harm in a comment, and a pattern refuses their replacement.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    match bytes {
+        [0xff, 0xfe, ..] | [(1..), 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, (1..), ..] => utf16(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    }
+}
+
+/// A `#` inside a word, as in `a.Main#run`, starts no comment.
+fn content(line: &str) -> &str {
+    let line = line.trim_start_matches('\u{feff}');
+    let starts_word = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
+    let comment = line.match_indices('#').map(|(at, _)| at).find(starts_word);
+    line[..comment.unwrap_or(line.len())].trim()
+}
