@@ -1,5 +1,7 @@
 //! The `pprof-jvm` command. Each subcommand is a module with an `Args` and a `run`.
 
+#[allow(dead_code)]
+mod agent_flags;
 mod agent_path;
 
 use clap::{Parser, Subcommand};
