@@ -1,5 +1,38 @@
 //! Reads class files and inserts probes into their methods. Knows nothing of JVMTI.
+//!
+//! Section numbers in comments are those of the Java Virtual Machine Specification (JVMS).
 
+#![forbid(unsafe_code)]
+
+mod annotations;
+mod bytes;
+mod class;
+mod code;
+mod constructor;
+mod descriptor;
+mod encode;
+mod error;
+mod frames;
+mod instruction;
+mod islands;
+mod knockout;
+mod layout;
+mod limits;
+mod opcode;
+mod outcome;
 mod plan;
+mod pool;
+mod pool_additions;
+mod probe;
+mod rewrite;
+mod scan;
+mod snippet;
+mod stack_map;
+mod tables;
+mod this_tracker;
 
-pub use plan::{FrameHooks, Plan, Probes, ReturnValue};
+pub use class::Class;
+pub use error::Error;
+pub use outcome::{Outcome, Reason, Rewritten};
+pub use plan::{FrameHooks, MethodInfo, Plan, Probes, ReturnValue};
+pub use pool::decode_name;

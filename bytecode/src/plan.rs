@@ -1,5 +1,22 @@
 //! What a caller may ask to have done to one method.
 
+/// What a caller is told of a method, to choose its plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MethodInfo<'a> {
+    /// In modified UTF-8, like `descriptor`.
+    pub name: &'a [u8],
+    pub descriptor: &'a [u8],
+    pub access: u16,
+    pub code_len: usize,
+    /// Whether any branch or exception handler leads backwards.
+    pub has_loop: bool,
+    /// Invoke instructions, apart from a constructor's call of `Object.<init>`.
+    pub calls: u32,
+    pub has_throw: bool,
+    /// Whether the code has a `monitorenter` or `monitorexit`.
+    pub has_monitor: bool,
+}
+
 /// The change to make to one method's code.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Plan<'a> {
@@ -19,6 +36,8 @@ pub struct Probes<'a> {
     /// Called once on entry with `id`: `(I)V` without `frame`, `(I)J` with it.
     pub enter: &'a str,
     pub frame: Option<FrameHooks<'a>>,
+    /// A hook `(I)V`, used alone where the probes of `frame` do not fit.
+    pub fallback: Option<&'a str>,
 }
 
 /// Hooks that receive the `long` that `enter` returned, which is kept in a new local.

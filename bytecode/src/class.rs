@@ -1,0 +1,144 @@
+//! The outline of a class file (4.1): enough to find each method's code.
+
+use crate::Error;
+use crate::bytes::Reader;
+use crate::descriptor::{self, Types};
+use crate::limits::OLDEST_VERSION;
+use crate::pool::Pool;
+
+const MAGIC: u32 = 0xCAFE_BABE;
+const ACC_STATIC: u16 = 0x0008;
+
+/// A class file, borrowed. Parsing reads only as far as its name, so that a filter can reject it cheaply.
+#[derive(Debug)]
+pub struct Class<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) major_version: u16,
+    pub(crate) pool: Pool<'a>,
+    pub(crate) pool_end: usize,
+    pub(crate) this_class: u16,
+    name: &'a [u8],
+    after_name: Reader<'a>,
+}
+
+/// A method that has code.
+pub(crate) struct Method<'a> {
+    pub access: u16,
+    pub name: &'a [u8],
+    pub descriptor: &'a [u8],
+    /// Where the method starts in the class file.
+    pub offset: usize,
+    pub code: Attribute<'a>,
+}
+
+impl<'a> Method<'a> {
+    /// The parameter types and the return type.
+    pub fn signature(&self) -> Result<(Types<'a>, &'a [u8]), Error> {
+        descriptor::split(self.descriptor).ok_or_else(|| Error::new(self.offset + 4, "bad method descriptor"))
+    }
+
+    pub fn is_static(&self) -> bool {
+        // Before version 51 a class initialiser is static whatever its flags say (2.9.2).
+        self.access & ACC_STATIC != 0 || self.name == b"<clinit>"
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.name == b"<init>"
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Attribute<'a> {
+    pub name_index: u16,
+    pub name: &'a [u8],
+    pub body: Reader<'a>,
+}
+
+impl<'a> Attribute<'a> {
+    /// The name and the length.
+    pub const HEADER_LEN: usize = 6;
+
+    pub fn read(reader: &mut Reader<'a>, pool: &Pool<'a>) -> Result<Self, Error> {
+        let (name_index, name) = pool.read_utf8(reader)?;
+        let len = reader.u32()?;
+        Ok(Self { name_index, name, body: reader.section(len as usize)? })
+    }
+}
+
+impl<'a> Class<'a> {
+    /// Accepts version 45 and every later one, as long as it holds no unknown kind of constant.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+        let mut reader = Reader::new(bytes);
+        if reader.u32()? != MAGIC {
+            return Err(Error::new(0, "not a class file: no 0xCAFEBABE"));
+        }
+        if i32::try_from(bytes.len()).is_err() {
+            return Err(Error::new(i32::MAX as usize, "class file that goes on past 2 GB"));
+        }
+        let _minor_version = reader.u16()?;
+        let major_version = reader.u16()?;
+        if major_version < OLDEST_VERSION {
+            return Err(Error::new(6, "class-file version older than 45"));
+        }
+        let pool = Pool::parse(bytes, &mut reader)?;
+        let pool_end = reader.offset();
+        let _access = reader.u16()?;
+        let this_class = reader.u16()?;
+        let name =
+            pool.class_name(this_class).ok_or_else(|| Error::new(pool_end + 2, "class with no name"))?;
+        Ok(Self { bytes, major_version, pool, pool_end, this_class, name, after_name: reader })
+    }
+
+    /// The name in internal form (`java/util/Map$Entry`), in modified UTF-8.
+    pub fn name(&self) -> &'a [u8] {
+        self.name
+    }
+
+    /// Whether the constant pool has a class entry of this name, given in internal form.
+    pub fn mentions(&self, class_name: &[u8]) -> bool {
+        self.pool.classes().any(|(_, name)| name == class_name)
+    }
+
+    /// Walks the rest of the file, and returns the methods that have code.
+    pub(crate) fn methods(&self) -> Result<Vec<Method<'a>>, Error> {
+        let mut reader = self.after_name;
+        let _super_class = reader.u16()?;
+        let interfaces = reader.u16()?;
+        reader.take(2 * usize::from(interfaces))?;
+        for _field in 0..reader.u16()? {
+            reader.take(6)?;
+            skip_attributes(&mut reader)?;
+        }
+        let count = usize::from(reader.u16()?);
+        let mut methods = Vec::with_capacity(count.min(reader.rest().len() / 8));
+        for _ in 0..count {
+            methods.extend(self.read_method(&mut reader)?);
+        }
+        skip_attributes(&mut reader)?;
+        Ok(methods)
+    }
+
+    fn read_method(&self, reader: &mut Reader<'a>) -> Result<Option<Method<'a>>, Error> {
+        let offset = reader.offset();
+        let access = reader.u16()?;
+        let (_, name) = self.pool.read_utf8(reader)?;
+        let (_, descriptor) = self.pool.read_utf8(reader)?;
+        let mut code = None;
+        for _ in 0..reader.u16()? {
+            let attribute = Attribute::read(reader, &self.pool)?;
+            if attribute.name == b"Code" && code.replace(attribute).is_some() {
+                return Err(attribute.body.error("second Code attribute"));
+            }
+        }
+        Ok(code.map(|code| Method { access, name, descriptor, offset, code }))
+    }
+}
+
+fn skip_attributes(reader: &mut Reader<'_>) -> Result<(), Error> {
+    for _ in 0..reader.u16()? {
+        let _name = reader.u16()?;
+        let len = reader.u32()?;
+        reader.take(len as usize)?;
+    }
+    Ok(())
+}

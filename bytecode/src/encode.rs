@@ -1,0 +1,180 @@
+//! Writes the body of a `Code` attribute with changes made to it (4.7.3).
+
+use std::ops::Range;
+
+use crate::bytes::Put;
+use crate::class::Attribute;
+use crate::code::{Code, STACK_MAP_TABLE};
+use crate::instruction::{Instruction, switch_padding};
+use crate::layout::{Edit, EditKind, Layout, Reach};
+use crate::opcode::{ATHROW, GOTO, GOTO_W, JSR, JSR_W};
+use crate::pool_additions::{Constant, PoolAdditions};
+use crate::scan::Scan;
+use crate::snippet::Snippet;
+use crate::{Reason, annotations, stack_map, tables};
+
+/// What to insert into a method.
+pub(crate) struct Changes {
+    pub entry: Snippet,
+    /// Goes before each return, and into each of `catch_alls`.
+    pub exit: Snippet,
+    /// Goes at each of `catch_blocks`.
+    pub caught: Snippet,
+    pub catch_blocks: Vec<usize>,
+    pub catch_alls: Vec<CatchAll>,
+    /// Whether `entry` stores a long after the method's own locals.
+    pub has_local: bool,
+    pub max_stack: u16,
+}
+
+/// A handler after the method's code, which runs `exit` and throws the exception on.
+pub(crate) struct CatchAll {
+    /// Whether `this` is uninitialised in `ranges`.
+    pub before_super: bool,
+    pub ranges: Vec<Range<usize>>,
+}
+
+impl Changes {
+    pub fn none(code: &Code<'_>) -> Self {
+        Self {
+            entry: Snippet::default(),
+            exit: Snippet::default(),
+            caught: Snippet::default(),
+            catch_blocks: Vec::new(),
+            catch_alls: Vec::new(),
+            has_local: false,
+            max_stack: code.max_stack,
+        }
+    }
+
+    pub fn catch_alls_len(&self) -> usize {
+        self.catch_alls.len() * (self.exit.len() + 1)
+    }
+
+    /// Each catch-all with its offset, if the first is at `start`.
+    pub fn catch_alls_from(&self, start: usize) -> impl Iterator<Item = (usize, &CatchAll)> {
+        (start..).step_by(self.exit.len() + 1).zip(&self.catch_alls)
+    }
+}
+
+pub(crate) struct Encoder<'e, 'a> {
+    pub code: &'e Code<'a>,
+    pub scan: &'e Scan<'a, 'e>,
+    pub changes: &'e Changes,
+    pub layout: &'e Layout<'a>,
+}
+
+impl<'a> Encoder<'_, 'a> {
+    pub fn write(&self, out: &mut Vec<u8>, pool: &mut PoolAdditions<'a>) -> Result<(), Reason> {
+        let Self { code, changes, layout, .. } = *self;
+        out.put_u16(changes.max_stack);
+        out.put_u16(code.max_locals + if changes.has_local { 2 } else { 0 });
+        out.put_u32((layout.end() + changes.catch_alls_len()) as u32);
+        self.write_instructions(out);
+        let handler_indices = tables::write_handlers(out, code, changes, layout)?;
+
+        let count_at = out.len();
+        out.put_u16(0);
+        let mut count = 0usize;
+        for attribute in code.attributes() {
+            let attribute = attribute?;
+            let body = out.begin_attribute(attribute.name_index);
+            if self.write_attribute(out, pool, attribute, &handler_indices)? {
+                out.end_attribute(body);
+                count += 1;
+            } else {
+                out.truncate(body - Attribute::HEADER_LEN);
+            }
+        }
+        if self.scan.uses_frames && code.stack_map.is_none() && !changes.catch_alls.is_empty() {
+            let body = out.begin_attribute(pool.index(Constant::Utf8(STACK_MAP_TABLE))?);
+            stack_map::write(out, pool, code, changes, layout)?;
+            out.end_attribute(body);
+            count += 1;
+        }
+        out.set_u16(count_at, u16::try_from(count).or(Err(Reason::TooMany("attributes")))?);
+        Ok(())
+    }
+
+    /// Returns whether to keep the attribute. The JVM ignores those that are dropped, and their
+    /// offsets, which cannot be found, would mislead any other reader.
+    fn write_attribute(
+        &self,
+        out: &mut Vec<u8>,
+        pool: &mut PoolAdditions<'a>,
+        attribute: Attribute<'a>,
+        handler_indices: &[u16],
+    ) -> Result<bool, Reason> {
+        let Self { code, changes, layout, .. } = *self;
+        let start = out.len();
+        match attribute.name {
+            b"LineNumberTable" => tables::write_lines(out, attribute.body, code, layout)?,
+            b"LocalVariableTable" | b"LocalVariableTypeTable" => {
+                tables::write_variables(out, attribute.body, code, layout)?;
+            }
+            STACK_MAP_TABLE if code.stack_map.is_some() => {
+                stack_map::write(out, pool, code, changes, layout)?
+            }
+            name => {
+                out.extend_from_slice(attribute.body.rest());
+                let is_relocated =
+                    matches!(name, b"RuntimeVisibleTypeAnnotations" | b"RuntimeInvisibleTypeAnnotations")
+                        && annotations::relocate(&mut out[start..], attribute.body, layout, handler_indices)
+                            .is_ok();
+                return Ok(is_relocated || changes.entry.is_empty());
+            }
+        }
+        Ok(true)
+    }
+
+    fn write_instructions(&self, out: &mut Vec<u8>) {
+        let Self { code, changes, layout, .. } = *self;
+        out.extend_from_slice(&changes.entry);
+        let mut copied = 0;
+        for edit in layout.edits() {
+            out.extend_from_slice(&code.instructions[copied..edit.pc]);
+            copied = edit.pc + edit.replaced_len();
+            match edit.kind {
+                EditKind::Bypass => write_jump(out, GOTO, edit, layout.label(edit.pc)),
+                EditKind::Relay { target } => write_jump(out, GOTO_W, edit, layout.label(target)),
+                EditKind::Caught => out.extend_from_slice(&changes.caught),
+                EditKind::Exit => out.extend_from_slice(&changes.exit),
+                EditKind::Branch(branch, reach) => {
+                    let opcode = match (branch.opcode(), reach) {
+                        (GOTO, Reach::Wide) => GOTO_W,
+                        (JSR, Reach::Wide) => JSR_W,
+                        (opcode, _) => opcode,
+                    };
+                    write_jump(out, opcode, edit, layout.destination(&branch, reach));
+                }
+                EditKind::Switch(switch) => self.write_switch(out, &switch, edit.offset),
+            }
+        }
+        out.extend_from_slice(&code.instructions[copied..]);
+        for _ in &changes.catch_alls {
+            out.extend_from_slice(&changes.exit);
+            out.push(ATHROW);
+        }
+    }
+
+    fn write_switch(&self, out: &mut Vec<u8>, switch: &Instruction<'_>, offset: usize) {
+        let padding = switch_padding(offset);
+        if padding == switch_padding(switch.pc) {
+            out.extend_from_slice(&switch.bytes[..=padding]);
+        } else {
+            out.extend_from_slice(&[switch.opcode(), 0, 0, 0][..=padding]);
+        }
+        let operands = out.len();
+        out.extend_from_slice(switch.switch_operands());
+        for (at, target) in switch.switch_targets() {
+            let distance = self.layout.label(target) as i32 - offset as i32;
+            out[operands + at..][..4].copy_from_slice(&distance.to_be_bytes());
+        }
+    }
+}
+
+fn write_jump(out: &mut Vec<u8>, opcode: u8, edit: &Edit<'_>, destination: usize) {
+    let distance = destination as i32 - edit.offset as i32;
+    out.push(opcode);
+    if matches!(opcode, GOTO_W | JSR_W) { out.put_u32(distance as u32) } else { out.put_u16(distance as u16) }
+}

@@ -1,0 +1,156 @@
+//! Carries out each method's plan, and puts the class file together again.
+
+use crate::bytes::Put;
+use crate::class::{Attribute, Class};
+use crate::code::Code;
+use crate::encode::{Changes, Encoder};
+use crate::layout::Layout;
+use crate::limits::MAX_COMPILED_CODE_LEN;
+use crate::pool_additions::PoolAdditions;
+use crate::scan::{Scan, scan};
+use crate::{Error, MethodInfo, Outcome, Plan, Probes, Reason, Rewritten, knockout, probe};
+
+/// The magic number and the version.
+const POOL_COUNT_OFFSET: usize = 8;
+
+impl Class<'_> {
+    /// Calls `plan` once for each method that has code, in order, and makes the changes it asks for.
+    /// Hooks are static methods of `probe_class`, named in internal form (`java/lang/Probe`).
+    /// If no method changes, the bytes are those that were parsed.
+    pub fn rewrite<'p>(
+        &self,
+        probe_class: &str,
+        mut plan: impl FnMut(&MethodInfo<'_>) -> Plan<'p>,
+    ) -> Result<Rewritten, Error> {
+        self.rewrite_with(probe_class, &mut |info| Some(plan(info)))
+    }
+
+    /// Decodes and encodes every method with nothing inserted. Tests expect the same bytes back.
+    #[doc(hidden)]
+    pub fn reencode(&self) -> Result<Rewritten, Error> {
+        self.rewrite_with("", &mut |_| None)
+    }
+
+    fn rewrite_with<'p>(
+        &self,
+        probe_class: &str,
+        plan: &mut dyn FnMut(&MethodInfo<'_>) -> Option<Plan<'p>>,
+    ) -> Result<Rewritten, Error> {
+        let methods = self.methods()?;
+        let probe_class = simd_cesu8::mutf8::encode(probe_class);
+        let mut rewriter = Rewriter {
+            pool: PoolAdditions::new(&self.pool, &probe_class),
+            layout: Layout::default(),
+            tail: Vec::with_capacity((self.bytes.len() - self.pool_end) * 3 / 2),
+            copied: self.pool_end,
+        };
+        let mut transfers = Vec::new();
+        let mut outcomes = Vec::with_capacity(methods.len());
+        for method in &methods {
+            let code = Code::parse(self, method)?;
+            let scan = scan(&code, &mut transfers)?;
+            let outcome = match plan(&scan.info) {
+                Some(Plan::Keep) => Ok(Outcome::Kept),
+                Some(Plan::Probe(probes)) => rewriter.probe(&code, &scan, &probes),
+                Some(Plan::Return { count, value }) => rewriter.replace(&code, |it| {
+                    knockout::write(&mut it.tail, &mut it.pool, &code, count, &value)
+                        .map(|()| Outcome::Replaced)
+                }),
+                None => rewriter.replace(&code, |it| it.encode(&code, &scan, &Changes::none(&code))),
+            };
+            outcomes.push(outcome.unwrap_or_else(Outcome::Skipped));
+        }
+        Ok(Rewritten { bytes: rewriter.assemble(self), outcomes })
+    }
+}
+
+struct Rewriter<'a> {
+    pool: PoolAdditions<'a>,
+    layout: Layout<'a>,
+    /// The new class file after its constant pool.
+    tail: Vec<u8>,
+    /// How much of the original `tail` stands for.
+    copied: usize,
+}
+
+impl<'a> Rewriter<'a> {
+    fn probe(
+        &mut self,
+        code: &Code<'a>,
+        scan: &Scan<'a, '_>,
+        probes: &Probes<'a>,
+    ) -> Result<Outcome, Reason> {
+        let Some(hooks) = probes.frame else {
+            return self.count(code, scan, probes.enter, probes.id);
+        };
+        let framed = self.replace(code, |it| {
+            let changes = probe::framing(&mut it.pool, code, scan, probes, hooks)?;
+            match it.encode(code, scan, &changes)? {
+                Outcome::TooBigToCompile if probes.fallback.is_some() => Err(Reason::WouldNotCompile),
+                outcome => Ok(outcome),
+            }
+        });
+        match (framed, probes.fallback) {
+            (Err(reason), Some(hook)) => match self.count(code, scan, hook, probes.id)? {
+                Outcome::Probed => Ok(Outcome::CountedOnly(reason)),
+                outcome => Ok(outcome),
+            },
+            (framed, _) => framed,
+        }
+    }
+
+    fn count(
+        &mut self,
+        code: &Code<'a>,
+        scan: &Scan<'a, '_>,
+        hook: &'a str,
+        id: u32,
+    ) -> Result<Outcome, Reason> {
+        self.replace(code, |it| {
+            let changes = probe::counting(&mut it.pool, code, hook, id)?;
+            it.encode(code, scan, &changes)
+        })
+    }
+
+    fn encode(&mut self, code: &Code<'a>, scan: &Scan<'a, '_>, changes: &Changes) -> Result<Outcome, Reason> {
+        self.layout.arrange(code, scan, changes)?;
+        Encoder { code, scan, changes, layout: &self.layout }.write(&mut self.tail, &mut self.pool)?;
+        let grown = code.instructions.len()..self.layout.end() + changes.catch_alls_len();
+        Ok(if grown.contains(&MAX_COMPILED_CODE_LEN) { Outcome::TooBigToCompile } else { Outcome::Probed })
+    }
+
+    /// Lets `write_body` write a `Code` attribute in place of `code`. If it fails, no trace is left.
+    fn replace(
+        &mut self,
+        code: &Code<'a>,
+        write_body: impl FnOnce(&mut Self) -> Result<Outcome, Reason>,
+    ) -> Result<Outcome, Reason> {
+        let Attribute { name_index, body: old_body, .. } = code.method.code;
+        let start = old_body.offset() - Attribute::HEADER_LEN;
+        self.tail.extend_from_slice(&code.class.bytes[self.copied..start]);
+        self.copied = start;
+        let checkpoint = self.pool.checkpoint();
+        let body = self.tail.begin_attribute(name_index);
+        let outcome = write_body(self);
+        if outcome.is_ok() {
+            self.tail.end_attribute(body);
+            self.copied = old_body.offset() + old_body.rest().len();
+        } else {
+            self.tail.truncate(body - Attribute::HEADER_LEN);
+            self.pool.roll_back(checkpoint);
+        }
+        outcome
+    }
+
+    fn assemble(&self, class: &Class<'_>) -> Vec<u8> {
+        [
+            &class.bytes[..POOL_COUNT_OFFSET],
+            &self.pool.count().to_be_bytes(),
+            &class.bytes[POOL_COUNT_OFFSET + 2..class.pool_end],
+            self.pool.bytes(),
+            &self.tail,
+            &class.bytes[self.copied..],
+        ]
+        .concat()
+    }
+}

@@ -1,0 +1,74 @@
+//! The one pass over a method's instructions that every plan needs.
+
+use crate::code::Code;
+use crate::instruction::{Instruction, Kind};
+use crate::limits::FIRST_VERSION_WITH_FRAMES;
+use crate::{Error, MethodInfo};
+
+pub(crate) struct Scan<'a, 's> {
+    pub info: MethodInfo<'a>,
+    /// The returns, branches and switches, in order. All else can be copied as it is.
+    pub transfers: &'s [Instruction<'a>],
+    pub can_throw: bool,
+    /// Whether new branch targets and handlers need frames. Not so in old classes, nor in code that
+    /// has branches without frames: that is verified by inference (version 50), or not at all.
+    pub uses_frames: bool,
+}
+
+/// `transfers` is only a buffer, to be shared by a class's methods.
+pub(crate) fn scan<'a, 's>(
+    code: &Code<'a>,
+    transfers: &'s mut Vec<Instruction<'a>>,
+) -> Result<Scan<'a, 's>, Error> {
+    let (method, pool) = (code.method, &code.class.pool);
+    let mut info = MethodInfo {
+        name: method.name,
+        descriptor: method.descriptor,
+        access: method.access,
+        code_len: code.instructions.len(),
+        has_loop: code.handlers().any(|handler| handler.target < handler.end),
+        calls: 0,
+        has_throw: false,
+        has_monitor: false,
+    };
+    let is_constructor = method.is_constructor();
+    let mut can_throw = false;
+    let mut needs_frames = code.handlers().len() > 0;
+    transfers.clear();
+    let mut pc = 0;
+    while pc < info.code_len {
+        let instruction = Instruction::decode(code, pc)?;
+        pc = instruction.end();
+        can_throw = can_throw || instruction.can_throw(pool);
+        match instruction.kind {
+            Kind::Quiet | Kind::Fallible | Kind::LoadConstant => {}
+            Kind::Invoke => {
+                info.calls +=
+                    u32::from(!(is_constructor && pool.is_object_constructor(instruction.pool_index())));
+            }
+            Kind::Monitor => info.has_monitor = true,
+            Kind::Throw => info.has_throw = true,
+            Kind::Return => transfers.push(instruction),
+            Kind::Branch | Kind::Switch => {
+                let (first, last) = target_bounds(&instruction);
+                if last >= info.code_len {
+                    return Err(code.error_at(instruction.pc, "branch out of the code"));
+                }
+                info.has_loop |= first <= instruction.pc;
+                needs_frames = true;
+                transfers.push(instruction);
+            }
+        }
+    }
+    let uses_frames =
+        code.class.major_version >= FIRST_VERSION_WITH_FRAMES && (code.stack_map.is_some() || !needs_frames);
+    Ok(Scan { info, transfers, can_throw, uses_frames })
+}
+
+fn target_bounds(instruction: &Instruction<'_>) -> (usize, usize) {
+    if instruction.kind == Kind::Branch {
+        return (instruction.branch_target(), instruction.branch_target());
+    }
+    let targets = instruction.switch_targets();
+    targets.fold((usize::MAX, 0), |(first, last), (_, target)| (first.min(target), last.max(target)))
+}
