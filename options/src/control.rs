@@ -46,6 +46,10 @@ pub struct Status {
     pub recording: bool,
     pub probed_methods: u64,
     pub recorded_ns: u64,
+    /// The time between samples that was last asked for.
+    pub interval_ns: u64,
+    /// The time between the timeline's samples that was achieved.
+    pub timeline_interval_ns: u64,
     pub timeline_slots: u64,
     pub timeline_slots_used: u64,
     pub timeline_thinned: u32,
