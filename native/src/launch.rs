@@ -1,4 +1,5 @@
 //! What a command needs from the OS to watch over the JVMs that it starts.
+#![allow(unsafe_code)]
 
 use std::fs::{self, File};
 use std::os::fd::AsRawFd;
