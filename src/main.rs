@@ -3,6 +3,10 @@
 #[allow(dead_code)]
 mod agent_flags;
 mod agent_path;
+mod diff;
+mod merge;
+mod open;
+mod report;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -17,12 +21,21 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show a stored profile, or write it in another format
+    Report(report::Args),
+    /// Show what changed between two profiles, and fail if calls grew too much
+    Diff(diff::Args),
+    /// Add up the profiles of many JVMs
+    Merge(merge::Args),
     /// Print the path of the agent library, for java -agentpath:PATH=OPTIONS
     AgentPath(agent_path::Args),
 }
 
 fn main() -> ExitCode {
     let outcome: anyhow::Result<ExitCode> = match Cli::parse().command {
+        Command::Report(args) => report::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Merge(args) => merge::run(args),
         Command::AgentPath(args) => agent_path::run(args),
     };
     outcome.unwrap_or_else(|error| {

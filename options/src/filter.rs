@@ -46,7 +46,7 @@ pub struct ClassFilter<'a> {
 }
 
 impl Filter {
-    pub(crate) fn new(
+    pub fn new(
         includes: Vec<Pattern>,
         excludes: Vec<Pattern>,
         loaders: Loaders,

@@ -1,6 +1,7 @@
 //! Count, then exclude: the few patterns that take out the most calls and hide the fewest methods.
 
 use crate::{Method, Profile, format_percent};
+use pprof_options::{Filter, Loader, Loaders, Pattern, Verdict};
 use rustc_hash::FxHashMap;
 
 /// A pattern is worth the share of the calls that it removes, less this much of the share of the methods
@@ -146,8 +147,14 @@ fn covers(pattern: &str, class: &str) -> bool {
     class.strip_prefix(pattern).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '$']))
 }
 
-fn removed_by<'a>(_profile: &Profile, patterns: &[String], methods: &[&'a Method]) -> Vec<&'a Method> {
-    methods.iter().copied().filter(|method| patterns.iter().any(|it| covers(it, &method.class))).collect()
+/// Asks the agent's own filter, in which a more specific `include` outweighs an exclude.
+fn removed_by<'a>(profile: &Profile, excludes: &[String], methods: &[&'a Method]) -> Vec<&'a Method> {
+    let parse = |patterns: &[String]| patterns.iter().filter_map(|it| Pattern::parse(it).ok()).collect();
+    let filter = Filter::new(parse(&profile.run.include), parse(excludes), Loaders::All, false);
+    let is_removed = |method: &&Method| {
+        matches!(filter.class(&method.class, Loader::Other).method(&method.name), Verdict::Excluded(_))
+    };
+    methods.iter().copied().filter(is_removed).collect()
 }
 
 /// A launcher's `main` may call the program's, so there can be several.

@@ -1,9 +1,9 @@
 //! Checks a profile that was read, so that writers may index and add without checking.
 
-use crate::{Method, Profile};
+use crate::Profile;
 
 /// Sums fit a signed 64-bit integer, as pprof's and Perfetto's formats need.
-const MAX_SUM: u128 = i64::MAX as u128;
+pub(crate) const MAX_SUM: u128 = i64::MAX as u128;
 
 pub(crate) fn check(profile: &Profile) -> Result<(), String> {
     check_indexes(profile)?;
@@ -42,30 +42,36 @@ fn within(
 }
 
 pub(crate) fn check_sums(profile: &Profile) -> Result<(), String> {
-    let Profile { methods, threads, paths, edges, gc_pauses, .. } = profile;
-    fits("calls", methods.iter().map(|it| it.calls))?;
-    fits("self times", methods.iter().flat_map(|it| [it.self_ns, it.self_waiting_ns]))?;
-    fits("samples", methods.iter().map(|it| it.self_samples))?;
-    for Method { total_ns, total_waiting_ns, .. } in methods {
-        fits("total times", [*total_ns, *total_waiting_ns])?;
+    match largest_sum(profile) {
+        (what, sum) if sum > MAX_SUM => Err(format!("the {what} add up to more than 63 bits can hold")),
+        _ => Ok(()),
     }
-    fits("paths' times", paths.iter().flat_map(|it| [it.running_ns, it.waiting_ns]))?;
-    fits("paths' samples", paths.iter().map(|it| it.samples))?;
-    fits("edges' calls", edges.iter().filter_map(|it| it.calls))?;
-    fits("edges' times", edges.iter().map(|it| it.callee_ns.max(it.caller_ns)).max())?;
-    fits("threads", threads.iter().map(|it| it.count))?;
-    fits("threads' calls", threads.iter().flat_map(|it| &it.calls).map(|&(_, calls)| calls))?;
+}
+
+/// The largest figure that a writer might add up, and what it is a sum of.
+pub(crate) fn largest_sum(profile: &Profile) -> (&'static str, u128) {
+    let Profile { methods, threads, paths, edges, gc_pauses, .. } = profile;
     let pauses = gc_pauses.iter().map(|it| (it.start_ns, it.duration_ns));
     let spans = slices(profile).map(|it| (it.start_ns, it.duration_ns)).chain(pauses);
     let last_start = spans.clone().map(|(start, _)| start).max();
-    fits("timeline's times", spans.map(|(_, duration)| duration).chain(last_start))
+    let sums = [
+        ("calls", sum(methods.iter().map(|it| it.calls))),
+        ("self times", sum(methods.iter().flat_map(|it| [it.self_ns, it.self_waiting_ns]))),
+        ("samples", sum(methods.iter().map(|it| it.self_samples))),
+        ("total times", methods.iter().map(|it| sum([it.total_ns, it.total_waiting_ns])).max().unwrap_or(0)),
+        ("paths' times", sum(paths.iter().flat_map(|it| [it.running_ns, it.waiting_ns]))),
+        ("paths' samples", sum(paths.iter().map(|it| it.samples))),
+        ("edges' calls", sum(edges.iter().filter_map(|it| it.calls))),
+        ("edges' times", sum(edges.iter().map(|it| it.callee_ns.max(it.caller_ns)).max())),
+        ("threads", sum(threads.iter().map(|it| it.count.max(1)))),
+        ("threads' calls", sum(threads.iter().flat_map(|it| &it.calls).map(|&(_, calls)| calls))),
+        ("timeline's times", sum(spans.map(|(_, duration)| duration).chain(last_start))),
+    ];
+    sums.into_iter().max_by_key(|&(_, sum)| sum).unwrap_or_default()
 }
 
-fn fits(what: &str, figures: impl IntoIterator<Item = u64>) -> Result<(), String> {
-    if figures.into_iter().map(u128::from).sum::<u128>() > MAX_SUM {
-        return Err(format!("the {what} add up to more than 63 bits can hold"));
-    }
-    Ok(())
+fn sum(figures: impl IntoIterator<Item = u64>) -> u128 {
+    figures.into_iter().map(u128::from).sum()
 }
 
 fn slices(profile: &Profile) -> impl Iterator<Item = &crate::Slice> + Clone {

@@ -5,7 +5,8 @@ mod methods;
 mod sections;
 pub(crate) mod table;
 
-pub(crate) use methods::hottest_first;
+pub(crate) use header::filters;
+pub(crate) use methods::{calls, hottest_first};
 
 use crate::figures::plural;
 use crate::{Profile, Unit, readable_names, suggest_excludes, terminal_safe};

@@ -1,0 +1,158 @@
+//! Adds up profiles, one at a time, in memory that depends on the program's size and not on their number.
+
+mod methods;
+mod run;
+mod tree;
+
+use crate::figures::plural;
+use crate::generated::stable_name;
+use crate::{Kind, Mode, Profile, Skipped, VERSION, derive_times, validate};
+use methods::Methods;
+use std::collections::BTreeSet;
+use tree::Tree;
+
+const MAX_NOTES: usize = 50;
+
+/// A lone profile comes out as it went in.
+#[derive(Default)]
+pub struct Merger {
+    lone: Option<Profile>,
+    sum: Sum,
+}
+
+/// Why a profile cannot be added to those before it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct MergeError(String);
+
+impl Merger {
+    /// The profile must be valid, as [`crate::load`] gives it. After an error nothing of it has been added.
+    pub fn add(&mut self, profile: Profile) -> Result<(), MergeError> {
+        if let Some(first) = &self.lone {
+            let mut sum = Sum::default();
+            sum.add(first)?;
+            sum.add(&profile)?;
+            *self = Self { lone: None, sum };
+        } else if self.sum.run.is_none() {
+            self.lone = Some(profile);
+        } else {
+            self.sum.add(&profile)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Profile {
+        self.lone.unwrap_or_else(|| self.sum.finish())
+    }
+}
+
+/// The profile with generated names made stable, and the rows that then have one name joined.
+pub(crate) fn with_stable_names(profile: &Profile) -> Result<Profile, MergeError> {
+    let mut sum = Sum::default();
+    sum.add(profile)?;
+    Ok(sum.finish())
+}
+
+#[derive(Default)]
+struct Sum {
+    run: Option<run::Runs>,
+    methods: Methods,
+    tree: Tree,
+    skipped: BTreeSet<Skipped>,
+    notes: Vec<String>,
+    notes_dropped: u64,
+    had_timeline: bool,
+    /// An upper bound on every sum.
+    magnitude: u128,
+}
+
+impl Sum {
+    fn add(&mut self, profile: &Profile) -> Result<(), MergeError> {
+        let magnitude = self.magnitude + validate::largest_sum(profile).1;
+        if magnitude > validate::MAX_SUM {
+            return Err(MergeError("the figures would add up to more than 63 bits can hold".into()));
+        }
+        match &mut self.run {
+            Some(run) => run.add(profile).map_err(MergeError)?,
+            None => self.run = Some(run::Runs::new(profile)),
+        }
+        self.magnitude = magnitude;
+        let method_indexes = self.methods.add(profile);
+        self.tree.add(profile, &method_indexes);
+        self.had_timeline |= profile.timeline.is_some();
+        let skipped = profile.skipped.iter();
+        self.skipped.extend(skipped.map(|it| Skipped { class: stable_name(&it.class).into(), ..it.clone() }));
+        for note in &profile.notes {
+            if self.notes.contains(note) {
+                continue;
+            }
+            if self.notes.len() < MAX_NOTES { self.notes.push(note.clone()) } else { self.notes_dropped += 1 }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Profile {
+        let Some(runs) = self.run else { return Profile { version: VERSION, ..Profile::default() } };
+        let mixes_clocks = runs.modes.len() > 1 && runs.modes.contains(&Mode::Exact);
+        let (run, mut notes) = runs.finish();
+        if self.had_timeline {
+            notes.push("A merged profile has no timeline or GC pauses: see the profile of one JVM.".into());
+        }
+        if self.tree.was_coarsened {
+            notes.push("There were too many call paths: some are cut short in the flame graph.".into());
+        }
+        // What one JVM says of itself, such as that its profile is empty, need not hold for the sum.
+        const PREFIX: &str = "In one or more of the profiles: ";
+        notes.extend(self.notes.iter().map(|it| format!("{PREFIX}{}", it.trim_start_matches(PREFIX))));
+        if self.notes_dropped > 0 {
+            notes.push(format!("Left out: {}.", plural(self.notes_dropped, "more note")));
+        }
+
+        let totals_may_overlap = self.methods.joined_rows && !self.tree.was_coarsened;
+        let (methods, edges) = self.methods.finish();
+        let (threads, nodes, paths) = self.tree.finish();
+        let skipped = self.skipped.into_iter().collect();
+        let mut profile = Profile {
+            version: VERSION,
+            run,
+            methods,
+            skipped,
+            threads,
+            nodes,
+            paths,
+            edges,
+            notes,
+            ..Profile::default()
+        };
+        let is_count = !profile.has_times();
+        keep_what_all_had(&mut profile);
+        if is_count
+            || profile.is_sampled() && !profile.paths.is_empty() && (mixes_clocks || totals_may_overlap)
+        {
+            derive_times(&mut profile);
+        }
+        profile
+    }
+}
+
+/// A time or an edge's count that covered only some of the calls beside it would mislead.
+fn keep_what_all_had(profile: &mut Profile) {
+    if profile.run.imported_from.is_some() {
+        return;
+    }
+    let mode = profile.run.mode;
+    if mode < Mode::Exact {
+        profile.methods.iter_mut().for_each(|method| method.durations = None);
+        (profile.run.probe_cost_ns, profile.run.clock) = (None, None);
+    }
+    if mode < Mode::Graph {
+        profile.edges.iter_mut().for_each(|edge| edge.calls = None);
+    }
+    if mode < Mode::Time {
+        (profile.nodes, profile.paths, profile.edges) = Default::default();
+        (profile.run.samples, profile.run.interval_ns) = (0, 0);
+        for method in profile.methods.iter_mut().filter(|it| it.kind == Kind::Counted) {
+            method.kind = Kind::Probed;
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! `pprof-jvm report`
+
+use crate::merge::{load_all, shown};
+use crate::open;
+use anyhow::{Context, Result, anyhow};
+use pprof_profile::{Format, check_writable, save, ticks_to_time, write};
+use std::io::{self, BufWriter, Write};
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .json or .json.gz profile, collapsed stacks, or D's trace.log. Several, or a directory, are merged
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Write a file in place of the text on stdout: .txt, .json, .json.gz, .csv, .html, .collapsed, .pb.gz or
+    /// .pftrace. May be repeated
+    #[arg(short, long = "output", value_name = "OUT")]
+    outputs: Vec<PathBuf>,
+    /// Show the result in a browser: a .pftrace in the Perfetto UI, or else the HTML report
+    #[arg(long)]
+    open: bool,
+    /// The clock rate of a trace.log that does not state it
+    #[arg(long, value_name = "RATE")]
+    ticks_per_second: Option<NonZeroU64>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    if let ([file], [], true) = (&args.files[..], &args.outputs[..], args.open)
+        && open::choose(&args.files).is_some()
+    {
+        return open::open(file).map(|()| ExitCode::SUCCESS);
+    }
+    args.outputs.iter().try_for_each(|output| check_writable(output))?;
+    let mut profile = load_all(&args.files, &args.outputs)?;
+    if let Some(rate) = args.ticks_per_second {
+        ticks_to_time(&mut profile, rate.get())
+            .map_err(|cause| anyhow!("--ticks-per-second does not fit {}: {cause}", shown(&args.files[0])))?;
+    }
+
+    let mut outputs = args.outputs;
+    if args.open && open::choose(&outputs).is_none() {
+        outputs.push(open::temporary_page()?);
+    }
+    if outputs.is_empty() {
+        print(|out| write(&profile, Format::Text, out))?;
+    }
+    for output in &outputs {
+        save(&profile, output)?;
+        anstream::eprintln!("pprof-jvm: wrote {}", shown(output));
+    }
+    if let Some(output) = open::choose(&outputs).filter(|_| args.open) {
+        open::open(output)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes to stdout. A reader that has seen enough, like `head`, is no error.
+pub fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match content(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to stdout"),
+    }
+}
