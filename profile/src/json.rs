@@ -38,14 +38,14 @@ fn check_signature(text: &str) -> Result<(), String> {
     const FOREIGN: &str = "it is JSON, but not a pprof-jvm profile, which has a \"version\" and \"methods\"";
     match serde_json::from_str(text) {
         Ok(Signature { version: Some(version), methods: Some(_) }) if version == f64::from(VERSION) => Ok(()),
-        Ok(Signature { version: Some(version), methods: Some(_) }) if version > f64::from(VERSION) => {
-            Err(format!(
-                "its format is version {version}, and this release reads {VERSION}; use a newer pprof-jvm"
-            ))
-        }
+        Ok(Signature { version: Some(version), .. }) if version > f64::from(VERSION) => Err(format!(
+            "it is version {version}, and this release reads version {VERSION}; if it is a profile, use a newer pprof-jvm"
+        )),
         Ok(_) => Err(FOREIGN.into()),
         Err(error) if error.is_data() => Err(FOREIGN.into()),
-        Err(error) if error.is_eof() => Err("it is truncated: the JSON stops before its end".into()),
+        Err(error) if error.is_eof() || text.ends_with(['.', '-']) => {
+            Err("it is truncated: the JSON stops before its end".into())
+        }
         Err(error) => Err(format!("it is not valid JSON: {error}")),
     }
 }

@@ -1,0 +1,95 @@
+use crate::build::{MS, bytes, counts, method, profile};
+use pprof_profile::*;
+
+fn merged(profiles: impl IntoIterator<Item = Profile>) -> Profile {
+    let mut merger = Merger::default();
+    profiles.into_iter().for_each(|profile| merger.add(profile).unwrap());
+    let sum = merger.finish();
+    assert_eq!(parse(&bytes(&sum, Format::Json)).unwrap(), sum);
+    sum
+}
+
+fn exact() -> Profile {
+    parse(include_bytes!("version-1.json")).unwrap()
+}
+
+#[test]
+fn a_lone_profile_is_unchanged() {
+    assert_eq!(merged([exact()]), exact());
+}
+
+#[test]
+fn figures_add_up_whatever_the_order_of_the_rows() {
+    let one = profile(Mode::Time, &[("A.a", 1), ("A.b", 10)], &[("A.a A.b", 5), ("A.a", 1)]);
+    let two = profile(Mode::Time, &[("A.c", 7), ("A.b", 20), ("A.a", 2)], &[("A.c A.b", 3), ("A.a A.b", 2)]);
+    let sum = merged([one, two]);
+    let calls = [("A.a", 3), ("A.b", 30), ("A.c", 7)];
+    let mut expected = profile(Mode::Time, &calls, &[("A.a", 1), ("A.a A.b", 7), ("A.c A.b", 3)]);
+    (expected.run.merged, expected.threads[0].count) = (2, 2);
+    assert_eq!(sum, expected);
+}
+
+#[test]
+fn a_sum_of_sums_is_the_sum() {
+    let (mut flat, nested) =
+        (merged([exact(), exact(), exact()]), merged([merged([exact(), exact()]), exact()]));
+    assert_eq!((&flat.run, &flat.methods, &flat.edges), (&nested.run, &nested.methods, &nested.edges));
+    assert_eq!((flat.run.merged, flat.run.probe_cost_ns, flat.skipped.len()), (3, Some(21.5), 1));
+    let durations = method(&mut flat, "shop.Cart.load(Ljava/io/File;I)V").durations.clone().unwrap();
+    assert_eq!(durations.counts.iter().sum::<u64>(), 9);
+    assert!(flat.timeline.is_none() && flat.notes.iter().any(|it| it.contains("no timeline")));
+}
+
+#[test]
+fn mixed_modes_keep_only_what_all_have() {
+    let sum = merged([exact(), counts(&[("A.a", 5)])]);
+    assert_eq!((sum.run.mode, sum.total_calls(), sum.running_ns()), (Mode::Count, 9_009, 0));
+    assert!(sum.notes[0].contains("different modes (count, exact)"));
+
+    let sum = merged([exact(), profile(Mode::Time, &[("A.a", 5)], &[("A.a", 10)])]);
+    assert_eq!((sum.run.mode, sum.running_ns()), (Mode::Time, 60 * MS));
+    assert!(
+        sum.edges.iter().all(|it| it.calls.is_none()) && sum.methods.iter().all(|it| it.durations.is_none())
+    );
+}
+
+#[test]
+fn a_method_without_probes_in_one_jvm_has_at_least_its_calls() {
+    let profiles = [profile(Mode::Time, &[], &[("?A.a", 1)]), profile(Mode::Time, &[("A.a", 5)], &[])];
+    let sum = merged(profiles).methods.remove(0);
+    assert_eq!((sum.kind, sum.calls, sum.calls_at_least), (Kind::Probed, 5, true));
+}
+
+#[test]
+fn other_units_are_refused_and_the_sum_is_unharmed() {
+    let mut foreign = counts(&[("A.a", 1)]);
+    (foreign.run.unit, foreign.run.imported_from) = (Unit::Ticks, Some("trace.log".into()));
+    let mut merger = Merger::default();
+    for _ in 0..2 {
+        merger.add(exact()).unwrap();
+        assert!(merger.add(foreign.clone()).unwrap_err().to_string().contains("ticks from trace.log"));
+    }
+    assert_eq!(merger.finish(), merged([exact(), exact()]));
+}
+
+#[test]
+fn nested_proxies_that_share_a_row_count_their_time_once() {
+    let nested = profile(Mode::Time, &[], &[("a.$Proxy1.get a.$Proxy2.get", 4)]);
+    assert_eq!(method(&mut merged([nested.clone(), nested]), "a.$Proxy*.get").total_ns, 8 * MS);
+}
+
+#[test]
+fn the_sum_does_not_grow_with_the_number_of_profiles() {
+    let jvm = |number: u64| {
+        let proxy = format!("jdk.proxy2.$Proxy{number}.get");
+        let mut profile = profile(Mode::Time, &[(&proxy, 2)], &[(&proxy, 1)]);
+        let letters: String = number.to_string().bytes().map(|digit| char::from(digit + 49)).collect();
+        profile.threads[0].name = format!("task {number} {letters}");
+        profile.notes.push(format!("Note {number}."));
+        profile
+    };
+    let sizes = |sum: &Profile| [sum.methods.len(), sum.threads.len(), sum.paths.len(), sum.notes.len()];
+    let (some, many) = (merged((0..300).map(jvm)), merged((0..3_000).map(jvm)));
+    assert_eq!(sizes(&some), sizes(&many));
+    assert_eq!((many.total_calls(), many.paths.iter().map(|it| it.samples).sum()), (6_000, 3_000));
+}

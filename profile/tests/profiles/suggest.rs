@@ -1,0 +1,71 @@
+use crate::build::{counts, seeded};
+use pprof_options::{Loader, Options, Verdict};
+use pprof_profile::{Profile, suggest_excludes};
+use proptest::prelude::*;
+
+/// A program with twenty methods that are seldom called, beside those given.
+fn program(calls: &[(&str, u64)]) -> Profile {
+    let quiet: Vec<String> = (0..20).map(|it| format!("com.acme.Quiet.m{it}")).collect();
+    let quiet = quiet.iter().map(|it| (it.as_str(), 1));
+    counts(&quiet.chain([("com.acme.Main.main", 1)]).chain(calls.iter().copied()).collect::<Vec<_>>())
+}
+
+fn sentence(profile: &Profile) -> Option<String> {
+    suggest_excludes(profile).map(|it| it.sentence())
+}
+
+#[test]
+fn a_package_is_named_when_its_classes_share_the_calls_and_a_class_when_it_has_them_alone() {
+    let profile = program(&[("org.x.A.a", 4_000), ("org.x.B.b", 3_000), ("com.acme.Vec.dot", 2_979)]);
+    assert_eq!(sentence(&profile).unwrap(), "exclude=org.x:com.acme.Vec removes 99.8% of calls");
+}
+
+#[test]
+fn the_main_class_and_its_packages_are_never_suggested() {
+    assert_eq!(
+        sentence(&program(&[("com.acme.Main.step", 9_000), ("com.acme.Main$Inner.get", 9_000)])),
+        None
+    );
+}
+
+#[test]
+fn the_whole_program_is_never_suggested() {
+    assert_eq!(sentence(&counts(&[("app.Main.main", 1), ("app.Work.a", 9_000), ("app.Work.b", 50)])), None);
+    assert_eq!(sentence(&counts(&[("app.Work.a", 9_000)])), None);
+    assert_eq!(suggest_excludes(&counts(&[("a.A.a", 9_000), ("b.B.b", 8_000)])).unwrap().patterns, ["a.A"]);
+}
+
+#[test]
+fn existing_excludes_stay_in_the_line_which_is_quoted_for_the_shell() {
+    let mut profile = program(&[("org.x.A$B.a", 9_979)]);
+    profile.run.exclude = vec!["*Test".into()];
+    assert_eq!(sentence(&profile).unwrap(), "exclude='*Test:org.x.A$B' removes 99.8% of calls");
+}
+
+#[test]
+fn what_a_more_specific_include_keeps_is_not_promised() {
+    let mut profile = program(&[("org.x.A.kept", 4_979), ("org.x.A.other", 5_000)]);
+    profile.run.include = ["com", "org", "org.x.A.kept"].map(String::from).into();
+    assert_eq!(sentence(&profile).unwrap(), "exclude=org.x.A removes 50.0% of calls");
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn the_pasted_line_saves_what_it_says(
+        methods in prop::collection::btree_map(r"(p|p2)(\.[qr]){0,2}\.(A|A2|A\$1|A\$\$B)\.[mq]", 1..1000u64, 1..30),
+        includes in prop::collection::vec(r"p(\.[qr]){0,2}(\.A(\.m)?)?", 0..3),
+    ) {
+        let mut profile = program(&methods.iter().map(|(name, calls)| (name.as_str(), *calls)).collect::<Vec<_>>());
+        profile.run.include = [vec!["com".into(), "p".into(), "p2".into()], includes].concat();
+        if let Some(suggestion) = suggest_excludes(&profile) {
+            let line = format!("include={},{}", profile.run.include.join(":"), suggestion.option().replace('\'', ""));
+            let filter = Options::parse(&line).unwrap().filter;
+            let is_in = |class: &str, name: &str| filter.class(class, Loader::System).method(name) == Verdict::In;
+            let removed: u64 = profile.methods.iter().filter(|it| !is_in(&it.class, &it.name)).map(|it| it.calls).sum();
+            prop_assert_eq!(suggestion.calls_removed, removed);
+            prop_assert_eq!(suggestion.excludes.iter().map(|it| it.calls).sum::<u64>(), removed);
+        }
+    }
+}
