@@ -44,11 +44,14 @@ impl Suggestion {
 
 /// `None` if no package or class stands out. The main class and the packages that hold it are never suggested.
 pub fn suggest_excludes(profile: &Profile) -> Option<Suggestion> {
-    let total_calls = profile.total_calls();
+    // `run --auto` keeps the counts of what it excluded, which are not to be suggested again.
+    let filter = filter_with(profile, &profile.run.exclude);
+    let called: Vec<&Method> =
+        profile.methods.iter().filter(|it| it.calls > 0 && !is_excluded(&filter, it)).collect();
+    let total_calls = called.iter().map(|it| it.calls).sum();
     if profile.run.imported_from.is_some() || total_calls == 0 {
         return None;
     }
-    let called: Vec<&Method> = profile.methods.iter().filter(|it| it.calls > 0).collect();
     let main_classes = main_classes(profile);
     let search = Search { profile, main_classes: &main_classes, total_calls, total_methods: called.len() };
     let (_, mut excludes) = search.best_among(&called, 0);
@@ -149,12 +152,17 @@ fn covers(pattern: &str, class: &str) -> bool {
 
 /// Asks the agent's own filter, in which a more specific `include` outweighs an exclude.
 fn removed_by<'a>(profile: &Profile, excludes: &[String], methods: &[&'a Method]) -> Vec<&'a Method> {
+    let filter = filter_with(profile, excludes);
+    methods.iter().copied().filter(|method| is_excluded(&filter, method)).collect()
+}
+
+fn filter_with(profile: &Profile, excludes: &[String]) -> Filter {
     let parse = |patterns: &[String]| patterns.iter().filter_map(|it| Pattern::parse(it).ok()).collect();
-    let filter = Filter::new(parse(&profile.run.include), parse(excludes), Loaders::All, false);
-    let is_removed = |method: &&Method| {
-        matches!(filter.class(&method.class, Loader::Other).method(&method.name), Verdict::Excluded(_))
-    };
-    methods.iter().copied().filter(is_removed).collect()
+    Filter::new(parse(&profile.run.include), parse(excludes), Loaders::All, false)
+}
+
+fn is_excluded(filter: &Filter, method: &Method) -> bool {
+    matches!(filter.class(&method.class, Loader::Other).method(&method.name), Verdict::Excluded(_))
 }
 
 /// A launcher's `main` may call the program's, so there can be several.
