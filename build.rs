@@ -1,4 +1,4 @@
-//! Builds the agent and leaves it where the command embeds it, so that `cargo install` delivers both.
+//! Builds what the command embeds, so that `cargo install` delivers it all: the agent, the Java API and the demo.
 
 use std::env;
 use std::fs;
@@ -13,7 +13,8 @@ const AGENT_SOURCES: [&str; 8] =
 
 fn main() {
     let out = PathBuf::from(variable("OUT_DIR"));
-    if let Err(message) = embed_agent(&out) {
+    let jars = ["api", "demo"].into_iter().try_for_each(|name| build_jar(name, &out));
+    if let Err(message) = jars.and_then(|()| embed_agent(&out)) {
         eprintln!("{message}");
         process::exit(1);
     }
@@ -61,5 +62,38 @@ fn build_agent(out: &Path) -> Result<PathBuf, String> {
         Ok(status) if status.success() => Ok(directory.join(target).join(profile)),
         Ok(status) => Err(format!("the build of the agent failed ({status})")),
         Err(e) => Err(format!("cannot run cargo to build the agent: {e}")),
+    }
+}
+
+/// Compiles `java-shim/NAME` to Java 8 bytecode, as `NAME.jar`.
+fn build_jar(name: &str, out: &Path) -> Result<(), String> {
+    let (sources, classes) = (Path::new("java-shim").join(name), out.join(name));
+    println!("cargo::rerun-if-changed={}", sources.display());
+    let _ = fs::remove_dir_all(&classes);
+    fs::create_dir(&classes).map_err(|e| format!("cannot create {}: {e}", classes.display()))?;
+    let list = |directory: PathBuf| {
+        fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path())
+    };
+    let files: Vec<_> =
+        list(sources).flat_map(list).filter(|it| it.extension() == Some("java".as_ref())).collect();
+    let compile = |release: &[&str]| {
+        run_jdk_tool("javac", |javac| {
+            javac.args(release).args(["-g", "-nowarn", "-d"]).arg(&classes).args(&files)
+        })
+    };
+    // JDK 8 has no --release, and needs none.
+    compile(&["--release", "8"]).or_else(|_| compile(&["-source", "8", "-target", "8"]))?;
+    run_jdk_tool("jar", |jar| {
+        jar.arg("cf").arg(classes.with_extension("jar")).arg("-C").arg(&classes).arg(".")
+    })
+}
+
+fn run_jdk_tool(name: &str, arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<(), String> {
+    let in_home = env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin").join(name));
+    let mut tool = Command::new(in_home.filter(|path| path.is_file()).unwrap_or(name.into()));
+    match arguments(tool.arg("-J-XX:TieredStopAtLevel=1")).output() {
+        Ok(output) if output.status.success() => Ok(()),
+        Ok(output) => Err(format!("{name} failed:\n{}", String::from_utf8_lossy(&output.stderr))),
+        Err(e) => Err(format!("cannot run {name}: {e}; install a JDK, or set JAVA_HOME to one")),
     }
 }

@@ -1,7 +1,7 @@
 //! The agent's options as flags, for every command that loads the agent.
 
 use anyhow::Result;
-use pprof_options::{Options, escape};
+use pprof_options::{Mode, Options, Pattern, escape};
 
 /// The options crate judges the values, so a flag and its option accept the same ones.
 #[derive(Clone, Default, clap::Args)]
@@ -79,18 +79,46 @@ impl AgentFlags {
     /// The checked options, with these `file=` patterns. Their `text` is ready for any JVM: it names no
     /// `@file`, and needs no quoting.
     pub(crate) fn options(&self, files: &[String]) -> Result<Options> {
-        let mut items = self.single_items();
-        for (key, values) in self.lists()? {
-            let values: Vec<_> = values.iter().map(|value| escape(value)).collect();
-            items.push(format!("{key}={}", values.join(":")));
-        }
-        items.extend(files.iter().map(|file| format!("file={}", escape(file))));
-        Ok(Options::parse(&items.join(","))?)
+        Ok(Options::parse(&self.inlined()?.text(files))?)
     }
 
-    /// The options that take one value, as `key=value`.
-    pub(crate) fn single_items(&self) -> Vec<String> {
-        let given = [
+    /// The same flags, checked, with the mode that these outputs select: the agent itself may be asked for
+    /// other files.
+    pub(crate) fn settled(&self, outputs: &[String]) -> Result<AgentFlags> {
+        let mut flags = self.inlined()?;
+        if flags.options(outputs)?.mode == Mode::Graph {
+            flags.mode = Some("graph".into());
+        }
+        Ok(flags)
+    }
+
+    /// The same flags with each `@file` read, and one value in each element of a list.
+    pub(crate) fn inlined(&self) -> Result<AgentFlags> {
+        let read = Options::parse(&self.text(&[]))?;
+        let texts = |patterns: &[Pattern]| patterns.iter().map(ToString::to_string).collect();
+        Ok(AgentFlags {
+            include: texts(read.filter.includes()),
+            exclude: texts(read.filter.excludes()),
+            root: texts(&read.roots),
+            knockout: texts(&read.knockouts),
+            threads: read.threads,
+            ..self.clone()
+        })
+    }
+
+    pub(crate) fn lists(&mut self) -> [(&'static str, &mut Vec<String>); 5] {
+        [
+            ("include", &mut self.include),
+            ("exclude", &mut self.exclude),
+            ("root", &mut self.root),
+            ("knockout", &mut self.knockout),
+            ("threads", &mut self.threads),
+        ]
+    }
+
+    /// The option text, unchecked.
+    pub(crate) fn text(&self, files: &[String]) -> String {
+        let single = [
             ("mode", &self.mode),
             ("defaults", &self.defaults),
             ("loaders", &self.loaders),
@@ -107,33 +135,20 @@ impl AgentFlags {
             ("probe", &self.probe),
             ("inlining", &self.inlining),
         ];
-        let items =
-            given.iter().filter_map(|(key, value)| Some(format!("{key}={}", escape(value.as_ref()?))));
-        items.chain(self.quiet.then(|| "quiet".to_string())).collect()
-    }
-
-    /// The lists that are not empty, with each `@file` read.
-    pub(crate) fn lists(&self) -> Result<Vec<(&'static str, Vec<String>)>> {
-        let given = [
-            ("include", &self.include),
-            ("exclude", &self.exclude),
-            ("root", &self.root),
-            ("knockout", &self.knockout),
-            ("threads", &self.threads),
-        ];
-        let items = given.iter().flat_map(|(key, values)| values.iter().map(|value| list_item(key, value)));
-        let read = Options::parse(&items.collect::<Vec<_>>().join(","))?;
-        let patterns = [read.filter.includes(), read.filter.excludes(), &read.roots, &read.knockouts];
-        let lists = patterns.iter().map(|list| list.iter().map(ToString::to_string).collect::<Vec<_>>());
-        let lists = given.iter().map(|(key, _)| *key).zip(lists.chain([read.threads.clone()]));
-        Ok(lists.filter(|(_, values)| !values.is_empty()).collect())
+        let item = |key: &str, value: &String| format!("{key}={}", escape(value));
+        let mut items: Vec<_> =
+            single.iter().filter_map(|(key, value)| Some(item(key, value.as_ref()?))).collect();
+        for (key, list) in self.clone().lists().into_iter().filter(|(_, list)| !list.is_empty()) {
+            let values: Vec<_> = list.iter().map(|value| list_value(key, value)).collect();
+            items.push(format!("{key}={}", values.join(";")));
+        }
+        items.extend(self.quiet.then(|| "quiet".to_string()));
+        items.extend(files.iter().map(|file| item("file", file)));
+        items.join(",")
     }
 }
 
 /// A flag may hold a whole list, as the report suggests it; a path or a thread's name is taken as it is.
-fn list_item(key: &str, value: &str) -> String {
-    if key == "threads" || value.starts_with('@') {
-        return format!("{key}={}", escape(value));
-    }
-    format!("{key}={}", value.replace(',', ":"))
+fn list_value(key: &str, value: &str) -> String {
+    if key == "threads" || value.starts_with('@') { escape(value) } else { value.replace(',', ";") }
 }

@@ -1,0 +1,90 @@
+//! `pprof-jvm run --auto`: count, then time with the excludes that the counts suggest.
+
+use crate::agent_flags::AgentFlags;
+use crate::launch::{Ending, Launcher, Outputs, say};
+use anyhow::{Result, ensure};
+use pprof_options::{Loader, Mode, Options, Verdict};
+use pprof_profile::{Kind, Method, Profile, format_count, suggest_excludes};
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+pub(crate) fn run(command: Vec<OsString>, mut flags: AgentFlags, outputs: &Outputs) -> Result<ExitCode> {
+    ensure!(
+        flags.options(&[])?.mode != Mode::Count,
+        "--auto counts and then times; drop --mode count, or --auto"
+    );
+    let quiet = flags.quiet;
+    let tell = |text: &str| {
+        if !quiet {
+            say!("{text}");
+        }
+    };
+    tell("the command will run twice: first to count its calls, then to time them");
+    let mut launcher = Launcher::new(command)?;
+    // Only the shadow stack knows what runs under a root, and count mode has none.
+    let mode = if flags.root.is_empty() { "count" } else { "time" };
+    let counting = AgentFlags { mode: Some(mode.into()), frames: None, every: None, ..flags.clone() };
+    let mut first = launcher.round(&counting, None)?;
+    let ending = launcher.interruption().unwrap_or(first.ending);
+    let Some(counts) = first.profile.as_mut().filter(|_| ending == Ending::SUCCESS) else {
+        if first.profile.is_some() {
+            say!("the first run ended with {ending}, so there is no second; the profile is of the first");
+        }
+        return Ok(launcher.conclude(first, outputs, ending));
+    };
+
+    let suggestion = suggest_excludes(counts);
+    match &suggestion {
+        Some(suggestion) => {
+            tell(&format!("{}; timing with that", suggestion.sentence()));
+            flags.exclude.clone_from(&suggestion.patterns);
+        }
+        None => tell("no package or class stands out in the counts; timing everything"),
+    }
+    let mut second = launcher.round(&flags, Some(outputs))?;
+    if let (Some(times), Some(_), Ending::SUCCESS) = (&mut second.profile, suggestion, second.ending) {
+        add_counts(times, counts, &flags.options(&[])?);
+    }
+    let ending = second.ending;
+    Ok(launcher.conclude(second, outputs, ending))
+}
+
+/// Gives the methods that the second run excluded their counts from the first, and says how well the two
+/// runs agree on the rest.
+fn add_counts(times: &mut Profile, counts: &Profile, second: &Options) {
+    let key = |method: &Method| (method.class.clone(), method.name.clone(), method.descriptor.clone());
+    let rows: HashMap<_, _> = times.methods.iter().map(key).zip(0..).collect();
+    let (mut added, mut differing) = (0, 0);
+    for counted in counts.methods.iter().filter(|method| method.calls > 0) {
+        let verdict = second.filter.class(&counted.class, Loader::System).method(&counted.name);
+        let row: Option<&mut Method> =
+            rows.get(&key(counted)).map(|&index: &usize| &mut times.methods[index]);
+        if !matches!(verdict, Verdict::Excluded(_)) {
+            differing += u64::from(row.is_none_or(|row| row.calls != counted.calls));
+            continue;
+        }
+        added += 1;
+        match row {
+            // frames=all sampled it.
+            Some(row) => (row.calls, row.kind) = (counted.calls, Kind::Probed),
+            None => {
+                let (class, name, descriptor) = key(counted);
+                let (calls, kind) = (counted.calls, Kind::Counted);
+                times.methods.push(Method { class, name, descriptor, calls, kind, ..Method::default() });
+            }
+        }
+    }
+    let agreement = match differing {
+        0 => "The two runs agree on the calls of every other method.".to_string(),
+        _ => format!(
+            "The program does not repeat exactly: other methods whose calls differed: {}.",
+            format_count(differing)
+        ),
+    };
+    times.notes.push(format!(
+        "Excluded methods with calls from a first, counting run: {}. They have no callers, and their time is in \
+         the rows of what was excluded. {agreement}",
+        format_count(added)
+    ));
+}

@@ -1,0 +1,210 @@
+//! One run of the command: the private directory where its JVMs write, and the profile merged from it.
+
+use super::{Ending, Outputs, say};
+use crate::agent_flags::AgentFlags;
+use anyhow::{Context, Result, bail, ensure};
+use pprof_native::launch::signed_in;
+use pprof_profile::{Merger, Profile, Timeline, load, summary};
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use tempfile::TempDir;
+
+const SUMMARY_ROWS: usize = 10;
+
+pub(crate) struct Round {
+    pub ending: Ending,
+    pub wall_time: Duration,
+    pub profile: Option<Profile>,
+    /// Without its tracks: the timeline of the JVM that came nearest to filling its buffer.
+    pub fullest: Option<Timeline>,
+    /// False when the JVMs write the outputs themselves.
+    pub(super) gathers: bool,
+    pub(super) left_processes: bool,
+    directory: TempDir,
+    options: String,
+    quiet: bool,
+    refreshed: Vec<(PathBuf, SystemTime)>,
+    fullest_file: PathBuf,
+    merged_jvms: usize,
+    unmerged: Vec<String>,
+}
+
+impl Round {
+    pub(super) fn new(flags: &AgentFlags) -> Result<Round> {
+        let directory = tempfile::Builder::new()
+            .prefix("pprof-run-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+            .context("cannot make a temporary directory; set TMPDIR to one that can be written")?;
+        ensure!(
+            directory.path().to_str().is_some(),
+            "the temporary directory's name is not UTF-8; change TMPDIR"
+        );
+        Ok(Round {
+            ending: Ending::SUCCESS,
+            wall_time: Duration::ZERO,
+            profile: None,
+            fullest: None,
+            gathers: true,
+            left_processes: false,
+            directory,
+            options: flags.options(&[])?.text,
+            quiet: flags.quiet,
+            refreshed: Vec::new(),
+            fullest_file: PathBuf::new(),
+            merged_jvms: 0,
+            unmerged: Vec::new(),
+        })
+    }
+
+    pub(super) fn directory(&self) -> &Path {
+        self.directory.path()
+    }
+
+    pub(super) fn file_pattern(&self) -> String {
+        format!("{}/%p-%t.json", self.directory().to_string_lossy().replace('%', "%%"))
+    }
+
+    /// The JVMs' profiles and when they were written, oldest first.
+    fn files(&self) -> Vec<(PathBuf, SystemTime)> {
+        let entries = fs::read_dir(self.directory()).into_iter().flatten().flatten();
+        let profiles = entries.filter(|entry| entry.path().extension().is_some_and(|it| it == "json"));
+        let mut files: Vec<_> = profiles
+            .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?.modified().ok()?)))
+            .collect();
+        files.sort_by_key(|(path, written)| (*written, path.clone()));
+        files
+    }
+
+    /// Brings the outputs up to date while the command runs. A failure is reported by the last write.
+    pub(super) fn refresh(&mut self, outputs: &Outputs) {
+        let files = self.files();
+        if files != self.refreshed {
+            self.refreshed = files;
+            if let Some(profile) = self.merge() {
+                outputs.write(&profile, self.busiest(outputs).as_ref());
+            }
+        }
+    }
+
+    fn merge(&mut self) -> Option<Profile> {
+        let mut merger = Merger::default();
+        (self.merged_jvms, self.unmerged, self.fullest) = (0, Vec::new(), None);
+        for (path, _) in self.files() {
+            let added = self.load(&path).and_then(|profile| {
+                self.note_fill(&profile, &path);
+                merger.add(profile).map_err(|error| format!("cannot merge {}: {error}", path.display()))
+            });
+            match added {
+                Ok(()) => self.merged_jvms += 1,
+                Err(message) => self.unmerged.push(message),
+            }
+        }
+        (self.merged_jvms > 0).then(|| merger.finish())
+    }
+
+    /// With the user's options in place of ours, which name a temporary file.
+    fn load(&self, path: &Path) -> Result<Profile, String> {
+        let mut profile = load(path).map_err(|error| error.to_string())?;
+        profile.run.options.clone_from(&self.options);
+        Ok(profile)
+    }
+
+    /// Of several JVMs, the one whose timeline is shown.
+    fn busiest(&self, outputs: &Outputs) -> Option<Profile> {
+        (self.merged_jvms > 1 && outputs.has_timelines()).then(|| self.load(&self.fullest_file).ok())?
+    }
+
+    fn note_fill(&mut self, profile: &Profile, path: &Path) {
+        let demand = |timeline: &Timeline| (timeline.thinned, timeline.slots_used);
+        let fuller = |timeline: &&Timeline| self.fullest.as_ref().map(demand) < Some(demand(timeline));
+        if let Some(timeline) = profile.timeline.as_ref().filter(fuller) {
+            self.fullest = Some(Timeline { tracks: Vec::new(), ..*timeline });
+            self.fullest_file = path.into();
+        }
+    }
+
+    /// Called once the command has ended.
+    pub(super) fn finish(&mut self) {
+        // A JVM that is yet to start would refuse to, if its output's directory were gone.
+        self.directory.disable_cleanup(self.left_processes);
+        if !self.gathers {
+            return;
+        }
+        let directory = self.directory().display().to_string();
+        let (jvms, files) = (signed_in(self.directory()), self.files());
+        let wrote = |pid: u32| {
+            files
+                .iter()
+                .filter_map(|(path, _)| path.file_name()?.to_str())
+                .any(|it| it.starts_with(&format!("{pid}-")))
+        };
+        self.profile = self.merge();
+        let mut gaps = Vec::new();
+        for jvm in jvms {
+            let pid = jvm.pid;
+            if jvm.running {
+                gaps.push(format!(
+                    "JVM {pid} outlived the command. It will write its whole profile in {directory} when it \
+                     ends; `pprof-jvm dump {pid} -o FILE` takes one now."
+                ));
+            } else if !wrote(pid) {
+                gaps.push(format!(
+                    "JVM {pid} wrote no profile: it was killed, crashed or failed to start. With --every 10s, \
+                     a killed JVM loses only its last seconds."
+                ));
+            }
+        }
+        match &mut self.profile {
+            Some(profile) => profile.notes.extend(gaps.into_iter().chain(self.unmerged.clone())),
+            None => gaps.iter().for_each(|gap| say!("{gap}")),
+        }
+    }
+
+    /// Writes the outputs and tells the user. Returns the files written.
+    pub(super) fn deliver(mut self, outputs: &Outputs) -> Result<Vec<PathBuf>> {
+        let busiest = self.busiest(outputs);
+        let (written, failures) =
+            self.profile.as_ref().map(|profile| outputs.write(profile, busiest.as_ref())).unwrap_or_default();
+        if let Some(profile) = self.profile.as_ref().filter(|_| !self.quiet) {
+            let _ = write!(std::io::stderr(), "\n{}\n", summary(profile, SUMMARY_ROWS));
+            for path in &written {
+                let source =
+                    match (busiest.as_ref().filter(|_| outputs.needs_timeline(path)), self.merged_jvms) {
+                        (_, 1) => String::new(),
+                        (None, jvms) => format!(" from {jvms} JVMs"),
+                        (Some(one), jvms) => format!(" from JVM {}, the busiest of {jvms}", one.run.pid),
+                    };
+                say!("wrote {}{source}", path.display());
+            }
+        }
+        let faults: Vec<_> =
+            self.unmerged.iter().cloned().chain(failures.iter().map(ToString::to_string)).collect();
+        if !faults.is_empty() {
+            self.directory.disable_cleanup(true);
+            let (faults, directory) = (faults.join("; "), self.directory().display());
+            bail!(
+                "{faults}\nEach JVM's profile is kept. Try again with: pprof-jvm report {directory}/*.json -o FILE"
+            );
+        }
+        if self.profile.is_none() && !matches!(self.ending, Ending::NeverStarted(_)) {
+            self.explain_absence()?;
+        }
+        Ok(written)
+    }
+
+    fn explain_absence(&self) -> Result<()> {
+        let jvms = signed_in(self.directory());
+        ensure!(
+            !jvms.is_empty(),
+            "the command started no JVM that loaded the agent, so there is no profile. If it hands its work to a \
+             daemon, turn that off (gradle --no-daemon) or use `pprof-jvm attach`; if it runs Java through sudo, \
+             ssh or a container, run pprof-jvm on that side"
+        );
+        ensure!(!self.gathers || jvms.iter().any(|jvm| jvm.running), "there is no profile");
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! Runs a command with the agent in every JVM that it starts, and gathers their profiles.
+
+mod gather;
+mod outputs;
+mod process;
+mod tool_options;
+
+pub(crate) use gather::Round;
+pub(crate) use outputs::{OutputFlags, Outputs};
+pub(crate) use process::Ending;
+
+use crate::agent_flags::AgentFlags;
+use anyhow::{Context, Result};
+use pprof_native::launch::ROSTER_VARIABLE;
+use process::Supervisor;
+use std::ffi::OsString;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+/// Prints a line of our own on stderr. A closed stderr must not cost the profile, as `eprintln!` would.
+macro_rules! say {
+    ($($text:tt)*) => {{
+        use std::io::Write;
+        let _ = writeln!(std::io::stderr(), "pprof-jvm: {}", format_args!($($text)*));
+    }};
+}
+pub(crate) use say;
+
+pub(crate) struct Launcher {
+    command: Vec<OsString>,
+    supervisor: Supervisor,
+    /// Where stdin stood at first, if it is a file: each round then reads the same input.
+    input_position: Option<u64>,
+}
+
+impl Launcher {
+    /// `command` is not empty.
+    pub(crate) fn new(command: Vec<OsString>) -> Result<Launcher> {
+        let supervisor = Supervisor::new().context("cannot catch signals")?;
+        Ok(Launcher { command, supervisor, input_position: rustix::fs::tell(std::io::stdin()).ok() })
+    }
+
+    /// Runs the command once. With `outputs`, this is the round that fills them: each JVM writes those with
+    /// `%p` itself, and the others follow the JVMs' periodic profiles.
+    pub(crate) fn round(&mut self, flags: &AgentFlags, outputs: Option<&Outputs>) -> Result<Round> {
+        let mut round = Round::new(flags)?;
+        let mut files = outputs.map_or(Vec::new(), |outputs| outputs.per_jvm().to_vec());
+        round.gathers = outputs.is_none_or(Outputs::merges);
+        files.extend(round.gathers.then(|| round.file_pattern()));
+        let agent_flags = AgentFlags { quiet: flags.quiet || round.gathers, ..flags.clone() };
+
+        let mut command = Command::new(&self.command[0]);
+        command.args(&self.command[1..]).env(ROSTER_VARIABLE, round.directory());
+        command.env(tool_options::VARIABLE, tool_options::value(&agent_flags, &files, round.directory())?);
+        if let Some(position) = self.input_position {
+            let _ = rustix::fs::seek(std::io::stdin(), rustix::fs::SeekFrom::Start(position));
+        }
+
+        let options = flags.options(&[])?;
+        let period = options.every.or(options.duration).filter(|_| round.gathers);
+        let poll = period.map(|it| (it / 10).clamp(Duration::from_millis(10), Duration::from_secs(1)));
+        let started = Instant::now();
+        round.ending = self.supervisor.run(&mut command, poll, || {
+            if let Some(outputs) = outputs {
+                round.refresh(outputs);
+            }
+        });
+        round.wall_time = started.elapsed();
+        round.left_processes = self.supervisor.wait_for_orphans();
+        round.finish();
+        Ok(round)
+    }
+
+    /// The signal that asked us to stop, if one has.
+    pub(crate) fn interruption(&mut self) -> Option<Ending> {
+        self.supervisor.interruption().map(Ending::Signal)
+    }
+
+    /// Writes the round's profile, and ends as `ending` says.
+    pub(crate) fn conclude(self, round: Round, outputs: &Outputs, ending: Ending) -> std::process::ExitCode {
+        let delivered = round.deliver(outputs);
+        // From here on Ctrl-C ends us, as it must while a viewer is awaited.
+        drop(self);
+        let outcome = delivered.and_then(|written| outputs.open(&written));
+        match outcome {
+            Ok(()) => ending.pass_on(),
+            Err(error) => {
+                say!("{error:#}");
+                if ending == Ending::SUCCESS { Ending::Code(1) } else { ending }.pass_on()
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! `pprof-jvm run`: profiles a command.
+
+use crate::agent_flags::AgentFlags;
+use crate::launch::{Launcher, OutputFlags, Outputs};
+use anyhow::Result;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Run the command twice: count every call, then time it without probes in the most-called code
+    #[arg(long, conflicts_with = "budget")]
+    auto: bool,
+    /// Any command that starts JVMs: java, mvn test, a start script
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    flags: AgentFlags,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let patterns = args.output.patterns(if args.output.open { "html" } else { "txt" });
+    let flags = args.flags.settled(&patterns)?;
+    let outputs = Outputs::new(&patterns, args.output.open)?;
+    if args.auto {
+        crate::auto::run(args.command, flags, &outputs)
+    } else {
+        once(args.command, &flags, &outputs)
+    }
+}
+
+pub(crate) fn once(command: Vec<OsString>, flags: &AgentFlags, outputs: &Outputs) -> Result<ExitCode> {
+    let mut launcher = Launcher::new(command)?;
+    let round = launcher.round(flags, Some(outputs))?;
+    let ending = round.ending;
+    Ok(launcher.conclude(round, outputs, ending))
+}
