@@ -1,13 +1,16 @@
 //! The outline of a class file (4.1): enough to find each method's code.
 
-use crate::Error;
 use crate::bytes::Reader;
 use crate::descriptor::{self, Types};
 use crate::limits::OLDEST_VERSION;
 use crate::pool::Pool;
+use crate::{Error, annotations};
 
 const MAGIC: u32 = 0xCAFE_BABE;
 const ACC_STATIC: u16 = 0x0008;
+/// From JDK 16, and in JDK 9 to 15.
+const INTRINSIC_MARKS: [&[u8]; 2] =
+    [b"Ljdk/internal/vm/annotation/IntrinsicCandidate;", b"Ljdk/internal/HotSpotIntrinsicCandidate;"];
 
 /// A class file, borrowed. Parsing reads only as far as its name, so that a filter can reject it cheaply.
 #[derive(Debug)]
@@ -29,6 +32,7 @@ pub(crate) struct Method<'a> {
     /// Where the method starts in the class file.
     pub offset: usize,
     pub code: Attribute<'a>,
+    pub is_intrinsic_candidate: bool,
 }
 
 impl<'a> Method<'a> {
@@ -124,13 +128,17 @@ impl<'a> Class<'a> {
         let (_, name) = self.pool.read_utf8(reader)?;
         let (_, descriptor) = self.pool.read_utf8(reader)?;
         let mut code = None;
+        let mut is_intrinsic_candidate = false;
         for _ in 0..reader.u16()? {
             let attribute = Attribute::read(reader, &self.pool)?;
             if attribute.name == b"Code" && code.replace(attribute).is_some() {
                 return Err(attribute.body.error("second Code attribute"));
             }
+            if attribute.name == b"RuntimeVisibleAnnotations" {
+                is_intrinsic_candidate = annotations::has_any(attribute.body, &self.pool, &INTRINSIC_MARKS);
+            }
         }
-        Ok(code.map(|code| Method { access, name, descriptor, offset, code }))
+        Ok(code.map(|code| Method { access, name, descriptor, offset, code, is_intrinsic_candidate }))
     }
 }
 

@@ -15,6 +15,8 @@ pub struct MethodInfo<'a> {
     pub has_throw: bool,
     /// Whether the code has a `monitorenter` or `monitorexit`.
     pub has_monitor: bool,
+    /// Whether the JDK marks it as one that the JIT compiler may replace, probes and all.
+    pub is_intrinsic_candidate: bool,
 }
 
 /// The change to make to one method's code.

@@ -30,6 +30,7 @@ pub(crate) fn scan<'a, 's>(
         calls: 0,
         has_throw: false,
         has_monitor: false,
+        is_intrinsic_candidate: method.is_intrinsic_candidate,
     };
     let is_constructor = method.is_constructor();
     let mut can_throw = false;

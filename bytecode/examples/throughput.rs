@@ -1,0 +1,46 @@
+//! Measures how fast one core reads and probes the classes of the jars named on the command line.
+
+#[path = "../tests/rewriter/jar.rs"]
+mod jar;
+
+use std::hint::black_box;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use pprof_bytecode::{Class, Error, FrameHooks, Plan, Probes};
+
+const ROUNDS: usize = 15;
+
+fn main() -> ExitCode {
+    let jars = std::env::args_os().skip(1);
+    let classes: Vec<_> = jars.flat_map(|path| jar::classes(path.as_ref())).collect();
+    if classes.is_empty() {
+        eprintln!("usage: throughput JAR...");
+        return ExitCode::FAILURE;
+    }
+    let megabytes = classes.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() as f64 / 1e6;
+    println!("{} classes, {megabytes:.1} MB, best of {ROUNDS} rounds", classes.len());
+    for (label, frame) in
+        [("counting", None), ("timing", Some(FrameHooks { exit: "exit", caught: "caught" }))]
+    {
+        let probes = Probes { id: 1000, enter: "enter", frame, fallback: Some("count") };
+        let mut best = Duration::MAX;
+        for _ in 0..ROUNDS {
+            let start = Instant::now();
+            for (name, bytes) in &classes {
+                if let Err(error) = probe(bytes, probes) {
+                    eprintln!("{name}: {error}");
+                    return ExitCode::FAILURE;
+                }
+            }
+            best = best.min(start.elapsed());
+        }
+        println!("{label} probes: {:.0} MB/s", megabytes / best.as_secs_f64());
+    }
+    ExitCode::SUCCESS
+}
+
+fn probe(bytes: &[u8], probes: Probes<'_>) -> Result<(), Error> {
+    black_box(Class::parse(bytes)?.rewrite("java/lang/Probe", |_| Plan::Probe(probes))?);
+    Ok(())
+}

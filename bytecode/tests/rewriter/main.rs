@@ -1,0 +1,9 @@
+//! The rewriter against real class files, with real JVMs and ASM as its judges.
+
+mod corpus;
+mod damage;
+mod jar;
+mod judge;
+mod knockout;
+mod real_classes;
+mod shapes;
