@@ -70,7 +70,7 @@ pub fn write(profile: &Profile, format: Format, out: &mut dyn Write) -> io::Resu
         Format::JsonGz => json::write_gzipped(profile, out),
         Format::Csv => csv_table::write(profile, out),
 
-        Format::Html => Err(io::ErrorKind::Unsupported.into()),
+        Format::Html => crate::html::write(profile, out),
 
         Format::Collapsed => Err(io::ErrorKind::Unsupported.into()),
         Format::Pprof => Err(io::ErrorKind::Unsupported.into()),

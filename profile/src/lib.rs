@@ -9,6 +9,7 @@ mod figures;
 mod format;
 mod generated;
 mod histogram;
+mod html;
 mod json;
 mod load;
 mod merge;

@@ -5,6 +5,11 @@ use crate::{Mode, Profile, Run, Unit, format_count, format_duration, terminal_sa
 use std::io::{self, Write};
 
 pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    facts(profile).iter().try_for_each(|(label, value)| writeln!(out, "{label:<10}{}", terminal_safe(value)))
+}
+
+/// Labels and values, of which none is empty.
+pub(crate) fn facts(profile: &Profile) -> Vec<(&'static str, String)> {
     let run = &profile.run;
     let recorded = run.imported_from.is_none();
     let threads = profile.threads.iter().map(|it| it.count.max(1)).fold(0, u64::saturating_add);
@@ -30,12 +35,7 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
                 .map(|ns| format!("{} a call, subtracted from the times", format_nanoseconds(ns))),
         ),
     ];
-    for (label, value) in lines {
-        if let Some(value) = value.filter(|it| !it.is_empty()) {
-            writeln!(out, "{label:<10}{}", terminal_safe(&value))?;
-        }
-    }
-    Ok(())
+    lines.into_iter().filter_map(|(label, value)| Some((label, value.filter(|it| !it.is_empty())?))).collect()
 }
 
 fn mode(run: &Run) -> String {

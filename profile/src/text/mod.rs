@@ -5,6 +5,7 @@ mod methods;
 mod sections;
 pub(crate) mod table;
 
+pub(crate) use header::facts;
 pub(crate) use header::filters;
 pub(crate) use methods::{calls, hottest_first};
 

@@ -1,0 +1,77 @@
+//! The interactive report: one HTML file that holds its style, its scripts and its data.
+//!
+//! The data is in several JSON blocks, so that the page parses the large ones only when a view needs them.
+
+mod assets;
+mod stacks;
+mod summary;
+
+use crate::{Profile, terminal_safe};
+use serde::Serialize;
+use std::io::{self, BufWriter, Write};
+
+pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let out = &mut BufWriter::with_capacity(1 << 16, out);
+    assets::write_page(out, |out| {
+        let order = stacks::DepthFirst::of(&profile.nodes);
+        write_block(out, "summary", &summary::Summary::of(profile))?;
+        write_block(out, "threads", &threads(profile))?;
+        write_block(out, "edges", &edges(profile))?;
+        write_block(out, "tree", &order.tree(profile))?;
+        write_block(out, "timeline", &order.timeline(profile))
+    })?;
+    out.flush()
+}
+
+fn threads(profile: &Profile) -> impl Serialize {
+    let rows = profile.threads.iter().map(|it| crate::Thread { name: shown(&it.name), ..it.clone() });
+    rows.collect::<Vec<_>>()
+}
+
+fn edges(profile: &Profile) -> impl Serialize {
+    let rows = profile.edges.iter().map(|it| (it.caller, it.callee, it.calls, it.callee_ns, it.caller_ns));
+    rows.collect::<Vec<_>>()
+}
+
+/// Text from the program, with its invisible and direction-changing characters spelled out.
+fn shown(text: &str) -> String {
+    terminal_safe(text).into_owned()
+}
+
+fn write_block(out: &mut impl Write, id: &str, data: &impl Serialize) -> io::Result<()> {
+    write!(out, r#"<script type="application/json" id="{id}">"#)?;
+    data.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, NoMarkup))?;
+    writeln!(out, "</script>")
+}
+
+/// JSON without `<`, the only character that can end a script element or change how it is parsed.
+struct NoMarkup;
+
+impl serde_json::ser::Formatter for NoMarkup {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        for (index, piece) in fragment.split('<').enumerate() {
+            if index > 0 {
+                out.write_all(br"\u003c")?;
+            }
+            out.write_all(piece.as_bytes())?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Method;
+
+    #[test]
+    fn nothing_but_its_own_tag_ends_a_script() {
+        let class = "<!--<script></SCRIPT>".to_owned();
+        let profile = Profile { methods: vec![Method { class, ..Method::default() }], ..Profile::default() };
+        let mut page = Vec::new();
+        write(&profile, &mut page).unwrap();
+        let page = String::from_utf8(page).unwrap().to_lowercase();
+        assert!(page.contains(r"\u003c!--\u003cscript>\u003c/script>"));
+        assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [6, 6, 0]);
+    }
+}

@@ -1,0 +1,171 @@
+// The bottom of the timeline: one thread's stack over time. It looks up one slice for each column of pixels,
+// so the cost of drawing does not depend on the number of slices.
+import { FRAME_HEIGHT, Viewport, bindKeys, fillFrame, labelFrame, outlineFrame } from "./canvas.js";
+import { methods } from "./data.js";
+import { fill, h } from "./dom.js";
+import { formatDuration, formatInstant } from "./format.js";
+import { frameColor, themed } from "./theme.js";
+import { followPointer } from "./time-window.js";
+import { timeline } from "./tracks.js";
+import { callTree } from "./tree.js";
+import { methodHref, methodLink } from "./widgets.js";
+
+/** @typedef {import("./tracks.js").Track} Track */
+/** @typedef {import("./tracks.js").Period & { node: number }} Stay A node's unbroken time on the stack. */
+
+const HINT =
+  "Drag over the threads or Ctrl+scroll to zoom. Drag the stacks to pan. Click a frame to select it.";
+
+export class StackChart {
+  details = h("div", { class: "details", "aria-live": "polite" });
+  /** @type {Stay | null} */
+  #selected = null;
+  #tree = callTree();
+  #window;
+  #track;
+
+  /**
+   * @param {import("./time-window.js").TimeWindow} window
+   * @param {Track} track
+   */
+  constructor(window, track) {
+    this.#window = window;
+    this.#track = track;
+    this.viewport = new Viewport(
+      "Stacks over time. Plus and minus zoom, left and right pan, up and down select a frame in the middle, " +
+        "Enter zooms to it, O opens its method.",
+      (surface) => this.#paint(surface),
+      ({ x, y }) => {
+        const stay = this.#stayAt(x, Math.floor(y / FRAME_HEIGHT));
+        return stay && [h("b", {}, this.#methodOf(stay.node).name), ...this.#describe(stay)];
+      },
+    );
+    followPointer(this.viewport, {
+      click: ({ x, y }) => this.#select(this.#stayAt(x, Math.floor(y / FRAME_HEIGHT))),
+      drag: (_, previous, x) => window.pan((previous - x) / this.viewport.width),
+    });
+    const zoomToSelected = () => this.#selected && window.show(this.#selected);
+    this.viewport.canvas.addEventListener("dblclick", zoomToSelected);
+    bindKeys(this.viewport.element, {
+      ArrowUp: () => this.#selectInMiddle(-1),
+      ArrowDown: () => this.#selectInMiddle(1),
+      Enter: zoomToSelected,
+      o: () => this.#selected && location.assign(methodHref(this.#methodOf(this.#selected.node))),
+    });
+    this.show(track);
+  }
+
+  /** @param {Track} track */
+  show(track) {
+    this.#track = track;
+    const deepest = track.nodes.reduce((depth, node) => Math.max(depth, this.#tree.depth[node]), 0);
+    this.viewport.setHeight((deepest + 1) * FRAME_HEIGHT);
+    this.#select(null);
+  }
+
+  /** @param {number} node */
+  #methodOf(node) {
+    return methods[this.#tree.method[node]];
+  }
+
+  /** @param {Stay | null} stay */
+  #select(stay) {
+    this.#selected = stay;
+    if (stay) fill(this.details, methodLink(this.#methodOf(stay.node)), ...this.#describe(stay));
+    else fill(this.details, h("span", {}, HINT));
+    this.viewport.repaint();
+  }
+
+  /** @param {number} step */
+  #selectInMiddle(step) {
+    const depth = this.#selected ? this.#tree.depth[this.#selected.node] + step : 0;
+    const stay = this.#stayAt(this.viewport.width / 2, depth);
+    if (!stay) return;
+    this.#select(stay);
+    this.viewport.reveal(depth * FRAME_HEIGHT);
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} depth
+   * @returns {Stay | null}
+   */
+  #stayAt(x, depth) {
+    const slice = this.#track.sliceFor(this.#window.periodAt(this.viewport.width, Math.floor(x)));
+    if (slice === null || depth < 0) return null;
+    let node = this.#track.nodes[slice];
+    if (this.#tree.depth[node] < depth) return null;
+    while (this.#tree.depth[node] > depth) node = this.#tree.parent[node];
+    return { node, ...this.#track.extentOf(slice, node) };
+  }
+
+  /** @param {Stay} stay */
+  #describe(stay) {
+    const { running, waiting } = this.#track.timeIn(stay);
+    const duration = stay.to - stay.from;
+    return [
+      h(
+        "span",
+        {},
+        `${formatDuration(duration)} from ${formatInstant(stay.from, timeline().interval || duration)}`,
+      ),
+      h("span", {}, `${formatDuration(running)} running, ${formatDuration(waiting)} waiting`),
+    ];
+  }
+
+  /** Joins the columns that share a frame.
+   * @param {(number | null)[]} slices By column.
+   * @param {(node: number, box: import("./canvas.js").Box) => void} visit
+   */
+  #forEachBox(slices, visit) {
+    const { parent, depth } = this.#tree;
+    /** @type {{ node: number, left: number }[]} */
+    const open = [];
+    [...slices, null].forEach((slice, x) => {
+      const entered = [];
+      let node = slice === null ? -1 : this.#track.nodes[slice];
+      for (; node >= 0 && open[depth[node]]?.node !== node; node = parent[node]) entered.push(node);
+      for (const { node: closed, left } of open.splice(node < 0 ? 0 : depth[node] + 1)) {
+        visit(closed, { left, right: x, depth: depth[closed] });
+      }
+      for (const opened of entered.reverse()) open.push({ node: opened, left: x });
+    });
+  }
+
+  /** @param {import("./canvas.js").Surface} surface */
+  #paint({ context, width, top, bottom }) {
+    const window = this.#window;
+    const columns = Array.from({ length: width }, (_, x) => window.periodAt(width, x));
+    const slices = columns.map((period) => this.#track.sliceFor(period));
+    /** @type {[import("./canvas.js").Box, string][]} */
+    const labels = [];
+    this.#forEachBox(slices, (node, box) => {
+      if ((box.depth + 1) * FRAME_HEIGHT < top || box.depth * FRAME_HEIGHT > bottom) return;
+      fillFrame(context, box, frameColor(this.#methodOf(node)));
+      labels.push([box, this.#methodOf(node).label]);
+    });
+
+    const [waitingColor, pauseColor, ink] = [themed("waiting"), themed("pause"), themed("text")];
+    slices.forEach((slice, x) => {
+      if (slice !== null && this.#track.waits[slice]) {
+        context.globalCompositeOperation = "source-atop";
+        context.globalAlpha = 0.85;
+        context.fillStyle = waitingColor;
+        context.fillRect(x, top, 1, bottom - top);
+      }
+      context.globalCompositeOperation = "source-over";
+      context.globalAlpha = (0.22 * timeline().gc.timeIn(columns[x]).running * width) / window.span;
+      context.fillStyle = pauseColor;
+      if (context.globalAlpha > 0) context.fillRect(x, top, 1, bottom - top);
+    });
+    context.globalAlpha = 1;
+    for (const [box, label] of labels) labelFrame(context, box, label, ink);
+
+    if (!this.#selected) return;
+    const { from, to, node } = this.#selected;
+    const [left, right] = [from, to].map((time) =>
+      Math.max(-4, Math.min(width + 4, window.xOf(time, width))),
+    );
+    outlineFrame(context, { left, right, depth: this.#tree.depth[node] });
+  }
+}

@@ -1,0 +1,153 @@
+// The top of the timeline: the time axis, the GC pauses, and how busy each thread was.
+import { Viewport } from "./canvas.js";
+import { h } from "./dom.js";
+import { formatDuration, formatInstant } from "./format.js";
+import { themed } from "./theme.js";
+import { followPointer } from "./time-window.js";
+import { timeline } from "./tracks.js";
+
+/** @typedef {import("./tracks.js").Track} Track */
+/** @typedef {import("./canvas.js").Surface} Surface */
+
+const AXIS_HEIGHT = 22;
+const STRIP_HEIGHT = 34;
+const BAR_HEIGHT = 14;
+const MIN_TICK_SPACING = 90;
+
+export class ThreadStrips {
+  /** @type {[number, number] | null} The ends of the range being dragged out. */
+  #marked = null;
+  #window;
+  #selected;
+  #rows;
+
+  /**
+   * @param {import("./time-window.js").TimeWindow} window
+   * @param {Track} selected
+   * @param {(track: Track) => void} onSelect
+   */
+  constructor(window, selected, onSelect) {
+    const { tracks, gc } = timeline();
+    this.#window = window;
+    this.#selected = selected;
+    this.#rows = gc.length > 0 ? [gc, ...tracks] : tracks;
+    /** @type {Viewport} */
+    this.viewport = new Viewport(
+      "Threads over time. Up and down choose a thread, plus and minus zoom, left and right pan.",
+      (surface) => this.#paint(surface),
+      (point) => this.#describe(point),
+    );
+    this.viewport.element.classList.add("strips");
+    this.viewport.setHeight(AXIS_HEIGHT + this.#rows.length * STRIP_HEIGHT);
+    followPointer(this.viewport, {
+      click: (point) => {
+        const track = this.#trackAt(point);
+        if (track && track !== gc) onSelect(track);
+      },
+      drag: (start, _, x) => {
+        this.#marked = [Math.min(start, x), Math.max(start, x)];
+        this.viewport.repaint();
+      },
+      drop: () => {
+        if (this.#marked) window.show(window.periodAt(this.viewport.width, ...this.#marked));
+        this.#marked = null;
+      },
+    });
+  }
+
+  /** @param {Track} track */
+  select(track) {
+    this.#selected = track;
+    this.viewport.reveal(this.#rows.indexOf(track) * STRIP_HEIGHT, AXIS_HEIGHT + STRIP_HEIGHT);
+    this.viewport.repaint();
+  }
+
+  /** @param {import("./canvas.js").Point} point */
+  #trackAt({ y }) {
+    const onAxis = y < this.viewport.element.scrollTop + AXIS_HEIGHT;
+    return onAxis ? undefined : this.#rows[Math.floor((y - AXIS_HEIGHT) / STRIP_HEIGHT)];
+  }
+
+  /** @param {import("./canvas.js").Point} point */
+  #describe(point) {
+    const track = this.#trackAt(point);
+    if (!track) return null;
+    const near = this.#window.periodAt(this.viewport.width, point.x - 2, point.x + 2);
+    const pause = track === timeline().gc ? track.sliceFor(near) : null;
+    if (pause === null) return [h("b", {}, track.name), h("span", {}, this.#summary(track))];
+    const duration = track.ends[pause] - track.starts[pause];
+    const when = `${formatDuration(duration)} at ${formatInstant(track.starts[pause], duration)}`;
+    return [h("b", {}, "GC pause"), h("span", {}, when)];
+  }
+
+  /** @param {Track} track */
+  #summary(track) {
+    const { running, waiting } = track.timeIn(this.#window);
+    if (track === timeline().gc) return `${formatDuration(running)} in view`;
+    return `${formatDuration(running)} running, ${formatDuration(waiting)} waiting in view`;
+  }
+
+  /** @param {Surface} surface */
+  #paint(surface) {
+    const { context, top, bottom } = surface;
+    const last = Math.min(this.#rows.length, Math.ceil(bottom / STRIP_HEIGHT));
+    for (let row = Math.floor(top / STRIP_HEIGHT); row < last; row++) {
+      this.#paintStrip(surface, this.#rows[row], AXIS_HEIGHT + row * STRIP_HEIGHT);
+    }
+    this.#paintAxis(surface);
+    if (!this.#marked) return;
+    context.globalAlpha = 0.25;
+    context.fillStyle = themed("link");
+    context.fillRect(this.#marked[0], top, this.#marked[1] - this.#marked[0], bottom - top);
+  }
+
+  /**
+   * @param {Surface} surface
+   * @param {Track} track
+   * @param {number} y
+   */
+  #paintStrip({ context, width }, track, y) {
+    if (track === this.#selected) {
+      context.fillStyle = themed("selected");
+      context.fillRect(0, y, width, STRIP_HEIGHT);
+    }
+    context.fillStyle = themed("text");
+    context.fillText(track.name, 6, y + 10);
+    context.fillStyle = themed("muted");
+    context.fillText(this.#summary(track), 16 + context.measureText(track.name).width, y + 10);
+
+    const isGc = track === timeline().gc;
+    const [runningColor, waitingColor] = [themed(isGc ? "pause" : "running"), themed("waiting")];
+    const floor = y + STRIP_HEIGHT - 2;
+    const scale = (BAR_HEIGHT * width) / this.#window.span;
+    for (let x = 0; x < width; x++) {
+      const { running, waiting } = track.timeIn(this.#window.periodAt(width, x));
+      // However short, a pause or a burst of work must be seen.
+      const height = running > 0 ? Math.max(isGc ? BAR_HEIGHT / 2 : 2, running * scale) : 0;
+      context.fillStyle = waitingColor;
+      context.fillRect(x, floor, 1, -(running + waiting) * scale);
+      context.fillStyle = runningColor;
+      context.fillRect(x, floor, 1, -height);
+    }
+  }
+
+  /** @param {Surface} surface */
+  #paintAxis({ context, width, top }) {
+    const { from, to, span } = this.#window;
+    const least = (span * MIN_TICK_SPACING) / width;
+    const decade = 10 ** Math.floor(Math.log10(least));
+    const step = decade * ([1, 2, 5].find((factor) => decade * factor >= least) ?? 10);
+    const [line, ink] = [themed("line"), themed("muted")];
+    context.fillStyle = themed("surface");
+    context.fillRect(0, top, width, AXIS_HEIGHT);
+    context.fillStyle = line;
+    context.fillRect(0, top + AXIS_HEIGHT - 1, width, 1);
+    for (let tick = Math.ceil(from / step); tick * step < to; tick++) {
+      const x = Math.round(this.#window.xOf(tick * step, width));
+      context.fillStyle = line;
+      context.fillRect(x, top, 1, AXIS_HEIGHT);
+      context.fillStyle = ink;
+      context.fillText(formatInstant(tick * step, step), x + 5, top + AXIS_HEIGHT / 2);
+    }
+  }
+}

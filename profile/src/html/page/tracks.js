@@ -1,0 +1,96 @@
+// The timeline's slices, as html/stacks.rs embeds them, and searches in them. Read on first use.
+import { embedded, once } from "./dom.js";
+import { callTree } from "./tree.js";
+
+/** @typedef {{ from: number, to: number }} Period In nanoseconds from the start of the recording. */
+
+/** Slices in order and without overlap: those of a thread, or the GC pauses. */
+export class Track {
+  /**
+   * @param {string} name
+   * @param {number[]} packed For each slice: the gap before it, its duration, and its node * 2 + waiting.
+   */
+  constructor(name, packed) {
+    this.name = name;
+    this.length = packed.length / 3;
+    this.starts = new Float64Array(this.length);
+    this.ends = new Float64Array(this.length);
+    this.nodes = new Uint32Array(this.length);
+    this.waits = new Uint8Array(this.length);
+    /** The running and the waiting time before each slice, and after the last. */
+    this.sums = [new Float64Array(this.length + 1), new Float64Array(this.length + 1)];
+    this.end = 0;
+    for (let slice = 0; slice < this.length; slice++) {
+      const [duration, state] = [packed[3 * slice + 1], packed[3 * slice + 2]];
+      this.starts[slice] = this.end + packed[3 * slice];
+      this.ends[slice] = this.end = this.starts[slice] + duration;
+      this.nodes[slice] = state >>> 1;
+      this.waits[slice] = state & 1;
+      this.sums[0][slice + 1] = this.sums[0][slice] + (state & 1 ? 0 : duration);
+      this.sums[1][slice + 1] = this.sums[1][slice] + (state & 1 ? duration : 0);
+    }
+  }
+
+  /** The first slice that ends after a time, or `length`.
+   * @param {number} time
+   */
+  firstAfter(time) {
+    let [low, high] = [0, this.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.ends[middle] > time) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+
+  /** The slice that stands for a period too short to show several: the one at its middle, or else any in it.
+   * @param {Period} period
+   */
+  sliceFor({ from, to }) {
+    const next = this.firstAfter((from + to) / 2);
+    if (next < this.length && this.starts[next] < to) return next;
+    return next > 0 && this.ends[next - 1] > from ? next - 1 : null;
+  }
+
+  /** @param {Period} period */
+  timeIn({ from, to }) {
+    const [first, last] = [this.firstAfter(from), this.firstAfter(to)];
+    const [running, waiting] = this.sums.map((sums, waits) => {
+      /**
+       * @param {number} slice
+       * @param {number} time
+       */
+      const until = (slice, time) =>
+        sums[slice] + (this.waits[slice] === waits ? Math.max(0, time - this.starts[slice]) : 0);
+      return until(last, to) - until(first, from);
+    });
+    return { running, waiting };
+  }
+
+  /** The unbroken period, around a slice, in which a node of its stack stayed on the stack.
+   * @param {number} slice
+   * @param {number} node
+   * @returns {Period}
+   */
+  extentOf(slice, node) {
+    const end = callTree().end[node];
+    /** @param {number} other */
+    const holds = (other) => this.nodes[other] >= node && this.nodes[other] < end;
+    let [first, last] = [slice, slice];
+    while (first > 0 && this.ends[first - 1] >= this.starts[first] && holds(first - 1)) first--;
+    while (last + 1 < this.length && this.ends[last] >= this.starts[last + 1] && holds(last + 1)) last++;
+    return { from: this.starts[first], to: this.ends[last] };
+  }
+}
+
+/** The threads, busiest first, and the GC pauses. */
+export const timeline = once(() => {
+  /** @type {{ interval: number, tracks: [string, number[]][], pauses: number[] }} */
+  const { interval, tracks, pauses } = embedded("timeline");
+  const threadTracks = tracks.map(([name, packed]) => new Track(name || "(unnamed)", packed));
+  threadTracks.sort((a, b) => b.sums[0][b.length] - a.sums[0][a.length]);
+  const gc = new Track("GC pauses", pauses);
+  const end = threadTracks.reduce((latest, track) => Math.max(latest, track.end), Math.max(1, gc.end));
+  return { interval, tracks: threadTracks, gc, end };
+});

@@ -1,0 +1,126 @@
+// Opens reports in Chromium, and reads what they show.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+export const TABS = ["Overview", "Flame graph", "Timeline", "Excludes", "Skipped", "About"];
+
+export function launch() {
+  return chromium.launch({
+    executablePath: process.env.PPROF_TEST_CHROMIUM,
+    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+  });
+}
+
+export function reportUrl(name) {
+  return pathToFileURL(join(process.env.REPORTS, `${name}.html`)).href;
+}
+
+/** Returns a function that declares a test of a report. Each fails on an error or a request from the page. */
+export async function reportTests() {
+  const browser = await launch();
+  const context = await browser.newContext({ viewport: { width: 1280, height: 720 } });
+  after(() => browser.close());
+  return (name, title, body) =>
+    test(`${name}: ${title}`, async () => {
+      const page = await context.newPage();
+      const url = reportUrl(name);
+      const faults = [];
+      page.on("pageerror", (error) => faults.push(error.stack || error.message));
+      page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+      page.on(
+        "request",
+        (request) => request.url().startsWith(url) || faults.push(`request: ${request.url()}`),
+      );
+      await page.goto(url);
+      assert.deepEqual(faults, []);
+      await body(page, faults);
+      await painted(page);
+      await page.close();
+      assert.deepEqual(faults, []);
+    });
+}
+
+export function painted(page) {
+  return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+}
+
+export async function openTab(page, name) {
+  await page.locator("#tabs a", { hasText: name }).click();
+  await painted(page);
+}
+
+export function press(page, name) {
+  return page.getByRole("button", { name, exact: true }).click();
+}
+
+export async function follow(page, name) {
+  await page.locator("main a", { hasText: name }).first().click();
+  await painted(page);
+}
+
+/** The rows of a table, with its footer, as objects keyed by the columns' headings. */
+export function rowsOf(page, label = "Overview") {
+  return page.locator(`table[aria-label="${label}"]`).evaluate((table) => {
+    const [headings, ...rows] = [...table.rows].map((row) =>
+      [...row.cells].map((cell) => (cell.querySelector(".label") ?? cell).textContent),
+    );
+    return rows.map((cells) => Object.fromEntries(cells.map((text, index) => [headings[index], text])));
+  });
+}
+
+export async function cellsOf(page, label, ...headings) {
+  return (await rowsOf(page, label)).map((row) => headings.map((heading) => row[heading]));
+}
+
+/** The large figures of the view, by their labels. */
+export function figuresOf(page) {
+  return page.$$eval(".figure", (figures) =>
+    Object.fromEntries(figures.map(({ children }) => [children[0].textContent, children[1].textContent])),
+  );
+}
+
+/** The number in a cell, with times in nanoseconds; `null` for "not recorded". */
+export function valueOf(text) {
+  const [, digits, unit] = /([\d,.]+) ?(\S*)$/.exec(text) ?? [];
+  return digits ? Number(digits.replaceAll(",", "")) * ({ s: 1e9, ms: 1e6, µs: 1e3 }[unit] ?? 1) : null;
+}
+
+/** On a method's view: its callers and its callees each add up to its total, as far as three digits show. */
+export async function assertPartsAddUp(page) {
+  const figures = await figuresOf(page);
+  const name = await page.textContent("h1");
+  for (const label of ["Callers", "Callees"]) {
+    if ((await page.locator(`table[aria-label="${label}"]`).count()) === 0) continue;
+    const more = page.locator(`table[aria-label="${label}"] + .more`);
+    while (await more.isVisible()) await more.click();
+    const rows = await rowsOf(page, label);
+    const footer = rows.pop();
+    const sum = (heading) => rows.reduce((sum, row) => sum + valueOf(row[heading] ?? ""), 0);
+    const total = valueOf(figures["Total time"] ?? "");
+    if (total !== null) {
+      assert.equal(valueOf(footer.Time), total, `${label} of ${name}`);
+      assert.ok(Math.abs(sum("Time") - total) <= total / 100, `${label} of ${name}`);
+      assert.ok(!rows.some((row) => Object.values(row).includes("Not attributed")), `${label} of ${name}`);
+    }
+    if (label === "Callers" && figures.Calls) assert.equal(sum("Calls"), valueOf(figures.Calls), name);
+  }
+}
+
+/** Visits every tab and the first method, and returns all their text. */
+export async function tour(page) {
+  let text = "";
+  for (const tab of TABS.toReversed()) {
+    await openTab(page, tab);
+    text += await page.textContent("main");
+  }
+  if ((await page.locator("tbody a").count()) > 0) {
+    await page.locator("tbody a").first().click();
+    text += await page.textContent("main");
+    await page.goBack();
+  }
+  assert.doesNotMatch(text, /NaN|undefined|null|Infinity|\[object|Loading the report/);
+  return text;
+}

@@ -1,0 +1,78 @@
+//! The HTML report, in real Chromium. This side writes the reports; the `.test.js` files click through them.
+//!
+//! The tests need Node, `npm ci`, and Chromium on the `PATH` or in `PPROF_TEST_CHROMIUM`.
+
+mod large;
+mod shop;
+
+use pprof_profile::{Mode, Profile, save};
+use pprof_testkit::{repository, run, skip, tool};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::{env, fs};
+
+/// Runs a script of this directory on the reports in `reports`.
+fn in_browser(script: &str, reports: &Path) -> Option<String> {
+    // One browser at a time, as each takes several processes.
+    static BROWSER: Mutex<()> = Mutex::new(());
+
+    let node = tool("node")?;
+    let chromium = env::var_os("PPROF_TEST_CHROMIUM").map(PathBuf::from).or_else(|| tool("chromium"))?;
+    if !repository("node_modules/playwright-core").exists() {
+        skip("playwright-core is not installed: run `npm ci`");
+        return None;
+    }
+    let _turn = BROWSER.lock();
+    let mut command = Command::new(node);
+    command.arg("--test-reporter=spec").arg(repository("tests/html").join(script));
+    let output = run(command.env("PPROF_TEST_CHROMIUM", chromium).env("REPORTS", reports));
+    assert!(output.status.success(), "{}\n{}", output.stdout, output.stderr);
+    Some(output.stdout)
+}
+
+/// The reports stay in `target/tmp`, to be looked at when a test fails.
+fn reports(script: &str, profiles: &[(&str, Profile)]) -> PathBuf {
+    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("html").join(script);
+    fs::create_dir_all(&directory).unwrap();
+    for (name, profile) in profiles {
+        save(profile, &directory.join(format!("{name}.html"))).unwrap();
+    }
+    directory
+}
+
+fn check(name: &str, profiles: &[(&str, Profile)]) {
+    in_browser(&format!("{name}.test.js"), &reports(name, profiles));
+}
+
+#[test]
+fn overview_and_methods() {
+    check("tables", &[("graph", shop::profile(Mode::Graph))]);
+}
+
+#[test]
+fn flame_graph_and_timeline() {
+    check("drawings", &[("graph", shop::profile(Mode::Graph))]);
+}
+
+#[test]
+fn every_kind_of_profile() {
+    check(
+        "kinds",
+        &[
+            ("count", shop::profile(Mode::Count)),
+            ("time", shop::profile(Mode::Time)),
+            ("exact", shop::profile(Mode::Exact)),
+            ("hostile", shop::with_hostile_names()),
+            ("empty", Profile::default()),
+            ("large", large::profile()),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "prints timings: cargo test --test html -- --ignored --nocapture"]
+fn speed_of_a_large_report() {
+    let timings = in_browser("speed.js", &reports("speed", &[("large", large::profile())]));
+    println!("{}", timings.unwrap_or_default());
+}
