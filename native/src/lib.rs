@@ -1,2 +1,7 @@
-//! What pprof-jvm needs from the CPU and the operating system.
+//! What pprof-jvm needs from the CPU and the operating system, each with a portable fallback.
+
+pub mod clock;
 pub mod launch;
+pub mod memory;
+pub mod symbols;
+pub mod thread;

@@ -1,0 +1,89 @@
+//! Loaded classes and their methods.
+
+use super::tool::take_string;
+use super::{Env, Local, Object, Result};
+use jvmti_bindings::sys::jni::jmethodID;
+use std::ptr::null_mut;
+
+/// A method that was on a stack a moment ago. The JVM reports one that has since been unloaded as an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MethodId(pub(super) usize);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MethodName {
+    /// With dots, as in `app.Main$Inner`.
+    pub class: String,
+    pub name: String,
+    pub descriptor: String,
+}
+
+impl Env {
+    pub fn loaded_classes(&self) -> Result<Vec<Local<'_>>> {
+        let (mut count, mut start) = (0, null_mut());
+        // SAFETY: on success JVMTI has allocated `count` local references.
+        unsafe { jvmti!(GetLoadedClasses, &mut count, &mut start).map(|()| self.own_all(start, count)) }
+    }
+
+    /// The name with dots. A hidden class ends in `/` and an address, as `Class.getName` has it.
+    pub fn class_name(&self, class: &Object) -> Result<String> {
+        let mut signature = null_mut();
+        // SAFETY: on success JVMTI has allocated `signature`.
+        let signature = unsafe {
+            jvmti!(GetClassSignature, class.0, &mut signature, null_mut())?;
+            take_string(signature)
+        };
+        let name = signature.strip_prefix('L').and_then(|name| name.strip_suffix(';')).unwrap_or(&signature);
+        let swapped = |character| match character {
+            '/' => '.',
+            '.' => '/',
+            other => other,
+        };
+        Ok(name.chars().map(swapped).collect())
+    }
+
+    /// `None` is the boot loader.
+    pub fn loader_of(&self, class: &Object) -> Result<Option<Local<'_>>> {
+        let mut loader = null_mut();
+        // SAFETY: JVMTI checks that `class` is one.
+        unsafe { jvmti!(GetClassLoader, class.0, &mut loader) }.map(|()| self.own(loader))
+    }
+
+    pub fn is_modifiable(&self, class: &Object) -> bool {
+        let mut modifiable = 0;
+        // SAFETY: JVMTI checks that `class` is one.
+        unsafe { jvmti!(IsModifiableClass, class.0, &mut modifiable) }.is_ok() && modifiable != 0
+    }
+
+    /// Passes the classes, as they were first defined, through the class-load hook again. All or none change.
+    pub fn retransform(&self, classes: &[&Object]) -> Result<()> {
+        let raw: Vec<_> = classes.iter().map(|class| class.0).collect();
+        // SAFETY: the JVM reads as many references as there are.
+        unsafe { jvmti!(RetransformClasses, raw.len() as i32, raw.as_ptr()) }
+    }
+
+    pub fn declaring_class(&self, method: MethodId) -> Result<Local<'_>> {
+        let mut class = null_mut();
+        // SAFETY: JVMTI checks the id.
+        unsafe { jvmti!(GetMethodDeclaringClass, method.0 as jmethodID, &mut class) }?;
+        self.own(class).ok_or(super::Error::Missing("class for a method"))
+    }
+
+    pub fn method_name(&self, method: MethodId) -> Result<MethodName> {
+        // Holding the class keeps the method from being unloaded.
+        let class = self.declaring_class(method)?;
+        let (mut name, mut descriptor) = (null_mut(), null_mut());
+        // SAFETY: on success JVMTI has allocated both strings.
+        let (name, descriptor) = unsafe {
+            jvmti!(GetMethodName, method.0 as jmethodID, &mut name, &mut descriptor, null_mut())?;
+            (take_string(name), take_string(descriptor))
+        };
+        Ok(MethodName { class: self.class_name(&class)?, name, descriptor })
+    }
+
+    /// Whether this is the code that a method had before its class was last retransformed.
+    pub fn is_obsolete(&self, method: MethodId) -> bool {
+        let mut obsolete = 0;
+        // SAFETY: JVMTI checks the id.
+        unsafe { jvmti!(IsMethodObsolete, method.0 as jmethodID, &mut obsolete) }.is_ok() && obsolete != 0
+    }
+}

@@ -1,0 +1,63 @@
+//! Everything that touches the JVM. The rest of the agent is safe Rust on top of this module.
+#![allow(unsafe_code)]
+
+/// Calls a JNI function through the table of an [`Env`].
+macro_rules! jni {
+    ($env:expr, $function:ident $(, $argument:expr)*) => {
+        ((**$env.raw).$function)($env.raw $(, $argument)*)
+    };
+}
+
+/// Calls a JVMTI function, and turns its error code into a `Result`.
+macro_rules! jvmti {
+    ($function:ident $(, $argument:expr)*) => {{
+        let jvmti = $crate::jvm::tool::raw();
+        match (*(*jvmti).functions).$function {
+            Some(function) => $crate::jvm::Error::check(stringify!($function), function(jvmti $(, $argument)*)),
+            None => Err($crate::jvm::Error::Missing(stringify!($function))),
+        }
+    }};
+}
+
+mod classes;
+mod env;
+mod events;
+pub mod flags;
+mod natives;
+mod threads;
+pub mod tool;
+
+pub use classes::{MethodId, MethodName};
+pub use env::{Argument, Env, FieldId, Global, Local, Object};
+
+use jvmti_bindings::sys::jvmti::jvmtiError;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the JVM refused {function}: {code:?}")]
+    Refused { function: &'static str, code: jvmtiError },
+    #[error("this JVM has no {0}")]
+    Missing(&'static str),
+    #[error("the JVM threw {0}")]
+    Thrown(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    fn check(function: &'static str, code: jvmtiError) -> Result<()> {
+        if code == jvmtiError::NONE { Ok(()) } else { Err(Self::Refused { function, code }) }
+    }
+}
+
+impl From<Error> for String {
+    fn from(error: Error) -> Self {
+        error.to_string()
+    }
+}
+
+/// Runs agent code for the JVM, which a panic must never reach.
+#[inline]
+fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok()
+}

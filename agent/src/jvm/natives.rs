@@ -1,0 +1,90 @@
+//! The native methods of the probe class.
+//!
+//! The JVM finds them by name. `RegisterNatives` on a class of `java.base` would print a warning on stdout.
+
+use super::{Env, Local, Object, guarded};
+use crate::probe::block::Top;
+use crate::probe::{roots, shim, stopwatch, workers};
+use jvmti_bindings::sys::jni::{JNIEnv, jobject};
+use std::ptr::null_mut;
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_00024Ready_check(_: *mut JNIEnv, _: jobject) {}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_tag(_: *mut JNIEnv, _: jobject) -> i32 {
+    shim::tag() as i32
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_field(raw: *mut JNIEnv, _: jobject, holder: u8) -> jobject {
+    guarded(|| shim::reflect_field(&Env { raw }, holder != 0).map(Local::into_raw))
+        .flatten()
+        .unwrap_or(null_mut())
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_adopt(raw: *mut JNIEnv, _: jobject) -> u64 {
+    let block = guarded(|| workers::with_current(&Env { raw }, |worker| worker.active_block()));
+    shim::tagged(block.flatten().unwrap_or_else(shim::spare_block))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_placeEdge(raw: *mut JNIEnv, _: jobject, entry: usize, key: u64) {
+    guarded(|| workers::with_current(&Env { raw }, |worker| worker.place_edge(entry, key)));
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_enterTimed(raw: *mut JNIEnv, _: jobject, id: u32) -> u64 {
+    guarded(|| workers::with_current(&Env { raw }, |worker| stopwatch::enter(worker, id).0))
+        .flatten()
+        .unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_exitTimed(raw: *mut JNIEnv, _: jobject, caller: u64) {
+    guarded(|| workers::with_current(&Env { raw }, |worker| stopwatch::unwind(worker, Top(caller))));
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_caughtTimed(raw: *mut JNIEnv, _: jobject, caller: u64, id: u32) {
+    guarded(|| {
+        workers::with_current(&Env { raw }, |worker| stopwatch::unwind(worker, Top(caller).pushed(id)))
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_enterRoot(raw: *mut JNIEnv, _: jobject, id: u32) -> u64 {
+    let env = Env { raw };
+    guarded(|| workers::with_current(&env, |worker| roots::enter(&env, worker, id).0)).flatten().unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_exitRoot(raw: *mut JNIEnv, _: jobject, caller: u64) {
+    let env = Env { raw };
+    guarded(|| workers::with_current(&env, |worker| roots::exit(&env, worker, Top(caller))));
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_caughtRoot(
+    raw: *mut JNIEnv,
+    class: jobject,
+    caller: u64,
+    id: u32,
+) {
+    Java_java_lang_PprofProbe_caughtTimed(raw, class, caller, id);
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_control(
+    raw: *mut JNIEnv,
+    _: jobject,
+    request: jobject,
+) -> jobject {
+    let env = Env { raw };
+    let reply = guarded(|| {
+        let request = if request.is_null() { String::new() } else { env.text(&Object(request)) };
+        env.string(&crate::control::serve_json(&env, &request)).ok().map(Local::into_raw)
+    });
+    reply.flatten().unwrap_or(null_mut())
+}

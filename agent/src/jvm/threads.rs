@@ -1,0 +1,158 @@
+//! Java threads, their stacks, and what the agent keeps with a virtual thread.
+
+use super::tool::{self, take_string};
+use super::{Argument, Env, Error, Local, MethodId, Object, Result, guarded};
+use crate::probe::virtual_threads::Parked;
+use jvmti_bindings::sys::jni::{JNIEnv, jobject};
+use jvmti_bindings::sys::jvmti::{self as sys, jvmtiEnv, jvmtiFrameInfo, jvmtiThreadInfo};
+use pprof_native::thread::OsThread;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Frame {
+    pub method: MethodId,
+    /// The bytecode offset, or -1 in a native method.
+    pub location: i64,
+}
+
+impl Env {
+    /// The live platform threads.
+    pub fn threads(&self) -> Result<Vec<Local<'_>>> {
+        let (mut count, mut start) = (0, null_mut());
+        // SAFETY: on success JVMTI has allocated `count` local references.
+        unsafe { jvmti!(GetAllThreads, &mut count, &mut start).map(|()| self.own_all(start, count)) }
+    }
+
+    /// The calling thread, or its carrier if it is virtual.
+    pub fn current_platform_thread(&self) -> Option<Local<'_>> {
+        let mut thread = null_mut();
+        // SAFETY: writes only `thread`.
+        let thread = unsafe { jvmti!(GetCurrentThread, &mut thread) }.ok().and_then(|()| self.own(thread))?;
+        self.related_thread(tool::facts().carrier_of, &thread).or(Some(thread))
+    }
+
+    fn related_thread(
+        &self,
+        extension: Option<sys::jvmtiExtensionFunction>,
+        thread: &Object,
+    ) -> Option<Local<'_>> {
+        let mut related: jobject = null_mut();
+        // SAFETY: both extensions take a thread, and where to put a local reference.
+        let code = unsafe { extension?(tool::raw(), thread.0, &raw mut related) };
+        Error::check("a thread extension", code).ok().and_then(|()| self.own(related))
+    }
+
+    pub fn thread_name(&self, thread: &Object) -> Result<String> {
+        // SAFETY: all zeroes is a valid description, and on success JVMTI has allocated what it refers to.
+        unsafe {
+            let mut info: jvmtiThreadInfo = std::mem::zeroed();
+            jvmti!(GetThreadInfo, thread.0, &mut info)?;
+            drop((self.own(info.thread_group), self.own(info.context_class_loader)));
+            Ok(take_string(info.name))
+        }
+    }
+
+    /// False if the thread sleeps, waits or is blocked on a monitor. A thread blocked in native code is runnable.
+    pub fn is_runnable(&self, thread: &Object) -> bool {
+        let mut state = 0;
+        // SAFETY: writes only `state`.
+        unsafe { jvmti!(GetThreadState, thread.0, &mut state) }.is_ok()
+            && state & sys::JVMTI_THREAD_STATE_RUNNABLE != 0
+    }
+
+    pub fn thread_cpu_ns(&self, thread: &Object) -> Result<u64> {
+        let mut ns = 0;
+        // SAFETY: writes only `ns`.
+        unsafe { jvmti!(GetThreadCpuTime, thread.0, &mut ns) }.map(|()| ns as u64)
+    }
+
+    /// The kernel's thread for each Java thread. JVMTI does not tell, but the two share a CPU clock that counts
+    /// nanoseconds, so only one kernel thread's readings enclose the JVM's.
+    pub fn os_threads(&self, threads: &[Local]) -> Vec<Option<OsThread>> {
+        let all = OsThread::all();
+        let before: Vec<_> = all.iter().map(|thread| thread.cpu_ns()).collect();
+        let readings: Vec<_> = threads.iter().map(|thread| self.thread_cpu_ns(thread).ok()).collect();
+        let after: Vec<_> = all.iter().map(|thread| thread.cpu_ns()).collect();
+        let identify = |(thread, reading): (&Local, Option<u64>)| {
+            let near =
+                (0..all.len()).filter(|&i| reading.is_some() && (before[i]..=after[i]).contains(&reading));
+            let mut same = near.map(|i| all[i]).filter(|os| {
+                (0..3).all(|_| {
+                    let (before, reading) = (os.cpu_ns(), self.thread_cpu_ns(thread).ok());
+                    reading.is_some() && (before..=os.cpu_ns()).contains(&reading)
+                })
+            });
+            same.next().filter(|_| same.next().is_none())
+        };
+        threads.iter().zip(readings).map(identify).collect()
+    }
+
+    /// Up to `limit` frames of the real stack, innermost first. The thread stops at a safepoint for this.
+    pub fn stack_trace(&self, thread: &Object, limit: usize) -> Result<Vec<Frame>> {
+        let (mut frames, mut count) = (Vec::<jvmtiFrameInfo>::with_capacity(limit), 0);
+        // SAFETY: the JVM fills `count` frames, and no more than `limit`.
+        unsafe {
+            jvmti!(GetStackTrace, thread.0, 0, limit as i32, frames.as_mut_ptr(), &mut count)?;
+            frames.set_len(count as usize);
+        }
+        Ok(frames
+            .iter()
+            .map(|frame| Frame { method: MethodId(frame.method as usize), location: frame.location })
+            .collect())
+    }
+
+    /// The virtual thread that `carrier` is running, if any.
+    pub fn mounted_on(&self, carrier: &Object) -> Option<Local<'_>> {
+        self.related_thread(tool::facts().mounted_on, carrier)
+    }
+
+    /// Starts a daemon thread that the program cannot see in its lists of threads.
+    pub fn spawn(&self, name: &str, work: fn(&Env)) -> Result<()> {
+        unsafe extern "system" fn run(_: *mut jvmtiEnv, jni: *mut JNIEnv, work: *mut c_void) {
+            // SAFETY: `spawn` passed a function of this type.
+            let work: fn(&Env) = unsafe { std::mem::transmute(work) };
+            guarded(|| work(&Env { raw: jni }));
+        }
+        let (mut count, mut start) = (0, null_mut());
+        // SAFETY: on success JVMTI has allocated `count` local references.
+        let groups = unsafe {
+            jvmti!(GetTopThreadGroups, &mut count, &mut start).map(|()| self.own_all(start, count))
+        }?;
+        let group = groups.first().ok_or(Error::Missing("thread group"))?;
+        let (class, name) = (self.find_class(c"java/lang/Thread")?, self.string(name)?);
+        let arguments = [Argument::Object(group), Argument::Object(&name)];
+        let thread = self.construct(&class, c"(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &arguments)?;
+        // SAFETY: the thread is new, and `run` knows its argument's type.
+        unsafe {
+            jvmti!(
+                RunAgentThread,
+                thread.0,
+                Some(run),
+                work as *const c_void,
+                sys::JVMTI_THREAD_NORM_PRIORITY
+            )
+        }
+    }
+
+    /// Keeps `parked` with the running virtual thread until it is next mounted.
+    pub fn store_parked(&self, parked: Box<Parked>) {
+        let parked = Box::into_raw(parked);
+        // SAFETY: the JVM only stores the pointer. If it does not, the box is still ours.
+        unsafe {
+            if jvmti!(SetThreadLocalStorage, null_mut(), parked.cast()).is_err() {
+                drop(Box::from_raw(parked));
+            }
+        }
+    }
+
+    pub fn take_parked(&self) -> Option<Box<Parked>> {
+        let mut parked = null_mut();
+        // SAFETY: only `store_parked` stores anything, and the pointer is cleared before it is used.
+        unsafe {
+            jvmti!(GetThreadLocalStorage, null_mut(), &mut parked).ok().filter(|()| !parked.is_null())?;
+            jvmti!(SetThreadLocalStorage, null_mut(), null_mut()).ok()?;
+            Some(Box::from_raw(parked.cast()))
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! The agent's one JVMTI environment: capabilities, events, properties and allocations.
+
+use super::{Env, Error, Result, events};
+use jvmti_bindings::sys::jni::{JNI_OK, JNI_VERSION_1_8, JavaVM};
+use jvmti_bindings::sys::jvmti::{self as sys, jvmtiCapabilities, jvmtiEnv};
+use std::ffi::{CStr, c_char};
+use std::ptr::null_mut;
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+static VM: AtomicPtr<JavaVM> = AtomicPtr::new(null_mut());
+static JVMTI: AtomicPtr<jvmtiEnv> = AtomicPtr::new(null_mut());
+
+#[derive(Clone, Copy)]
+pub enum Events {
+    StartAndDeath,
+    Threads,
+    ClassLoads,
+    GarbageCollections,
+}
+
+pub(super) fn raw() -> *mut jvmtiEnv {
+    JVMTI.load(Acquire)
+}
+
+/// Makes the environment on the first call.
+///
+/// # Safety
+/// `vm` is the running JVM.
+pub(super) unsafe fn connect(vm: *mut JavaVM) -> Result<()> {
+    if !raw().is_null() {
+        return Ok(());
+    }
+    // SAFETY: each pointer is to a local of the type that the function expects.
+    unsafe {
+        let mut jvmti = null_mut();
+        if ((**vm).GetEnv)(vm, &mut jvmti, sys::JVMTI_VERSION_1_2) != JNI_OK {
+            return Err(Error::Missing("JVMTI"));
+        }
+        VM.store(vm, Release);
+        JVMTI.store(jvmti.cast(), Release);
+
+        // Only capabilities that cost nothing to hold. Being able to retransform also puts our hook after
+        // those of agents that cannot, such as JaCoCo, so they see the classes as they were compiled.
+        let (mut possible, mut wanted) = (jvmtiCapabilities::default(), jvmtiCapabilities::default());
+        jvmti!(GetPotentialCapabilities, &mut possible)?;
+        wanted.set_can_retransform_classes(true);
+        wanted.set_can_generate_garbage_collection_events(possible.can_generate_garbage_collection_events());
+        wanted.set_can_get_thread_cpu_time(possible.can_get_thread_cpu_time());
+        wanted.set_can_get_line_numbers(possible.can_get_line_numbers());
+        wanted.set_can_support_virtual_threads(possible.can_support_virtual_threads());
+        jvmti!(AddCapabilities, &wanted)?;
+        facts();
+        let callbacks = events::callbacks();
+        jvmti!(SetEventCallbacks, &callbacks, size_of_val(&callbacks) as i32)
+    }
+}
+
+/// The calling thread's JNI interface, if it is a Java thread.
+pub(super) fn current_env() -> Option<Env> {
+    let (vm, mut env) = (VM.load(Acquire), null_mut());
+    // SAFETY: `vm` is the running JVM.
+    let attached = !vm.is_null() && unsafe { ((**vm).GetEnv)(vm, &mut env, JNI_VERSION_1_8) } == JNI_OK;
+    attached.then(|| Env { raw: env.cast() })
+}
+
+fn set_event(event: u32, on: bool) -> Result<()> {
+    // SAFETY: takes no pointers.
+    unsafe { jvmti!(SetEventNotificationMode, on.into(), event, null_mut()) }
+}
+
+pub fn listen(events: Events, on: bool) -> Result<()> {
+    let events: &[u32] = match events {
+        Events::StartAndDeath => {
+            &[sys::JVMTI_EVENT_VM_INIT, sys::JVMTI_EVENT_VM_DEATH, sys::JVMTI_EVENT_DATA_DUMP_REQUEST]
+        }
+        Events::Threads => &[sys::JVMTI_EVENT_THREAD_END, sys::JVMTI_EVENT_THREAD_START],
+        Events::ClassLoads => &[sys::JVMTI_EVENT_CLASS_FILE_LOAD_HOOK],
+        Events::GarbageCollections => {
+            &[sys::JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, sys::JVMTI_EVENT_GARBAGE_COLLECTION_START]
+        }
+    };
+    events.iter().try_for_each(|&event| set_event(event, on))
+}
+
+/// Asks for HotSpot's events of virtual threads getting on and off their carriers; false if there are none.
+pub fn listen_to_mounts(on: bool) -> Result<bool> {
+    let (mut count, mut start, mut found) = (0, null_mut(), false);
+    // SAFETY: JVMTI allocates the list and all that it points to. The callbacks have the documented parameters.
+    unsafe {
+        jvmti!(GetExtensionEvents, &mut count, &mut start)?;
+        for event in take_array(start, count) {
+            let id = take_extension(event.id, event.short_description, event.params, event.param_count);
+            if let Some(callback) = events::extension_callback(&id) {
+                jvmti!(SetExtensionEventCallback, event.extension_event_index, on.then_some(callback))?;
+                set_event(event.extension_event_index as u32, on)?;
+                found = true;
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn extension_function(wanted: &str) -> Option<sys::jvmtiExtensionFunction> {
+    let (mut count, mut start, mut found) = (0, null_mut(), None);
+    // SAFETY: JVMTI allocates the list and all that it points to.
+    unsafe {
+        jvmti!(GetExtensionFunctions, &mut count, &mut start).ok()?;
+        for function in take_array(start, count) {
+            take_array(function.errors, function.error_count);
+            let id = take_extension(
+                function.id,
+                function.short_description,
+                function.params,
+                function.param_count,
+            );
+            found = found.or(function.func.filter(|_| id == wanted));
+        }
+    }
+    found
+}
+
+/// Frees the description of an extension, and returns its id.
+///
+/// # Safety
+/// The arguments are fields of one description that JVMTI returned.
+unsafe fn take_extension(
+    id: *mut c_char,
+    about: *mut c_char,
+    params: *mut sys::jvmtiParamInfo,
+    count: i32,
+) -> String {
+    // SAFETY: by the caller's promise.
+    unsafe {
+        take_string(about);
+        take_array(params, count).iter().for_each(|param| drop(take_string(param.name)));
+        take_string(id)
+    }
+}
+
+/// What the agent knows of the JVM. JVMTI does not tell it while the JVM is starting, so it is read beforehand.
+pub struct Facts {
+    /// 8, 11, 17 and so on.
+    pub java_version: u32,
+    pub vm_name: String,
+    pub vm_version: String,
+    pub command: String,
+    /// The class of the system loader, if the program brings its own.
+    pub system_loader: Option<String>,
+    pub(super) carrier_of: Option<sys::jvmtiExtensionFunction>,
+    pub(super) mounted_on: Option<sys::jvmtiExtensionFunction>,
+}
+
+pub fn facts() -> &'static Facts {
+    static FACTS: LazyLock<Facts> = LazyLock::new(|| Facts {
+        java_version: property(c"java.vm.specification.version")
+            .and_then(|text| text.parse().ok())
+            .unwrap_or(8),
+        vm_name: property(c"java.vm.name").unwrap_or_default(),
+        vm_version: property(c"java.vm.version").unwrap_or_default(),
+        command: property(c"sun.java.command").unwrap_or_default(),
+        system_loader: property(c"java.system.class.loader"),
+        carrier_of: extension_function("com.sun.hotspot.functions.GetCarrierThread"),
+        mounted_on: extension_function("com.sun.hotspot.functions.GetVirtualThread"),
+    });
+    &FACTS
+}
+
+fn property(name: &CStr) -> Option<String> {
+    let mut value = null_mut();
+    // SAFETY: on success JVMTI has allocated `value`.
+    unsafe { jvmti!(GetSystemProperty, name.as_ptr(), &mut value).ok().map(|()| take_string(value)) }
+}
+
+/// Copies and frees an array.
+///
+/// # Safety
+/// `start` is null, or a JVMTI allocation of `count` items that nothing else refers to.
+pub(super) unsafe fn take_array<T>(start: *mut T, count: i32) -> Vec<T> {
+    if start.is_null() {
+        return Vec::new();
+    }
+    // SAFETY: by the caller's promise.
+    unsafe {
+        let items = (0..count as usize).map(|index| start.add(index).read()).collect();
+        let _ = jvmti!(Deallocate, start.cast());
+        items
+    }
+}
+
+/// Decodes and frees a string.
+///
+/// # Safety
+/// `start` is null, or a JVMTI allocation that ends in NUL and that nothing else refers to.
+pub(super) unsafe fn take_string(start: *mut c_char) -> String {
+    if start.is_null() {
+        return String::new();
+    }
+    // SAFETY: by the caller's promise.
+    unsafe {
+        let text = pprof_bytecode::decode_name(CStr::from_ptr(start).to_bytes()).into_owned();
+        let _ = jvmti!(Deallocate, start.cast());
+        text
+    }
+}

@@ -1,0 +1,96 @@
+//! Exact mode: puts the measured times in place of the sampled ones.
+//!
+//! The clock measures wall time and knows only probed methods. The samples say how much of it was spent waiting,
+//! or in code shown as a row of its own, and that is taken off.
+
+use crate::probe::calibration;
+use crate::record::Recording;
+use pprof_profile::{Profile, derive_times};
+use rustc_hash::FxHashMap;
+
+/// `indexes` gives the profile's index for each method id.
+pub fn replace_sampled_times(profile: &mut Profile, recording: &Recording, indexes: &FxHashMap<u32, u32>) {
+    let Some(clock) = calibration::clock() else { return };
+    profile.run.clock = Some(clock.name().into());
+    profile.run.probe_cost_ns = Some(calibration::cost_ns());
+
+    let elsewhere = time_spent_elsewhere(profile);
+    let mut timed = vec![false; profile.methods.len()];
+    for (id, times) in &recording.timings {
+        let Some(index) = indexes.get(id).map(|&index| index as usize) else { continue };
+        let method = &mut profile.methods[index];
+        method.self_ns = clock.to_ns(times.own).saturating_sub(elsewhere[index]);
+        method.durations = Some(times.durations.clone()).filter(|durations| !durations.counts.is_empty());
+        timed[index] = true;
+    }
+
+    let waiting = waiting_on_edges(profile);
+    let index = |id| indexes.get(&id).copied();
+    let measured: FxHashMap<_, _> = recording
+        .edges
+        .iter()
+        .map(|(key, times)| ((index(key.caller()), index(key.callee())), times))
+        .collect();
+    for edge in &mut profile.edges {
+        let (waiting_callee, waiting_caller) =
+            waiting.get(&(edge.caller, edge.callee)).copied().unwrap_or_default();
+        if let Some(times) = measured.get(&(edge.caller, Some(edge.callee))) {
+            edge.callee_ns = clock.to_ns(times.callee).saturating_sub(waiting_callee);
+            edge.caller_ns = clock.to_ns(times.caller).saturating_sub(waiting_caller);
+        }
+    }
+    make_parts_add_up(profile, &timed);
+}
+
+/// For each method, the sampled time with it as the last probed frame that was not its own running time.
+fn time_spent_elsewhere(profile: &Profile) -> Vec<u64> {
+    let mut elsewhere = vec![0; profile.methods.len()];
+    for path in &profile.paths {
+        let leaf = profile.nodes[path.node as usize];
+        let mut frames = std::iter::successors(Some(leaf), |node| Some(profile.nodes[node.parent? as usize]));
+        if let Some(probed) = frames.find(|node| profile.methods[node.method as usize].kind.has_probes()) {
+            elsewhere[probed.method as usize] +=
+                path.waiting_ns + if probed == leaf { 0 } else { path.running_ns };
+        }
+    }
+    elsewhere
+}
+
+/// The waiting time on each edge, by the rules for `callee_ns` and `caller_ns`.
+fn waiting_on_edges(profile: &Profile) -> FxHashMap<(Option<u32>, u32), (u64, u64)> {
+    let mut swapped = Profile {
+        methods: profile.methods.clone(),
+        nodes: profile.nodes.clone(),
+        paths: profile.paths.clone(),
+        ..Profile::default()
+    };
+    swapped.paths.iter_mut().for_each(|path| path.running_ns = path.waiting_ns);
+    derive_times(&mut swapped);
+    swapped.edges.iter().map(|edge| ((edge.caller, edge.callee), (edge.callee_ns, edge.caller_ns))).collect()
+}
+
+/// Makes a timed method's total the sum of its parts, and shares that among its callers. Without waiting, this
+/// changes only roundings.
+fn make_parts_add_up(profile: &mut Profile, timed: &[bool]) {
+    let Profile { methods, edges, .. } = profile;
+    let from_probed =
+        |caller: Option<u32>| caller.is_none_or(|caller| methods[caller as usize].kind.has_probes());
+    let incoming: Vec<bool> =
+        edges.iter().map(|edge| timed[edge.callee as usize] && from_probed(edge.caller)).collect();
+    let mut totals: Vec<u64> = methods.iter().map(|method| method.self_ns).collect();
+    let mut unshared = vec![0; methods.len()];
+    for (edge, &counts) in edges.iter().zip(&incoming) {
+        edge.caller.inspect(|&caller| totals[caller as usize] += edge.caller_ns);
+        unshared[edge.callee as usize] += if counts { edge.callee_ns } else { 0 };
+    }
+    for (index, method) in methods.iter_mut().enumerate().filter(|&(index, _)| timed[index]) {
+        method.total_ns = totals[index];
+    }
+    for (edge, _) in edges.iter_mut().zip(incoming).filter(|&(_, counts)| counts) {
+        let (left, weight) = (&mut totals[edge.callee as usize], &mut unshared[edge.callee as usize]);
+        let share = (u128::from(*left) * u128::from(edge.callee_ns)).checked_div(u128::from(*weight));
+        *weight -= edge.callee_ns;
+        edge.callee_ns = share.map_or(*left, |share| share as u64);
+        *left -= edge.callee_ns;
+    }
+}

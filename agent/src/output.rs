@@ -1,0 +1,72 @@
+//! Writes the profile to its files, and somewhere else if that fails.
+
+use crate::assemble::assemble;
+use crate::jvm::Env;
+use crate::session::Session;
+use crate::{lock, record, say};
+use pprof_profile::{Profile, save, summary, terminal_safe};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+pub const DEFAULT_FILE: &str = "pprof-%p.txt";
+const SUMMARY_ROWS: usize = 15;
+
+/// Writes to `files`, or to the session's own if there are none. Nothing is reset unless all were written.
+pub fn dump(env: &Env, session: &Session, files: &[PathBuf], reset: bool) -> Result<(), String> {
+    let files = if files.is_empty() { lock(&session.files).clone() } else { files.to_vec() };
+    let mut recorder = record::up_to_date(env);
+    let profile = assemble(session, &recorder);
+    // A reset has to follow in the same breath, or the samples in between would be in neither profile.
+    let held = reset.then_some(&mut recorder);
+    match held {
+        Some(recorder) => save_all(&profile, &files).map(|()| recorder.reset()),
+        None => {
+            drop(recorder);
+            save_all(&profile, &files)
+        }
+    }
+}
+
+fn save_all(profile: &Profile, files: &[PathBuf]) -> Result<(), String> {
+    let faults: Vec<_> =
+        files.iter().filter_map(|file| save(profile, file).err()).map(|error| error.to_string()).collect();
+    if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
+}
+
+/// Rewrites the outputs while the program goes on.
+pub fn write_quietly(env: &Env, session: &Session) -> Result<(), String> {
+    dump(env, session, &[], false)
+}
+
+/// Writes the outputs for the last time. There is no second chance, so other directories are tried too.
+pub fn write_last(env: &Env, session: &Session) -> Result<(), String> {
+    let profile = assemble(session, &record::up_to_date(env));
+    let (options, files) = (&session.options, lock(&session.files).clone());
+    let faults: Vec<_> = files.iter().filter_map(|file| save_somewhere(&profile, file).err()).collect();
+    if options.files.is_empty() && !options.quiet || !faults.is_empty() && !session.attached {
+        let _ = write!(std::io::stderr(), "{}", summary(&profile, SUMMARY_ROWS));
+    } else if !options.quiet && !session.attached {
+        profile.notes.iter().for_each(|note| say(&terminal_safe(note)));
+    }
+    if options.files.is_empty() && !options.quiet && faults.is_empty() {
+        say(&format!("the whole profile is in {}", files[0].display()));
+    }
+    if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
+}
+
+fn save_somewhere(profile: &Profile, file: &Path) -> Result<(), String> {
+    let Err(fault) = save(profile, file) else { return Ok(()) };
+    let name =
+        format!("pprof-{}-{}", profile.run.pid, file.file_name().unwrap_or_default().to_string_lossy());
+    let directories = [
+        Some(std::env::temp_dir()),
+        std::env::current_dir().ok(),
+        std::env::home_dir(),
+        Some("/dev/shm".into()),
+    ];
+    let mut fallbacks = directories.into_iter().flatten().map(|directory| directory.join(&name));
+    Err(match fallbacks.find(|fallback| save(profile, fallback).is_ok()) {
+        Some(fallback) => format!("{fault}. The profile is in {} instead", fallback.display()),
+        None => format!("{fault}. No other directory could be written to either"),
+    })
+}

@@ -1,0 +1,116 @@
+//! Reads a block's counters while its thread goes on counting, and manages its cache of edges.
+
+use super::block::{Block, EdgeKey};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Calls made since the last harvest.
+#[derive(Default)]
+pub struct Harvest {
+    pub calls: Vec<(u32, u64)>,
+    pub edges: Vec<(EdgeKey, u64)>,
+}
+
+/// Nobody but the owner may clear a counter, so a harvest remembers what it saw instead.
+#[derive(Default)]
+pub struct Ledger {
+    seen_calls: FxHashMap<u32, u64>,
+    seen_edges: FxHashMap<EdgeKey, u64>,
+    /// Calls on edges that the cache had no room for.
+    evicted: FxHashMap<EdgeKey, u64>,
+    cache_in_use: bool,
+}
+
+impl Ledger {
+    /// Counts one call on `key` and moves it to `home`, where the probe looks first. Only for the block's owner.
+    pub fn place_edge(&mut self, block: Block, home: usize, key: EdgeKey) {
+        self.cache_in_use = true;
+        let entries = block.edge_entries();
+        let line = (0..4).map(|way| &entries[home ^ way]);
+        let found = line.clone().find(|entry| read(entry).0 == key);
+        let Some(vacated) = found.or_else(|| line.min_by_key(|entry| read(entry).1)) else { return };
+        let (old_key, mut calls) = read(vacated);
+        if old_key != key && calls > 0 {
+            self.add_edge_calls(old_key, std::mem::take(&mut calls));
+        }
+        write(vacated, read(&entries[home]));
+        write(&entries[home], (key, calls + 1));
+    }
+
+    pub fn add_edge_calls(&mut self, key: EdgeKey, calls: u64) {
+        *self.evicted.entry(key).or_default() += calls;
+    }
+
+    pub fn harvest(&mut self, block: Block, methods: usize) -> Harvest {
+        let mut harvest = Harvest::default();
+        for (id, counter) in (0..).zip(block.counters(methods)) {
+            let calls = counter.load(Relaxed);
+            if calls != 0 {
+                harvest
+                    .calls
+                    .extend(news(self.seen_calls.entry(id).or_default(), calls).map(|calls| (id, calls)));
+            }
+        }
+        let mut edges = self.evicted.clone();
+        for (key, calls) in self.cache(block).iter().map(read).filter(|&(_, calls)| calls != 0) {
+            *edges.entry(key).or_default() += calls;
+        }
+        for (key, calls) in edges {
+            harvest
+                .edges
+                .extend(news(self.seen_edges.entry(key).or_default(), calls).map(|calls| (key, calls)));
+        }
+        harvest
+    }
+
+    /// Zeroes what the last harvest saw, for the next thread. The block's thread has ended.
+    pub fn clear(&mut self, block: Block, methods: usize) {
+        self.seen_calls.keys().for_each(|&id| block.counters(methods)[id as usize].store(0, Relaxed));
+        // Writing only what is in use leaves the other pages untouched.
+        let used = self.cache(block).iter().filter(|entry| read(entry).1 != 0);
+        used.for_each(|entry| write(entry, (EdgeKey(0), 0)));
+        *self = Self::default();
+    }
+
+    fn cache(&self, block: Block) -> &'static [[AtomicU64; 2]] {
+        if self.cache_in_use { block.edge_entries() } else { &[] }
+    }
+}
+
+fn news(seen: &mut u64, total: u64) -> Option<u64> {
+    (total > *seen).then(|| total - std::mem::replace(seen, total))
+}
+
+fn read(entry: &[AtomicU64; 2]) -> (EdgeKey, u64) {
+    (EdgeKey(entry[0].load(Relaxed)), entry[1].load(Relaxed))
+}
+
+fn write(entry: &[AtomicU64; 2], (key, calls): (EdgeKey, u64)) {
+    entry[0].store(key.0, Relaxed);
+    entry[1].store(calls, Relaxed);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edges_that_fight_over_one_line_lose_no_call_between_harvests() {
+        let (block, mut ledger) = (Block::new().unwrap(), Ledger::default());
+        let (mut made, mut harvested) = (FxHashMap::<_, u64>::default(), FxHashMap::<_, u64>::default());
+        for step in 1..=5000u32 {
+            let caller = (step.wrapping_mul(2_654_435_761) >> 16) % 11;
+            ledger.place_edge(block, 8 + caller as usize % 4, EdgeKey::new(caller, 2));
+            *made.entry(EdgeKey::new(caller, 2)).or_default() += 1;
+            if step % 500 == 0 {
+                for (key, calls) in ledger.harvest(block, 3).edges {
+                    *harvested.entry(key).or_default() += calls;
+                }
+                assert_eq!(harvested, made);
+            }
+        }
+        ledger.clear(block, 3);
+        assert!(block.edge_entries().iter().all(|entry| read(entry) == (EdgeKey(0), 0)));
+    }
+}

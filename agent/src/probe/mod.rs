@@ -1,0 +1,11 @@
+//! The native half of the probes: what runs on the program's own threads, and the memory that they write.
+
+pub mod block;
+pub mod calibration;
+pub mod hooks;
+pub mod ledger;
+pub mod roots;
+pub mod shim;
+pub mod stopwatch;
+pub mod virtual_threads;
+pub mod workers;

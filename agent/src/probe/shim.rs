@@ -1,0 +1,161 @@
+//! Defines the probe class, and leads each thread's probes to its block.
+
+use super::block::{ALIGNMENT, Block};
+use crate::jvm::{self, Argument, Env, FieldId, Global, Local, Object, tool};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{LazyLock, OnceLock};
+use std::time::{Duration, Instant};
+
+pub const CLASS: &str = "java/lang/PprofProbe";
+const BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/PprofProbe.class"));
+
+/// `stackSize` is not used once a thread runs, so it can lead to the thread's block.
+struct StackSizeField {
+    thread_class: Global,
+    /// `Thread.holder`, whose object has the field from JDK 19 on.
+    holder: Option<FieldId>,
+    owner: Global,
+    field: FieldId,
+}
+
+static FIELD: OnceLock<Option<StackSizeField>> = OnceLock::new();
+static DEFINED: OnceLock<Global> = OnceLock::new();
+static SPARE: OnceLock<Block> = OnceLock::new();
+
+/// Odd and new in each process, so that no stack size that a program asks for is taken for a block.
+pub fn tag() -> usize {
+    static TAG: LazyLock<usize> =
+        LazyLock::new(|| (RandomState::new().hash_one(0) as usize % (ALIGNMENT / 2)) | 1);
+    *TAG
+}
+
+pub fn tagged(block: Block) -> u64 {
+    (block.address() + tag()) as u64
+}
+
+/// Where probes write when their thread can get no block. Nobody reads it.
+pub fn spare_block() -> Block {
+    *SPARE.get().expect("made before the class is defined")
+}
+
+pub fn is_portable() -> bool {
+    FIELD.get().is_some_and(Option::is_none)
+}
+
+/// Defines the class, once. With `portable`, or on an unknown JVM, probes ask for their block through JNI.
+pub fn define(env: &Env, portable: bool) -> Result<(), String> {
+    if DEFINED.get().is_some() {
+        return Ok(());
+    }
+    let spare =
+        Block::new().map_err(|error| format!("cannot reserve address space for counters: {error}"))?;
+    let _ = SPARE.set(spare);
+    FIELD.get_or_init(|| if portable { None } else { find_field(env) });
+    let class = env.define_boot_class(c"java/lang/PprofProbe", &adapted(tool::facts().java_version)).map_err(|error| {
+        format!("cannot define the probe class ({error}); if another copy of the agent is loaded, use that one")
+    })?;
+    let _ = DEFINED.set(env.keep(&class).ok_or("the JVM is out of memory")?);
+    Ok(())
+}
+
+/// Waits until the JVM looks for natives in this library, which after an attach it does only once
+/// `Agent_OnAttach` has returned. Trying the probe class itself would spoil it, since its initialiser needs them.
+pub fn wait_for_natives(env: &Env) -> jvm::Result<()> {
+    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/PprofProbe$Ready.class"));
+    let class = env.define_boot_class(c"java/lang/PprofProbe$Ready", bytes)?;
+    let deadline = Instant::now() + Duration::from_secs(10);
+    loop {
+        match env.call_static(&class, c"check", c"()V", &[]) {
+            Err(_) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(2)),
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Initialises the class and binds its natives.
+pub fn link(env: &Env) -> jvm::Result<()> {
+    call(env, c"link", c"()V", &[])
+}
+
+pub fn call(
+    env: &Env,
+    name: &std::ffi::CStr,
+    descriptor: &std::ffi::CStr,
+    arguments: &[Argument],
+) -> jvm::Result<()> {
+    env.call_static(DEFINED.get().ok_or(jvm::Error::Missing("probe class"))?, name, descriptor, arguments)
+}
+
+fn find_field(env: &Env) -> Option<StackSizeField> {
+    Some(&tool::facts().vm_name).filter(|name| name.contains("OpenJDK") || name.contains("HotSpot"))?;
+    let thread = env.find_class(c"java/lang/Thread").ok()?;
+    let (holder, owner) = if tool::facts().java_version >= 19 {
+        let holder = env.field(&thread, c"holder", c"Ljava/lang/Thread$FieldHolder;").ok()?;
+        env.has_static_method(&thread, c"currentCarrierThread", c"()Ljava/lang/Thread;").then_some(())?;
+        (Some(holder), env.keep(&*env.find_class(c"java/lang/Thread$FieldHolder").ok()?)?)
+    } else {
+        (None, env.keep(&thread)?)
+    };
+    let field = env.field(&owner, c"stackSize", c"J").ok()?;
+    Some(StackSizeField { thread_class: env.keep(&thread)?, holder, owner, field })
+}
+
+pub fn reflect_field(env: &Env, holder: bool) -> Option<Local<'_>> {
+    let found = FIELD.get()?.as_ref()?;
+    let (class, field) =
+        if holder { (&found.thread_class, found.holder?) } else { (&found.owner, found.field) };
+    env.reflect_field(class, field).ok()
+}
+
+/// Makes the probes of a platform thread write to `block`, or ask for one again.
+pub fn direct(env: &Env, thread: &Object, block: Option<Block>) {
+    let Some(Some(found)) = FIELD.get() else { return };
+    let value = block.map_or(0, tagged);
+    match found.holder.map(|holder| env.object_field(thread, holder)) {
+        None => env.set_long_field(thread, found.field, value),
+        Some(Some(holder)) => env.set_long_field(&holder, found.field, value),
+        // The thread is virtual, or still in its own constructor.
+        Some(None) => {}
+    }
+}
+
+/// The class with its stand-ins renamed to what this JDK calls them.
+fn adapted(java: u32) -> Vec<u8> {
+    let (unsafe_class, annotations) = match java {
+        ..=8 => ("sun/misc/Unsafe", "java/lang/invoke"),
+        _ => ("jdk/internal/misc/Unsafe", "jdk/internal/vm/annotation"),
+    };
+    let hidden =
+        if java < 13 { "java/lang/invoke/LambdaForm$Hidden" } else { "jdk/internal/vm/annotation/Hidden" };
+    let renames = [
+        ("stub/Unsafe", unsafe_class.to_string()),
+        ("Lstub/Unsafe;", format!("L{unsafe_class};")),
+        ("()Lstub/Unsafe;", format!("()L{unsafe_class};")),
+        ("getReference", if java < 12 { "getObject" } else { "getReference" }.to_string()),
+        ("stub/Carrier", "java/lang/Thread".to_string()),
+        ("Lstub/ForceInline;", format!("L{annotations}/ForceInline;")),
+        ("Lstub/DontInline;", format!("L{annotations}/DontInline;")),
+        ("Lstub/Hidden;", format!("L{hidden};")),
+    ];
+    // JVMS 4.4.7: tag 1, a length, the text. Nothing in a class file depends on where a constant lies.
+    let constant = |text: &str| [&[1], &(text.len() as u16).to_be_bytes()[..], text.as_bytes()].concat();
+    let mut bytes = BYTES.to_vec();
+    for (old, new) in renames {
+        let old = constant(old);
+        if let Some(at) = bytes.windows(old.len()).position(|window| window == old) {
+            bytes.splice(at..at + old.len(), constant(&new));
+        }
+    }
+    bytes
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_stand_in_is_left() {
+        assert!(super::BYTES.windows(5).any(|window| window == b"stub/"));
+        for java in [8, 11, 25] {
+            assert!(!super::adapted(java).windows(5).any(|window| window == b"stub/"));
+        }
+    }
+}

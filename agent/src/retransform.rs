@@ -1,0 +1,76 @@
+//! Passes classes that are already loaded through the class-load hook again.
+
+use crate::jvm::tool::{self, Events};
+use crate::jvm::{Env, Local, Object};
+use crate::session::{self, Session};
+use crate::{lock, overrides, transform};
+use pprof_options::Loader;
+use rustc_hash::FxHashSet;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{LazyLock, Mutex};
+
+static EPOCH: AtomicU64 = AtomicU64::new(0);
+/// The names of the classes that have the agent's changes.
+static CHANGED: LazyLock<Mutex<FxHashSet<Box<str>>>> = LazyLock::new(Mutex::default);
+
+/// Changes whenever some method's code may have.
+pub fn epoch() -> u64 {
+    EPOCH.load(Relaxed)
+}
+
+pub fn note_changed(class: &str) {
+    lock(&CHANGED).insert(class.into());
+}
+
+/// Keeps the hook on while anything needs it.
+pub fn follow_class_loads() -> Result<(), String> {
+    Ok(tool::listen(Events::ClassLoads, session::current().is_some() || overrides::current().is_some())?)
+}
+
+/// Gives probes to the loaded classes that the session selects.
+pub fn selected_by(env: &Env, session: &Session, wanted: impl Fn(Loader) -> bool) {
+    let failed = classes(env, |class, loader| wanted(loader) && transform::concerns(session, class, loader));
+    let mut findings = lock(&session.findings);
+    failed.into_iter().for_each(|(class, reason)| findings.skip_class(&class, reason));
+}
+
+/// Retransforms every class that has the agent's changes, which takes out those that are no longer wanted.
+pub fn changed_classes(env: &Env) {
+    let changed = std::mem::take(&mut *lock(&CHANGED));
+    for (class, reason) in classes(env, |class, _| changed.contains(class)) {
+        crate::say(&pprof_profile::terminal_safe(&format!("{class} keeps its probes: {reason}")));
+    }
+}
+
+/// Returns the classes that the JVM would not retransform, each with the reason.
+pub fn classes(env: &Env, mut wanted: impl FnMut(&str, Loader) -> bool) -> Vec<(String, String)> {
+    let loaded = env.loaded_classes().unwrap_or_default();
+    let mut select = |class: &Local| {
+        // Arrays, primitives and hidden classes cannot be changed.
+        let name = env
+            .is_modifiable(class)
+            .then(|| env.class_name(class).ok())?
+            .filter(|name| !name.contains('/'))?;
+        wanted(&name, transform::loader_kind(env, env.loader_of(class).ok()?.as_deref())).then_some(())
+    };
+    let selected: Vec<&Object> =
+        loaded.iter().filter(|class| select(class).is_some()).map(|class| &**class).collect();
+    let mut failed = Vec::new();
+    // One batch stops the program once and discards compiled code once; its size bounds the memory that it takes.
+    selected.chunks(2000).for_each(|batch| retransform(env, batch, &mut failed));
+    EPOCH.fetch_add(1, Relaxed);
+    failed
+}
+
+/// One bad class fails a whole batch, so a failed batch is halved until that class is found.
+fn retransform(env: &Env, batch: &[&Object], failed: &mut Vec<(String, String)>) {
+    let Err(error) = env.retransform(batch) else { return };
+    if let [class] = batch {
+        return failed.push((
+            env.class_name(class).unwrap_or_default(),
+            format!("it was already loaded, and {error}"),
+        ));
+    }
+    batch.chunks(batch.len().div_ceil(2)).for_each(|half| retransform(env, half, failed));
+}

@@ -1,0 +1,197 @@
+package java.lang;
+
+import java.lang.reflect.Field;
+import stub.Carrier;
+import stub.DontInline;
+import stub.ForceInline;
+import stub.Hidden;
+import stub.Unsafe;
+
+/**
+ * What probed methods call. Not an API.
+ *
+ * <p>The agent defines this class in the boot loader, after renaming the {@code stub} classes to what the
+ * running JDK calls them. It calls no Java method that could itself be probed. The layout of a thread's block,
+ * and of the word that is the top of its shadow stack, is described in {@code agent/src/probe/block.rs}.
+ */
+public final class PprofProbe {
+    private static final long ID_MASK = (1 << 22) - 1;
+    private static final long STACK = 64;
+    private static final long STACK_MASK = (1 << 22) - 4;
+    private static final long EDGES = (1 << 22) + (1 << 16);
+    private static final int EDGE_MASK = (1 << 14) - 1;
+    private static final long COUNTERS = EDGES + (1 << 18);
+    private static final int TAG_MASK = (1 << 26) - 1;
+
+    private static final Unsafe U = Unsafe.getUnsafe();
+    /** A block's address plus this tag is kept in the thread's {@code stackSize}. */
+    private static final int TAG = tag();
+    private static final long HOLDER = offset(field(true));
+    private static final long STACK_SIZE = offset(field(false));
+    private static final boolean IN_HOLDER = HOLDER != 0;
+    private static final boolean IN_THREAD = HOLDER == 0 && STACK_SIZE != 0;
+
+    private PprofProbe() {}
+
+    private static long offset(Field field) {
+        return field == null ? 0 : U.objectFieldOffset(field);
+    }
+
+    /** The running platform thread's block, plus {@code TAG}. */
+    @Hidden @ForceInline
+    private static long block() {
+        long tagged = 0;
+        if (IN_THREAD) {
+            tagged = U.getLong(Thread.currentThread(), STACK_SIZE);
+        } else if (IN_HOLDER) {
+            // The JIT reuses currentThread() across probes, but would load the carrier anew for each.
+            Object holder = U.getReference(Thread.currentThread(), HOLDER);
+            if (holder == null) {
+                holder = U.getReference(Carrier.currentCarrierThread(), HOLDER);
+            }
+            if (holder != null) {
+                tagged = U.getLong(holder, STACK_SIZE);
+            }
+        }
+        return ((int) tagged & TAG_MASK) == TAG ? tagged : adopt();
+    }
+
+    @Hidden @ForceInline
+    public static void count(int id) {
+        long counter = block() + (COUNTERS - TAG + id * 8L);
+        U.putLong(null, counter, U.getLong(null, counter) + 1);
+    }
+
+    @Hidden @ForceInline
+    public static long enter(int id) {
+        long block = block() - TAG;
+        long counter = block + (COUNTERS + id * 8L);
+        U.putLong(null, counter, U.getLong(null, counter) + 1);
+        long caller = U.getLong(null, block);
+        U.putInt(null, block + STACK + (caller >>> 20 & STACK_MASK), id);
+        U.putLong(null, block, (caller & ~ID_MASK) + ((id * 0x9E3779B1L * id >>> 10 << 42) + (1 << 22) + id));
+        return caller;
+    }
+
+    @Hidden @ForceInline
+    public static void exit(long caller) {
+        U.putLong(null, block() - TAG, caller);
+    }
+
+    /** Puts the method back on top of the stack, whatever the exception left there. */
+    @Hidden @ForceInline
+    public static void caught(long caller, int id) {
+        U.putLong(null, block() - TAG, (caller & ~ID_MASK) + ((id * 0x9E3779B1L * id >>> 10 << 42) + (1 << 22) + id));
+    }
+
+    /** Without the fence, C2 drops the push of an inlined method as a store that nobody reads. */
+    @Hidden @ForceInline
+    public static long enterLoop(int id) {
+        long caller = enter(id);
+        U.storeFence();
+        return caller;
+    }
+
+    @Hidden @ForceInline
+    public static void countEdge(int id) {
+        long block = block() - TAG;
+        long caller = U.getLong(null, block);
+        long entry = block + EDGES + (((int) caller + (id * 0x9E3779B1 >>> 18) & EDGE_MASK) << 4);
+        long key = caller & ID_MASK | (long) id << 22;
+        if (U.getLong(null, entry) == key) {
+            U.putLong(null, entry + 8, U.getLong(null, entry + 8) + 1);
+        } else {
+            countDisplacedEdge(entry, key);
+        }
+    }
+
+    /** Looks through the rest of the entry's cache line. An edge that is often found there moves to its place. */
+    @Hidden @DontInline
+    private static void countDisplacedEdge(long entry, long key) {
+        for (int way = 16; way < 64; way += 16) {
+            long other = entry ^ way;
+            if (U.getLong(null, other) == key) {
+                long calls = U.getLong(null, other + 8) + 1;
+                if ((calls & 0x3FF) == 0) {
+                    break;
+                }
+                U.putLong(null, other + 8, calls);
+                return;
+            }
+        }
+        placeEdge(entry, key);
+    }
+
+    @Hidden @ForceInline
+    public static long enterEdge(int id) {
+        countEdge(id);
+        long block = block() - TAG;
+        long caller = U.getLong(null, block);
+        U.putInt(null, block + STACK + (caller >>> 20 & STACK_MASK), id);
+        U.putLong(null, block, (caller & ~ID_MASK) + ((id * 0x9E3779B1L * id >>> 10 << 42) + (1 << 22) + id));
+        return caller;
+    }
+
+    @Hidden @ForceInline
+    public static long enterEdgeLoop(int id) {
+        long caller = enterEdge(id);
+        U.storeFence();
+        return caller;
+    }
+
+    /** Exact mode does all its work in one native call, which the clock read needs anyway. */
+    @Hidden
+    public static native long enterTimed(int id);
+
+    @Hidden
+    public static native void exitTimed(long caller);
+
+    @Hidden
+    public static native void caughtTimed(long caller, int id);
+
+    /** An empty method as exact mode probes it, called {@code calls} times, to measure what the probes cost. */
+    private static void calibrate(int calls) {
+        for (int i = 0; i < calls; i++) {
+            exitTimed(enterTimed(1));
+        }
+    }
+
+    @Hidden
+    public static native long enterRoot(int id);
+
+    @Hidden
+    public static native void exitRoot(long caller);
+
+    @Hidden
+    public static native void caughtRoot(long caller, int id);
+
+    /** Serves a request of the Java API. Request and reply are JSON. */
+    public static native String control(String request);
+
+    /** Binds the natives now, since binding one runs Java code, which later may be probed. */
+    private static void link() {
+        adopt();
+        placeEdge(0, 0);
+        caughtTimed(0, 0);
+        exitTimed(enterTimed(0));
+        caughtRoot(0, 0);
+        exitRoot(enterRoot(0));
+    }
+
+    private static native int tag();
+
+    /** {@code Thread.holder} or {@code stackSize}; null where this JDK has no such field. */
+    private static native Field field(boolean holder);
+
+    /** The slow way to the running thread's tagged block, for a thread whose start the agent did not see. */
+    @Hidden
+    private static native long adopt();
+
+    @Hidden
+    private static native void placeEdge(long entry, long key);
+
+    /** Lets the agent find out whether the JVM can bind its natives yet. */
+    private static final class Ready {
+        private static native void check();
+    }
+}

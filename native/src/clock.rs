@@ -1,0 +1,105 @@
+//! The cheapest trustworthy clock, and precise sleeps.
+#![allow(unsafe_code)]
+
+use std::time::{Duration, Instant};
+
+/// The CPU's cycle counter where the kernel itself trusts it, and the monotonic clock elsewhere.
+#[derive(Clone, Copy, Debug)]
+pub struct FastClock {
+    origin: Instant,
+    cycles: bool,
+    ns_per_tick: f64,
+}
+
+impl FastClock {
+    /// Takes about 5 ms, to measure the counter's rate.
+    pub fn calibrate() -> Self {
+        let mut clock = Self { origin: Instant::now(), cycles: cycles_are_steady(), ns_per_tick: 1.0 };
+        if clock.cycles {
+            let (start, first) = paired_reading();
+            std::thread::sleep(Duration::from_millis(5));
+            let (end, last) = paired_reading();
+            clock.ns_per_tick = (end - start).as_nanos() as f64 / (last - first) as f64;
+        }
+        clock
+    }
+
+    #[inline]
+    pub fn ticks(&self) -> u64 {
+        if self.cycles { cycles() } else { self.origin.elapsed().as_nanos() as u64 }
+    }
+
+    #[inline]
+    pub fn to_ns(&self, ticks: u64) -> u64 {
+        (ticks as i64 as f64 * self.ns_per_tick) as i64 as u64
+    }
+
+    pub fn name(&self) -> &'static str {
+        if self.cycles { "the CPU's cycle counter" } else { "the monotonic clock" }
+    }
+}
+
+/// Both clocks at one moment: the tightest of a few tries, since the thread may be preempted in one.
+fn paired_reading() -> (Instant, u64) {
+    let tries = (0..8).map(|_| (cycles(), Instant::now(), cycles()));
+    let (before, now, after) =
+        tries.min_by_key(|(before, _, after)| after.wrapping_sub(*before)).expect("8 tries");
+    (now, before.midpoint(after))
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline]
+fn cycles() -> u64 {
+    // SAFETY: every x86-64 CPU has the instruction, and it touches no memory.
+    unsafe { std::arch::x86_64::_rdtsc() }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn cycles() -> u64 {
+    0
+}
+
+/// Linux keeps time by the counter only if it runs at one rate, and in step, on all cores.
+fn cycles_are_steady() -> bool {
+    cfg!(target_arch = "x86_64")
+        && std::fs::read_to_string("/sys/devices/system/clocksource/clocksource0/current_clocksource")
+            .is_ok_and(|source| source.trim() == "tsc")
+}
+
+/// A sleep shorter than this overshoots by about its own length, so it is spun instead.
+const SHORTEST_SLEEP: Duration = Duration::from_micros(40);
+
+/// Asks the kernel not to round up the calling thread's sleeps.
+pub fn sleep_precisely() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: sets one number of the calling thread.
+    unsafe {
+        libc::prctl(libc::PR_SET_TIMERSLACK, 1 as libc::c_ulong)
+    };
+}
+
+/// Waits until `deadline`. A longer wait also ends when the thread is unparked.
+pub fn wait_until(deadline: Instant) {
+    let left = deadline.saturating_duration_since(Instant::now());
+    if left >= SHORTEST_SLEEP {
+        return std::thread::park_timeout(left);
+    }
+    while Instant::now() < deadline {
+        std::hint::spin_loop();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_clock_agrees_with_the_monotonic_one() {
+        let clock = FastClock::calibrate();
+        let outer = Instant::now();
+        let start = clock.ticks();
+        std::thread::sleep(Duration::from_millis(20));
+        let measured = clock.to_ns(clock.ticks() - start) as f64;
+        assert!(measured >= 19.8e6 && measured <= outer.elapsed().as_nanos() as f64 * 1.01, "{measured}");
+    }
+}
