@@ -172,10 +172,12 @@ public final class PprofProbe {
     private static void link() {
         adopt();
         placeEdge(0, 0);
-        caughtTimed(0, 0);
-        exitTimed(enterTimed(0));
-        caughtRoot(0, 0);
-        exitRoot(enterRoot(0));
+        long caller = enterTimed(0);
+        caughtTimed(caller, 0);
+        exitTimed(caller);
+        caller = enterRoot(0);
+        caughtRoot(caller, 0);
+        exitRoot(caller);
     }
 
     private static native int tag();
