@@ -12,6 +12,7 @@
 
 mod jdk;
 mod maven;
+mod native;
 mod paths;
 mod process;
 mod product;
@@ -19,6 +20,7 @@ mod skip;
 
 pub use jdk::Jdk;
 pub use maven::{maven_jar, maven_jars};
+pub use native::native_library;
 pub use paths::{cached, class_path, files_under, repository};
 pub use process::{Output, Running, run, run_within};
 pub use product::{agent_flag, agent_path, calls, load_profile, pprof_jvm};

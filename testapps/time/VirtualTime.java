@@ -1,0 +1,42 @@
+// A virtual thread takes its frames along, so a parked one gets none of the time of those that run after it.
+// jdk 21
+// jvm -Djdk.virtualThreadScheduler.parallelism=2
+package app;
+
+import support.Work;
+
+public class VirtualTime {
+    // expect sleeper 20
+    // time 3 * total(sleeper) < total(worker)
+    static void sleeper() {
+        for (int i = 0; i < 3; i++) Work.sleep(80);
+    }
+
+    // Its time comes after it has been away, and is still under it.
+    // expect worker 10
+    // time total(crunch) < total(worker) + 1ms
+    // time total(worker) < 2 * total(crunch)
+    static void worker() {
+        for (int i = 0; i < 5; i++) {
+            Work.sleep(1);
+            crunch();
+        }
+    }
+
+    // expect crunch 50
+    // edge worker crunch 50
+    static void crunch() {
+        Work.burn(10);
+    }
+
+    public static void main(String[] args) throws Exception {
+        // The first sleep loads the scheduler's classes, which would be time of its own.
+        Work.runAll(Thread.ofVirtual().unstarted(() -> Work.sleep(1)));
+        Thread[] threads = new Thread[30];
+        for (int i = 0; i < threads.length; i++) {
+            threads[i] = Thread.ofVirtual().unstarted(i < 20 ? VirtualTime::sleeper : VirtualTime::worker);
+        }
+        Work.runAll(threads);
+        System.out.println("done");
+    }
+}

@@ -1,0 +1,80 @@
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import support.BytesLoader;
+
+/** {@code Grow SCENARIO SIZE} does SIZE units of one kind of work, and prints the process's status. */
+public class Grow {
+    static final Semaphore STARTED = new Semaphore(0);
+    static byte[] template;
+
+    public static class Template {
+        static final int VALUE = work();
+
+        static int work() {
+            return Integer.bitCount(7);
+        }
+    }
+
+    /** Takes one of 2^depth call paths, so that the call tree never stops growing by itself. */
+    static int wander(int depth) {
+        if (depth == 0) return 1;
+        return ThreadLocalRandom.current().nextBoolean() ? left(depth) : right(depth);
+    }
+
+    static int left(int depth) {
+        return wander(depth - 1);
+    }
+
+    static int right(int depth) {
+        return wander(depth - 1);
+    }
+
+    static void live() {
+        wander(20);
+        STARTED.release();
+        while (true) LockSupport.park();
+    }
+
+    static void load(int index, int name) throws Exception {
+        String unique = "G" + Integer.toString(10_000_000 + name).substring(1);
+        Class<?> type = new BytesLoader().define(BytesLoader.replace(template, "Template", unique));
+        Class.forName(type.getName(), true, type.getClassLoader());
+        if (index % 2000 == 0) System.gc();
+    }
+
+    static void unit(String scenario, int index) throws Exception {
+        switch (scenario) {
+            case "seconds":
+                for (long end = System.nanoTime() + 1_000_000_000; System.nanoTime() < end; ) wander(20);
+                break;
+            case "dead-threads":
+                Thread brief = new Thread(() -> wander(20));
+                brief.start();
+                brief.join();
+                break;
+            case "live-threads":
+                Thread lasting = new Thread(Grow::live);
+                lasting.setDaemon(true);
+                lasting.start();
+                STARTED.acquire();
+                break;
+            case "reloads":
+                load(index, 0);
+                break;
+            case "classes":
+                load(index, index);
+                break;
+            default:
+                throw new IllegalArgumentException(scenario);
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        template = BytesLoader.bytesOf("Grow$Template");
+        for (int i = 0; i < Integer.parseInt(args[1]); i++) unit(args[0], i);
+        System.out.println(new String(Files.readAllBytes(Paths.get("/proc/self/status")), "UTF-8"));
+    }
+}

@@ -1,0 +1,59 @@
+//! Runs each program of `testapps/` plain and probed, on every JDK and in every mode.
+//!
+//! A test is named like `jdk17::graph::flow::Exceptions`, so a filter picks a JDK, a mode or a program.
+
+mod app;
+mod cell;
+mod compile;
+mod expectation;
+mod invariants;
+mod methods;
+
+use app::App;
+use cell::{Cell, Variant};
+use libtest_mimic::{Arguments, Trial};
+use pprof_profile::Mode;
+use pprof_testkit::{Jdk, skip};
+
+const SUPPORTED_JDKS: [u32; 5] = [8, 11, 17, 21, 25];
+const MODES: [Mode; 4] = [Mode::Count, Mode::Time, Mode::Graph, Mode::Exact];
+
+fn main() {
+    let mut trials = vec![Trial::test("every_supported_jdk_is_given", || {
+        for version in SUPPORTED_JDKS {
+            if Jdk::all().iter().all(|jdk| jdk.version != version) {
+                skip(&format!("PPROF_TEST_JDKS lists no JDK {version}"));
+            }
+        }
+        Ok(())
+    })];
+    for jdk in Jdk::all() {
+        for app in App::all().iter().filter(|app| app.oldest_jdk <= jdk.version) {
+            for mode in MODES {
+                for variant in [Variant::Usual, Variant::CheckJni, Variant::Portable, Variant::FullSize] {
+                    if variant != Variant::FullSize || app.sizes.is_some() {
+                        trials.push(trial(Cell { app, jdk, mode, variant }));
+                    }
+                }
+            }
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}
+
+fn trial(cell: Cell) -> Trial {
+    Trial::test(cell.name(), move || Ok(cell.run()?)).with_ignored_flag(!is_quick(cell))
+}
+
+/// The other cells run with `--ignored`.
+fn is_quick(cell: Cell) -> bool {
+    let (oldest, newest) = (&Jdk::all()[0], Jdk::all().last().unwrap());
+    match cell.variant {
+        Variant::Usual => true,
+        Variant::CheckJni | Variant::FullSize => cell.jdk == newest && cell.mode == Mode::Graph,
+        Variant::Portable => {
+            (cell.jdk == newest && cell.mode == Mode::Graph)
+                || (cell.jdk == oldest && cell.mode == Mode::Time)
+        }
+    }
+}
