@@ -45,9 +45,10 @@ public class Redefinition {
 
     public static void main(String[] args) throws Exception {
         use();
-        redefine("version-b");
-        use();
+        // Before JDK 20, the opposite order would undo the redefinition under any agent (JDK-7124710).
         instrumentation.retransformClasses(Target.class);
+        use();
+        redefine("version-b");
         use();
         System.out.println(Target.around(() -> redefine("version-c")));
         use();
