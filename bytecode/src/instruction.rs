@@ -102,6 +102,16 @@ impl<'a> Instruction<'a> {
         }
     }
 
+    /// Whether it can start the initialiser of a class other than `this_class`, or a bootstrap method (5.5).
+    pub fn may_initialise(&self, pool: &Pool<'_>, this_class: u16) -> bool {
+        match self.opcode() {
+            GETSTATIC | PUTSTATIC => pool.field_owner(self.pool_index()) != Some(this_class),
+            NEW => self.pool_index() != this_class,
+            LDC | LDC_W | LDC2_W => pool.is_dynamic(self.pool_index()),
+            _ => false,
+        }
+    }
+
     /// Whether the next instruction can run after this one, as it does when a `jsr` comes back.
     pub fn falls_through(&self) -> bool {
         !matches!(self.kind, Kind::Return | Kind::Throw | Kind::Switch)

@@ -12,6 +12,8 @@ pub struct MethodInfo<'a> {
     pub has_loop: bool,
     /// Invoke instructions, apart from a constructor's call of `Object.<init>`.
     pub calls: u32,
+    /// Whether it can run code without a call: another class's initialiser, or a constant's bootstrap method.
+    pub may_initialise: bool,
     pub has_throw: bool,
     /// Whether the code has a `monitorenter` or `monitorexit`.
     pub has_monitor: bool,

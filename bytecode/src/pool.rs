@@ -84,6 +84,14 @@ impl<'a> Pool<'a> {
         !matches!(self.entry(index), Some((tag::INTEGER..=tag::DOUBLE | tag::STRING, _)))
     }
 
+    pub fn is_dynamic(&self, index: u16) -> bool {
+        self.contents(index, tag::DYNAMIC).is_some()
+    }
+
+    pub fn field_owner(&self, index: u16) -> Option<u16> {
+        self.contents(index, tag::FIELD).map(|field| u16_at(field, 0))
+    }
+
     pub fn utf8(&self, index: u16) -> Option<&'a [u8]> {
         let contents = self.contents(index, tag::UTF8)?;
         Some(&contents[2..2 + usize::from(u16_at(contents, 0))])

@@ -28,6 +28,7 @@ pub(crate) fn scan<'a, 's>(
         code_len: code.instructions.len(),
         has_loop: code.handlers().any(|handler| handler.target < handler.end),
         calls: 0,
+        may_initialise: false,
         has_throw: false,
         has_monitor: false,
         is_intrinsic_candidate: method.is_intrinsic_candidate,
@@ -42,7 +43,10 @@ pub(crate) fn scan<'a, 's>(
         pc = instruction.end();
         can_throw = can_throw || instruction.can_throw(pool);
         match instruction.kind {
-            Kind::Quiet | Kind::Fallible | Kind::LoadConstant => {}
+            Kind::Quiet => {}
+            Kind::Fallible | Kind::LoadConstant => {
+                info.may_initialise |= instruction.may_initialise(pool, code.class.this_class);
+            }
             Kind::Invoke => {
                 info.calls +=
                     u32::from(!(is_constructor && pool.is_object_constructor(instruction.pool_index())));

@@ -22,7 +22,9 @@ pub fn for_method(id: u32, mode: Mode, method: &MethodInfo) -> Probes<'static> {
         method.calls == 0 && !method.has_loop && !method.has_monitor && method.code_len <= TRIVIAL_BYTES;
     let (enter, frame) = match mode {
         Mode::Count => return count_only(id, mode),
-        Mode::Time | Mode::Graph if trivial => return count_only(id, mode),
+        Mode::Time if trivial => return count_only(id, mode),
+        // Without a frame, the edge to an initialiser would come from the wrong caller.
+        Mode::Graph if trivial && !method.may_initialise => return count_only(id, mode),
         Mode::Time => (if method.has_loop { "enterLoop" } else { "enter" }, PLAIN),
         Mode::Graph => (if method.has_loop { "enterEdgeLoop" } else { "enterEdge" }, PLAIN),
         Mode::Exact => ("enterTimed", TIMED),
