@@ -103,7 +103,7 @@ impl<'a> Planner<'a> {
             }
             None => Plan::Probe(hooks::for_method(id, mode, method)),
         };
-        if self.loader == Loader::Jdk && false {
+        if self.loader == Loader::Jdk && method.is_intrinsic_candidate {
             self.session.as_ref().inspect(|(session, _)| _ = lock(&session.findings).intrinsics.insert(id));
         }
         let framed = mode == Mode::Count || matches!(&plan, Plan::Probe(probes) if probes.frame.is_some());
