@@ -39,7 +39,7 @@ check("graph", "the overview shows each figure, and marks the doubtful ones", as
     "4.0%",
     "80.0 ms",
     "4.0%",
-    "≤ 2.00 ms",
+    "2.00 ms",
     "0",
   ]);
   const { Calls, "Running time": running, "Waiting time": waiting } = await figuresOf(page);

@@ -12,11 +12,9 @@ export function averageSelf({ self, calls }) {
   return self === null || !calls ? null : self / calls;
 }
 
-/** With too few calls counted, the quotient is an upper bound.
- * @param {import("./data.js").Figures} figures
- */
+/** @param {import("./data.js").Figures} figures */
 export function averageSelfCell(figures) {
-  return timeCell(averageSelf(figures), figures.selfSamples, figures.atLeast ? "≤ " : "");
+  return timeCell(averageSelf(figures), figures.selfSamples);
 }
 
 /**

@@ -213,7 +213,7 @@ function relativeColumns(role, method, sum) {
         key: "per-call",
         label: "Time / call",
         value: perCall,
-        cell: (row) => row !== sum && timeCell(perCall(row), samples(row), row.atLeast ? "≤ " : ""),
+        cell: (row) => row !== sum && timeCell(perCall(row), samples(row)),
       },
   ];
   return present(columns);

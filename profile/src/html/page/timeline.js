@@ -97,11 +97,11 @@ export function timelineView(params) {
 }
 
 function timelineLegend() {
-  const { gc, interval } = timeline();
+  const { interval } = timeline();
   return frameLegend(
     h("span", {}, swatch("var(--running)"), "running"),
     h("span", {}, swatch("var(--waiting)"), "waiting"),
-    gc.length > 0 && h("span", {}, swatch("var(--pause)"), "GC pause"),
+
     h(
       "span",
       {},
