@@ -22,9 +22,7 @@ pub(crate) fn run(command: Vec<OsString>, mut flags: AgentFlags, outputs: &Outpu
     };
     tell("the command will run twice: first to count its calls, then to time them");
     let mut launcher = Launcher::new(command)?;
-    // Only the shadow stack knows what runs under a root, and count mode has none.
-    let mode = if flags.root.is_empty() { "count" } else { "time" };
-    let counting = AgentFlags { mode: Some(mode.into()), frames: None, every: None, ..flags.clone() };
+    let counting = AgentFlags { mode: Some("count".into()), frames: None, every: None, ..flags.clone() };
     let mut first = launcher.round(&counting, None)?;
     let ending = launcher.interruption().unwrap_or(first.ending);
     let Some(counts) = first.profile.as_mut().filter(|_| ending == Ending::SUCCESS) else {
@@ -82,9 +80,10 @@ fn add_counts(times: &mut Profile, counts: &Profile, second: &Options) {
             format_count(differing)
         ),
     };
+    let place = if second.excluded_to_package { "the [bracketed] rows" } else { "their callers" };
     times.notes.push(format!(
-        "Excluded methods with calls from a first, counting run: {}. They have no callers, and their time is in \
-         the rows of what was excluded. {agreement}",
+        "The calls of the excluded methods ({}) come from a first, counting run, and are in no thread's or \
+         caller's figures. Their time is in {place}. {agreement}",
         format_count(added)
     ));
 }

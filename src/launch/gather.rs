@@ -158,9 +158,12 @@ impl Round {
                 ));
             }
         }
-        match &mut self.profile {
-            Some(profile) => profile.notes.extend(gaps.into_iter().chain(self.unmerged.clone())),
-            None => gaps.iter().for_each(|gap| say!("{gap}")),
+        // Otherwise the summary shows them.
+        if self.quiet || self.profile.is_none() {
+            gaps.iter().for_each(|gap| say!("{gap}"));
+        }
+        if let Some(profile) = &mut self.profile {
+            profile.notes.extend(gaps.into_iter().chain(self.unmerged.clone()));
         }
     }
 
@@ -185,9 +188,9 @@ impl Round {
             self.unmerged.iter().cloned().chain(failures.iter().map(ToString::to_string)).collect();
         if !faults.is_empty() {
             self.directory.disable_cleanup(true);
-            let (faults, directory) = (faults.join("; "), self.directory().display());
+            let (faults, directory) = (faults.join("; "), self.directory());
             bail!(
-                "{faults}\nEach JVM's profile is kept. Try again with: pprof-jvm report {directory}/*.json -o FILE"
+                "{faults}\nEach JVM's profile is kept. Try again with: pprof-jvm report {directory:?} -o FILE"
             );
         }
         if self.profile.is_none() && !matches!(self.ending, Ending::NeverStarted(_)) {
