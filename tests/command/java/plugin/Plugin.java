@@ -1,0 +1,5 @@
+package plugin;
+
+public final class Plugin {
+    public static void run() {}
+}

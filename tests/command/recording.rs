@@ -1,0 +1,120 @@
+//! The options that choose what is recorded, and who gets the time.
+
+use crate::{Place, TICK, await_ticks, method, profile_of};
+use pprof_profile::{Kind, Method, Profile};
+use pprof_testkit::{Running, calls};
+use std::thread;
+use std::time::Duration;
+
+/// Waiting counts too: on a crowded machine a busy thread often waits for a CPU.
+fn own_time(method: &Method) -> u64 {
+    method.self_ns + method.self_waiting_ns
+}
+
+fn of_kind(profile: &Profile, kind: Kind) -> Vec<&Method> {
+    profile.methods.iter().filter(|method| method.kind == kind).collect()
+}
+
+/// Real stacks are sampled rarely on a crowded machine, so a run that shows too little is repeated for longer.
+#[track_caller]
+fn assert_sampled(options: &str, steps: &str, shows: impl Fn(&Profile) -> bool) {
+    let mut last = Profile::default();
+    for repeats in [1, 4, 16] {
+        last = profile_of(options, &format!("{steps} ").repeat(repeats));
+        if shows(&last) {
+            return;
+        }
+    }
+    panic!("{options}: {:#?}", last.methods);
+}
+
+#[test]
+fn excluded_time_goes_to_its_package_or_to_the_caller() {
+    let own = |profile: &Profile, name| own_time(method(profile, "app.Steps", name));
+    assert_sampled("exclude=lib", "engine 600", |profile| {
+        let [package] = of_kind(profile, Kind::Package)[..] else { return false };
+        assert_eq!((package.class.as_str(), package.calls), ("lib", 0));
+        let holds_the_callback = package.total_ns > package.self_ns;
+        holds_the_callback && own_time(package) > own(profile, "spin").max(own(profile, "runEngine"))
+    });
+
+    let profile = profile_of("exclude=lib,excluded=caller", "engine 600");
+    assert!(of_kind(&profile, Kind::Package).is_empty());
+    assert!(own(&profile, "runEngine") > own(&profile, "spin"));
+}
+
+#[test]
+fn frames_all_shows_the_jdk_excluded_code_and_pauses() {
+    assert_sampled("frames=all,exclude=lib", "sleep 300 sort 300 engine 200 gc gc gc", |profile| {
+        let has = |kind, start: &str| {
+            of_kind(profile, kind).iter().any(|it| format!("{}.{}", it.class, it.name).starts_with(start))
+        };
+        assert!(profile.gc_pauses.len() >= 3);
+        has(Kind::Unprobed, "java.util.Arrays.sort")
+            && has(Kind::Unprobed, "lib.Engine.run")
+            && has(Kind::Native, "java.lang.Thread.sleep")
+            && has(Kind::Gc, "")
+    });
+}
+
+#[test]
+fn a_budget_takes_probes_out_of_the_most_called_code() {
+    let profile = profile_of("budget=2%", "gears 700000 sleep 300 gears 700000 tick 3");
+    let cog = method(&profile, "lib.Engine", "cog");
+    assert!(cog.calls_at_least && cog.calls < 1_400_000_000, "{cog:?}");
+    let tick = method(&profile, "app.Steps", "tick");
+    assert_eq!((tick.calls, tick.calls_at_least), (3, false));
+    let mut text = Vec::new();
+    pprof_profile::write(&profile, pprof_profile::Format::Text, &mut text).unwrap();
+    let text = String::from_utf8(text).unwrap();
+    assert!(text.lines().any(|line| line.contains("exclude=") && line.contains("lib.Engine.cog")), "{text}");
+}
+
+#[test]
+fn delay_skips_the_start() {
+    let place = Place::new();
+    let mut running =
+        Running::start(&mut place.java("file=p.json,delay=3s", "tick 5 say ready echo tick 60"));
+    running.wait_for("ready");
+    thread::sleep(Duration::from_millis(3500));
+    running.finish().assert_success();
+    assert_eq!(calls(&place.profile("p.json"), TICK), 60);
+}
+
+#[test]
+fn duration_ends_the_recording_and_writes_it() {
+    let place = Place::new();
+    let running = Running::start(&mut place.java("file=p.json,duration=3s", "tick 5 echo tick 60"));
+    await_ticks(&place.path("p.json"), 5);
+    running.finish().assert_success();
+    assert_eq!(calls(&place.profile("p.json"), TICK), 5);
+}
+
+#[test]
+fn root_and_threads_record_only_their_part() {
+    let steps = "tick 1 handle 20 thread worker-1 300 thread worker-2 4000 thread other 50000 churn 50";
+    for mode in ["time", "graph", "exact"] {
+        for (options, ticks) in [
+            ("root=app.Steps.handle", 54_320),
+            ("threads=worker-*", 4300),
+            ("threads=worker-1:ma?n,root=*.handle", 320),
+        ] {
+            let profile = profile_of(&format!("mode={mode},{options}"), steps);
+            assert_eq!(calls(&profile, TICK), ticks, "{mode} {options}");
+            assert!(!profile.methods.iter().any(|method| method.name == "churn"), "{mode} {options}");
+        }
+    }
+    assert_eq!(calls(&profile_of("count,threads=worker-*", steps), TICK), 4300);
+}
+
+#[test]
+fn a_full_buffer_is_thinned_and_still_covers_the_whole_run() {
+    let profile = profile_of("slots=400,interval=200us", "spin 200 churn 600 sort 200");
+    let timeline = profile.timeline.as_ref().unwrap();
+    assert!(timeline.thinned > 0 && timeline.slots_used <= 400, "{timeline:?}");
+    assert!(timeline.interval_ns >= profile.run.interval_ns * 3 / 2, "{timeline:?}");
+    let main = timeline.tracks.iter().find(|track| track.name == "main").unwrap();
+    let name = |node: u32| profile.methods[profile.nodes[node as usize].method as usize].name.as_str();
+    let first = |wanted| main.slices.iter().position(|slice| name(slice.node) == wanted).expect(wanted);
+    assert!(first("spin") < first("descend") && first("descend") < first("sort"));
+}
