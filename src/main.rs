@@ -7,6 +7,7 @@ mod auto;
 mod demo;
 mod diff;
 mod launch;
+mod live;
 mod merge;
 mod open;
 mod report;
@@ -36,6 +37,16 @@ enum Command {
     Diff(diff::Args),
     /// Add up the profiles of many JVMs
     Merge(merge::Args),
+    /// List the running JVMs
+    Ps(live::ps::Args),
+    /// Profile a running JVM for a time, and take the probes out again
+    Attach(Box<live::attach::Args>),
+    /// Take the profile so far from a JVM that has the agent
+    Dump(live::dump::Args),
+    /// Name the thread and the method that burn the CPU, and prove it
+    Hunt(live::hunt::Args),
+    /// Make a method of a running JVM return at once, for a time
+    Knockout(live::knockout::Args),
     /// Print the path of the agent library, for java -agentpath:PATH=OPTIONS
     AgentPath(agent_path::Args),
     /// Write the jar that lets a program start, stop and dump its own profile
@@ -51,6 +62,11 @@ fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Merge(args) => merge::run(args),
+        Command::Ps(args) => live::ps::run(args),
+        Command::Attach(args) => live::attach::run(*args),
+        Command::Dump(args) => live::dump::run(args),
+        Command::Hunt(args) => live::hunt::run(args),
+        Command::Knockout(args) => live::knockout::run(args),
         Command::AgentPath(args) => agent_path::run(args),
         Command::ApiJar(args) => api_jar::run(args),
         Command::Demo(args) => demo::run(args),

@@ -76,6 +76,7 @@ fn serve(env: &Env, request: Request) -> Reply {
         Request::Stop => session()?.stop_recording(env),
         Request::Reset => session().map(|_| record::up_to_date(env).reset())?,
         Request::Status => {}
+        Request::Inspect(inspection) => return crate::inspect::serve(env, inspection),
     }
     serde_json::to_value(status()).map_err(|error| error.to_string())
 }

@@ -4,6 +4,7 @@
 mod assemble;
 mod budget;
 mod control;
+mod inspect;
 mod jvm;
 mod lifecycle;
 mod measured;

@@ -4,10 +4,10 @@ use crate::jvm::{Env, MethodName};
 use crate::registry::registry;
 use crate::{lifecycle, lock, record, retransform};
 use pprof_bytecode::ReturnValue;
+use pprof_native::thread::OsThread;
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Debug, PartialEq)]
-#[allow(dead_code)]
 pub enum Action {
     /// Count its calls, if nothing else does.
     Count,
@@ -34,7 +34,6 @@ pub fn report_fault(fault: String) {
 }
 
 /// Puts these overrides in place of the current ones. After an error, the others among them are still in force.
-#[allow(dead_code)]
 pub fn replace(env: &Env, overrides: Vec<Override>) -> Result<(), String> {
     lifecycle::install_live(env, false)?;
     let new: Arc<[Override]> = overrides.into();
@@ -50,13 +49,14 @@ pub fn replace(env: &Env, overrides: Vec<Override>) -> Result<(), String> {
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }
 
-/// The calls of each method that any probe has counted in the life of the process.
-#[allow(dead_code)]
-pub fn calls(env: &Env, methods: &[MethodName]) -> Vec<u64> {
-    let recorder = record::up_to_date(env);
+/// The calls of each method that any probe has counted: in the life of the process, or on one thread since that
+/// was first asked about.
+pub fn calls(env: &Env, thread: Option<OsThread>, methods: &[MethodName]) -> Vec<u64> {
+    let mut recorder = record::up_to_date(env);
+    let counted = match thread {
+        Some(thread) => recorder.follow(thread),
+        None => recorder.lifetime_calls(),
+    };
     let id = |method: &MethodName| registry().find(&method.class, &method.name, &method.descriptor);
-    methods
-        .iter()
-        .map(|method| id(method).and_then(|id| recorder.lifetime_calls().get(&id).copied()).unwrap_or(0))
-        .collect()
+    methods.iter().map(|method| id(method).and_then(|id| counted.get(&id).copied()).unwrap_or(0)).collect()
 }

@@ -6,6 +6,7 @@
 
 mod annotations;
 mod bytes;
+mod call_sites;
 mod class;
 mod code;
 mod constructor;
@@ -31,6 +32,7 @@ mod stack_map;
 mod tables;
 mod this_tracker;
 
+pub use call_sites::{CallSite, call_sites};
 pub use class::Class;
 pub use error::Error;
 pub use outcome::{Outcome, Reason, Rewritten};

@@ -33,7 +33,7 @@ pub fn decode_name(name: &[u8]) -> Cow<'_, str> {
 #[derive(Debug)]
 pub(crate) struct Pool<'a> {
     class_file: &'a [u8],
-    /// Where each entry's tag is. Unusable indices have 0, where the magic number matches no tag.
+    /// Where each entry's tag is. Unusable indices have 0.
     offsets: Vec<u32>,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Pool<'a> {
 
     /// The tag of an entry, and the class file from its contents onwards.
     fn entry(&self, index: u16) -> Option<(u8, &'a [u8])> {
-        let offset = *self.offsets.get(usize::from(index))? as usize;
+        let offset = *self.offsets.get(usize::from(index)).filter(|offset| **offset != 0)? as usize;
         self.class_file[offset..].split_first().map(|(tag, contents)| (*tag, contents))
     }
 
@@ -120,6 +120,13 @@ impl<'a> Pool<'a> {
         };
         let pair = self.contents(u16_at(member, 2), tag::NAME_AND_TYPE)?;
         Some((self.utf8(u16_at(pair, 0))?, self.utf8(u16_at(pair, 2))?))
+    }
+
+    pub fn method_owner(&self, index: u16) -> Option<&'a [u8]> {
+        let (tag::METHOD | tag::INTERFACE_METHOD, method) = self.entry(index)? else {
+            return None;
+        };
+        self.class_name(u16_at(method, 0))
     }
 
     pub fn is_object_constructor(&self, index: u16) -> bool {

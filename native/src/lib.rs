@@ -3,5 +3,6 @@
 pub mod clock;
 pub mod launch;
 pub mod memory;
+pub mod other_process;
 pub mod symbols;
 pub mod thread;

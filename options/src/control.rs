@@ -33,6 +33,7 @@ pub enum Request {
     /// Forgets what was recorded.
     Reset,
     Status,
+    Inspect(crate::inspect::Inspection),
 }
 
 /// The reply to every request: a value that depends on the request, or a message for the user.

@@ -77,7 +77,8 @@ fn within(packages: &[&str], name: &str) -> bool {
     rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-pub(crate) fn owns(class: &str, loader: Loader) -> bool {
+/// Whether a class of this name and loader is one of the JDK's.
+pub fn owns(class: &str, loader: Loader) -> bool {
     within(ALWAYS, class) || loader == Loader::Jdk && within(SHARED, class)
 }
 

@@ -27,7 +27,7 @@ unsafe impl Send for Global {}
 unsafe impl Sync for Global {}
 
 #[derive(Clone, Copy)]
-pub struct FieldId(usize);
+pub struct FieldId(pub(super) usize);
 
 #[derive(Clone, Copy)]
 pub enum Argument<'a> {

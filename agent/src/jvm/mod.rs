@@ -20,6 +20,7 @@ macro_rules! jvmti {
 }
 
 mod classes;
+mod code;
 mod env;
 mod events;
 pub mod flags;
@@ -29,6 +30,7 @@ pub mod tool;
 
 pub use classes::{MethodId, MethodName};
 pub use env::{Argument, Env, FieldId, Global, Local, Object};
+pub use threads::Frame;
 
 use jvmti_bindings::sys::jvmti::jvmtiError;
 

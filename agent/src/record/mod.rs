@@ -16,6 +16,7 @@ use crate::probe::block::EdgeKey;
 use crate::probe::stopwatch::{EdgeTimes, MethodTimes};
 use crate::probe::workers::{self, Worker};
 use crate::registry::{FIRST_ID, registry};
+use pprof_native::thread::OsThread;
 use pprof_options::{Options, glob_matches};
 use rustc_hash::FxHashMap;
 use sampler::Watch;
@@ -62,6 +63,8 @@ pub struct Recorder {
     gc_frame: Option<u32>,
     /// Each method's calls in the life of the process, recorded or not.
     lifetime_calls: FxHashMap<u32, u64>,
+    /// The same for single threads that a hunt has asked about.
+    followed: FxHashMap<OsThread, FxHashMap<u32, u64>>,
 }
 
 /// Nobody enters the JVM while holding this, so a suspended thread cannot be holding it.
@@ -118,12 +121,18 @@ impl Recorder {
         &self.lifetime_calls
     }
 
+    /// One thread's calls since this was first called for it.
+    pub fn follow(&mut self, thread: OsThread) -> &FxHashMap<u32, u64> {
+        self.followed.entry(thread).or_default()
+    }
+
     /// Takes the last of a thread's figures, and empties its worker.
     pub fn retire(&mut self, worker: &Worker) {
         self.collect(worker);
         lock(&worker.ledger).clear(worker.block, registry().limit());
         *watch_of(&mut self.watches, worker) = Watch::default();
         self.gaps.iter_mut().for_each(|gaps| gaps.forget(worker.index));
+        self.followed.retain(|thread, _| Some(*thread) != worker.os_thread());
         worker.vacate();
     }
 
@@ -139,6 +148,9 @@ impl Recorder {
         calls.extend(edges.iter().map(|(key, times)| (key.callee(), times.calls)));
         calls.retain(|&(id, calls)| id >= FIRST_ID && calls != 0);
         calls.iter().for_each(|&(id, calls)| *self.lifetime_calls.entry(id).or_default() += calls);
+        if let Some(followed) = worker.os_thread().and_then(|thread| self.followed.get_mut(&thread)) {
+            calls.iter().for_each(|&(id, calls)| *followed.entry(id).or_default() += calls);
+        }
 
         let name = worker.name();
         let wanted = !worker.is_ours.load(Relaxed)

@@ -1,0 +1,66 @@
+//! What a loaded class is made of: its methods, their code and their lines.
+
+use super::tool::take_array;
+use super::{Env, FieldId, MethodId, Object, Result};
+use jvmti_bindings::sys::jni::{jfieldID, jmethodID};
+use jvmti_bindings::sys::jvmti::jvmtiCapabilities;
+use std::ptr::null_mut;
+
+impl Env {
+    /// Fails for a class that is loaded but not yet linked.
+    pub fn methods_of(&self, class: &Object) -> Result<Vec<MethodId>> {
+        let (mut count, mut start) = (0, null_mut());
+        // SAFETY: on success JVMTI has allocated `count` ids.
+        let ids = unsafe {
+            jvmti!(GetClassMethods, class.0, &mut count, &mut start).map(|()| take_array(start, count))
+        }?;
+        Ok(ids.into_iter().map(|id| MethodId(id as usize)).collect())
+    }
+
+    pub fn has_code(&self, method: MethodId) -> bool {
+        const NATIVE_OR_ABSTRACT: i32 = 0x0100 | 0x0400;
+        let mut access = 0;
+        // SAFETY: JVMTI checks the id.
+        unsafe { jvmti!(GetMethodModifiers, method.0 as jmethodID, &mut access) }.is_ok()
+            && access & NATIVE_OR_ABSTRACT == 0
+    }
+
+    pub fn line_at(&self, method: MethodId, location: i64) -> Option<u32> {
+        let (mut count, mut start) = (0, null_mut());
+        // SAFETY: on success JVMTI has allocated `count` entries.
+        let lines = unsafe {
+            jvmti!(GetLineNumberTable, method.0 as jmethodID, &mut count, &mut start).ok()?;
+            take_array(start, count)
+        };
+        // Compiled code that has only just been entered reports -1.
+        let begun = lines.iter().filter(|line| line.start_location <= location.max(0));
+        begun.max_by_key(|line| line.start_location).map(|line| line.line_number as u32)
+    }
+
+    /// The method's instructions, and its class's constant pool as a class file would have it.
+    pub fn code_and_pool(&self, method: MethodId) -> Result<(Vec<u8>, Vec<u8>)> {
+        let class = self.declaring_class(method)?;
+        let mut wanted = jvmtiCapabilities::default();
+        wanted.set_can_get_bytecodes(true);
+        wanted.set_can_get_constant_pool(true);
+        let (mut entries, mut length, mut start) = (0, 0, null_mut());
+        // SAFETY: each time, on success JVMTI has allocated `length` bytes.
+        unsafe {
+            jvmti!(AddCapabilities, &wanted)?;
+            jvmti!(GetBytecodes, method.0 as jmethodID, &mut length, &mut start)?;
+            let code = take_array(start, length);
+            jvmti!(GetConstantPool, class.0, &mut entries, &mut length, &mut start)?;
+            Ok((code, [(entries as u16).to_be_bytes().to_vec(), take_array(start, length)].concat()))
+        }
+    }
+
+    pub fn is_subtype(&self, class: &Object, of: &Object) -> bool {
+        // SAFETY: both are live references to classes.
+        unsafe { jni!(self, IsAssignableFrom, class.0, of.0) != 0 }
+    }
+
+    pub fn long_field(&self, object: &Object, field: FieldId) -> u64 {
+        // SAFETY: `field` is a long field of the object's class.
+        unsafe { jni!(self, GetLongField, object.0, field.0 as jfieldID) as u64 }
+    }
+}

@@ -1,0 +1,11 @@
+//! The commands that work on a JVM that is already running.
+
+mod agent;
+pub(crate) mod attach;
+pub(crate) mod dump;
+mod hotspot;
+pub(crate) mod hunt;
+pub(crate) mod knockout;
+mod outputs;
+pub(crate) mod ps;
+mod terminal;

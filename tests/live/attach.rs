@@ -1,0 +1,140 @@
+//! `attach` and `dump`, and the same through `jcmd`.
+
+use crate::target::{Target, assert_fails, eventually, extreme_jdks};
+use pprof_profile::Mode;
+use pprof_testkit::{Jdk, Running, agent_flag, agent_path, calls, run};
+use std::fs;
+
+const PRICE: &str = "live.Service.price";
+const TAX: &str = "live.Service$Tax.add";
+
+#[test]
+fn counts_exactly_again_and_again_with_other_filters_and_modes() {
+    for jdk in Jdk::all() {
+        let mut target = Target::service(jdk, &[]);
+        let profile = target.profile_of(1_000, &["--mode", "count"]);
+        assert_eq!(
+            (profile.run.mode, calls(&profile, PRICE), calls(&profile, TAX)),
+            (Mode::Count, 1_001, 1_000)
+        );
+        target.ask(77);
+        let profile = target.profile_of(2_000, &["--exclude", "live.Service$Tax"]);
+        assert_eq!((profile.run.mode, calls(&profile, PRICE), calls(&profile, TAX)), (Mode::Time, 2_001, 0));
+        let profile = target.profile_of(3_000, &["--mode", "graph"]);
+        assert!(
+            profile.edges.iter().any(|edge| edge.caller.is_some() && edge.calls == Some(3_000)),
+            "{jdk:?}"
+        );
+        let profile = target.profile_of(40, &["--mode", "exact", "--include", TAX]);
+        assert_eq!((profile.run.mode, calls(&profile, PRICE), calls(&profile, TAX)), (Mode::Exact, 0, 40));
+        assert_eq!(target.agent_copies().len(), 1);
+        target.assert_undisturbed();
+    }
+}
+
+#[test]
+fn shows_the_time_of_a_method_that_was_already_running() {
+    for jdk in extreme_jdks() {
+        let target = Target::planted(jdk, "endless");
+        target.run("attach", &["--duration", "1s", "-o", "p.json", "-o", "p.csv"]).assert_success();
+        let profile = target.profile("p.json");
+        let top = profile.methods.iter().max_by_key(|method| method.self_ns).unwrap();
+        assert_eq!((top.class.as_str(), top.name.as_str(), top.calls), ("live.Planted$Endless", "hot", 0));
+        assert!(fs::read_to_string(target.directory.path().join("p.csv")).unwrap().contains("Endless"));
+    }
+}
+
+#[test]
+fn the_agent_detaches_by_itself_when_the_command_is_killed() {
+    let mut target = Target::service(Jdk::usual(), &[]);
+    let mut attach = Running::start(&mut target.command("attach", &["--duration", "2s"]));
+    attach.wait_for("recording for");
+    attach.signal("KILL");
+    eventually(|| target.run("dump", &[]).stderr.contains("is not being profiled"));
+    assert_eq!(calls(&target.profile_of(5, &[]), TAX), 5);
+}
+
+#[test]
+fn a_second_attach_leaves_the_first_alone() {
+    let mut target = Target::service(Jdk::usual(), &[]);
+    let first = target.record(&[]);
+    assert_fails(&target.run("attach", &["--duration", "1s"]), "already");
+    target.ask(9);
+    first.signal("INT");
+    first.finish().assert_success();
+    assert_eq!(calls(&target.profile("p.json"), TAX), 9);
+}
+
+#[test]
+fn a_jvm_that_exits_midway_leaves_its_profile() {
+    let mut target = Target::service(Jdk::usual(), &[]);
+    let attach = target.record(&[]);
+    target.ask(12);
+    target.process.signal("TERM");
+    let output = attach.finish();
+    assert!(output.assert_success().stderr.contains("exited during the recording"), "{output}");
+    assert_eq!(calls(&target.profile("p.json"), TAX), 12);
+}
+
+#[test]
+fn a_jvm_that_is_killed_midway_is_reported() {
+    let target = Target::service(Jdk::usual(), &[]);
+    let attach = target.record(&[]);
+    target.process.signal("KILL");
+    assert_fails(&attach.finish(), "killed before it wrote the profile");
+}
+
+#[test]
+fn bad_flags_fail_before_the_jvm_is_touched() {
+    let target = Target::service(Jdk::usual(), &[]);
+    assert_fails(&target.run("attach", &["--mode", "tiem"]), "time");
+    assert_fails(&target.run("attach", &["-o", "absent/p.txt"]), "does not exist");
+    assert_fails(&target.run("attach", &["--knockout", PRICE]), "--yes");
+    assert_fails(&target.run("dump", &[]), "pprof-jvm attach");
+    assert!(target.agent_copies().is_empty());
+}
+
+#[test]
+fn dump_uses_the_agent_that_the_jvm_started_with() {
+    let renamed = tempfile::Builder::new().prefix("pprof-renamed").suffix(".so").tempfile().unwrap();
+    fs::copy(agent_path(), &renamed).unwrap();
+    let flags =
+        [agent_flag("file=end.json"), format!("-agentpath:{}=file=end.json", renamed.path().display())];
+    for (jdk, flag) in extreme_jdks().into_iter().cycle().zip(&flags) {
+        let mut target = Target::service(jdk, &[flag]);
+        target.ask(10);
+        target.run("dump", &["-o", "a.json"]).assert_success();
+        target.ask(10);
+        target.run("dump", &["-o", "b.json", "--reset"]).assert_success();
+        target.ask(3);
+        target.run("dump", &["-o", "c.json"]).assert_success();
+        assert_eq!(["a.json", "b.json", "c.json"].map(|name| calls(&target.profile(name), TAX)), [11, 21, 3]);
+        assert_eq!(target.agent_copies().len(), 1);
+        target.assert_undisturbed();
+    }
+}
+
+#[test]
+fn jcmd_attaches_dumps_and_detaches() {
+    for jdk in extreme_jdks() {
+        let mut target = Target::service(jdk, &[]);
+        let (pid, file) = (target.pid.to_string(), target.directory.path().join("p.json"));
+        let jcmd = |words: &[&str]| {
+            run(jdk.command("jcmd").arg(&pid).args(words)).assert_success();
+        };
+        let library = agent_path().to_str().unwrap();
+        // JDK 8 has no such command; there the agent is loaded at the start.
+        if jdk.version == 8 {
+            continue;
+        }
+        jcmd(&["JVMTI.agent_load", library, "\"mode=count,file=p.json\""]);
+        eventually(|| target.run("dump", &["-o", "first.json"]).status.success());
+        target.ask(21);
+        jcmd(&["JVMTI.data_dump"]);
+        eventually(|| file.exists());
+        assert_eq!(calls(&target.profile("p.json"), TAX), 21);
+        target.ask(21);
+        jcmd(&["JVMTI.agent_load", library, "detach"]);
+        eventually(|| calls(&target.profile("p.json"), TAX) == 42);
+    }
+}
