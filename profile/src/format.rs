@@ -1,6 +1,6 @@
 //! The output formats, and the extensions that pick them.
 
-use crate::{Error, Profile, csv_table, json, text};
+use crate::{Error, Profile, collapsed, csv_table, json, pprof, text};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -72,8 +72,8 @@ pub fn write(profile: &Profile, format: Format, out: &mut dyn Write) -> io::Resu
 
         Format::Html => crate::html::write(profile, out),
 
-        Format::Collapsed => Err(io::ErrorKind::Unsupported.into()),
-        Format::Pprof => Err(io::ErrorKind::Unsupported.into()),
+        Format::Collapsed => collapsed::write(profile, out),
+        Format::Pprof => pprof::write(profile, out),
         Format::Perfetto => Err(io::ErrorKind::Unsupported.into()),
     }
 }

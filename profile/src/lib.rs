@@ -1,5 +1,7 @@
 //! The one profile model, its readers and its writers. Knows nothing of the JVM.
 
+mod apportion;
+mod collapsed;
 mod compact;
 mod csv_table;
 mod derive;
@@ -10,16 +12,20 @@ mod format;
 mod generated;
 mod histogram;
 mod html;
+mod import;
 mod json;
 mod load;
 mod merge;
 mod model;
 mod names;
+mod pprof;
 mod save;
 mod suggest;
 mod text;
 mod ticks;
+mod trace_log;
 mod validate;
+mod weighted_stacks;
 
 pub use derive::derive_times;
 pub use diff::{CallLimit, Diff, Verdict};

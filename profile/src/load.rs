@@ -1,6 +1,6 @@
 //! Reads a profile of any format that we know, told by its content.
 
-use crate::{Error, Profile, json, validate};
+use crate::{Error, Profile, collapsed, json, trace_log, validate};
 use flate2::read::MultiGzDecoder;
 use std::borrow::Cow;
 use std::fs::File;
@@ -37,6 +37,12 @@ fn parse_text(text: &str) -> Result<Profile, String> {
     }
     if let Some(format) = output_only_format(start) {
         return Err(format!("it is {format}, which cannot be read back; record to a .json file as well"));
+    }
+    if trace_log::is_trace_log(text) {
+        return trace_log::read(text);
+    }
+    if collapsed::is_collapsed(text) {
+        return collapsed::read(text);
     }
     Err(format!("it is not a profile: {READABLE}"))
 }

@@ -1,0 +1,87 @@
+use crate::build::{counts, profile, written};
+use crate::method;
+use pprof_profile::{Format, Mode, PathTime, parse, readable_names};
+
+pub const FROM_OTHERS: &str = "\
+[main tid=7];java/lang/Thread.run_[j];app/Main.work_[i] 30
+[main tid=7];java/lang/Thread.run_[0];app/Main.work_[j];app/Main.work_[j] 10
+[main tid=7];java/lang/Thread.run_[j];/usr/lib/libc.so.6;vfs_read_[k] 5
+<module> (app.py:3);net/http.(*conn).serve;std::vector<int>::at(unsigned long) 2
+";
+
+#[test]
+fn stacks_of_other_tools_are_read() {
+    let profile = parse(FROM_OTHERS.as_bytes()).unwrap();
+    let names = [
+        "[main tid=7]",
+        "java.lang.Thread.run",
+        "app.Main.work",
+        "/usr/lib/libc.so.6",
+        "vfs_read",
+        "<module> (app.py:3)",
+        "net/http.(*conn).serve",
+        "std::vector<int>::at(unsigned long)",
+    ];
+    assert_eq!(readable_names(&profile.methods), names);
+    let work = method(&profile, "app.Main.work");
+    assert_eq!((work.package(), work.self_ns, work.total_ns), ("app", 40, 40));
+    assert_eq!(method(&profile, "java.lang.Thread.run").total_ns, 45);
+    assert_eq!((profile.run.samples, profile.run.no_call_counts), (47, true));
+}
+
+#[test]
+fn untidy_files_read_like_clean_ones() {
+    let clean = parse(b"a;b 3\na 1\n").unwrap();
+    for untidy in
+        ["\u{feff}a;b 3\r\n\r\na 1", "# a comment 5\n a; b\t1 \na 1.0\n\u{feff}a;b; 2\n", "a;b 3\ra 1\r"]
+    {
+        assert_eq!(parse(untidy.as_bytes()).unwrap(), clean, "{untidy:?}");
+    }
+}
+
+#[test]
+fn a_bad_line_is_named() {
+    for (text, expected) in [
+        ("a 1\n\na;b", "line 3 (\"a;b\") does not end in a weight"),
+        ("a -1", "line 1 (\"a -1\") has a weight that is not a plain whole number"),
+        ("a 0.5", "whole number"),
+        ("; 5", "no frames"),
+        ("a 18446744073709551615\na 1", "more than 63 bits"),
+        ("Dear reader,", "not a profile"),
+    ] {
+        let cause = parse(text.as_bytes()).unwrap_err();
+        assert!(cause.contains(expected), "{cause}");
+    }
+}
+
+#[test]
+fn threads_are_joined_and_waiting_is_left_out() {
+    let mut profile =
+        profile(Mode::Time, &[], &[("a.A.f a.B.g(IJ)V", 2), ("a.A.f [x.y]", 1), ("a.A.f a.C.h;\n", 4)]);
+    profile.threads.push(Default::default());
+    profile.paths.push(PathTime { thread: 1, ..profile.paths[0] });
+    profile.paths.push(PathTime { waiting_ns: 9, ..PathTime::default() });
+    pprof_profile::derive_times(&mut profile);
+    let text = written(&profile, Format::Collapsed);
+    assert_eq!(
+        text,
+        "a.A.f();a.B.g(int, long) 4000000\na.A.f();[x.y] 1000000\na.A.f();a.C.h:\\n() 4000000\n"
+    );
+    assert_eq!(written(&parse(text.as_bytes()).unwrap(), Format::Collapsed), text);
+}
+
+#[test]
+fn measured_times_are_shared_among_the_sampled_stacks() {
+    let mut profile = profile(Mode::Exact, &[("a.A.unseen", 1)], &[("a.A.f a.A.h", 1), ("a.A.g a.A.h", 3)]);
+    crate::build::method(&mut profile, "a.A.h").self_ns = 1000;
+    crate::build::method(&mut profile, "a.A.unseen").self_ns = 7;
+    assert_eq!(
+        written(&profile, Format::Collapsed),
+        "a.A.unseen() 7\na.A.f();a.A.h() 250\na.A.g();a.A.h() 750\n"
+    );
+}
+
+#[test]
+fn a_profile_without_times_gives_its_calls() {
+    assert_eq!(written(&counts(&[("a.A.f", 3), ("a.A.g", 0)]), Format::Collapsed), "a.A.f() 3\n");
+}

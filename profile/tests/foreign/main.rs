@@ -1,0 +1,17 @@
+//! Other tools' formats: read from real files, and written for their real readers.
+
+#[allow(dead_code, reason = "shared with the tests of our own formats")]
+#[path = "../profiles/build.rs"]
+mod build;
+mod collapsed;
+mod damage;
+mod trace_log;
+mod viewers;
+
+use pprof_profile::{Method, Profile, readable_names};
+
+fn method<'a>(profile: &'a Profile, name: &str) -> &'a Method {
+    let names = readable_names(&profile.methods);
+    &profile.methods
+        [names.iter().position(|it| it == name).unwrap_or_else(|| panic!("no {name} in {names:?}"))]
+}
