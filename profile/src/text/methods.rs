@@ -104,7 +104,10 @@ pub(super) fn write_key(
         (
             table.has(AT_LEAST),
             AT_LEAST,
-            "at least: the probe was taken out during the run, and later time is the caller's",
+            match profile.run.imported_from {
+                Some(_) => "at least: the file does not count calls from code that was not traced",
+                None => "at least: the probe was taken out during the run, and later time is the caller's",
+            },
         ),
         (table.has(IN_CALLER), IN_CALLER, "counted but not timed: its time is in its callers' self time"),
         (has_kind(&[Kind::Package]), "[name]", "all the excluded code of that name: sampled, not counted"),

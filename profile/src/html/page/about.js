@@ -63,7 +63,9 @@ function figureTerms() {
     ["Calls", has.calls ? counted : "None: the imported file has no counts."],
     someCallsAreAtLeast && [
       "≥",
-      "At least: the probe was taken out during the run. Later time is the caller's.",
+      report.mode === null
+        ? "At least: the file does not count calls from code that was not traced."
+        : "At least: the probe was taken out during the run. Later time is the caller's.",
     ],
     ["Times", howTimesWereTaken()],
     has.times && [
