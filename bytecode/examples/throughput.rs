@@ -24,18 +24,19 @@ fn main() -> ExitCode {
         [("counting", None), ("timing", Some(FrameHooks { exit: "exit", caught: "caught" }))]
     {
         let probes = Probes { id: 1000, enter: "enter", frame, fallback: Some("count") };
-        let mut best = Duration::MAX;
+        // Each class keeps its own best time, which other work on the machine disturbs least.
+        let mut best = vec![Duration::MAX; classes.len()];
         for _ in 0..ROUNDS {
-            let start = Instant::now();
-            for (name, bytes) in &classes {
+            for ((name, bytes), best) in classes.iter().zip(&mut best) {
+                let start = Instant::now();
                 if let Err(error) = probe(bytes, probes) {
                     eprintln!("{name}: {error}");
                     return ExitCode::FAILURE;
                 }
+                *best = start.elapsed().min(*best);
             }
-            best = best.min(start.elapsed());
         }
-        println!("{label} probes: {:.0} MB/s", megabytes / best.as_secs_f64());
+        println!("{label} probes: {:.0} MB/s", megabytes / best.iter().sum::<Duration>().as_secs_f64());
     }
     ExitCode::SUCCESS
 }

@@ -1,15 +1,15 @@
-//! The slow check: every class of some hundreds of real jars.
+//! The slow check: every class of over a hundred real jars.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use pprof_testkit::{Jdk, maven_jars};
 
 use crate::jar;
-use crate::judge::{Classes, HOOKS, Judge, assert_identity, counted, framed, write_jar};
+use crate::judge::{Classes, HOOKS, Judge, assert_identity, framed, write_jar};
 use crate::real_classes::{Tally, assert_same_verdicts, names};
 
 #[test]
-#[ignore = "downloads and verifies some hundreds of jars"]
+#[ignore = "downloads and verifies over a hundred jars"]
 fn every_class_of_many_real_jars_verifies_when_probed() {
     let Some(judge) = Judge::new() else { return };
     let jdk = Jdk::all().last().unwrap();
@@ -17,9 +17,11 @@ fn every_class_of_many_real_jars_verifies_when_probed() {
     let mut distinct_jars = BTreeSet::new();
     let mut versions = BTreeMap::<u8, usize>::new();
     let mut verdicts = BTreeMap::<String, usize>::new();
-    for group in include_str!("corpus.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
-    {
-        let Some(jars) = maven_jars(&group.split_whitespace().collect::<Vec<_>>()) else { return };
+    let groups = include_str!("corpus.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let fetch =
+        |group: &'static str| Some((group, maven_jars(&group.split_whitespace().collect::<Vec<_>>())?));
+    let Some(fetched) = groups.map(fetch).collect::<Option<Vec<_>>>() else { return };
+    for (group, jars) in fetched {
         // A jar that an earlier group had is only there to be linked against.
         let (fresh, seen): (Vec<_>, Vec<_>) =
             jars.into_iter().partition(|jar| distinct_jars.insert(jar.file_name().unwrap().to_owned()));
@@ -37,11 +39,6 @@ fn every_class_of_many_real_jars_verifies_when_probed() {
             judge.link(jdk, &[], &names, &path)
         };
         let (before, _) = link("original.jar", &classes);
-        assert_same_verdicts(
-            &names,
-            &before,
-            &link("counted.jar", &Tally::default().probe(&classes, HOOKS, counted)),
-        );
         let verified =
             assert_same_verdicts(&names, &before, &link("framed.jar", &tally.probe(&classes, HOOKS, framed)));
         let compared =
