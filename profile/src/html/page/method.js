@@ -41,7 +41,10 @@ export function methodView(params) {
   const prefix = method.name.slice(0, method.name.length - method.label.length);
   const remarks = [
     KINDS[method.kind]?.meaning,
-    method.atLeast && "Its probe was taken out during the run: its calls and times are from before that.",
+    method.atLeast &&
+      (report.mode === null
+        ? "The file does not count calls from code that was not traced: it had at least these."
+        : "Its probe was taken out during the run: its calls and times are from before that."),
   ].filter(Boolean);
   const relatives = report.has.edges
     ? [callersSection(method), calleesSection(method)]

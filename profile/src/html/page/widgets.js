@@ -64,7 +64,7 @@ export function unknown() {
  */
 export function callsCell(calls, atLeast) {
   if (calls === null) return unknown();
-  const title = atLeast && "At least: a probe was taken out during the run";
+  const title = atLeast && "At least: some calls were not counted";
   return h("span", { title }, formatCalls(calls, atLeast));
 }
 
