@@ -69,12 +69,10 @@ pub fn write(profile: &Profile, format: Format, out: &mut dyn Write) -> io::Resu
         Format::Json => json::write(profile, out),
         Format::JsonGz => json::write_gzipped(profile, out),
         Format::Csv => csv_table::write(profile, out),
-
         Format::Html => crate::html::write(profile, out),
-
         Format::Collapsed => collapsed::write(profile, out),
         Format::Pprof => pprof::write(profile, out),
-        Format::Perfetto => Err(io::ErrorKind::Unsupported.into()),
+        Format::Perfetto => crate::perfetto::write(profile, out),
     }
 }
 

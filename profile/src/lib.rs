@@ -18,6 +18,7 @@ mod load;
 mod merge;
 mod model;
 mod names;
+mod perfetto;
 mod pprof;
 mod save;
 mod suggest;

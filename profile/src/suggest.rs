@@ -1,12 +1,12 @@
-//! Count, then exclude: the few patterns that take out the most calls and hide the fewest methods.
+//! Count, then exclude: the few patterns that take out the most calls and hide the least.
 
 use crate::{Method, Profile, format_percent};
 use pprof_options::{Filter, Loader, Loaders, Pattern, Verdict};
 use rustc_hash::FxHashMap;
 
-/// A pattern is worth the share of the calls that it removes, less this much of the share of the methods
-/// that it hides...
-const PRICE_OF_METHODS: f64 = 0.5;
+/// A pattern is worth the share of the calls that it removes, less this much of the share that it hides of the
+/// methods or of the time, whichever is larger...
+const PRICE_OF_HIDING: f64 = 0.5;
 /// ...and less this, which keeps the line short.
 const PRICE_OF_PATTERN: f64 = 0.02;
 const MAX_PATTERNS: usize = 8;
@@ -103,9 +103,10 @@ impl Search<'_> {
         }
         let removed = removed_by(self.profile, &[pattern.into()], members);
         let calls = removed.iter().map(|it| it.calls).sum();
-        let hidden = removed.len() as f64 / self.total_methods as f64;
-        let worth = self.share(calls) - PRICE_OF_METHODS * hidden - PRICE_OF_PATTERN;
         let self_ns = removed.iter().map(|it| it.self_ns).sum();
+        let hidden_time = self_ns as f64 / self.profile.running_ns().max(1) as f64;
+        let hidden = hidden_time.max(removed.len() as f64 / self.total_methods as f64);
+        let worth = self.share(calls) - PRICE_OF_HIDING * hidden - PRICE_OF_PATTERN;
         Some((
             worth,
             vec![Exclude { pattern: pattern.into(), calls, methods: removed.len() as u64, self_ns }],

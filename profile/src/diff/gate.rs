@@ -55,7 +55,9 @@ impl Diff {
                 return Err(format!("{label} has no calls to judge"));
             }
             if profile.methods.iter().any(|it| it.calls_at_least) {
-                return Err(format!("{label} has \"at least\" counts; record it without budget="));
+                return Err(format!(
+                    "{label} has \"at least\" counts; record it without budget= and without the JDK's classes"
+                ));
             }
         }
         let totals = self.profiles.each_ref().map(Profile::total_calls);

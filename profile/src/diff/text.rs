@@ -2,8 +2,8 @@
 
 use super::Diff;
 use super::sections::{CHANGE_HEADINGS, Line};
+use crate::terminal_safe;
 use crate::text::table::Table;
-use crate::{format_count, terminal_safe};
 use std::io::{self, Write};
 
 impl Diff {
@@ -41,9 +41,5 @@ pub(super) fn write_lines(
     for line in lines.iter().take(rows) {
         table.push(line.figures.iter().cloned(), &line.name);
     }
-    table.write(out)?;
-    if lines.len() > rows {
-        writeln!(out, "  and {} more", format_count((lines.len() - rows) as u64))?;
-    }
-    Ok(())
+    table.write_with_more(lines.len().saturating_sub(rows), out)
 }

@@ -11,9 +11,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+/// On a crowded machine every method waits a little, for a CPU.
+const WAITING_ROWS: usize = 20;
+
 pub(super) fn waiting(profile: &Profile, names: &[String], out: &mut dyn Write) -> io::Result<()> {
     let mut rows: Vec<_> =
-        profile.methods.iter().zip(names).filter(|(it, _)| it.total_waiting_ns > 0).collect();
+        profile.methods.iter().zip(names).filter(|(it, _)| it.self_waiting_ns > 0).collect();
     if rows.is_empty() {
         return Ok(());
     }
@@ -22,16 +25,16 @@ pub(super) fn waiting(profile: &Profile, names: &[String], out: &mut dyn Write) 
     let time = |time: u64| {
         let samples = time.checked_div(profile.run.interval_ns).unwrap_or(u64::MAX);
         let mark = rough_mark(profile, samples);
-        if time == 0 { "0".into() } else { format!("{mark}{}", format_time(time, profile.run.unit)) }
+        format!("{mark}{}", format_time(time, profile.run.unit))
     };
     let mut table = Table::new(&["self", "self%", "total", "calls"], "method");
-    for (method, name) in rows {
-        let share = cell(method.self_waiting_ns > 0, || format_percent(method.self_waiting_ns, waiting_ns));
+    for &(method, name) in rows.iter().take(WAITING_ROWS) {
+        let share = format_percent(method.self_waiting_ns, waiting_ns);
         let calls = cell(profile.has_calls_of(method), || calls(method.calls, method.calls_at_least));
         table.push([time(method.self_waiting_ns), share, time(method.total_waiting_ns), calls], name);
     }
     writeln!(out, "\nWaiting: asleep, blocked or off the CPU, which the times above leave out\n")?;
-    table.write(out)
+    table.write_with_more(rows.len().saturating_sub(WAITING_ROWS), out)
 }
 
 /// The figures of a package or a thread.

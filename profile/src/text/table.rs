@@ -1,6 +1,6 @@
 //! Columns of figures, with a name at the end of each row, where its length does no harm.
 
-use crate::terminal_safe;
+use crate::{format_count, terminal_safe};
 use std::io::{self, Write};
 
 pub(crate) struct Table {
@@ -18,6 +18,12 @@ impl Table {
 
     pub(crate) fn has(&self, mark: &str) -> bool {
         self.rows.iter().flat_map(|(figures, _)| figures).any(|figure| figure.starts_with(mark))
+    }
+
+    /// Ends by saying how many rows were left out, if any were.
+    pub(crate) fn write_with_more(&self, more: usize, out: &mut dyn Write) -> io::Result<()> {
+        self.write(out)?;
+        if more > 0 { writeln!(out, "  and {} more", format_count(more as u64)) } else { Ok(()) }
     }
 
     /// Leaves out each column in which no row has a figure.

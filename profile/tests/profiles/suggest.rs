@@ -1,6 +1,6 @@
-use crate::build::{counts, seeded};
+use crate::build::{counts, profile, seeded};
 use pprof_options::{Loader, Options, Verdict};
-use pprof_profile::{Profile, suggest_excludes};
+use pprof_profile::{Mode, Profile, suggest_excludes};
 use proptest::prelude::*;
 
 /// A program with twenty methods that are seldom called, beside those given.
@@ -68,4 +68,11 @@ proptest! {
             prop_assert_eq!(suggestion.excludes.iter().map(|it| it.calls).sum::<u64>(), removed);
         }
     }
+}
+
+#[test]
+fn the_class_where_the_time_goes_is_kept() {
+    let calls = [("app.Main.main", 1), ("js.Interpreter.loop", 3_000), ("js.Stack.push", 7_000)];
+    let profile = profile(Mode::Time, &calls, &[("js.Interpreter.loop", 95), ("js.Stack.push", 5)]);
+    assert_eq!(suggest_excludes(&profile).unwrap().patterns, ["js.Stack"]);
 }
