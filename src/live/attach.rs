@@ -3,13 +3,13 @@
 use super::agent::Agent;
 use super::hotspot::{Exited, Jvm};
 use super::outputs::{OutputFlags, Outputs};
-use super::terminal::{Interrupt, consent, time};
+use super::terminal::{INTERPRETED, Interrupt, consent, time};
 use crate::agent_flags::AgentFlags;
 use anstream::eprintln;
 use anyhow::{Result, ensure};
 use pprof_options::control::{Request, Status};
 use pprof_options::{Mode, Options};
-use pprof_profile::format_count;
+use pprof_profile::{Method, Profile, format_count, readable_name};
 use std::process::ExitCode;
 
 const DEFAULT_DURATION: &str = "30s";
@@ -68,10 +68,26 @@ pub(crate) fn run(Args { pid, output, yes, mut flags }: Args) -> Result<ExitCode
         true
     });
     finish(&agent, &options)?;
-    let profile = agent.read_profile()?;
+    let mut profile = agent.read_profile()?;
     drop(agent);
+    profile.run.options = asked.text;
+    profile.notes.extend(slowed_methods(&profile));
     outputs.deliver(&profile, asked.quiet)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A note for each method that used much CPU time in a call that began before the attach.
+fn slowed_methods(profile: &Profile) -> Vec<String> {
+    let least = (profile.running_ns() / 10).max(profile.run.duration_ns / 100);
+    let slowed = profile.methods.iter().filter(|m| m.kind.has_probes() && m.calls == 0 && m.self_ns > least);
+    let note = |method: &Method| {
+        let name = readable_name(&method.class, &method.name, &method.descriptor);
+        format!(
+            "{name} was already running. {INTERPRETED} Next time, --exclude {} avoids that.",
+            method.class
+        )
+    };
+    slowed.map(note).collect()
 }
 
 fn finish(agent: &Agent, options: &Options) -> Result<()> {

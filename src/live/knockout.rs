@@ -57,11 +57,11 @@ pub(crate) fn run(Args { pid, method, returns, duration, yes }: Args) -> Result<
     };
     let millis = (duration + MARGIN).min(longest).as_millis() as u64;
     let mut change = agent.change(Inspection::KnockOut { methods: methods.clone(), returns, millis })?;
-    println!("Knocked out {names}.");
     let ended = || threads.iter().find(|(tid, _)| jvm.process.thread_usage(**tid).is_none());
     let start = Instant::now();
     let mut measure = || {
         let first = calls()?;
+        println!("Knocked out {names}.");
         let rest = duration.saturating_sub(start.elapsed());
         let (during, ()) = cpu_during(&jvm, || {
             interrupt.wait_with_bar(Some("Knocked out"), rest, &jvm, || ended().is_none())

@@ -16,6 +16,10 @@ use std::time::{Duration, Instant};
 const TICK: Duration = Duration::from_millis(20);
 const INTERRUPTED_EXIT: i32 = 130;
 
+/// What changing a class costs a call that is under way in it.
+pub(super) const INTERPRETED: &str =
+    "HotSpot interprets that call from now until it returns, so its own loops run slower.";
+
 pub(super) fn text(untrusted: &str) -> String {
     pprof_profile::terminal_safe(untrusted).into_owned()
 }

@@ -40,6 +40,11 @@ fn shows_the_time_of_a_method_that_was_already_running() {
         let profile = target.profile("p.json");
         let top = profile.methods.iter().max_by_key(|method| method.self_ns).unwrap();
         assert_eq!((top.class.as_str(), top.name.as_str(), top.calls), ("live.Planted$Endless", "hot", 0));
+        assert!(
+            profile.notes.iter().any(|note| note.contains("--exclude live.Planted$Endless")),
+            "{:?}",
+            profile.notes
+        );
         assert!(fs::read_to_string(target.directory.path().join("p.csv")).unwrap().contains("Endless"));
     }
 }
@@ -116,17 +121,14 @@ fn dump_uses_the_agent_that_the_jvm_started_with() {
 
 #[test]
 fn jcmd_attaches_dumps_and_detaches() {
-    for jdk in extreme_jdks() {
+    // JDK 8 has no JVMTI.agent_load.
+    for jdk in extreme_jdks().into_iter().filter(|jdk| jdk.version > 8) {
         let mut target = Target::service(jdk, &[]);
         let (pid, file) = (target.pid.to_string(), target.directory.path().join("p.json"));
         let jcmd = |words: &[&str]| {
             run(jdk.command("jcmd").arg(&pid).args(words)).assert_success();
         };
         let library = agent_path().to_str().unwrap();
-        // JDK 8 has no such command; there the agent is loaded at the start.
-        if jdk.version == 8 {
-            continue;
-        }
         jcmd(&["JVMTI.agent_load", library, "\"mode=count,file=p.json\""]);
         eventually(|| target.run("dump", &["-o", "first.json"]).status.success());
         target.ask(21);

@@ -1,7 +1,7 @@
 //! `hunt`, on programs with a planted hotspot.
 
-use crate::target::{Target, assert_fails, assert_says, extreme_jdks, java};
-use pprof_testkit::{Jdk, Output, Running, pprof_jvm, repository, run};
+use crate::target::{Target, assert_fails, assert_says, eventually, extreme_jdks, java};
+use pprof_testkit::{Jdk, Output, Running, agent_flag, pprof_jvm, repository, run};
 use std::fs;
 
 pub const PROVE: [&str; 2] = ["--prove", "--yes"];
@@ -101,12 +101,40 @@ fn has_no_verdict_on_a_hotspot_that_never_returns() {
 #[test]
 fn stops_and_restores_when_a_thread_dies() {
     let mut target = has_no_verdict("fragile", "the thread \"burner\" died while live.Planted$");
-    assert_eq!(target.ask(0), "dead");
+    assert_eq!(target.ask(0), "dead, right");
 }
 
 #[test]
 fn has_no_verdict_when_the_load_does_not_come_back() {
     has_no_verdict("fading", "the load did not come back");
+}
+
+#[test]
+fn offers_the_next_stack_and_proves_it_when_asked() {
+    // The first compiler keeps a safepoint poll in every loop, so samples see all three loads.
+    let target =
+        Target::start(&mut java(Jdk::usual(), &["-XX:TieredStopAtLevel=1", "live.Planted", "spread"]));
+    let output = target.run("hunt", &PROVE);
+    assert_says(&output, "No verdict: no knock-out removed 50% of the load");
+    let offered: Vec<_> = output.stdout.lines().last().unwrap().split_whitespace().skip(3).collect();
+    assert_eq!(offered.last(), Some(&"2"), "{output}");
+    let output = target.run("hunt", &[&offered[..], &["--yes"]].concat());
+    assert_says(output.assert_success(), "Verdict: live.Planted$Spread.");
+}
+
+#[test]
+fn proves_in_a_jvm_that_is_being_profiled_and_checks_jni() {
+    let flags = [
+        &agent_flag("mode=graph,file=p.json"),
+        "-Xcheck:jni",
+        "-XX:+UseParallelGC",
+        "live.Planted",
+        "inlined",
+    ];
+    let mut target = Target::start(&mut java(Jdk::usual(), &flags));
+    assert_says(target.run("hunt", &PROVE).assert_success(), &verdict("Inlined"));
+    target.run("dump", &[]).assert_success();
+    target.assert_undisturbed();
 }
 
 #[test]
@@ -123,7 +151,7 @@ fn starts_and_stops_a_command() {
     hunt.args(["hunt", "--after", "1s", "--window", "500ms", "--", "sh", "-c", "\"$@\"; true", "sh"]);
     let mut hunt = Running::start(hunt.arg(java.get_program()).args(java.get_args()));
     hunt.wait_for("Stopping the command");
-    crate::target::eventually(|| hunt.has_ended());
+    eventually(|| hunt.has_ended());
     let output = hunt.finish();
     assert_says(output.assert_success(), "Suspect: live.Planted$Endless.hot");
     let pid = output.stdout.split_once("CPU use in JVM ").unwrap().1.split(' ').next().unwrap();

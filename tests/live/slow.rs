@@ -75,3 +75,19 @@ fn a_hundred_attaches_fail_no_request_to_tomcat() {
         println!("JDK {}: {totals}; resident MB after every 20 attaches: {resident:?}", jdk.version);
     }
 }
+
+#[test]
+#[ignore = "slow"]
+fn cost_before_and_after_an_attach() {
+    for jdk in jdks() {
+        let mut target = Target::planted(jdk, "saturated");
+        let before = target.ask(3);
+        let attach = target.record(&["--mode", "graph"]);
+        let during = target.ask(3);
+        attach.signal("INT");
+        attach.finish().assert_success();
+        let (_compiling, after) = (target.ask(2), target.ask(3));
+        assert!(calls(&target.profile("p.json"), "live.Planted.mix") > 0);
+        println!("JDK {}: CPU µs a round: {before} before, {during} during, {after} after", jdk.version);
+    }
+}

@@ -122,7 +122,7 @@ impl Target {
     /// Fails if the JVM printed anything but the program's own lines, such as a thread dump.
     #[track_caller]
     pub fn assert_undisturbed(&mut self) {
-        self.ask(1);
+        self.ask(0);
         let stdout = self.process.stdout();
         assert!(stdout.lines().all(|line| line == "ready" || line.starts_with("question-")), "{stdout}");
     }

@@ -143,15 +143,13 @@ impl<'a> Lab<'a> {
         let threads = self.quarry.consumers.iter().filter(|other| matches!(other.thread.role, Role::Java(_)));
         let alive = threads.map(|other| other.tid).filter(|tid| self.is_alive(*tid)).collect();
         let (methods, millis) = (vec![self.methods[method].clone()], LONGEST_KNOCKOUT.as_millis() as u64);
-        let start = Instant::now();
         let mut change = self.quarry.agent.change(Inspection::KnockOut { methods, returns: None, millis })?;
+        let last_start = Instant::now() + LONGEST_KNOCKOUT - PATIENCE - 3 * SLICE;
         self.knocked_out = Some((method, alive));
         // A call that is under way goes on with the old code.
         let mut during = self.window_of(SLICE / 6, PATIENCE, |load| load.calls[method] > 0)?;
         for _ in 0..WINDOWS_DURING {
-            if during.calls[method] == 0
-                || start.elapsed() + 2 * PATIENCE > LONGEST_KNOCKOUT && during.wall > 1.0
-            {
+            if during.calls[method] == 0 || Instant::now() > last_start {
                 break;
             }
             during = self.window(PATIENCE, |load| load.calls[unit] >= ENOUGH_CALLS)?;

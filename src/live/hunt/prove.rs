@@ -4,7 +4,7 @@ use super::bisect::{self, Finding, Verdict};
 use super::lab::{Experiment, Halt, LONGEST_KNOCKOUT, Lab, Load};
 use super::stacks::{self, Stack};
 use super::{Quarry, unseen};
-use crate::live::terminal::{consent, method_name, percent, text, time};
+use crate::live::terminal::{INTERPRETED, consent, method_name, percent, text, time};
 use anstream::println;
 use anyhow::Result;
 use pprof_options::inspect::MethodName;
@@ -68,6 +68,10 @@ fn prove(quarry: &Quarry, stack: &Stack, needed: f64, is_chosen: bool, yes: bool
 
     let mut lab = Lab::open(quarry, &methods, needed)?;
     let Some(unit) = lab.unit else {
+        println!(
+            "  {} got a counter, but never returned.\n  {INTERPRETED}",
+            method_name(&methods[methods.len() - 1])
+        );
         let innermost = frames.last().map(|place| place.name()).unwrap_or_default();
         return Ok(Some(format!(
             "no method on the stack returned and was called again in {:.0} s. A knock-out does not replace a \
@@ -78,10 +82,13 @@ fn prove(quarry: &Quarry, stack: &Stack, needed: f64, is_chosen: bool, yes: bool
     let candidates: Vec<_> =
         (unit..methods.len()).filter(|method| lab.baseline().calls[*method] > 0).collect();
     if let Some(running) = methods[..unit].last() {
-        println!("  {} seldom or never returns, so it cannot be knocked out.", method_name(running));
+        println!(
+            "  {} seldom or never returns, so it cannot be knocked out.\n  {INTERPRETED}",
+            method_name(running)
+        );
     }
     println!("  Progress is counted in calls of {}.", method_name(&methods[unit]));
-    println!("  {:^13} {:^25} {:^21}", "CPU", "calls a second", "CPU time a call");
+    println!("  {:>13} {:>25} {:>21}", "CPU", "calls a second", "CPU time a call");
     let pair = |width: usize| format!("{:>width$} {:>width$}", "before", "during");
     println!("  {} {} {}  {:<14} knocked out", pair(6), pair(12), pair(10), "the load");
     let verdict = bisect::search(candidates, |method, confirming| {

@@ -2,13 +2,16 @@ package live;
 
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.util.concurrent.locks.LockSupport;
 
 /**
  * A thread "burner" with a hotspot under nine frames, among decoys. The argument picks the kind of load.
- * Each line on stdin is answered with itself and the state of the burner's latest work: right, wrong or dead.
+ * Each line on stdin is answered with itself and the state of the burner's latest work: right or wrong, and
+ * dead if the burner is. A line that ends in a number of seconds gets its CPU time for a round, in microseconds.
  */
 public class Planted {
     static volatile long rounds;
@@ -23,7 +26,6 @@ public class Planted {
         return value * 6364136223846793005L + 1442695040888963407L;
     }
 
-    /** The loop's long counter keeps a safepoint poll in it on most JVMs. */
     static class Plain implements Work {
         public long run(long seed) {
             return hot(seed) + 1;
@@ -88,6 +90,28 @@ public class Planted {
         }
     }
 
+    /** Three equal loads under a loop that never returns: no one method has half of it. */
+    static class Spread implements Work {
+        public long run(long seed) {
+            while (true) report(first(seed) + second(seed) + third(seed));
+        }
+
+        long first(long seed) {
+            for (long i = 0; i < 300_000; i++) seed = seed * 31 ^ seed >>> 7;
+            return seed;
+        }
+
+        long second(long seed) {
+            for (long i = 0; i < 300_000; i++) seed = seed * 31 ^ seed >>> 7;
+            return seed;
+        }
+
+        long third(long seed) {
+            for (long i = 0; i < 300_000; i++) seed = seed * 31 ^ seed >>> 7;
+            return seed;
+        }
+    }
+
     static class Garbage implements Work {
         final Object[] kept = new Object[1_000_000];
 
@@ -135,6 +159,7 @@ public class Planted {
             case "timed": return new Timed();
             case "endless": return new Endless();
             case "looping": return new Looping();
+            case "spread": return new Spread();
             case "garbage": return new Garbage();
             default: return new Plain();
         }
@@ -171,6 +196,19 @@ public class Planted {
         return thread;
     }
 
+    static String state(Thread burner) throws InterruptedException {
+        for (long seen = rounds; rounds < seen + 3 && burner.isAlive(); ) Thread.sleep(5);
+        if (burner.isAlive()) return right ? "right" : "wrong";
+        return Layers.one(42) == expected ? "dead, right" : "dead, wrong";
+    }
+
+    static String cost(Thread burner, int seconds) throws InterruptedException {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long cpu = threads.getThreadCpuTime(burner.getId()), seen = rounds;
+        Thread.sleep(seconds * 1000L);
+        return String.valueOf((threads.getThreadCpuTime(burner.getId()) - cpu) / (rounds - seen) / 1000);
+    }
+
     public static void main(String[] args) throws Exception {
         String kind = args[0];
         Layers.work = work(kind);
@@ -183,8 +221,8 @@ public class Planted {
         System.out.println("ready");
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
-            for (long seen = rounds; rounds < seen + 3 && burner.isAlive(); ) Thread.sleep(5);
-            System.out.println(line + ": " + (!burner.isAlive() ? "dead" : right ? "right" : "wrong"));
+            int seconds = Integer.parseInt(line.substring(line.indexOf(' ') + 1));
+            System.out.println(line + ": " + (seconds > 0 ? cost(burner, seconds) : state(burner)));
         }
     }
 }
