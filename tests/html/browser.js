@@ -89,7 +89,7 @@ export function valueOf(text) {
 }
 
 /** On a method's view: its callers and its callees each add up to its total, as far as three digits show. */
-export async function assertPartsAddUp(page) {
+async function assertPartsAddUp(page) {
   const figures = await figuresOf(page);
   const name = await page.textContent("h1");
   for (const label of ["Callers", "Callees"]) {
@@ -98,14 +98,26 @@ export async function assertPartsAddUp(page) {
     while (await more.isVisible()) await more.click();
     const rows = await rowsOf(page, label);
     const footer = rows.pop();
+    const time = "Time" in footer ? "Time" : "Time (estimate)";
     const sum = (heading) => rows.reduce((sum, row) => sum + valueOf(row[heading] ?? ""), 0);
     const total = valueOf(figures["Total time"] ?? "");
     if (total !== null) {
-      assert.equal(valueOf(footer.Time), total, `${label} of ${name}`);
-      assert.ok(Math.abs(sum("Time") - total) <= total / 100, `${label} of ${name}`);
+      assert.equal(valueOf(footer[time]), total, `${label} of ${name}`);
+      assert.ok(Math.abs(sum(time) - total) <= total / 100, `${label} of ${name}`);
       assert.ok(!rows.some((row) => Object.values(row).includes("Not attributed")), `${label} of ${name}`);
     }
     if (label === "Callers" && figures.Calls) assert.equal(sum("Calls"), valueOf(figures.Calls), name);
+  }
+}
+
+/** Opens each method that the overview lists. */
+export async function assertAllPartsAddUp(page) {
+  const count = await page.locator("tbody a").count();
+  assert.ok(count > 0);
+  for (let row = 0; row < count; row++) {
+    await page.locator("tbody a").nth(row).click();
+    await assertPartsAddUp(page);
+    await page.goBack();
   }
 }
 

@@ -122,7 +122,7 @@ check("graph", "the timeline joins slices, and tells waiting from running", asyn
   await page.mouse.click(strips.x + 300, strips.y + strips.height - 5);
   assert.equal((await tooltipAt(page, 0.2, 0))[2], "900 ms running, 1.10 s waiting");
   assert.notEqual(await colorAt(page, 0.2, 0), await colorAt(page, 0.7, 0));
-  assert.equal(await colorAt(page, 0.2, 0), await colorAt(page, 0.98, 0));
+  assert.equal(await colorAt(page, 0.6, 0), await colorAt(page, 0.9, 0));
 });
 
 check("graph", "the timeline zooms and pans by mouse and by keys", async (page) => {

@@ -41,6 +41,7 @@ check("time", "edges have times but no calls", async (page) => {
 
 check("exact", "measured times stand beside sampled paths", async (page) => {
   assert.match(await tour(page), /cost, 17\.5 ns a call, is subtracted/);
+  assert.deepEqual((await cellsOf(page, "Overview", "p99", "Max"))[0], ["990 ms", "1.00 s"]);
   await follow(page, "Jobs.run");
   const { "Self time": self, Minimum, p50, p99, Maximum } = await figuresOf(page);
   assert.deepEqual([self, Minimum, p50, p99, Maximum], ["1.70 s", "200 ms", "587 ms", "990 ms", "1.00 s"]);

@@ -5,8 +5,8 @@
 mod large;
 mod shop;
 
-use pprof_profile::{Mode, Profile, save};
-use pprof_testkit::{repository, run, skip, tool};
+use pprof_profile::{Merger, Mode, Profile, load, parse, save};
+use pprof_testkit::{Jdk, agent_flag, repository, run, skip, tool};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
@@ -34,6 +34,7 @@ fn in_browser(script: &str, reports: &Path) -> Option<String> {
 /// The reports stay in `target/tmp`, to be looked at when a test fails.
 fn reports(script: &str, profiles: &[(&str, Profile)]) -> PathBuf {
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("html").join(script);
+    let _ = fs::remove_dir_all(&directory);
     fs::create_dir_all(&directory).unwrap();
     for (name, profile) in profiles {
         save(profile, &directory.join(format!("{name}.html"))).unwrap();
@@ -68,6 +69,37 @@ fn every_kind_of_profile() {
             ("large", large::profile()),
         ],
     );
+}
+
+#[test]
+fn imported_and_merged_profiles() {
+    let collapsed = "app.Main.main;app.Db.query 70\napp.Main.main;app.Db.query;read 25\napp.Main.main 5\n";
+    let mut merger = Merger::default();
+    for _ in 0..2 {
+        merger.add(shop::profile(Mode::Graph)).unwrap();
+    }
+    check(
+        "foreign",
+        &[
+            ("collapsed", parse(collapsed.as_bytes()).unwrap()),
+            ("trace", load(&repository("profile/tests/foreign/d/one-run.log")).unwrap()),
+            ("merged", merger.finish()),
+        ],
+    );
+}
+
+#[test]
+fn reports_that_the_agent_writes() {
+    let (jdk, directory) = (Jdk::usual(), reports("agent", &[]));
+    let classes = jdk.compile(&[repository("tests/html/Orders.java")], &[]);
+    for (name, options) in
+        [("graph", "exclude=Orders$Library"), ("exact", "mode=exact"), ("all", "frames=all")]
+    {
+        let agent = agent_flag(&format!("{options},file={name}.html"));
+        run(jdk.java().current_dir(&directory).arg(agent).arg("-cp").arg(&classes).arg("Orders"))
+            .assert_success();
+    }
+    in_browser("agent.test.js", &directory);
 }
 
 #[test]

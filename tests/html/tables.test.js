@@ -1,7 +1,7 @@
 // The overview, the methods' views and the small pages, on the profile of shop.rs.
 import assert from "node:assert/strict";
 import {
-  assertPartsAddUp,
+  assertAllPartsAddUp,
   cellsOf,
   figuresOf,
   follow,
@@ -107,11 +107,9 @@ check("graph", "a method is slow from one caller and quick from another", async 
 });
 
 check("graph", "the parts of every method add up, under recursion and callbacks too", async (page) => {
-  for (const name of await names(page)) {
-    await page.locator("tbody a", { hasText: name }).click();
-    await assertPartsAddUp(page);
-    await follow(page, "← Overview");
-  }
+  await assertAllPartsAddUp(page);
+  await follow(page, "Main.main");
+  await follow(page, "← Overview");
   await follow(page, "Handler.element");
   assert.deepEqual(await cellsOf(page, "Callers", "Caller"), [["Shop.checkout(int)"], ["Total"]]);
 });

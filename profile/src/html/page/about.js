@@ -4,7 +4,7 @@ import { h, present } from "./dom.js";
 import { formatDuration } from "./format.js";
 import { groupsHaveTotals } from "./groups.js";
 import { runNotes } from "./headline.js";
-import { KINDS } from "./widgets.js";
+import { KINDS, WHY_AT_LEAST } from "./widgets.js";
 
 /** @typedef {[term: string, text: string]} Term */
 
@@ -39,7 +39,7 @@ function howTimesWereTaken() {
 function howEdgesWereTaken() {
   const { edgeCalls, estimatedEdges } = report.has;
   if (estimatedEdges) {
-    return "Their calls are the file's. It has no time on edges, so times marked ≈ are estimates, shared out by calls.";
+    return "Their calls are the file's. It has no time on edges and no stacks, so times marked ≈ and the flame graph are estimates, shared out by calls.";
   }
   if (report.mode === null) return "Found in the file's stacks.";
   const calls = edgeCalls
@@ -61,12 +61,7 @@ function figureTerms() {
   /** @type {(Term | false)[]} */
   const terms = [
     ["Calls", has.calls ? counted : "None: the imported file has no counts."],
-    someCallsAreAtLeast && [
-      "≥",
-      report.mode === null
-        ? "At least: the file does not count calls from code that was not traced."
-        : "At least: the probe was taken out during the run. Later time is the caller's.",
-    ],
+    someCallsAreAtLeast && ["≥", WHY_AT_LEAST],
     ["Times", howTimesWereTaken()],
     has.times && [
       "Self time",

@@ -141,6 +141,20 @@ export function outlineFrame(context, { left, right, depth }) {
   );
 }
 
+/** Stripes that mean waiting, which a plain grey would not tell from code without probes.
+ * @param {CanvasRenderingContext2D} context
+ */
+export function waitingHatch(context) {
+  const tile = h("canvas", { width: "6", height: "6" });
+  const pen = tile.getContext("2d");
+  if (!pen) return themed("waiting");
+  pen.fillStyle = themed("waiting");
+  pen.fillRect(0, 0, 6, 6);
+  pen.fillStyle = themed("hatch");
+  for (let x = 0; x < 6; x++) pen.fillRect(x, 5 - x, 1, 1);
+  return context.createPattern(tile, "repeat") ?? themed("waiting");
+}
+
 /** Writes a frame's name without its parameters, and after it the first of `figures` that fits.
  * @param {CanvasRenderingContext2D} context
  * @param {Box} box
@@ -165,13 +179,13 @@ export function labelFrame(context, { left, right, depth }, label, ink, figures 
   context.restore();
 }
 
-/** Drops the class before it cuts into the method's name.
+/** Drops the class before it cuts into the method's name, unless the class is what tells.
  * @param {CanvasRenderingContext2D} context
  * @param {string} name
  * @param {number} room
  */
 function shorten(context, name, room) {
-  let text = name.startsWith("[") ? name : name.slice(name.lastIndexOf(".") + 1);
+  let text = /^\[|>$/.test(name) ? name : name.slice(name.lastIndexOf(".") + 1);
   const width = context.measureText(text).width;
   if (width <= room) return text;
   text = text.slice(0, Math.floor((text.length * room) / width));

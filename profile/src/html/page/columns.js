@@ -1,5 +1,5 @@
 // The overview's columns.
-import { report } from "./data.js";
+import { methods, report } from "./data.js";
 import { present } from "./dom.js";
 import { waitingSamples } from "./format.js";
 import { callsCell, shareCell, timeCell } from "./widgets.js";
@@ -12,9 +12,11 @@ export function averageSelf({ self, calls }) {
   return self === null || !calls ? null : self / calls;
 }
 
-/** @param {import("./data.js").Figures} figures */
+/** An imported file has the time of the calls that it did not count, so its average is an upper bound.
+ * @param {import("./data.js").Figures} figures
+ */
 export function averageSelfCell(figures) {
-  return timeCell(averageSelf(figures), figures.selfSamples);
+  return timeCell(averageSelf(figures), figures.selfSamples, figures.atLeast && !report.mode ? "≤ " : "");
 }
 
 /**
@@ -40,15 +42,28 @@ function timeAndShare(key, label, meaning, running) {
 }
 
 /**
+ * @param {string} label
+ * @param {number} index Into a method's durations.
+ * @returns {RowColumn}
+ */
+function durationColumn(label, index) {
+  /** @param {Row} row */
+  const value = (row) => methods[row.id].durations?.[index] ?? null;
+  const meaning = `${label} of the wall time of a call`;
+  return { key: label.toLowerCase(), label, meaning, value, cell: (row) => timeCell(value(row)) };
+}
+
+/**
  * @param {object} options
  * @param {string} options.subject The heading of the names.
  * @param {(row: Row) => Node} options.link
  * @param {boolean} options.times
  * @param {boolean} options.totals
+ * @param {boolean} options.durations The rows are methods whose calls were each timed.
  * @param {number} options.running What the per cents are of.
  * @returns {RowColumn[]}
  */
-export function overviewColumns({ subject, link, times, totals, running }) {
+export function overviewColumns({ subject, link, times, totals, durations, running }) {
   const { has } = report;
   /** @type {(RowColumn | false)[]} */
   const columns = [
@@ -77,6 +92,8 @@ export function overviewColumns({ subject, link, times, totals, running }) {
         value: averageSelf,
         cell: averageSelfCell,
       },
+    durations && durationColumn("p99", 2),
+    durations && durationColumn("Max", 3),
     has.waiting &&
       times && {
         key: "waiting",

@@ -80,7 +80,7 @@ export const methods = report.methods.map((row, id) => {
   return {
     id,
     name,
-    label: withoutPackage(name, report.packages[owner.packageId]),
+    label: withoutPackage(name, report.packages[owner.packageId]) || "(unnamed)",
     owner,
     kind,
     calls,

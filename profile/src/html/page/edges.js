@@ -1,5 +1,5 @@
 // Who calls whom. Read on first use.
-import { methods } from "./data.js";
+import { methods, report } from "./data.js";
 import { embedded, once } from "./dom.js";
 
 /**
@@ -30,10 +30,11 @@ export function edgeCalls(caller, callee) {
   return callsByPair().get(pairKey(caller, callee)) ?? null;
 }
 
-/** Whether calls on this edge may have gone uncounted, because one end lost its probe.
+/** Whether calls on this edge may have gone uncounted. An imported file lacks only those without a caller.
  * @param {number | null} caller
  * @param {number} callee
  */
 export function edgeIsAtLeast(caller, callee) {
+  if (report.mode === null) return caller === null && methods[callee].atLeast;
   return methods[callee].atLeast || (caller !== null && methods[caller].atLeast);
 }

@@ -1,7 +1,8 @@
 // Draws a flame graph, and lets the mouse and the keyboard move in it.
 import { FRAME_HEIGHT, Viewport, bindKeys, fillFrame, labelFrame, outlineFrame } from "./canvas.js";
+import { report } from "./data.js";
 import { fill, h } from "./dom.js";
-import { formatCalls, formatSampled, formatShare, plural } from "./format.js";
+import { formatCalls, formatSampled, formatShare, formatShortCount, plural } from "./format.js";
 import { frameColor, themed } from "./theme.js";
 import { KINDS, methodHref, methodLink } from "./widgets.js";
 
@@ -138,19 +139,26 @@ export class FlameChart {
     if (this.#selected !== this.#flame.top) outlineFrame(context, this.#boxOf(this.#selected, width));
   }
 
+  /** @param {Frame} frame */
+  #timeOf(frame) {
+    const mark = report.has.estimatedEdges && frame.method ? "≈ " : "";
+    return mark + formatSampled(frame.time, this.#flame.samplesOf(frame));
+  }
+
   /** What may stand in a frame after its name, longest first.
    * @param {Frame} frame
    */
   #figures(frame) {
-    const time = formatSampled(frame.time, this.#flame.samplesOf(frame));
+    const time = this.#timeOf(frame);
     const edge = this.#flame.edgeOf(frame);
-    return edge ? [`${time} · ${callsPhrase(edge, "edge call")}`, time] : [time];
+    if (!edge) return [time];
+    const brief = `${edge.atLeast ? "≥ " : ""}${formatShortCount(edge.calls)} edge calls`;
+    return [`${time} · ${callsPhrase(edge, "edge call")}`, `${time} · ${brief}`, time];
   }
 
   /** @param {Frame} frame */
   #describe(frame) {
-    const samples = this.#flame.samplesOf(frame);
-    const time = `${formatSampled(frame.time, samples)} on this path, ${formatShare(frame.time, this.#flame.top.time)}`;
+    const time = `${this.#timeOf(frame)} on this path, ${formatShare(frame.time, this.#flame.top.time)}`;
     const edge = this.#flame.edgeOf(frame);
     const pair = edge && `from ${edge.caller?.label ?? "no probed caller"} to ${edge.callee.label}`;
     const { method } = frame;

@@ -26,7 +26,7 @@ const DIRECTIONS = [
 function whyNoStacks() {
   if (report.mode === "count") return "Count mode takes no samples. Record with mode=graph or mode=time.";
   if (report.mode) return "No stack was sampled. Record for longer, or with a shorter interval.";
-  return "This file has no call stacks. Each method's view shows its callers and callees.";
+  return "This file has no call stacks.";
 }
 
 /**
@@ -138,7 +138,10 @@ function rootCrumbs(root) {
 
 function flameLegend() {
   return frameLegend(
-    h("span", {}, report.mode === "exact" ? "Widths are sampled, not measured." : "Colours are packages."),
+    h("span", {}, "Colours are packages."),
+    report.mode === "exact" && h("b", {}, "Widths are sampled, not measured."),
+    report.has.estimatedEdges &&
+      h("b", {}, "Stacks and widths are estimates: the file has only callers and callees."),
     report.has.edgeCalls &&
       h(
         "span",

@@ -9,9 +9,9 @@ import { callTree, forEachOutermost, threads, weigh } from "./tree.js";
 /** @typedef {Figures & { id: number, name: string, label: string }} Row */
 
 /** A sum of the methods' totals would count nested calls twice, so a group's total comes from the stacks.
- * Beside measured self times, a sampled total would not be comparable.
+ * Beside measured self times, a sampled or estimated total would not be comparable.
  */
-export const groupsHaveTotals = report.has.stacks && report.mode !== "exact";
+export const groupsHaveTotals = report.has.stacks && report.mode !== "exact" && !report.has.estimatedEdges;
 
 /** @param {string} name */
 export function packageLabel(name) {

@@ -12,8 +12,7 @@ const NAMED_PACKAGES = 7;
 export function runFigures() {
   const { has, totals, mode } = report;
   const measured = mode === "exact" ? "measured" : plural(totals.samples, "sample");
-  const named = methods.filter(({ kind }) => kind !== "package" && kind !== "gc");
-  const packages = new Set(named.map(({ owner }) => owner.packageId));
+
   return h(
     "dl",
     { class: "figures card" },
@@ -32,7 +31,7 @@ export function runFigures() {
         formatDuration(totals.duration),
         totals.profiles > 1 ? `sum of ${plural(totals.profiles, "profile")}` : "wall time",
       ),
-    figure("Methods", formatCount(named.length), `in ${plural(packages.size, "package")}`),
+    figure("Methods", formatCount(methods.length), `in ${plural(report.packages.length, "package")}`),
     mode && figure("Mode", mode, plural(totals.threads, "thread")),
   );
 }

@@ -6,7 +6,7 @@ import { formatDuration, formatShare, formatTime, plural, waitingSamples } from 
 import { pie } from "./pie.js";
 import { calleesSection, callersSection } from "./relatives.js";
 import { href, indexParam } from "./router.js";
-import { KINDS, callsCell, emptyView, figure, swatch, timeCell } from "./widgets.js";
+import { KINDS, WHY_AT_LEAST, callsCell, emptyView, figure, swatch, timeCell } from "./widgets.js";
 
 /** @typedef {import("./data.js").Method} Method */
 
@@ -39,13 +39,7 @@ export function methodView(params) {
       h("a", { class: "aside", href: flameHref(method) }, "Flame graph of this method"),
   );
   const prefix = method.name.slice(0, method.name.length - method.label.length);
-  const remarks = [
-    KINDS[method.kind]?.meaning,
-    method.atLeast &&
-      (report.mode === null
-        ? "The file does not count calls from code that was not traced: it had at least these."
-        : "Its probe was taken out during the run: its calls and times are from before that."),
-  ].filter(Boolean);
+  const remarks = [KINDS[method.kind]?.meaning, method.atLeast && WHY_AT_LEAST].filter(Boolean);
   const relatives = report.has.edges
     ? [callersSection(method), calleesSection(method)]
     : [
@@ -103,7 +97,7 @@ function methodFigures(method) {
     totalWaiting !== null &&
       totalWaiting > 0 &&
       figure(
-        "Waiting",
+        "Total waiting",
         timeCell(totalWaiting, waitingSamples(totalWaiting)),
         `${formatTime(method.waiting ?? 0)} in its own code`,
       ),

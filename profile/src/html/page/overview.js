@@ -82,6 +82,7 @@ function columnsFor(group, byThread) {
         : nameLink(href("", { [group]: row.id }), row.name, row.label),
     times: byThread ? report.has.stacks : report.has.times,
     totals: group === "method" || (group !== "thread" && groupsHaveTotals),
+    durations: group === "method" && !byThread && report.mode === "exact",
     running: byThread ? sumOf(threadRows(), (row) => row.self) : report.totals.running,
   });
 }

@@ -111,7 +111,11 @@ function relativesSection(role, method, rows, rule) {
     { class: "charts" },
     sum.time !== null && pie(partsOf(rows, "time"), formatTime(sum.time), "time"),
     sum.calls !== null &&
-      pie(partsOf(rows, "calls"), (sum.atLeast ? "≥ " : "") + formatShortCount(sum.calls), "calls"),
+      pie(
+        partsOf(rows, "calls"),
+        (sum.atLeast ? "≥ " : "") + formatShortCount(sum.calls),
+        sum.calls === 1 ? "call" : "calls",
+      ),
   );
   const estimates = report.has.estimatedEdges && " Times marked ≈ are estimates, shared out by calls.";
   const partial =

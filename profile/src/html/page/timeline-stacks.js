@@ -1,6 +1,14 @@
 // The bottom of the timeline: one thread's stack over time. It looks up one slice for each column of pixels,
 // so the cost of drawing does not depend on the number of slices.
-import { FRAME_HEIGHT, Viewport, bindKeys, fillFrame, labelFrame, outlineFrame } from "./canvas.js";
+import {
+  FRAME_HEIGHT,
+  Viewport,
+  bindKeys,
+  fillFrame,
+  labelFrame,
+  outlineFrame,
+  waitingHatch,
+} from "./canvas.js";
 import { methods } from "./data.js";
 import { fill, h } from "./dom.js";
 import { formatDuration, formatInstant } from "./format.js";
@@ -133,7 +141,8 @@ export class StackChart {
   }
 
   /** @param {import("./canvas.js").Surface} surface */
-  #paint({ context, width, top, bottom }) {
+  #paint(surface) {
+    const { context, width, top, bottom } = surface;
     const window = this.#window;
     const columns = Array.from({ length: width }, (_, x) => window.periodAt(width, x));
     const slices = columns.map((period) => this.#track.sliceFor(period));
@@ -145,20 +154,23 @@ export class StackChart {
       labels.push([box, this.#methodOf(node).label]);
     });
 
-    const [waitingColor, pauseColor, ink] = [themed("waiting"), themed("pause"), themed("text")];
-    slices.forEach((slice, x) => {
-      if (slice !== null && this.#track.waits[slice]) {
-        context.globalCompositeOperation = "source-atop";
-        context.globalAlpha = 0.85;
-        context.fillStyle = waitingColor;
-        context.fillRect(x, top, 1, bottom - top);
-      }
-      context.globalCompositeOperation = "source-over";
-      context.globalAlpha = (0.22 * timeline().gc.timeIn(columns[x]).running * width) / window.span;
-      context.fillStyle = pauseColor;
-      if (context.globalAlpha > 0) context.fillRect(x, top, 1, bottom - top);
-    });
-    context.globalAlpha = 1;
+    // Waiting hatches the frames and a pause reddens the column, each by its share of the column.
+    context.globalCompositeOperation = "source-atop";
+    tintColumns(
+      surface,
+      waitingHatch(context),
+      columns.map((period) => {
+        const { running, waiting } = this.#track.timeIn(period);
+        return waiting && (0.85 * waiting) / (running + waiting);
+      }),
+    );
+    context.globalCompositeOperation = "source-over";
+    tintColumns(
+      surface,
+      themed("pause"),
+      columns.map((period) => (0.22 * timeline().gc.timeIn(period).running) / (period.to - period.from)),
+    );
+    const ink = themed("text");
     for (const [box, label] of labels) labelFrame(context, box, label, ink);
 
     if (!this.#selected) return;
@@ -168,4 +180,18 @@ export class StackChart {
     );
     outlineFrame(context, { left, right, depth: this.#tree.depth[node] });
   }
+}
+
+/**
+ * @param {import("./canvas.js").Surface} surface
+ * @param {string | CanvasPattern} color
+ * @param {number[]} opacities By column.
+ */
+function tintColumns({ context, top, bottom }, color, opacities) {
+  context.fillStyle = color;
+  opacities.forEach((opacity, x) => {
+    context.globalAlpha = opacity;
+    if (opacity > 0) context.fillRect(x, top, 1, bottom - top);
+  });
+  context.globalAlpha = 1;
 }

@@ -1,5 +1,5 @@
 // The top of the timeline: the time axis, the GC pauses, and how busy each thread was.
-import { Viewport } from "./canvas.js";
+import { Viewport, waitingHatch } from "./canvas.js";
 import { h } from "./dom.js";
 import { formatDuration, formatInstant } from "./format.js";
 import { themed } from "./theme.js";
@@ -117,18 +117,20 @@ export class ThreadStrips {
     context.fillText(this.#summary(track), 16 + context.measureText(track.name).width, y + 10);
 
     const isGc = track === timeline().gc;
-    const [runningColor, waitingColor] = [themed(isGc ? "pause" : "running"), themed("waiting")];
+    const [runningColor, waitingColor] = [themed(isGc ? "pause" : "running"), waitingHatch(context)];
     const floor = y + STRIP_HEIGHT - 2;
     const scale = (BAR_HEIGHT * width) / this.#window.span;
-    for (let x = 0; x < width; x++) {
-      const { running, waiting } = track.timeIn(this.#window.periodAt(width, x));
-      // However short, a pause or a burst of work must be seen.
-      const height = running > 0 ? Math.max(isGc ? BAR_HEIGHT / 2 : 2, running * scale) : 0;
-      context.fillStyle = waitingColor;
-      context.fillRect(x, floor, 1, -(running + waiting) * scale);
-      context.fillStyle = runningColor;
-      context.fillRect(x, floor, 1, -height);
-    }
+    const columns = Array.from({ length: width }, (_, x) => track.timeIn(this.#window.periodAt(width, x)));
+    context.fillStyle = waitingColor;
+    columns.forEach(({ running, waiting }, x) => {
+      if (waiting > 0) context.fillRect(x, floor, 1, -(running + waiting) * scale);
+    });
+    // However short, a pause or a burst of work must be seen.
+    const least = isGc ? BAR_HEIGHT / 2 : 2;
+    context.fillStyle = runningColor;
+    columns.forEach(({ running }, x) => {
+      if (running > 0) context.fillRect(x, floor, 1, -Math.max(least, running * scale));
+    });
   }
 
   /** @param {Surface} surface */
@@ -147,7 +149,9 @@ export class ThreadStrips {
       context.fillStyle = line;
       context.fillRect(x, top, 1, AXIS_HEIGHT);
       context.fillStyle = ink;
-      context.fillText(formatInstant(tick * step, step), x + 5, top + AXIS_HEIGHT / 2);
+      const text = formatInstant(tick * step, step);
+      if (x + 5 + context.measureText(text).width < width)
+        context.fillText(text, x + 5, top + AXIS_HEIGHT / 2);
     }
   }
 }

@@ -78,6 +78,9 @@ export function timelineView(params) {
   const [from, to] = [Number(params.get("from")), Number(params.get("to"))];
   window.show(from < to && Number.isFinite(to - from) ? { from, to } : window);
 
+  // The strips can scroll only once they are on the page.
+  requestAnimationFrame(() => strips.select(tracks[chosen]));
+
   const toolbar = h(
     "div",
     { class: "toolbar" },
@@ -100,7 +103,12 @@ function timelineLegend() {
   const { interval } = timeline();
   return frameLegend(
     h("span", {}, swatch("var(--running)"), "running"),
-    h("span", {}, swatch("var(--waiting)"), "waiting"),
+    h(
+      "span",
+      {},
+      swatch("repeating-linear-gradient(135deg, var(--waiting) 0 3px, var(--hatch) 3px 4px)"),
+      "waiting",
+    ),
 
     h(
       "span",

@@ -1,4 +1,5 @@
 // Small pieces that several views share.
+import { report } from "./data.js";
 import { h } from "./dom.js";
 import { formatCalls, formatSampled, formatShare, plural, tooFew } from "./format.js";
 import { href } from "./router.js";
@@ -22,6 +23,10 @@ export const KINDS = {
   gc: { tag: "GC", meaning: "Garbage-collection pauses, on top of the stacks that they stopped." },
 };
 
+export const WHY_AT_LEAST = report.mode
+  ? "A lower bound: a probe was taken out during the run, or the JIT may have replaced the method. The time of uncounted calls is the caller's."
+  : "A lower bound: the imported file does not count calls from code that was not traced.";
+
 /** The name finds the method again in a later report, where its number differs.
  * @param {Method} method
  */
@@ -42,8 +47,12 @@ export function nameLink(target, name, label, tag = null) {
     "a",
     { class: "name", href: target, title: name },
     packageName && h("span", { class: "package" }, packageName, h("span", { class: "unseen" }, ".")),
-    h("span", { class: "label" }, stem, h("span", { class: "parameters" }, parameters)),
-    tag,
+    h(
+      "span",
+      { class: "tagged" },
+      h("span", { class: "label" }, stem, h("span", { class: "parameters" }, parameters)),
+      tag,
+    ),
   );
 }
 
@@ -64,8 +73,7 @@ export function unknown() {
  */
 export function callsCell(calls, atLeast) {
   if (calls === null) return unknown();
-  const title = atLeast && "At least: some calls were not counted";
-  return h("span", { title }, formatCalls(calls, atLeast));
+  return h("span", { title: atLeast && WHY_AT_LEAST }, formatCalls(calls, atLeast));
 }
 
 /**
