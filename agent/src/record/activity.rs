@@ -4,6 +4,8 @@ use pprof_native::thread::OsThread;
 
 /// The most ticks for which a long-idle thread is taken to be waiting still, without asking the kernel.
 const LONGEST_REST: u32 = 32;
+/// How far a thread's running time may get ahead of its CPU time.
+const LARGEST_DEBT_NS: i64 = 3_000_000;
 
 #[derive(Default)]
 pub struct Activity {
@@ -39,7 +41,8 @@ impl Activity {
             used > 0 && (used >= wall - wall / 8 || thread.cpu_ns() > Some(cpu_ns) || thread.is_runnable());
         let weight = weight_ns as i64;
         self.credit_ns = (self.credit_ns + used as i64).min(weight * i64::from(2 * LONGEST_REST));
-        let running = active && self.credit_ns > -2 * weight;
+        // A late tick is heavy, and must not turn a moment's work into that much running time.
+        let running = active && self.credit_ns - weight > -(3 * weight).min(LARGEST_DEBT_NS);
         if running {
             self.credit_ns -= weight;
         }
