@@ -3,10 +3,13 @@ package support;
 public final class Work {
     private Work() {}
 
-    /** Keeps a CPU busy for this long. */
+    /** Uses this much CPU time, also on a crowded machine: a long gap between two clock reads does not count. */
     public static void burn(long milliseconds) {
-        long end = System.nanoTime() + milliseconds * 1_000_000;
-        while (System.nanoTime() < end) {}
+        for (long left = milliseconds * 1_000_000, last = System.nanoTime(); left > 0; ) {
+            long now = System.nanoTime();
+            left -= Math.min(now - last, 50_000);
+            last = now;
+        }
     }
 
     public static void sleep(long milliseconds) {

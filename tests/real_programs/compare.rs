@@ -8,7 +8,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 
-pub const MODES: [&str; 4] = ["count", "time", "graph", "exact"];
+/// All four, unless `PPROF_TEST_MODES` lists some.
+pub fn modes() -> Vec<String> {
+    let listed = std::env::var("PPROF_TEST_MODES").unwrap_or_else(|_| "count,time,graph,exact".into());
+    listed.split(',').map(str::to_owned).collect()
+}
 
 pub fn fixture(name: &str) -> PathBuf {
     repository("tests/real_programs/fixtures").join(name)
@@ -38,7 +42,7 @@ pub fn assert_unchanged(jdk: &Jdk, arguments: &[OsString], counts: &[(&str, u64)
     let plain = tempfile::tempdir().unwrap();
     let (stdout, classes): (String, Vec<Vec<u8>>) = run_in(plain.path(), None);
     assert!(!stdout.is_empty() || !classes.is_empty(), "the program made nothing to compare");
-    for mode in MODES {
+    for mode in modes() {
         let directory = tempfile::tempdir().unwrap();
         let probed = run_in(directory.path(), Some(agent_flag(&format!("mode={mode},file=profile.json"))));
         assert_eq!(probed.0, stdout, "in {mode} mode");

@@ -1,6 +1,6 @@
 //! A second agent that rewrites classes, named before ours and after it.
 
-use crate::compare::{MODES, assert_counts, launch, with_compiled};
+use crate::compare::{assert_counts, launch, modes, with_compiled};
 use pprof_testkit::{Jdk, agent_flag, load_profile, maven_jar, maven_jars, run};
 use std::ffi::OsString;
 use std::fs;
@@ -20,7 +20,7 @@ fn assert_both_orders(
         ((output.assert_success().stdout.clone(), inspect(directory.path())), directory)
     };
     let (alone, _) = run_with(&[other]);
-    for mode in MODES {
+    for mode in modes() {
         let ours = agent_flag(&format!("mode={mode},file=profile.json"));
         for agents in [[&ours, other], [other, &ours]] {
             let (together, directory) = run_with(&agents);

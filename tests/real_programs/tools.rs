@@ -1,6 +1,6 @@
 //! Build tools.
 
-use crate::compare::{MODES, assert_counts, assert_unchanged, copy_project, launch};
+use crate::compare::{assert_counts, assert_unchanged, copy_project, launch, modes};
 use pprof_testkit::{Jdk, files_under, load_profile, maven_jars, pprof_jvm, repository, run, tool};
 use std::process::Command;
 
@@ -40,9 +40,9 @@ fn maven_with_forked_surefire() {
     };
     let (plain, _) = test(&mut Command::new(&maven));
     assert!(plain.last().unwrap().contains("Tests run: 15, Failures: 0, Errors: 0"), "{plain:?}");
-    for mode in MODES {
+    for mode in modes() {
         let (probed, project) =
-            test(pprof_jvm().args(["run", "--mode", mode, "-o", "all.json", "--"]).arg(&maven));
+            test(pprof_jvm().args(["run", "--mode", &mode, "-o", "all.json", "--"]).arg(&maven));
         assert_eq!(probed, plain);
         let counts = [
             ("till.Till.total", 15),

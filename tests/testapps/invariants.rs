@@ -24,9 +24,10 @@ pub fn faults(profile: &Profile, expectations: &[Expectation]) -> Vec<String> {
         let name = format!("{}.{}{}", method.class, method.name, method.descriptor);
         let finished: u64 = method.durations.iter().flat_map(|durations| &durations.counts).sum();
         let is_counted = matches!(method.kind, Kind::Probed | Kind::Counted);
+        let may_be_intrinsic = ["java.", "jdk.", "sun."].iter().any(|jdk| method.class.starts_with(jdk));
         let rules = [
             (!is_counted || names.insert(name.clone()), "has two rows".into()),
-            (!method.calls_at_least, "has an inexact count".into()),
+            (!method.calls_at_least || may_be_intrinsic, "has an inexact count".into()),
             (!has_edges || on_edges[index] == method.calls, format!("has {} on edges", on_edges[index])),
             (on_threads[index] == method.calls, format!("has {} on threads", on_threads[index])),
             (finished <= method.calls, format!("has {finished} durations")),
