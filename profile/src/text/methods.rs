@@ -106,7 +106,7 @@ pub(super) fn write_key(
             AT_LEAST,
             match profile.run.imported_from {
                 Some(_) => "at least: the file does not count calls from code that was not traced",
-                None => "at least: the probe was taken out during the run, and later time is the caller's",
+                None => "at least: some calls ran without the probe, and their time is the caller's",
             },
         ),
         (table.has(IN_CALLER), IN_CALLER, "counted but not timed: its time is in its callers' self time"),
