@@ -1,6 +1,6 @@
 // Draws a flame graph, and lets the mouse and the keyboard move in it.
 import { FRAME_HEIGHT, Viewport, bindKeys, fillFrame, labelFrame, outlineFrame } from "./canvas.js";
-import { report } from "./data.js";
+import { report, sumOf } from "./data.js";
 import { fill, h } from "./dom.js";
 import { formatCalls, formatSampled, formatShare, formatShortCount, plural } from "./format.js";
 import { frameColor, themed } from "./theme.js";
@@ -17,6 +17,7 @@ export class FlameChart {
   details = h("div", { class: "details", "aria-live": "polite" });
   /** @type {Frame[][]} */
   #rows = [];
+  #minTime = 0;
   #flame;
   #zoomed;
   #selected;
@@ -79,8 +80,9 @@ export class FlameChart {
 
   /** @param {number} width */
   #layOut(width) {
-    this.#rows = this.#flame.rowsUnder(this.#zoomed, (this.#zoomed.time * MIN_FRAME_WIDTH) / width);
-    this.viewport.setHeight(this.#rows.length * FRAME_HEIGHT);
+    this.#minTime = (this.#zoomed.time * MIN_FRAME_WIDTH) / width;
+    this.#rows = this.#flame.rowsUnder(this.#zoomed, this.#minTime);
+    this.viewport.setHeight((this.#rows.length + 1) * FRAME_HEIGHT);
   }
 
   /** @param {Frame | null | undefined} frame */
@@ -100,7 +102,7 @@ export class FlameChart {
   }
 
   /**
-   * @param {Frame} frame
+   * @param {Pick<Frame, "start" | "time" | "depth">} frame
    * @param {number} width
    * @returns {import("./canvas.js").Box}
    */
@@ -126,7 +128,10 @@ export class FlameChart {
       context.fillText("No time of this kind was sampled here.", 8, FRAME_HEIGHT);
       return;
     }
-    const visible = this.#rows.slice(Math.floor(top / FRAME_HEIGHT), Math.ceil(bottom / FRAME_HEIGHT));
+    const visible = this.#rows.slice(
+      Math.max(0, Math.floor(top / FRAME_HEIGHT) - 1),
+      Math.ceil(bottom / FRAME_HEIGHT),
+    );
     for (const frame of visible.flat()) {
       const { method } = frame;
       const box = this.#boxOf(frame, width);
@@ -134,6 +139,14 @@ export class FlameChart {
       context.globalAlpha = faded ? 0.55 : 1;
       fillFrame(context, box, !method || (faded && this.matching) ? neutral : frameColor(method));
       labelFrame(context, box, method?.label ?? "All", ink, () => this.#figures(frame));
+      // Children too narrow to draw share a grey box, since a gap would read as self time.
+      const narrow = this.#flame.childrenOf(frame).filter((child) => child.time < this.#minTime);
+      if (narrow.length === 0 || frame.depth < this.#zoomed.depth) continue;
+      fillFrame(
+        context,
+        this.#boxOf({ ...narrow[0], time: sumOf(narrow, (child) => child.time) }, width),
+        neutral,
+      );
     }
     context.globalAlpha = 1;
     if (this.#selected !== this.#flame.top) outlineFrame(context, this.#boxOf(this.#selected, width));

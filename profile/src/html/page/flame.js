@@ -8,7 +8,7 @@ import { threadRows } from "./groups.js";
 import { frameLegend } from "./legend.js";
 import { href, indexParam, remember } from "./router.js";
 import { callTree, threads } from "./tree.js";
-import { button, choice, dropDown, emptyView, methodLink, searchBox } from "./widgets.js";
+import { button, choice, dropDown, emptyView, methodHref, searchBox } from "./widgets.js";
 
 /** @type {[string, string][]} */
 const TIME_KINDS = [
@@ -132,7 +132,7 @@ function rootCrumbs(root) {
     "nav",
     { class: "crumbs" },
     h("a", { href: href("flame") }, "← Whole run"),
-    methodLink(methods[root]),
+    h("a", { href: methodHref(methods[root]) }, methods[root].label),
   );
 }
 
