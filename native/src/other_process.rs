@@ -60,8 +60,8 @@ mod system {
         let descriptor = match opened {
             // Before Linux 5.6, or under a seccomp filter from that time.
             Err(error) if matches!(error.raw_os_error(), Some(libc::ENOSYS | libc::EPERM)) => {
-                // SAFETY: `name` is a C string.
                 checked(
+                    // SAFETY: `name` is a C string.
                     unsafe { libc::openat(root.as_raw_fd(), name.as_ptr(), flags | libc::O_NOFOLLOW) }.into(),
                 )?
             }
