@@ -79,6 +79,10 @@ impl Options {
     fn contradiction(&self) -> Option<&'static str> {
         if self.all_frames && self.mode == Mode::Count {
             Some("frames=all needs samples, and mode=count takes none; use mode=time, or drop frames=all")
+        } else if self.mode == Mode::Count
+            && self.files.iter().any(|it| it.to_lowercase().ends_with(".pftrace"))
+        {
+            Some("a .pftrace needs samples, and mode=count takes none; use mode=time, or another format")
         } else if self.returns.is_some() && self.knockouts.is_empty() {
             Some("returns= says what a knocked-out method returns; name the method with knockout=")
         } else if self.manual_start && !self.delay.is_zero() {

@@ -76,6 +76,7 @@ fn errors_name_the_option_and_the_fix() {
         ("budget=10", "such as 10%"),
         ("slots=5", "from 100 to"),
         ("count,frames=all", "frames=all needs samples"),
+        ("count,file=a.pftrace", "a .pftrace needs samples"),
         ("returns=1", "knockout="),
         ("start=manual,delay=1s", "drop one"),
         ("root=a.B.c(String, int)", "write 'a.B.c'"),
