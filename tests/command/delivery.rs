@@ -4,7 +4,7 @@ use crate::{Place, assert_says, method};
 use pprof_testkit::{Jdk, calls, pprof_jvm, repository, run};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 fn agent_path(place: &Place, home: &str) -> PathBuf {
@@ -90,4 +90,26 @@ fn the_release_archive_holds_a_command_and_a_library_that_work() {
     run(inside("java".into()).arg(agent).args(["app.Steps", "tick", "4321"])).assert_success();
     let report = run(inside(place.path("bin/pprof-jvm")).args(["report", "p.json"]));
     assert!(report.stdout.contains("4,321"), "{report}");
+}
+
+/// `cargo install --git` looks in every directory that is not hidden, and refuses to choose between programs.
+#[test]
+fn the_command_is_the_only_program_that_an_install_from_git_finds() {
+    fn has_programs(package: &Path) -> bool {
+        fs::read_to_string(package.join("Cargo.toml")).is_ok_and(|manifest| {
+            manifest.contains("[[bin]]")
+                || ["src/main.rs", "src/bin"].iter().any(|it| package.join(it).exists())
+        })
+    }
+    let (mut directories, mut packages) = (vec![repository("")], Vec::new());
+    while let Some(directory) = directories.pop() {
+        let entries = fs::read_dir(&directory).unwrap().map(Result::unwrap);
+        let searched = entries.filter(|entry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            entry.file_type().unwrap().is_dir() && !name.starts_with('.') && name != "target"
+        });
+        directories.extend(searched.map(|entry| entry.path()));
+        packages.extend(has_programs(&directory).then_some(directory));
+    }
+    assert_eq!(packages, [repository("")]);
 }
