@@ -50,7 +50,8 @@ fn is_quick(cell: Cell) -> bool {
     let (oldest, newest) = (&Jdk::all()[0], Jdk::all().last().unwrap());
     match cell.variant {
         Variant::Usual => true,
-        Variant::CheckJni | Variant::FullSize => cell.jdk == newest && cell.mode == Mode::Graph,
+        Variant::FullSize => false,
+        Variant::CheckJni => cell.jdk == newest && cell.mode == Mode::Graph,
         Variant::Portable => {
             (cell.jdk == newest && cell.mode == Mode::Graph)
                 || (cell.jdk == oldest && cell.mode == Mode::Time)

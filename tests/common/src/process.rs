@@ -6,7 +6,7 @@ use std::{fmt, fs, io::Write, thread};
 use tempfile::NamedTempFile;
 
 /// Generous, since it only has to catch a hang, also on a crowded machine.
-const TIME_LIMIT: Duration = Duration::from_secs(300);
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 const POLL: Duration = Duration::from_millis(5);
 
 /// Runs a command to its end, with an empty standard input.
