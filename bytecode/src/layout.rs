@@ -112,11 +112,11 @@ impl<'a> Layout<'a> {
             Some(Edit::new(it.pc, kind))
         }));
         if !changes.catch_blocks.is_empty() {
-            self.insert(changes.catch_blocks.iter().map(|&pc| Edit::new(pc, EditKind::Caught)));
+            self.insert(code, changes.catch_blocks.iter().map(|&pc| Edit::new(pc, EditKind::Caught)))?;
         }
         let mut islands = None;
         for _ in 0..MAX_WIDENING_ROUNDS {
-            self.place(code, changes)?;
+            self.place(code, changes);
             if self.end + changes.catch_alls_len() > MAX_CODE_LEN {
                 return Err(Reason::CodeTooLong);
             }
@@ -132,7 +132,7 @@ impl<'a> Layout<'a> {
                 Some(islands) => islands,
                 None => islands.insert(Islands::new(code, scan)?),
             };
-            self.widen(&too_far, islands)?;
+            self.widen(code, &too_far, islands)?;
         }
         Err(Reason::BranchTooFar)
     }
@@ -178,21 +178,30 @@ impl<'a> Layout<'a> {
         pc + self.steps[..passed].last().map_or(self.entry_len, |(_, shift)| *shift)
     }
 
-    fn insert(&mut self, edits: impl IntoIterator<Item = Edit<'a>>) {
+    /// These edits get their places from tables, which in a damaged class may point anywhere.
+    fn insert(&mut self, code: &Code<'a>, edits: impl IntoIterator<Item = Edit<'a>>) -> Result<(), Reason> {
         self.edits.extend(edits);
         self.edits.sort_by_key(Edit::key);
         self.edits.dedup_by_key(|edit| edit.key());
+        let mut pc = 0;
+        for edit in &self.edits {
+            if matches!(edit.kind, EditKind::Caught | EditKind::Bypass) {
+                while pc < edit.pc {
+                    pc = Instruction::decode(code, pc)?.end();
+                }
+                if pc > edit.pc {
+                    return Err(code.error_at(edit.pc, "handler or frame inside an instruction").into());
+                }
+            }
+            pc = edit.pc;
+        }
+        Ok(())
     }
 
-    fn place(&mut self, code: &Code<'a>, changes: &Changes) -> Result<(), Reason> {
+    fn place(&mut self, code: &Code<'a>, changes: &Changes) {
         self.steps.clear();
         let mut shift = self.entry_len;
-        let mut replaced_up_to = 0;
         for edit in &mut self.edits {
-            if edit.pc < replaced_up_to {
-                return Err(code.error_at(edit.pc, "handler or frame inside an instruction").into());
-            }
-            replaced_up_to = edit.pc + edit.replaced_len();
             edit.offset = edit.pc + shift;
             edit.len = match edit.kind {
                 EditKind::Relay { .. } | EditKind::Branch(_, Reach::Wide) => WIDE_JUMP_LEN,
@@ -208,7 +217,6 @@ impl<'a> Layout<'a> {
             }
         }
         self.end = code.instructions.len() + shift;
-        Ok(())
     }
 
     fn reaches(&self, edit: &Edit<'_>) -> bool {
@@ -220,7 +228,7 @@ impl<'a> Layout<'a> {
         i16::try_from(destination as isize - edit.offset as isize).is_ok()
     }
 
-    fn widen(&mut self, too_far: &[usize], islands: &Islands) -> Result<(), Reason> {
+    fn widen(&mut self, code: &Code<'a>, too_far: &[usize], islands: &Islands) -> Result<(), Reason> {
         let mut added = Vec::new();
         for &index in too_far {
             let EditKind::Branch(branch, reach @ Reach::Short) = &mut self.edits[index].kind else {
@@ -236,7 +244,6 @@ impl<'a> Layout<'a> {
                 self.has_islands = true;
             }
         }
-        self.insert(added);
-        Ok(())
+        self.insert(code, added)
     }
 }

@@ -65,9 +65,29 @@ pub(crate) fn scan<'a, 's>(
             }
         }
     }
+    check_no_branch_enters_a_switch(code, transfers)?;
     let uses_frames =
         code.class.major_version >= FIRST_VERSION_WITH_FRAMES && (code.stack_map.is_some() || !needs_frames);
     Ok(Scan { info, transfers, can_throw, uses_frames })
+}
+
+/// A target inside any other instruction stays there, for the verifier to refuse. A switch can lose
+/// padding, which would move the target out of it.
+fn check_no_branch_enters_a_switch(code: &Code<'_>, transfers: &[Instruction<'_>]) -> Result<(), Error> {
+    let switches: Vec<_> = transfers.iter().filter(|it| it.kind == Kind::Switch).collect();
+    if switches.is_empty() {
+        return Ok(());
+    }
+    let is_inside = |target: usize| {
+        let before = &switches[..switches.partition_point(|switch| switch.pc < target)];
+        before.last().is_some_and(|switch| target < switch.end())
+    };
+    let stray = transfers.iter().find(|it| match it.kind {
+        Kind::Branch => is_inside(it.branch_target()),
+        Kind::Switch => it.switch_targets().any(|(_, target)| is_inside(target)),
+        _ => false,
+    });
+    stray.map_or(Ok(()), |it| Err(code.error_at(it.pc, "branch into the middle of a switch")))
 }
 
 fn target_bounds(instruction: &Instruction<'_>) -> (usize, usize) {

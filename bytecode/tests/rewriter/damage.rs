@@ -59,6 +59,26 @@ fn find(bytes: &[u8], pattern: &[u8]) -> usize {
 }
 
 #[test]
+fn a_branch_into_a_switch_is_refused() {
+    let Some(judge) = Judge::new() else { return };
+    let mut bytes = judge.shape("Switches");
+    // iload_0, tableswitch, its padding and the high bytes of its default target.
+    let default_target = find(&bytes, &[0x1A, 0xAA, 0, 0, 0, 0, 0]) + 7;
+    bytes[default_target] = 26;
+    assert!(error_in(&bytes).unwrap().to_string().starts_with("branch into the middle of a switch"));
+}
+
+#[test]
+fn no_probe_goes_inside_an_instruction() {
+    let Some(judge) = Judge::new() else { return };
+    let mut bytes = judge.shape("NewAcrossBranch");
+    // The only entry of the exception table. Its handler moves into the `new` at offset 9.
+    let handler = find(&bytes, &[0, 1, 0, 0, 0, 8, 0, 8]) + 7;
+    bytes[handler] = 10;
+    assert!(matches!(rewrite(&bytes, |_| framed(1)).outcomes[1], Outcome::CountedOnly(Reason::Malformed(_))));
+}
+
+#[test]
 fn a_small_method_cannot_ask_for_huge_frames() {
     let Some(judge) = Judge::new() else { return };
     let mut bytes = judge.shape("PoolWithRoomFor20");
