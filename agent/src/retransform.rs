@@ -54,8 +54,10 @@ pub fn classes(env: &Env, mut wanted: impl FnMut(&str, Loader) -> bool) -> Vec<(
             .filter(|name| !name.contains('/'))?;
         wanted(&name, transform::loader_kind(env, env.loader_of(class).ok()?.as_deref())).then_some(())
     };
-    let selected: Vec<&Object> =
-        loaded.iter().filter(|class| select(class).is_some()).map(|class| &**class).collect();
+    // `-Xcheck:jni` counts this thread's local references against the hook, and complains on stdout.
+    let kept: Vec<_> =
+        loaded.into_iter().filter_map(|class| select(&class).and_then(|()| env.keep(&class))).collect();
+    let selected: Vec<&Object> = kept.iter().map(|class| &**class).collect();
     let mut failed = Vec::new();
     // One batch stops the program once and discards compiled code once; its size bounds the memory that it takes.
     selected.chunks(2000).for_each(|batch| retransform(env, batch, &mut failed));
