@@ -20,6 +20,14 @@ pub(crate) struct ThreadUsage {
     pub queued: Duration,
 }
 
+impl ThreadUsage {
+    /// `None` stands for the thread's beginning.
+    pub fn since(&self, earlier: Option<&Self>) -> Self {
+        let earlier = earlier.copied().unwrap_or_default();
+        Self { cpu: self.cpu.saturating_sub(earlier.cpu), queued: self.queued.saturating_sub(earlier.queued) }
+    }
+}
+
 /// The lines of a `status` file.
 pub(super) struct Status(String);
 

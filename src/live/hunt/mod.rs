@@ -10,7 +10,7 @@ mod unseen;
 
 use super::agent::Agent;
 use super::hotspot::{Jvm, Role};
-use super::terminal::{Interrupt, percent, text, time};
+use super::terminal::{Interrupt, percent, text};
 use anstream::println;
 use anyhow::{Context, Result, bail, ensure};
 use launch::Launched;
@@ -83,13 +83,13 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
 fn hunt(jvm: &Jvm, args: &Args, interrupt: &Interrupt) -> Result<bool> {
     jvm.listen()?;
-    println!("1. Which thread? CPU use in JVM {} over {}", jvm.pid(), time(args.window));
+    println!("1. Which thread? CPU use in JVM {} now", jvm.pid());
     let consumers = threads::rank(jvm, args.window, interrupt)?;
     threads::show(&consumers);
     let inner_load = threads::jvm_as_consumer(&consumers);
     inner_load.iter().for_each(|sentence| println!("  {sentence}"));
     let (consumer, java) = choose(&consumers, args.thread.as_deref())?;
-    if consumer.cpu < threads::IDLE && args.thread.is_none() {
+    if consumer.is_idle() && args.thread.is_none() {
         println!("  No Java thread is busy. For a load that comes in bursts, try a longer --window.");
         return Ok(inner_load.is_some() && !args.prove);
     }

@@ -8,7 +8,10 @@ use std::time::{Duration, Instant};
 
 const SHOWN: usize = 6;
 /// Less than this share of one CPU is not a load.
-pub(super) const IDLE: f64 = 0.01;
+const IDLE: f64 = 0.01;
+/// Threads that mostly queue for a CPU are watched until one has had this much of it, or for this many windows.
+const TELLING_CPU: Duration = Duration::from_millis(150);
+const MOST_WINDOWS: u32 = 5;
 
 /// A thread's use of the CPU over a window, in shares of one CPU.
 #[derive(Clone, Debug)]
@@ -20,15 +23,29 @@ pub(super) struct Consumer {
     pub runnable: f64,
 }
 
+impl Consumer {
+    pub fn is_idle(&self) -> bool {
+        self.cpu < IDLE && self.runnable < 0.5
+    }
+}
+
 /// The threads that lived to the end of the window, busiest first.
 pub(super) fn rank(jvm: &Jvm, window: Duration, interrupt: &Interrupt) -> Result<Vec<Consumer>> {
     let (before, start) = (jvm.process.threads_usage(), Instant::now());
-    interrupt.sleep(window)?;
-    let (after, elapsed) = (jvm.process.threads_usage(), start.elapsed());
+    let (after, elapsed) = loop {
+        interrupt.sleep(window)?;
+        let (after, elapsed) = (jvm.process.threads_usage(), start.elapsed());
+        let used = || after.iter().map(|(tid, usage)| usage.since(before.get(tid)));
+        let is_starved =
+            used().all(|used| used.cpu < TELLING_CPU) && used().any(|used| used.queued > elapsed / 2);
+        if !is_starved || elapsed >= window * MOST_WINDOWS {
+            break (after, elapsed);
+        }
+    };
     let measure = |(tid, thread)| {
-        let (old, new) = (before.get(&tid).copied().unwrap_or_default(), after.get(&tid)?);
-        let cpu = new.cpu.saturating_sub(old.cpu).div_duration_f64(elapsed).min(1.0);
-        let queued = new.queued.saturating_sub(old.queued).div_duration_f64(elapsed);
+        let used = after.get(&tid)?.since(before.get(&tid));
+        let cpu = used.cpu.div_duration_f64(elapsed).min(1.0);
+        let queued = used.queued.div_duration_f64(elapsed);
         Some(Consumer { tid, thread, cpu, runnable: (cpu + queued).min(1.0) })
     };
     let mut consumers: Vec<_> = jvm.threads()?.into_iter().filter_map(measure).collect();
@@ -75,6 +92,13 @@ pub(super) fn jvm_as_consumer(consumers: &[Consumer]) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_starved_thread_is_not_idle() {
+        let thread = JvmThread { name: String::new(), role: Role::Java(1), inner_tid: 1 };
+        let starved = Consumer { tid: 1, thread, cpu: 0.008, runnable: 0.8 };
+        assert!(!starved.is_idle() && Consumer { runnable: 0.02, ..starved }.is_idle());
+    }
 
     #[test]
     fn the_threads_of_a_part_of_the_jvm_count_together() {
