@@ -36,7 +36,9 @@ fn counts_exactly_again_and_again_with_other_filters_and_modes() {
 fn shows_the_time_of_a_method_that_was_already_running() {
     for jdk in extreme_jdks() {
         let target = Target::planted(jdk, "endless");
-        target.run("attach", &["--duration", "1s", "-o", "p.json", "-o", "p.csv"]).assert_success();
+        target
+            .run("attach", &["--duration", "1s", "-o", "p.json", "-o", "p.csv", "--threads", "burner"])
+            .assert_success();
         let profile = target.profile("p.json");
         let top = profile.methods.iter().max_by_key(|method| method.self_ns).unwrap();
         assert_eq!((top.class.as_str(), top.name.as_str(), top.calls), ("live.Planted$Endless", "hot", 0));

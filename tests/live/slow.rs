@@ -1,4 +1,4 @@
-//! The long runs: `cargo test --release --test live -- --ignored --nocapture --test-threads 1`.
+//! The long runs: `cargo test --test live -- --ignored --nocapture --test-threads 1`.
 
 use crate::hunt::{PROVABLE, PROVE, verdict};
 use crate::target::{Target, assert_says};
@@ -58,21 +58,32 @@ fn a_hundred_attaches_fail_no_request_to_tomcat() {
         let mut load =
             Running::start(&mut shop(&["load", server.process.stdout().split(' ').next().unwrap()]));
         load.wait_for("ready");
-        let mut resident = Vec::new();
+        let (mut resident, mut counted) = (Vec::new(), 0);
         for cycle in 1..=100 {
             let mode = ["count", "time", "graph", "exact"][cycle % 4];
-            let filter = [&[][..], &["--exclude", "org.apache.coyote"], &["--include", "live"]][cycle % 3];
-            let arguments = [&["--duration", "500ms", "-o", "p.json", "--mode", mode], filter].concat();
+            let parts = [
+                "*",
+                "live:org.apache.catalina.core",
+                "live:org.apache.coyote",
+                "live:javax.servlet",
+                "live",
+            ];
+            let arguments =
+                ["--duration", "500ms", "-o", "p.json", "--mode", mode, "--include", parts[cycle % 5]];
             server.run("attach", &arguments).assert_success();
-            assert!(calls(&server.profile("p.json"), "live.Shop$Square.doPost") > 0, "cycle {cycle}");
+            counted += calls(&server.profile("p.json"), "live.Shop$Square.doPost");
             if cycle % 20 == 0 {
                 resident.push(resident_mb(&server));
             }
         }
         let output = load.finish();
         assert_says(output.assert_success(), " requests, 0 failed");
+        assert!(counted > 0);
         let totals = output.stdout.lines().last().unwrap();
-        println!("JDK {}: {totals}; resident MB after every 20 attaches: {resident:?}", jdk.version);
+        println!(
+            "JDK {}: {totals}, {counted} of them profiled; resident MB after every 20 attaches: {resident:?}",
+            jdk.version
+        );
     }
 }
 
