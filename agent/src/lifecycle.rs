@@ -50,18 +50,17 @@ pub fn load(options: &str) -> Result<(), String> {
 /// HotSpot inlines by size, so its limits grow by what probes add. It then decides much as it would without them.
 fn make_room_for_probes(mode: Mode) {
     let Some(flags) = Flags::find() else { return };
-    let tune = |name: &str, by: i32| std::env::var(format!("X_{name}")).map_or(by, |v| v.parse().unwrap());
-    let (bytecodes, machine_code) = if mode == Mode::Count { (6, 25) } else { (20, 50) };
+    let (bytecodes, stack_slots, machine_code_percent) =
+        if mode == Mode::Count { (6, 0, 25) } else { (20, 4, 50) };
     for name in ["MaxInlineSize", "C1MaxInlineSize", "FreqInlineSize"] {
-        flags.adjust(name, |size| size + tune(name, bytecodes));
+        flags.adjust(name, |size| size + bytecodes);
     }
+    // A trivial method has only the counter.
     for name in ["MaxTrivialSize", "C1MaxTrivialSize"] {
-        flags.adjust(name, |size| size + tune(name, 6));
+        flags.adjust(name, |size| size + 6);
     }
-    flags.adjust("C1InlineStackLimit", |size| {
-        size + tune("C1InlineStackLimit", if mode == Mode::Count { 0 } else { 4 })
-    });
-    flags.adjust("InlineSmallCode", |size| size + size * tune("InlineSmallCode", machine_code) / 100);
+    flags.adjust("C1InlineStackLimit", |slots| slots + stack_slots);
+    flags.adjust("InlineSmallCode", |size| size + size * machine_code_percent / 100);
 }
 
 /// Defines the probe class for a session that began with the JVM. That is needed before the JVM has started if

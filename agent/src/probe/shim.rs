@@ -140,6 +140,7 @@ fn adapted(java: u32) -> Vec<u8> {
     // JVMS 4.4.7: tag 1, a length, the text. Nothing in a class file depends on where a constant lies.
     let constant = |text: &str| [&[1], &(text.len() as u16).to_be_bytes()[..], text.as_bytes()].concat();
     let mut bytes = BYTES.to_vec();
+    keep_c1_from_inlining(&mut bytes);
     for (old, new) in renames {
         let old = constant(old);
         if let Some(at) = bytes.windows(old.len()).position(|window| window == old) {
@@ -149,8 +150,27 @@ fn adapted(java: u32) -> Vec<u8> {
     bytes
 }
 
+/// `sipush NOT_IN_C1`, which an `istore_n` follows.
+const MARK: [u8; 3] = [0x11, 0x7A, 0x53];
+
+/// Turns each mark into `jsr +3; pop`, and the class into one of version 49, which may have those (JVMS 4.9.1).
+fn keep_c1_from_inlining(bytes: &mut [u8]) {
+    bytes[7] = 49;
+    for at in 0..bytes.len() - 3 {
+        if bytes[at..at + 3] == MARK {
+            bytes[at..at + 4].copy_from_slice(&[0xA8, 0, 3, 0x57]);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn each_mark_is_a_store_in_one_of_the_eight_inlined_hooks() {
+        let marks = super::BYTES.windows(4).filter(|window| window[..3] == super::MARK);
+        assert_eq!(marks.map(|mark| (0x3B..=0x3E).contains(&mark[3])).collect::<Vec<_>>(), [true; 8]);
+    }
+
     #[test]
     fn no_stand_in_is_left() {
         assert!(super::BYTES.windows(5).any(|window| window == b"stub/"));

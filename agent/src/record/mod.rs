@@ -3,6 +3,7 @@
 mod activity;
 pub mod gaps;
 pub mod gc;
+mod known_stacks;
 pub mod real_stacks;
 pub mod rows;
 mod sampler;
@@ -58,6 +59,7 @@ pub struct Recorder {
     thread_globs: Vec<String>,
     /// By worker index.
     watches: Vec<Watch>,
+    known_stacks: known_stacks::KnownStacks,
     gaps: Option<gaps::Gaps>,
     /// The frame that stands for a GC pause, if those are shown.
     gc_frame: Option<u32>,

@@ -84,10 +84,7 @@ impl Recorder {
         let moved = top != watch.top;
         if moved {
             worker.block.read_stack(top, &mut scratch.frames);
-            watch.torn = Top::of(&scratch.frames) != top;
-            if watch.torn {
-                keep_certain_frames(&mut scratch.frames, &watch.frames);
-            }
+            watch.torn = !self.known_stacks.verify(top, &mut scratch.frames, &watch.frames);
             std::mem::swap(&mut watch.frames, &mut scratch.frames);
             (watch.top, watch.node) = (top, None);
         }
@@ -124,12 +121,4 @@ impl Recorder {
         watch.sampled.torn += u64::from(watch.torn);
         self.recording.timeline.add(&mut watch.track, node, !running, tree);
     }
-}
-
-/// Cuts a stack that changed while it was read down to its running method, which is certain, and the callers
-/// that the previous sample had too.
-fn keep_certain_frames(frames: &mut Vec<u32>, previous: &[u32]) {
-    let Some(leaf) = frames.pop() else { return };
-    frames.truncate(frames.iter().zip(previous).take_while(|(now, before)| now == before).count());
-    frames.push(leaf);
 }

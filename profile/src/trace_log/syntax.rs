@@ -14,8 +14,7 @@ use std::collections::BTreeMap;
 
 const BLOCK_START: &str = "------------------";
 const SUMMARY_START: &str = "========";
-const NOT_A_LINE: &str =
-    "is neither \"CALLS NAME\" nor \"NAME CALLS TOTAL SELF\" in plain whole numbers: \
+const NOT_A_LINE: &str = "is neither \"CALLS NAME\" nor \"NAME CALLS TOTAL SELF\" in plain whole numbers: \
     the file is truncated or damaged";
 
 pub(crate) fn is_trace_log(text: &str) -> bool {

@@ -31,6 +31,14 @@ public final class PprofProbe {
     private static final boolean IN_HOLDER = HOLDER != 0;
     private static final boolean IN_THREAD = HOLDER == 0 && STACK_SIZE != 0;
 
+    /**
+     * The agent turns each store of this into a {@code jsr}, which stops C1 from inlining the method but not C2.
+     * Inlined by C1, a probe would also update several profile counters that all threads share; called, it is
+     * soon C2's code.
+     */
+    private static final int NOT_IN_C1 = 0x7A53;
+    private static final boolean NEVER = TAG == 0;
+
     private PprofProbe() {}
 
     private static long offset(Field field) {
@@ -58,44 +66,83 @@ public final class PprofProbe {
 
     @Hidden @ForceInline
     public static void count(int id) {
+        if (NEVER) { int mark = NOT_IN_C1; }
         long counter = block() + (COUNTERS - TAG + id * 8L);
         U.putLong(null, counter, U.getLong(null, counter) + 1);
     }
 
     @Hidden @ForceInline
     public static long enter(int id) {
+        if (NEVER) { int mark = NOT_IN_C1; }
         long block = block() - TAG;
         long counter = block + (COUNTERS + id * 8L);
         U.putLong(null, counter, U.getLong(null, counter) + 1);
-        long caller = U.getLong(null, block);
-        U.putInt(null, block + STACK + (caller >>> 20 & STACK_MASK), id);
-        U.putLong(null, block, (caller & ~ID_MASK) + ((id * 0x9E3779B1L * id >>> 10 << 42) + (1 << 22) + id));
-        return caller;
-    }
-
-    @Hidden @ForceInline
-    public static void exit(long caller) {
-        U.putLong(null, block() - TAG, caller);
-    }
-
-    /** Puts the method back on top of the stack, whatever the exception left there. */
-    @Hidden @ForceInline
-    public static void caught(long caller, int id) {
-        U.putLong(null, block() - TAG, (caller & ~ID_MASK) + ((id * 0x9E3779B1L * id >>> 10 << 42) + (1 << 22) + id));
+        return push(block, id);
     }
 
     /** Without the fence, C2 drops the push of an inlined method as a store that nobody reads. */
     @Hidden @ForceInline
     public static long enterLoop(int id) {
+        if (NEVER) { int mark = NOT_IN_C1; }
         long caller = enter(id);
         U.storeFence();
         return caller;
     }
 
     @Hidden @ForceInline
+    public static void exit(long caller) {
+        if (NEVER) { int mark = NOT_IN_C1; }
+        U.putLong(null, block() - TAG, caller);
+    }
+
+    /** Puts the method back on top of the stack, whatever the exception left there. */
+    @Hidden @ForceInline
+    public static void caught(long caller, int id) {
+        if (NEVER) { int mark = NOT_IN_C1; }
+        U.putLong(null, block() - TAG, pushed(caller, id));
+    }
+
+    @Hidden @ForceInline
     public static void countEdge(int id) {
+        if (NEVER) { int mark = NOT_IN_C1; }
         long block = block() - TAG;
+        countEdge(block, U.getLong(null, block), id);
+    }
+
+    @Hidden @ForceInline
+    public static long enterEdge(int id) {
+        if (NEVER) { int mark = NOT_IN_C1; }
+        long block = block() - TAG;
+        long caller = push(block, id);
+        countEdge(block, caller, id);
+        return caller;
+    }
+
+    @Hidden @ForceInline
+    public static long enterEdgeLoop(int id) {
+        if (NEVER) { int mark = NOT_IN_C1; }
+        long caller = enterEdge(id);
+        U.storeFence();
+        return caller;
+    }
+
+    /** Returns the caller's top. */
+    @Hidden @ForceInline
+    private static long push(long block, int id) {
         long caller = U.getLong(null, block);
+        U.putInt(null, block + STACK + (caller >>> 20 & STACK_MASK), id);
+        U.putLong(null, block, pushed(caller, id));
+        return caller;
+    }
+
+    /** The id is a constant where this is inlined, which leaves one mask and one addition. */
+    @Hidden @ForceInline
+    private static long pushed(long top, int id) {
+        return (top & ~ID_MASK) + ((id * 0x9E3779B1L * id >>> 10 << 42) + (1 << 22) + id);
+    }
+
+    @Hidden @ForceInline
+    private static void countEdge(long block, long caller, int id) {
         long entry = block + EDGES + (((int) caller + (id * 0x9E3779B1 >>> 18) & EDGE_MASK) << 4);
         long key = caller & ID_MASK | (long) id << 22;
         if (U.getLong(null, entry) == key) {
@@ -120,23 +167,6 @@ public final class PprofProbe {
             }
         }
         placeEdge(entry, key);
-    }
-
-    @Hidden @ForceInline
-    public static long enterEdge(int id) {
-        countEdge(id);
-        long block = block() - TAG;
-        long caller = U.getLong(null, block);
-        U.putInt(null, block + STACK + (caller >>> 20 & STACK_MASK), id);
-        U.putLong(null, block, (caller & ~ID_MASK) + ((id * 0x9E3779B1L * id >>> 10 << 42) + (1 << 22) + id));
-        return caller;
-    }
-
-    @Hidden @ForceInline
-    public static long enterEdgeLoop(int id) {
-        long caller = enterEdge(id);
-        U.storeFence();
-        return caller;
     }
 
     /** Exact mode does all its work in one native call, which the clock read needs anyway. */
