@@ -18,7 +18,7 @@ pub fn about(
     recording: &Recording,
     profile: &Profile,
 ) -> Vec<String> {
-    let mut notes = unmatched(session, findings, profile);
+    let mut notes = unmatched(session, findings, recording, profile);
     if profile.methods.is_empty() {
         notes.push(format!("The profile is empty: {}.", why_empty(session, findings, profile)));
     }
@@ -49,7 +49,12 @@ pub fn about(
     notes
 }
 
-fn unmatched(session: &Session, findings: &Findings, profile: &Profile) -> Vec<String> {
+fn unmatched(
+    session: &Session,
+    findings: &Findings,
+    recording: &Recording,
+    profile: &Profile,
+) -> Vec<String> {
     let options = &session.options;
     let was_called = |pattern: &&Pattern| {
         profile.methods.iter().any(|method| pattern.matches(&method.class, &method.name))
@@ -66,6 +71,11 @@ fn unmatched(session: &Session, findings: &Findings, profile: &Profile) -> Vec<S
         notes.extend(idle.map(|pattern| {
             format!("{key}={pattern} matched no method that was called. {}", packages_seen(findings))
         }));
+    }
+    for glob in &options.threads {
+        if !profile.methods.is_empty() && !recording.matched_globs.contains(glob) {
+            notes.push(format!("threads={glob} matched no thread."));
+        }
     }
     notes
 }

@@ -8,18 +8,19 @@ use std::time::{Duration, Instant};
 pub struct FastClock {
     origin: Instant,
     cycles: bool,
-    ns_per_tick: f64,
+    /// In units of 2^-32, since converting to a float and back would cost more than reading the counter.
+    ns_per_tick: u64,
 }
 
 impl FastClock {
     /// Takes about 5 ms, to measure the counter's rate.
     pub fn calibrate() -> Self {
-        let mut clock = Self { origin: Instant::now(), cycles: cycles_are_steady(), ns_per_tick: 1.0 };
+        let mut clock = Self { origin: Instant::now(), cycles: cycles_are_steady(), ns_per_tick: 1 << 32 };
         if clock.cycles {
             let (start, first) = paired_reading();
             std::thread::sleep(Duration::from_millis(5));
             let (end, last) = paired_reading();
-            clock.ns_per_tick = (end - start).as_nanos() as f64 / (last - first) as f64;
+            clock.ns_per_tick = (((end - start).as_nanos() << 32) / u128::from(last - first)) as u64;
         }
         clock
     }
@@ -31,7 +32,7 @@ impl FastClock {
 
     #[inline]
     pub fn to_ns(&self, ticks: u64) -> u64 {
-        (ticks as i64 as f64 * self.ns_per_tick) as i64 as u64
+        ((u128::from(ticks) * u128::from(self.ns_per_tick)) >> 32) as u64
     }
 
     pub fn name(&self) -> &'static str {

@@ -104,7 +104,9 @@ fn root_and_threads_record_only_their_part() {
             assert!(!profile.methods.iter().any(|method| method.name == "churn"), "{mode} {options}");
         }
     }
-    assert_eq!(calls(&profile_of("count,threads=worker-*", steps), TICK), 4300);
+    let profile = profile_of("count,threads=worker-*:wroker-*", steps);
+    assert_eq!(calls(&profile, TICK), 4300);
+    assert_eq!(profile.notes, ["threads=wroker-* matched no thread."]);
 }
 
 #[test]

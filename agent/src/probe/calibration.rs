@@ -2,7 +2,6 @@
 
 use super::{shim, workers};
 use crate::jvm::{Argument, Env};
-use crate::lock;
 use pprof_native::clock::FastClock;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -49,7 +48,7 @@ pub fn calibrate(env: &Env) {
         shim::call(env, c"calibrate", c"(I)V", &[Argument::Int(CALLS as i32)]).ok()?;
         let whole = clock.ticks().saturating_sub(before) / CALLS;
         let inside =
-            lock(&worker.stopwatch).harvest().methods.iter().map(|(_, times)| times.own).sum::<u64>() / CALLS;
+            worker.stopwatch.lock().harvest().methods.iter().map(|(_, times)| times.own).sum::<u64>() / CALLS;
         Some(ProbeCost { inside, outside: whole.saturating_sub(inside) })
     });
     let quickest = batches.min_by_key(|cost| cost.inside + cost.outside);

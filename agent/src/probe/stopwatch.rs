@@ -3,7 +3,6 @@
 use super::block::{EdgeKey, Top};
 use super::calibration;
 use super::workers::Worker;
-use crate::lock;
 use pprof_profile::Histogram;
 use rustc_hash::FxHashMap;
 
@@ -11,7 +10,7 @@ use rustc_hash::FxHashMap;
 pub fn enter(worker: &Worker, id: u32) -> Top {
     let Some(clock) = calibration::clock().filter(|_| !worker.is_muted()) else { return worker.block.top() };
     let caller = worker.block.push(id);
-    let mut stopwatch = lock(&worker.stopwatch);
+    let mut stopwatch = worker.stopwatch.lock();
     stopwatch.advance(clock.ticks(), Event::Entry);
     stopwatch.open(caller, id, 1, 0);
     caller
@@ -25,7 +24,7 @@ pub fn unwind(worker: &Worker, top: Top) {
     }
     worker.block.set_top(top);
     if let Some(clock) = calibration::clock() {
-        let mut stopwatch = lock(&worker.stopwatch);
+        let mut stopwatch = worker.stopwatch.lock();
         stopwatch.advance(clock.ticks(), Event::Exit);
         stopwatch.close_above(top, |ticks| clock.to_ns(ticks));
     }

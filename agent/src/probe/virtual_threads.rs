@@ -57,14 +57,14 @@ fn lift(worker: &Worker) -> Option<Box<Parked>> {
         epoch: EPOCH.load(Relaxed),
         top,
         frames,
-        open_calls: lock(&worker.stopwatch).suspend(),
+        open_calls: worker.stopwatch.lock().suspend(),
     }))
 }
 
 fn put_down(env: &Env, worker: &Worker, parked: Option<Box<Parked>>) {
     if let Some(parked) = parked.filter(|parked| parked.epoch == EPOCH.load(Relaxed)) {
         worker.block.write_stack(parked.top, &parked.frames);
-        lock(&worker.stopwatch).resume(&parked.open_calls);
+        worker.stopwatch.lock().resume(&parked.open_calls);
     }
     roots::follow_stack(env, worker);
 }

@@ -9,6 +9,7 @@ use crate::jvm::{Env, Global, Object};
 use crate::lock;
 use pprof_native::thread::OsThread;
 use rustc_hash::FxHashMap;
+use spin::mutex::SpinMutex;
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -19,7 +20,8 @@ pub struct Worker {
     pub index: usize,
     pub block: Block,
     pub ledger: Mutex<Ledger>,
-    pub stopwatch: Mutex<Stopwatch>,
+    /// Taken at each probe of exact mode and almost never contended. Unlocking it needs no atomic instruction.
+    pub stopwatch: SpinMutex<Stopwatch, spin::Yield>,
     /// The thread's own frames, while it carries a virtual thread.
     pub set_aside: Mutex<Option<Box<Parked>>>,
     pub is_carrier: AtomicBool,
@@ -130,7 +132,7 @@ fn worker_for(os: OsThread) -> Option<&'static Worker> {
             index: pool.all.len(),
             block,
             ledger: Mutex::default(),
-            stopwatch: Mutex::default(),
+            stopwatch: SpinMutex::default(),
             set_aside: Mutex::default(),
             is_carrier: false.into(),
             is_ours: false.into(),
@@ -198,7 +200,7 @@ pub fn release_current(env: &Env, collect: impl FnOnce(&'static Worker)) {
     collect(worker);
 
     worker.block.set_top(Top::default());
-    *lock(&worker.stopwatch) = Stopwatch::default();
+    *worker.stopwatch.lock() = Stopwatch::default();
     *lock(&worker.set_aside) = None;
     lock(&worker.name).clear();
     worker.is_carrier.store(false, Relaxed);

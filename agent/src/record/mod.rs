@@ -19,7 +19,7 @@ use crate::probe::workers::{self, Worker};
 use crate::registry::{FIRST_ID, registry};
 use pprof_native::thread::OsThread;
 use pprof_options::{Options, glob_matches};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sampler::Watch;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex, MutexGuard};
@@ -34,6 +34,8 @@ pub struct Recording {
     pub tree: tree::Tree,
     pub timeline: timeline::Timeline,
     pub gc_pauses: Vec<pprof_profile::Span>,
+    /// The `threads=` globs that some thread has matched.
+    pub matched_globs: FxHashSet<String>,
     pub samples: u64,
     /// Samples whose callers changed while they were being read.
     pub torn_samples: u64,
@@ -141,7 +143,7 @@ impl Recorder {
     fn collect(&mut self, worker: &Worker) {
         let limit = registry().limit();
         let counted = lock(&worker.ledger).harvest(worker.block, limit);
-        let timed = lock(&worker.stopwatch).harvest();
+        let timed = worker.stopwatch.lock().harvest();
         let counted_edges =
             counted.edges.iter().map(|&(key, calls)| (key, EdgeTimes { calls, ..EdgeTimes::default() }));
         let edges: Vec<_> =
@@ -155,9 +157,10 @@ impl Recorder {
         }
 
         let name = worker.name();
-        let wanted = !worker.is_ours.load(Relaxed)
-            && (self.thread_globs.is_empty()
-                || self.thread_globs.iter().any(|glob| glob_matches(glob, &name)));
+        let globs: Vec<_> =
+            self.thread_globs.iter().filter(|glob| glob_matches(glob, &name)).cloned().collect();
+        let wanted = !worker.is_ours.load(Relaxed) && (self.thread_globs.is_empty() || !globs.is_empty());
+        self.recording.matched_globs.extend(globs);
         let watch = watch_of(&mut self.watches, worker);
         let sampled = std::mem::take(&mut watch.sampled);
         let recording = &mut self.recording;
