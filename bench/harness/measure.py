@@ -17,6 +17,7 @@ class Settings:
     jdk: Jdk
     agent: str
     runs: int
+    rounds: int | None
     workloads: list[str]
     variants: list[str]
     async_profiler: str | None

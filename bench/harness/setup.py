@@ -64,7 +64,7 @@ def main_class_path(jdk: Jdk) -> str:
     return jdk.compile("main", [*BENCH.glob("src/bench/*.java"), *sources("Settled", "Empty")], DEBIAN_JARS)
 
 
-def program(jdk: Jdk, workload: str) -> list[str]:
+def program(jdk: Jdk, workload: str, rounds: int | None = None) -> list[str]:
     """The arguments of `java` that run a workload."""
     if workload == "compiler":
         library = WORK / "commons-lang"
@@ -76,4 +76,4 @@ def program(jdk: Jdk, workload: str) -> list[str]:
         jars = [maven("org.apache.tomcat.embed:tomcat-embed-core:10.1.34"),
                 maven("org.apache.tomcat:tomcat-annotations-api:10.1.34")]
         return ["-cp", jdk.compile("server", sources("Server"), jars), "bench.Server", str(WORK / "tomcat")]
-    return ["-cp", main_class_path(jdk), "bench.Main", workload]
+    return ["-cp", main_class_path(jdk), "bench.Main", workload, *([str(rounds)] if rounds else [])]

@@ -35,7 +35,7 @@ def command(settings: Settings, variant: str, arguments: list[str]) -> list[str]
 
 
 def measure(settings: Settings, workload: str) -> dict[str, list[Run]]:
-    arguments = program(settings.jdk, workload)
+    arguments = program(settings.jdk, workload, settings.rounds)
     commands = {variant: command(settings, variant, arguments) for variant in settings.variants}
     usable = {variant: line for variant, line in commands.items() if line}
     results = interleaved({"plain": settings.java(None, *arguments), **usable}, settings.runs)
@@ -71,8 +71,8 @@ def whole_process(settings: Settings) -> None:
 
 def settled(settings: Settings) -> None:
     """The time of a round after the JIT and the budget have done their work."""
-    seconds = 12
-    variants = {"plain": None, "count": "mode=count", "time": "mode=time", "budget=10%": "budget=10%"}
+    seconds = 10
+    variants = {"plain": None, "time": "mode=time", "budget=10%": "budget=10%"}
     workloads = [workload for workload in settings.workloads if workload in MAIN_WORKLOADS]
     ratios: dict[str, list[float]] = {variant: [] for variant in variants if variant != "plain"}
     for workload in workloads:

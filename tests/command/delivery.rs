@@ -106,7 +106,9 @@ fn the_command_is_the_only_program_that_an_install_from_git_finds() {
         let entries = fs::read_dir(&directory).unwrap().map(Result::unwrap);
         let searched = entries.filter(|entry| {
             let name = entry.file_name().to_string_lossy().into_owned();
-            entry.file_type().unwrap().is_dir() && !name.starts_with('.') && name != "target"
+            entry.file_type().unwrap().is_dir()
+                && !name.starts_with('.')
+                && !["target", "node_modules"].contains(&&*name)
         });
         directories.extend(searched.map(|entry| entry.path()));
         packages.extend(has_programs(&directory).then_some(directory));

@@ -104,7 +104,8 @@ fn flags_that_contradict_are_refused() {
     for (flags, expected) in [
         ("--interval 1ms", "add --once"),
         ("--once --max-rounds 2", "cannot be used with"),
-        ("--mode count", "no timeline"),
+        ("--mode count", "needs samples"),
+        ("--mode count -o x.json", "no timeline"),
         ("--max-step 1", "above 1"),
         ("--min-delay 1s", "below --min-delay"),
         ("--buffer-slots 1", "from 100"),

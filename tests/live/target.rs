@@ -135,8 +135,10 @@ impl Target {
     pub fn agent_copies(&self) -> Vec<String> {
         let maps = self.proc_file("maps");
         let paths = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
-        let mut copies: Vec<_> =
-            paths.filter(|path| path.contains("pprof") && path.contains(".so")).map(String::from).collect();
+        let is_agent = |path: &&str| {
+            path.rsplit('/').next().is_some_and(|name| name.contains("pprof") && name.contains(".so"))
+        };
+        let mut copies: Vec<_> = paths.filter(is_agent).map(String::from).collect();
         copies.dedup();
         copies
     }
