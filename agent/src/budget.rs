@@ -16,8 +16,9 @@ const SHORTEST_PERIOD: Duration = Duration::from_millis(200);
 const LONGEST_PERIOD: Duration = Duration::from_secs(2);
 /// Less CPU time than this says too little about call rates.
 const ENOUGH_CPU_NS: u64 = 50_000_000;
-/// Each round of removals makes the JIT compile again, so one goes well below the budget.
-const AIM: f64 = 0.4;
+/// Each round of removals makes the JIT compile again, and call rates grow several times as it does. So a round
+/// goes far below the budget, to be the last.
+const AIM: f64 = 0.08;
 
 pub struct Budget {
     share: f64,
@@ -77,7 +78,7 @@ fn cpu_by_thread() -> FxHashMap<OsThread, u64> {
     threads.filter_map(|thread| Some((thread, thread.cpu_ns()?))).collect()
 }
 
-/// What a probed call adds to a real program, with the JIT's share; see docs/performance.md.
+/// What a probed call adds to a real program, with the JIT's share.
 fn cost_ns(mode: Mode, kind: Kind) -> f64 {
     match (mode, kind) {
         (Mode::Count, _) | (Mode::Time, Kind::Counted) => 0.8,
@@ -108,7 +109,7 @@ fn choose(mut costs: Vec<(u32, f64)>, used_ns: f64, share: f64) -> Vec<u32> {
 mod tests {
     #[test]
     fn only_the_dearest_go_and_only_when_over_budget() {
-        let costs = vec![(2, 10.0), (3, 150.0), (4, 20.0), (5, 70.0)];
+        let costs = vec![(2, 2.0), (3, 150.0), (4, 4.0), (5, 94.0)];
         assert_eq!(super::choose(costs.clone(), 1250.0, 0.1), [3, 5]);
         assert_eq!(super::choose(costs, 1250.0, 0.25), [0; 0]);
     }
