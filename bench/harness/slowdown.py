@@ -66,12 +66,12 @@ def whole_process(settings: Settings) -> None:
 
         rows = [[variant, *(cell(w, variant) for w in results), mean(variant)] for variant in next(iter(results.values()))]
         title = f"{clock} time over the plain JVM's, JDK {settings.jdk.version}, median of {settings.runs} ± half the range"
-        print_table(title, ["", *results, f"geometric mean of {', '.join(main)}"], rows)
+        print_table(title, ["", *results, f"geometric mean of {', '.join(main)}" if main else ""], rows)
 
 
 def settled(settings: Settings) -> None:
     """The time of a round after the JIT and the budget have done their work."""
-    seconds = 10
+    seconds = 27
     variants = {"plain": None, "time": "mode=time", "budget=10%": "budget=10%"}
     workloads = [workload for workload in settings.workloads if workload in MAIN_WORKLOADS]
     ratios: dict[str, list[float]] = {variant: [] for variant in variants if variant != "plain"}
