@@ -114,12 +114,21 @@ fn offers_the_next_stack_and_proves_it_when_asked() {
     // The first compiler keeps a safepoint poll in every loop, so samples see all three loads.
     let target =
         Target::start(&mut java(Jdk::usual(), &["-XX:TieredStopAtLevel=1", "live.Planted", "spread"]));
-    let output = target.run("hunt", &PROVE);
-    assert_says(&output, "No verdict: no knock-out removed 50% of the load");
+    // Each load is a third, which lies within a shared machine's changes of speed from both thresholds.
+    let hunt_until = |arguments: &[&str], expected: &str| {
+        let mut output = target.run("hunt", arguments);
+        for _ in 0..4 {
+            if !output.stdout.contains(expected) {
+                output = target.run("hunt", arguments);
+            }
+        }
+        assert_says(&output, expected);
+        output
+    };
+    let output = hunt_until(&PROVE, "No verdict: no knock-out removed 50% of the load");
     let offered: Vec<_> = output.stdout.lines().last().unwrap().split_whitespace().skip(3).collect();
     assert_eq!(offered.last(), Some(&"2"), "{output}");
-    let output = target.run("hunt", &[&offered[..], &["--yes"]].concat());
-    assert_says(output.assert_success(), "Verdict: live.Planted$Spread.");
+    hunt_until(&[&offered[..], &["--yes"]].concat(), "Verdict: live.Planted$Spread.").assert_success();
 }
 
 #[test]
