@@ -16,15 +16,12 @@ pub fn dump(env: &Env, session: &Session, files: &[PathBuf], reset: bool) -> Res
     let files = if files.is_empty() { lock(&session.files).clone() } else { files.to_vec() };
     let mut recorder = record::up_to_date(env);
     let profile = assemble(session, &recorder);
-    // A reset has to follow in the same breath, or the samples in between would be in neither profile.
-    let held = reset.then_some(&mut recorder);
-    match held {
-        Some(recorder) => save_all(&profile, &files).map(|()| recorder.reset()),
-        None => {
-            drop(recorder);
-            save_all(&profile, &files)
-        }
+    if reset {
+        // The lock is kept, or the samples taken meanwhile would be in neither profile.
+        return save_all(&profile, &files).map(|()| recorder.reset());
     }
+    drop(recorder);
+    save_all(&profile, &files)
 }
 
 fn save_all(profile: &Profile, files: &[PathBuf]) -> Result<(), String> {

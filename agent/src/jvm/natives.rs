@@ -66,16 +66,6 @@ extern "system" fn Java_java_lang_PprofProbe_exitRoot(raw: *mut JNIEnv, _: jobje
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_caughtRoot(
-    raw: *mut JNIEnv,
-    class: jobject,
-    caller: u64,
-    id: u32,
-) {
-    Java_java_lang_PprofProbe_caughtTimed(raw, class, caller, id);
-}
-
-#[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_control(
     raw: *mut JNIEnv,
     _: jobject,

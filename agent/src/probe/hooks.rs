@@ -7,7 +7,7 @@ pub const COUNT: &str = "count";
 const COUNT_EDGE: &str = "countEdge";
 const PLAIN: FrameHooks = FrameHooks { exit: "exit", caught: "caught" };
 const TIMED: FrameHooks = FrameHooks { exit: "exitTimed", caught: "caughtTimed" };
-const ROOT: FrameHooks = FrameHooks { exit: "exitRoot", caught: "caughtRoot" };
+const ROOT: FrameHooks = FrameHooks { exit: "exitRoot", ..TIMED };
 
 /// A method this small, without calls or loops, takes less time than its frame would.
 const TRIVIAL_BYTES: usize = 40;

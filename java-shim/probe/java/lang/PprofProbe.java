@@ -192,9 +192,6 @@ public final class PprofProbe {
     @Hidden
     public static native void exitRoot(long caller);
 
-    @Hidden
-    public static native void caughtRoot(long caller, int id);
-
     /** Serves a request of the Java API. Request and reply are JSON. */
     public static native String control(String request);
 
@@ -206,7 +203,6 @@ public final class PprofProbe {
         caughtTimed(caller, 0);
         exitTimed(caller);
         caller = enterRoot(0);
-        caughtRoot(caller, 0);
         exitRoot(caller);
     }
 
