@@ -62,8 +62,8 @@ pub(crate) struct AgentFlags {
     /// What knocked-out methods return
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true, help_heading = HOW)]
     pub returns: Option<String>,
-    /// With portable, rely on no JVM internals [default: fast]
-    #[arg(long, value_name = "fast|portable", help_heading = HOW)]
+    /// How probes find their counters; portable relies on no JVM internals [default: fast]
+    #[arg(long, value_name = "fast|checked|portable", help_heading = HOW)]
     pub probe: Option<String>,
     /// Whether to raise the JIT's size limits by what probes add [default: adjust]
     #[arg(long, value_name = "adjust|keep", help_heading = HOW)]

@@ -2,12 +2,12 @@
 
 use crate::jvm::tool::{self, Events};
 use crate::jvm::{Env, flags::Flags};
-use crate::probe::{roots, shim, workers};
+use crate::probe::{roots, shim, trust, workers};
 use crate::record::recorder;
 use crate::session::{self, Session};
 use crate::{control, lock, output, retransform, say, service};
-use pprof_options::Mode;
 use pprof_options::control::{Invocation, Request};
+use pprof_options::{Mode, Probe};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, Mutex};
@@ -69,7 +69,11 @@ pub fn install_at_start(env: &Env) -> bool {
     static INSTALLING: Mutex<()> = Mutex::new(());
     let _installing = lock(&INSTALLING);
     let Some(session) = session::current().filter(|_| !is_installed()) else { return is_installed() };
-    let installed = shim::define(env, session.options.portable_probe).and_then(|()| {
+    let installed = shim::define(env, session.options.probe == Probe::Portable).and_then(|()| {
+        workers::direct_known_threads(env);
+        if workers::adopt_running_threads(env) {
+            trust::consider(&session.options);
+        }
         shim::link(env)?;
         session.prepare(env);
         if session.records_at_once() { session.start_recording(env) } else { Ok(()) }
@@ -86,7 +90,9 @@ pub fn install_at_start(env: &Env) -> bool {
 pub fn started(env: &Env) {
     let late = !is_installed();
     let Some(session) = install_at_start(env).then(session::current).flatten() else { return };
-    workers::adopt_running_threads(env);
+    if !late {
+        workers::adopt_running_threads(env);
+    }
     if session.options.filter.names_jdk() {
         retransform::selected_by(env, &session, |loader| loader == pprof_options::Loader::Jdk);
         if late {
@@ -155,7 +161,7 @@ pub fn begin(env: &Env, session: Arc<Session>) -> Result<(), String> {
             "this JVM is already being profiled (options: {options}); dump that profile, or detach first"
         ));
     }
-    install_live(env, session.options.portable_probe)?;
+    install_live(env, session.options.probe == Probe::Portable)?;
     session.prepare(env);
     session.listen(true);
     session::set_current(Some(session.clone()));

@@ -13,12 +13,12 @@ pub struct FastClock {
 }
 
 impl FastClock {
-    /// Takes about 5 ms, to measure the counter's rate.
+    /// Takes about 2 ms, to measure the counter's rate.
     pub fn calibrate() -> Self {
         let mut clock = Self { origin: Instant::now(), cycles: cycles_are_steady(), ns_per_tick: 1 << 32 };
         if clock.cycles {
             let (start, first) = paired_reading();
-            std::thread::sleep(Duration::from_millis(5));
+            std::thread::sleep(Duration::from_millis(2));
             let (end, last) = paired_reading();
             clock.ns_per_tick = (((end - start).as_nanos() << 32) / u128::from(last - first)) as u64;
         }

@@ -15,15 +15,7 @@ impl Region {
     /// Reserves `bytes` at a multiple of `alignment`. Both are multiples of the page size.
     pub fn reserve(bytes: usize, alignment: usize) -> io::Result<Self> {
         let padded = bytes + alignment;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_NORESERVE;
-        // SAFETY: a new anonymous mapping overlaps nothing.
-        let start = unsafe {
-            libc::mmap(std::ptr::null_mut(), padded, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0)
-        };
-        if start == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        let start = start as usize;
+        let start = map(padded, 0)?;
         let address = start.next_multiple_of(alignment);
         for (from, to) in [(start, address), (address + bytes, start + padded)] {
             if from < to {
@@ -31,13 +23,22 @@ impl Region {
                 unsafe { libc::munmap(from as *mut _, to - from) };
             }
         }
-        // A huge page would make one touched counter cost 2 MB.
-        #[cfg(target_os = "linux")]
-        // SAFETY: advice about our own mapping, which leaves its contents alone.
-        unsafe {
-            libc::madvise(address as *mut _, bytes, libc::MADV_NOHUGEPAGE)
-        };
         Ok(Self { address, bytes })
+    }
+
+    /// Reserves `bytes` in the first 2 GB where the system can do that, and anywhere otherwise.
+    pub fn reserve_low(bytes: usize) -> io::Result<Self> {
+        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+        if let Ok(address) = map(bytes, libc::MAP_32BIT) {
+            return Ok(Self { address, bytes });
+        }
+        map(bytes, 0).map(|address| Self { address, bytes })
+    }
+
+    /// The region without its first `bytes`, a multiple of 8.
+    pub fn after(self, bytes: usize) -> Self {
+        assert!(bytes.is_multiple_of(8) && bytes <= self.bytes);
+        Self { address: self.address + bytes, bytes: self.bytes - bytes }
     }
 
     pub fn address(self) -> usize {
@@ -57,6 +58,23 @@ impl Region {
         // SAFETY: as in `longs`.
         unsafe { std::slice::from_raw_parts((self.address + offset) as *const AtomicU32, count) }
     }
+}
+
+fn map(bytes: usize, placement: libc::c_int) -> io::Result<usize> {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_NORESERVE | placement;
+    // SAFETY: a new anonymous mapping overlaps nothing.
+    let start =
+        unsafe { libc::mmap(std::ptr::null_mut(), bytes, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+    if start == libc::MAP_FAILED {
+        return Err(io::Error::last_os_error());
+    }
+    // A huge page would make one touched counter cost 2 MB.
+    #[cfg(target_os = "linux")]
+    // SAFETY: advice about our own mapping, which leaves its contents alone.
+    unsafe {
+        libc::madvise(start, bytes, libc::MADV_NOHUGEPAGE)
+    };
+    Ok(start as usize)
 }
 
 #[cfg(test)]

@@ -19,6 +19,17 @@ pub enum Loaders {
     All,
 }
 
+/// How probes find their thread's counters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probe {
+    /// Through a field of the thread, untested where that is safe.
+    Fast,
+    /// Through that field, tested at each probe.
+    Checked,
+    /// Through JNI, relying on no JVM internals.
+    Portable,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     /// The text that was parsed.
@@ -50,8 +61,7 @@ pub struct Options {
     pub slots: u64,
     /// `start=manual` rather than `start=auto`: record nothing until asked to.
     pub manual_start: bool,
-    /// `probe=portable` rather than `probe=fast`: rely on no JVM internals.
-    pub portable_probe: bool,
+    pub probe: Probe,
     /// `inlining=adjust`, the default, rather than `inlining=keep`: raise the JIT's size limits by what probes add.
     pub adjust_inlining: bool,
     /// `quiet`: say nothing on stderr unless something is wrong.

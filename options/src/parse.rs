@@ -2,7 +2,7 @@
 
 use crate::error::{Error, nearest, printable};
 use crate::values::{choice, duration_from, interval, parse_duration, parse_slots, percentage};
-use crate::{Filter, Loaders, Mode, Options, Pattern, pattern_file, syntax};
+use crate::{Filter, Loaders, Mode, Options, Pattern, Probe, pattern_file, syntax};
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -34,6 +34,8 @@ const KEYS: [(&str, &str); 22] = [
 const LIST_KEYS: [&str; 5] = ["include", "exclude", "root", "threads", "knockout"];
 const MODES: [(&str, Mode); 4] =
     [("count", Mode::Count), ("time", Mode::Time), ("graph", Mode::Graph), ("exact", Mode::Exact)];
+const PROBES: [(&str, Probe); 3] =
+    [("fast", Probe::Fast), ("checked", Probe::Checked), ("portable", Probe::Portable)];
 const SWITCH: [(&str, bool); 4] = [("on", true), ("off", false), ("true", true), ("false", false)];
 
 impl Options {
@@ -66,7 +68,7 @@ impl Options {
             returns: given.one("returns", |value| Ok(value.to_string()))?,
             slots: given.one("slots", parse_slots)?.unwrap_or(1_000_000),
             manual_start: given.departs("start", "auto", "manual")?,
-            portable_probe: given.departs("probe", "fast", "portable")?,
+            probe: given.choice("probe", &PROBES)?.unwrap_or(Probe::Fast),
             adjust_inlining: !given.departs("inlining", "adjust", "keep")?,
             quiet: given.choice("quiet", &SWITCH)?.unwrap_or(false),
         };

@@ -14,7 +14,9 @@ fn every_option_reaches_its_field() {
     let plain = Options::parse("").unwrap();
     assert_eq!((plain.mode, plain.interval, plain.slots), (Mode::Time, Duration::from_millis(1), 1_000_000));
     assert!(plain.excluded_to_package && plain.adjust_inlining);
-    assert!(!(plain.all_frames || plain.manual_start || plain.portable_probe || plain.quiet));
+    assert!(
+        !(plain.all_frames || plain.manual_start || plain.probe != pprof_options::Probe::Fast || plain.quiet)
+    );
 
     let full = Options::parse(
         "mode=exact, file=a-%p.json,file=b%2Cc.txt,interval=0.01s,every=30s,excluded=caller,frames=all,budget=10%,\
@@ -32,7 +34,9 @@ fn every_option_reaches_its_field() {
     assert!(full.roots[0].matches("a.B", "c") && full.knockouts[0].matches("a.B", "d"));
     assert_eq!(full.returns.as_deref(), Some("7"));
     assert!(!full.excluded_to_package && !full.adjust_inlining);
-    assert!(full.all_frames && full.manual_start && full.portable_probe && full.quiet);
+    assert!(
+        full.all_frames && full.manual_start && full.probe == pprof_options::Probe::Portable && full.quiet
+    );
     assert_eq!(Options::parse("delay=100us").unwrap().delay, Duration::from_micros(100));
 }
 

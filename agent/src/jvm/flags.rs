@@ -84,16 +84,28 @@ impl Flags {
         }
     }
 
+    fn named(&self, name: &str) -> Option<usize> {
+        let mut all = (0..self.count).map(|index| self.start + index * self.stride);
+        // SAFETY: the table has `count` flags.
+        all.find(|flag| unsafe { text(flag + self.name) } == Some(name.as_bytes()))
+    }
+
+    /// The value of a boolean flag, if the JVM has it.
+    pub fn is_on(&self, name: &str) -> Option<bool> {
+        let flag = self.named(name)?;
+        // SAFETY: a flag points to its value, if at all, and every value has at least one byte.
+        unsafe { read::<*const u8>(flag + self.value).as_ref() }.map(|&value| value != 0)
+    }
+
     /// Changes a small non-negative integer flag, unless the user has set it. Call it before the JIT starts.
     pub fn adjust(&self, name: &str, change: impl FnOnce(i32) -> i32) {
         const ORIGIN_MASK: u32 = 0xF;
         const DEFAULT: u32 = 0;
         const ERGONOMIC: u32 = 5;
-        let mut all = (0..self.count).map(|index| self.start + index * self.stride);
-        // SAFETY: the table has `count` flags. An integer flag is 4 or 8 bytes, and on a little-endian CPU a small
-        // value lies in the first 4 of either.
+        let Some(flag) = self.named(name) else { return };
+        // SAFETY: an integer flag is 4 or 8 bytes, and on a little-endian CPU a small value lies in the first 4 of
+        // either.
         unsafe {
-            let Some(flag) = all.find(|flag| text(flag + self.name) == Some(name.as_bytes())) else { return };
             let origin = read::<u32>(flag + self.origin) & ORIGIN_MASK;
             let value: *mut i32 = read(flag + self.value);
             if cfg!(target_endian = "little") && matches!(origin, DEFAULT | ERGONOMIC) && !value.is_null() {

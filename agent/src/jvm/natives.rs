@@ -3,8 +3,8 @@
 //! The JVM finds them by name. `RegisterNatives` on a class of `java.base` would print a warning on stdout.
 
 use super::{Env, Local, Object, guarded};
-use crate::probe::block::Top;
-use crate::probe::{roots, shim, stopwatch, workers};
+use crate::probe::block::{EdgeKey, Top};
+use crate::probe::{journal, roots, shim, strays, trust, workers};
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
 use std::ptr::null_mut;
 
@@ -12,8 +12,13 @@ use std::ptr::null_mut;
 extern "system" fn Java_java_lang_PprofProbe_00024Ready_check(_: *mut JNIEnv, _: jobject) {}
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_tag(_: *mut JNIEnv, _: jobject) -> i32 {
-    shim::tag() as i32
+extern "system" fn Java_java_lang_PprofProbe_origin(_: *mut JNIEnv, _: jobject) -> u64 {
+    guarded(|| shim::origin().address() as u64).unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_trusted(_: *mut JNIEnv, _: jobject) -> u8 {
+    trust::is_granted().into()
 }
 
 #[unsafe(no_mangle)]
@@ -25,32 +30,35 @@ extern "system" fn Java_java_lang_PprofProbe_field(raw: *mut JNIEnv, _: jobject,
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_adopt(raw: *mut JNIEnv, _: jobject) -> u64 {
-    let block = guarded(|| workers::with_current(&Env { raw }, |worker| worker.active_block()));
-    shim::tagged(block.flatten().unwrap_or_else(shim::spare_block))
+    guarded(|| workers::with_current(&Env { raw }, |worker| shim::distance(worker.active_block())))
+        .flatten()
+        .unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_placeEdge(raw: *mut JNIEnv, _: jobject, entry: usize, key: u64) {
-    guarded(|| workers::with_current(&Env { raw }, |worker| worker.place_edge(entry, key)));
+    guarded(|| {
+        if !strays::count_edge(entry, EdgeKey(key)) {
+            workers::with_current(&Env { raw }, |worker| worker.place_edge(entry, key));
+        }
+    });
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterTimed(raw: *mut JNIEnv, _: jobject, id: u32) -> u64 {
-    guarded(|| workers::with_current(&Env { raw }, |worker| stopwatch::enter(worker, id).0))
+    guarded(|| workers::with_current(&Env { raw }, |worker| journal::enter(worker, id).0))
         .flatten()
         .unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_exitTimed(raw: *mut JNIEnv, _: jobject, caller: u64) {
-    guarded(|| workers::with_current(&Env { raw }, |worker| stopwatch::unwind(worker, Top(caller))));
+    guarded(|| workers::with_current(&Env { raw }, |worker| journal::unwind(worker, Top(caller))));
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_caughtTimed(raw: *mut JNIEnv, _: jobject, caller: u64, id: u32) {
-    guarded(|| {
-        workers::with_current(&Env { raw }, |worker| stopwatch::unwind(worker, Top(caller).pushed(id)))
-    });
+    guarded(|| workers::with_current(&Env { raw }, |worker| journal::unwind(worker, Top(caller).pushed(id))));
 }
 
 #[unsafe(no_mangle)]

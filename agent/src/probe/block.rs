@@ -4,6 +4,7 @@
 //! |---|---|
 //! | 0 | the [`Top`] of the shadow stack |
 //! | `STACK` | the shadow stack: a method id for each frame |
+//! | `JOURNAL` | exact mode's latest entries and exits, after their number |
 //! | `EDGES` | a cache of edge counters: a key and a count each |
 //! | `COUNTERS` | the calls of each method, by id |
 //!
@@ -21,11 +22,14 @@ const ID_MASK: u64 = (1 << ID_BITS) - 1;
 const EDGE_ENTRIES: usize = 1 << 14;
 
 const STACK: usize = 64;
+const JOURNAL: usize = MAX_DEPTH * 4 + (1 << 12);
+/// With their number, they fill one page.
+pub const JOURNAL_ENTRIES: usize = 170;
 const EDGES: usize = MAX_DEPTH * 4 + (1 << 16);
 const COUNTERS: usize = EDGES + EDGE_ENTRIES * 16;
 const BYTES: usize = COUNTERS + MAX_METHODS * 8;
-/// Leaves the low bits of a block's address free for a tag.
-pub const ALIGNMENT: usize = 1 << 26;
+/// Makes the distances from the origin to all blocks end in the same bits.
+const ALIGNMENT: usize = 1 << 26;
 
 /// The top of a shadow stack in one word: from the high bits down, a sum of hashes of all its frames, its depth,
 /// and the running method.
@@ -63,22 +67,27 @@ impl Top {
     }
 }
 
-/// A caller and a callee in one word. Caller 0 is "no probed caller".
+/// A caller and a callee in one word, whose low bits are its place in the cache. Caller 0 is "no probed caller".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EdgeKey(pub u64);
 
 impl EdgeKey {
     #[inline]
     pub fn new(caller: u32, callee: u32) -> Self {
-        Self(u64::from(caller) | u64::from(callee) << ID_BITS)
+        Self(u64::from(caller + Self::spread(callee)) | u64::from(callee) << 32)
     }
 
     pub fn caller(self) -> u32 {
-        (self.0 & ID_MASK) as u32
+        (self.0 as u32).wrapping_sub(Self::spread(self.callee()))
     }
 
     pub fn callee(self) -> u32 {
-        (self.0 >> ID_BITS) as u32
+        (self.0 >> 32) as u32
+    }
+
+    #[inline]
+    fn spread(callee: u32) -> u32 {
+        callee.wrapping_mul(0x9E37_79B1) >> (32 - EDGE_ENTRIES.ilog2())
     }
 }
 
@@ -88,6 +97,11 @@ pub struct Block(Region);
 impl Block {
     pub fn new() -> std::io::Result<Self> {
         Region::reserve(BYTES, ALIGNMENT).map(Self)
+    }
+
+    /// A block that starts `shift` bytes into its mapping, where an x86 instruction can name it in 32 bits if possible.
+    pub fn low(shift: usize) -> std::io::Result<Self> {
+        Region::reserve_low(BYTES + shift).map(|region| Self(region.after(shift)))
     }
 
     pub fn address(self) -> usize {
@@ -113,8 +127,8 @@ impl Block {
     #[inline]
     pub fn push(self, id: u32) -> Top {
         let caller = self.top();
-        self.stack()[caller.depth()].store(id, Relaxed);
         self.set_top(caller.pushed(id));
+        self.stack()[caller.depth()].store(id, Relaxed);
         caller
     }
 
@@ -131,6 +145,12 @@ impl Block {
     pub fn write_stack(self, top: Top, frames: &[u32]) {
         self.stack().iter().zip(frames).for_each(|(slot, &id)| slot.store(id, Relaxed));
         self.set_top(top);
+    }
+
+    #[inline]
+    pub fn journal(self) -> (&'static AtomicU64, &'static [[AtomicU64; 3]]) {
+        let words = self.0.longs(JOURNAL, 1 + JOURNAL_ENTRIES * 3);
+        (&words[0], words[1..].as_chunks().0)
     }
 
     pub fn counters(self, methods: usize) -> &'static [AtomicU64] {

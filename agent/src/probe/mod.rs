@@ -3,9 +3,12 @@
 pub mod block;
 pub mod calibration;
 pub mod hooks;
+pub mod journal;
 pub mod ledger;
 pub mod roots;
 pub mod shim;
 pub mod stopwatch;
+pub mod strays;
+pub mod trust;
 pub mod virtual_threads;
 pub mod workers;

@@ -1,7 +1,7 @@
 //! `root=`: a thread is muted except while a root method is on its stack, so other probes need no test.
 
 use super::block::{EdgeKey, Top};
-use super::stopwatch;
+use super::journal;
 use super::workers::{self, Worker};
 use crate::jvm::Env;
 use crate::lock;
@@ -37,7 +37,7 @@ pub fn enforce(env: &Env, mode: Option<Mode>) {
 pub fn enter(env: &Env, worker: &Worker, id: u32) -> Top {
     worker.set_muted(env, false);
     match RECORDING.load(Relaxed) {
-        TIMES => return stopwatch::enter(worker, id),
+        TIMES => return journal::enter(worker, id),
         EDGES => lock(&worker.ledger).add_edge_calls(EdgeKey::new(worker.block.top().method(), id), 1),
         _ => drop(worker.block.counters(id as usize + 1)[id as usize].fetch_add(1, Relaxed)),
     }
@@ -45,7 +45,7 @@ pub fn enter(env: &Env, worker: &Worker, id: u32) -> Top {
 }
 
 pub fn exit(env: &Env, worker: &Worker, caller: Top) {
-    stopwatch::unwind(worker, caller);
+    journal::unwind(worker, caller);
     follow_stack(env, worker);
 }
 

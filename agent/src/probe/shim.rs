@@ -1,9 +1,9 @@
 //! Defines the probe class, and leads each thread's probes to its block.
 
-use super::block::{ALIGNMENT, Block};
+use super::block::Block;
 use crate::jvm::{self, Argument, Env, FieldId, Global, Local, Object, tool};
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 pub const CLASS: &str = "java/lang/PprofProbe";
@@ -20,22 +20,16 @@ struct StackSizeField {
 
 static FIELD: OnceLock<Option<StackSizeField>> = OnceLock::new();
 static DEFINED: OnceLock<Global> = OnceLock::new();
-static SPARE: OnceLock<Block> = OnceLock::new();
+static ORIGIN: OnceLock<Block> = OnceLock::new();
 
-/// Odd and new in each process, so that no stack size that a program asks for is taken for a block.
-pub fn tag() -> usize {
-    static TAG: LazyLock<usize> =
-        LazyLock::new(|| (RandomState::new().hash_one(0) as usize % (ALIGNMENT / 2)) | 1);
-    *TAG
+/// The block at distance 0: where a thread's probes write if it has no block, or no one has led them to it.
+pub fn origin() -> Block {
+    *ORIGIN.get().expect("made before the class is defined")
 }
 
-pub fn tagged(block: Block) -> u64 {
-    (block.address() + tag()) as u64
-}
-
-/// Where probes write when their thread can get no block. Nobody reads it.
-pub fn spare_block() -> Block {
-    *SPARE.get().expect("made before the class is defined")
+/// What a thread's `stackSize` holds, to lead its probes to `block`.
+pub fn distance(block: Block) -> u64 {
+    block.address().wrapping_sub(origin().address()) as u64
 }
 
 pub fn is_portable() -> bool {
@@ -47,9 +41,12 @@ pub fn define(env: &Env, portable: bool) -> Result<(), String> {
     if DEFINED.get().is_some() {
         return Ok(());
     }
-    let spare =
-        Block::new().map_err(|error| format!("cannot reserve address space for counters: {error}"))?;
-    let _ = SPARE.set(spare);
+    // An odd number of cache lines, new in each process, so that no stack size that a program asks for looks like
+    // a distance.
+    let shift = (RandomState::new().hash_one(0) as usize % (1 << 18) | 1) * 64;
+    let origin =
+        Block::low(shift).map_err(|error| format!("cannot reserve address space for counters: {error}"))?;
+    let _ = ORIGIN.set(origin);
     FIELD.get_or_init(|| if portable { None } else { find_field(env) });
     let class = env.define_boot_class(c"java/lang/PprofProbe", &adapted(tool::facts().java_version)).map_err(|error| {
         format!("cannot define the probe class ({error}); if another copy of the agent is loaded, use that one")
@@ -107,10 +104,10 @@ pub fn reflect_field(env: &Env, holder: bool) -> Option<Local<'_>> {
     env.reflect_field(class, field).ok()
 }
 
-/// Makes the probes of a platform thread write to `block`, or ask for one again.
+/// Makes the probes of a platform thread write to `block`, or to none of its own.
 pub fn direct(env: &Env, thread: &Object, block: Option<Block>) {
     let Some(Some(found)) = FIELD.get() else { return };
-    let value = block.map_or(0, tagged);
+    let value = block.map_or(0, distance);
     match found.holder.map(|holder| env.object_field(thread, holder)) {
         None => env.set_long_field(thread, found.field, value),
         Some(Some(holder)) => env.set_long_field(&holder, found.field, value),

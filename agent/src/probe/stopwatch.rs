@@ -1,34 +1,12 @@
 //! Exact mode: times each call of one thread, in ticks of a clock that stands still during the probes.
 
 use super::block::{EdgeKey, Top};
-use super::calibration;
-use super::workers::Worker;
+use super::calibration::{self, ProbeCost};
+use pprof_native::clock::FastClock;
 use pprof_profile::Histogram;
 use rustc_hash::FxHashMap;
 
-#[inline]
-pub fn enter(worker: &Worker, id: u32) -> Top {
-    let Some(clock) = calibration::clock().filter(|_| !worker.is_muted()) else { return worker.block.top() };
-    let caller = worker.block.push(id);
-    let mut stopwatch = worker.stopwatch.lock();
-    stopwatch.advance(clock.ticks(), Event::Entry);
-    stopwatch.open(caller, id, 1, 0);
-    caller
-}
-
-/// Ends the calls above `top`: one at a return, and any that an exception has left open.
-#[inline]
-pub fn unwind(worker: &Worker, top: Top) {
-    if worker.is_muted() {
-        return;
-    }
-    worker.block.set_top(top);
-    if let Some(clock) = calibration::clock() {
-        let mut stopwatch = worker.stopwatch.lock();
-        stopwatch.advance(clock.ticks(), Event::Exit);
-        stopwatch.close_above(top, |ticks| clock.to_ns(ticks));
-    }
-}
+const RECENT_PLACES: usize = 512;
 
 #[derive(Clone, Default)]
 pub struct MethodTimes {
@@ -90,6 +68,8 @@ pub struct Stopwatch {
     frames: Vec<Frame>,
     /// The places of an edge and of its callee, so that a call needs one look-up.
     places: FxHashMap<EdgeKey, (u32, u32)>,
+    /// Some of `places`, by the low bits of their keys.
+    recent_places: Vec<(EdgeKey, (u32, u32))>,
     method_places: FxHashMap<u32, u32>,
     edges: Vec<EdgeTimes>,
     methods: Vec<MethodSlot>,
@@ -98,12 +78,31 @@ pub struct Stopwatch {
     /// Probe cost that a short interval had no room for. The clock moves in steps, so the next one makes up for it.
     owed: u64,
     now: u64,
+    /// How much of the thread's journal is already in here.
+    pub booked_entries: usize,
 }
 
 impl Stopwatch {
     #[inline]
-    fn advance(&mut self, reading: u64, event: Event) {
-        let probe = calibration::cost();
+    pub fn enter(&mut self, reading: u64, caller: Top, id: u32, cost: ProbeCost) {
+        self.advance(reading, Event::Entry, cost);
+        self.open(caller, id, 1, 0);
+    }
+
+    /// Ends the calls above `top`.
+    #[inline]
+    pub fn exit(&mut self, reading: u64, top: Top, cost: ProbeCost, clock: &FastClock) {
+        self.advance(reading, Event::Exit, cost);
+        self.close_above(top, |ticks| clock.to_ns(ticks));
+    }
+
+    /// Leaves out `ticks` that the agent has spent since the last reading.
+    pub fn skip(&mut self, ticks: u64) {
+        self.last_reading += ticks;
+    }
+
+    #[inline]
+    fn advance(&mut self, reading: u64, event: Event, probe: ProbeCost) {
         let cost = match (self.last_event, event) {
             (Event::Entry, Event::Exit) => probe.inside,
             (Event::Exit, Event::Entry) => probe.outside,
@@ -112,13 +111,17 @@ impl Stopwatch {
         let (elapsed, due) = (reading.saturating_sub(self.last_reading), cost + self.owed);
         self.now += elapsed.saturating_sub(due);
         self.owed = due.saturating_sub(elapsed).min(cost);
-        (self.last_reading, self.last_event) = (reading, event);
+        // A harvest may have read the clock after a probe did, yet before that probe's entry was in the journal.
+        (self.last_reading, self.last_event) = (reading.max(self.last_reading), event);
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, caller: Top, id: u32, calls: u64, elapsed: u64) {
         let key = EdgeKey::new(caller.method(), id);
-        let (edge, method) = self.places.get(&key).copied().unwrap_or_else(|| self.place(key));
+        let (edge, method) = match self.recent_places.get(key.0 as usize % RECENT_PLACES) {
+            Some(&(recent, place)) if recent == key => place,
+            _ => self.look_up(key),
+        };
         self.edges[edge as usize].calls += calls;
         let outer = self.methods[method as usize].innermost.replace(self.frames.len() as u32);
         let (start, accounted_until) = (self.now.wrapping_sub(elapsed), self.now);
@@ -132,6 +135,14 @@ impl Stopwatch {
             in_callees: 0,
             in_recursion: 0,
         });
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, key: EdgeKey) -> (u32, u32) {
+        let place = self.places.get(&key).copied().unwrap_or_else(|| self.place(key));
+        self.recent_places.resize(RECENT_PLACES, (EdgeKey(u64::MAX), (0, 0)));
+        self.recent_places[key.0 as usize % RECENT_PLACES] = (key, place);
+        place
     }
 
     #[cold]
@@ -164,7 +175,7 @@ impl Stopwatch {
     }
 
     /// Books a frame's time up to now. The frames above it have been booked.
-    #[inline]
+    #[inline(always)]
     fn account(&mut self, index: usize) {
         let frame = &mut self.frames[index];
         let elapsed = self.now - std::mem::replace(&mut frame.accounted_until, self.now);
@@ -182,7 +193,7 @@ impl Stopwatch {
 
     fn account_open_calls(&mut self) {
         if let Some(clock) = calibration::clock().filter(|_| !self.frames.is_empty()) {
-            self.advance(clock.ticks(), self.last_event);
+            self.advance(clock.ticks(), self.last_event, calibration::cost());
         }
         (0..self.frames.len()).rev().for_each(|index| self.account(index));
     }
@@ -216,7 +227,7 @@ impl Stopwatch {
 
     pub fn resume(&mut self, calls: &[OpenCall]) {
         if let Some(clock) = calibration::clock().filter(|_| !calls.is_empty()) {
-            self.advance(clock.ticks(), self.last_event);
+            self.advance(clock.ticks(), self.last_event, calibration::cost());
             calls.iter().for_each(|call| self.open(call.caller, call.id, 0, call.elapsed));
         }
     }

@@ -3,9 +3,9 @@
 //! The stack always starts at depth 0, so the tops that its frames have saved stay valid on any carrier.
 
 use super::block::Top;
-use super::roots;
 use super::stopwatch::OpenCall;
 use super::workers::{self, Worker};
+use super::{journal, roots};
 use crate::jvm::Env;
 use crate::lock;
 use std::sync::atomic::AtomicU64;
@@ -57,14 +57,14 @@ fn lift(worker: &Worker) -> Option<Box<Parked>> {
         epoch: EPOCH.load(Relaxed),
         top,
         frames,
-        open_calls: worker.stopwatch.lock().suspend(),
+        open_calls: journal::booked(worker).suspend(),
     }))
 }
 
 fn put_down(env: &Env, worker: &Worker, parked: Option<Box<Parked>>) {
     if let Some(parked) = parked.filter(|parked| parked.epoch == EPOCH.load(Relaxed)) {
         worker.block.write_stack(parked.top, &parked.frames);
-        worker.stopwatch.lock().resume(&parked.open_calls);
+        journal::booked(worker).resume(&parked.open_calls);
     }
     roots::follow_stack(env, worker);
 }

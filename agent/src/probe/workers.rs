@@ -4,12 +4,11 @@ use super::block::{Block, EdgeKey, Top};
 use super::ledger::Ledger;
 use super::stopwatch::Stopwatch;
 use super::virtual_threads::Parked;
-use super::{roots, shim};
+use super::{journal, roots, shim};
 use crate::jvm::{Env, Global, Object};
 use crate::lock;
 use pprof_native::thread::OsThread;
 use rustc_hash::FxHashMap;
-use spin::mutex::SpinMutex;
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -20,8 +19,8 @@ pub struct Worker {
     pub index: usize,
     pub block: Block,
     pub ledger: Mutex<Ledger>,
-    /// Taken at each probe of exact mode and almost never contended. Unlocking it needs no atomic instruction.
-    pub stopwatch: SpinMutex<Stopwatch, spin::Yield>,
+    /// Reached through `journal::booked`.
+    pub(super) stopwatch: Mutex<Stopwatch>,
     /// The thread's own frames, while it carries a virtual thread.
     pub set_aside: Mutex<Option<Box<Parked>>>,
     pub is_carrier: AtomicBool,
@@ -86,7 +85,7 @@ impl Worker {
         if !self.is_muted() {
             return self.block;
         }
-        *self.scratch.get_or_init(|| Block::new().unwrap_or_else(|_| shim::spare_block()))
+        *self.scratch.get_or_init(|| Block::new().unwrap_or_else(|_| shim::origin()))
     }
 
     pub fn set_muted(&self, env: &Env, muted: bool) {
@@ -132,7 +131,7 @@ fn worker_for(os: OsThread) -> Option<&'static Worker> {
             index: pool.all.len(),
             block,
             ledger: Mutex::default(),
-            stopwatch: SpinMutex::default(),
+            stopwatch: Mutex::default(),
             set_aside: Mutex::default(),
             is_carrier: false.into(),
             is_ours: false.into(),
@@ -175,19 +174,34 @@ pub fn thread_started(env: &Env, thread: &Object) {
     let worker = worker_for(OsThread::current());
     CURRENT.set(worker);
     match worker {
-        Some(worker) => worker.bind(env, thread),
-        None => shim::direct(env, thread, Some(shim::spare_block())),
+        Some(worker) => {
+            // A native thread has run its own constructor, and perhaps left a frame of that here.
+            worker.block.set_top(Top::default());
+            worker.bind(env, thread);
+        }
+        None => shim::direct(env, thread, None),
     }
 }
 
-/// Does the same for the threads that started before the agent did.
-pub fn adopt_running_threads(env: &Env) {
-    let threads = env.threads().unwrap_or_default();
+/// Leads the probes of the threads that were announced before the probe class was defined to their blocks.
+pub fn direct_known_threads(env: &Env) {
+    for worker in all() {
+        worker.thread().inspect(|thread| shim::direct(env, thread, Some(worker.active_block())));
+    }
+}
+
+/// Gives blocks to the threads that started before the agent did. False if some may have been missed.
+pub fn adopt_running_threads(env: &Env) -> bool {
+    let Ok(threads) = env.threads() else { return false };
+    let mut complete = true;
     for (thread, os) in threads.iter().zip(env.os_threads(&threads)) {
-        if let Some(worker) = os.and_then(worker_for).filter(|worker| worker.thread().is_none()) {
-            worker.bind(env, thread);
+        match os.and_then(worker_for) {
+            Some(worker) if worker.thread().is_none() => worker.bind(env, thread),
+            Some(_) => {}
+            None => complete = false,
         }
     }
+    complete
 }
 
 /// Parts the calling thread, which is ending, from its worker. `collect` empties and vacates the worker.
@@ -200,7 +214,7 @@ pub fn release_current(env: &Env, collect: impl FnOnce(&'static Worker)) {
     collect(worker);
 
     worker.block.set_top(Top::default());
-    *worker.stopwatch.lock() = Stopwatch::default();
+    *journal::emptied(worker) = Stopwatch::default();
     *lock(&worker.set_aside) = None;
     lock(&worker.name).clear();
     worker.is_carrier.store(false, Relaxed);

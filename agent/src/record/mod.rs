@@ -14,6 +14,7 @@ pub mod tree;
 use crate::jvm::Env;
 use crate::lock;
 use crate::probe::block::EdgeKey;
+use crate::probe::journal;
 use crate::probe::stopwatch::{EdgeTimes, MethodTimes};
 use crate::probe::workers::{self, Worker};
 use crate::registry::{FIRST_ID, registry};
@@ -143,7 +144,7 @@ impl Recorder {
     fn collect(&mut self, worker: &Worker) {
         let limit = registry().limit();
         let counted = lock(&worker.ledger).harvest(worker.block, limit);
-        let timed = worker.stopwatch.lock().harvest();
+        let timed = journal::booked(worker).harvest();
         let counted_edges =
             counted.edges.iter().map(|&(key, calls)| (key, EdgeTimes { calls, ..EdgeTimes::default() }));
         let edges: Vec<_> =

@@ -19,13 +19,17 @@ public final class PprofProbe {
     private static final long STACK = 64;
     private static final long STACK_MASK = (1 << 22) - 4;
     private static final long EDGES = (1 << 22) + (1 << 16);
-    private static final int EDGE_MASK = (1 << 14) - 1;
+    private static final long EDGE_MASK = (1 << 14) - 1;
     private static final long COUNTERS = EDGES + (1 << 18);
     private static final int TAG_MASK = (1 << 26) - 1;
 
     private static final Unsafe U = Unsafe.getUnsafe();
-    /** A block's address plus this tag is kept in the thread's {@code stackSize}. */
-    private static final int TAG = tag();
+    /** A thread's {@code stackSize} holds the distance from here to its block. */
+    private static final long ORIGIN = origin();
+    /** Blocks are aligned, so every such distance ends in these bits. */
+    private static final int TAG = (int) -ORIGIN & TAG_MASK;
+    /** Each thread gets its distance before it runs a probe, so the tag need not be tested. */
+    private static final boolean TRUSTED = trusted();
     private static final long HOLDER = offset(field(true));
     private static final long STACK_SIZE = offset(field(false));
     private static final boolean IN_HOLDER = HOLDER != 0;
@@ -45,12 +49,14 @@ public final class PprofProbe {
         return field == null ? 0 : U.objectFieldOffset(field);
     }
 
-    /** The running platform thread's block, plus {@code TAG}. */
+    /** The distance to the running platform thread's block. */
     @Hidden @ForceInline
-    private static long block() {
-        long tagged = 0;
+    private static long distance() {
         if (IN_THREAD) {
-            tagged = U.getLong(Thread.currentThread(), STACK_SIZE);
+            long distance = U.getLong(Thread.currentThread(), STACK_SIZE);
+            if (TRUSTED || ((int) distance & TAG_MASK) == TAG) {
+                return distance;
+            }
         } else if (IN_HOLDER) {
             // The JIT reuses currentThread() across probes, but would load the carrier anew for each.
             Object holder = U.getReference(Thread.currentThread(), HOLDER);
@@ -58,26 +64,30 @@ public final class PprofProbe {
                 holder = U.getReference(Carrier.currentCarrierThread(), HOLDER);
             }
             if (holder != null) {
-                tagged = U.getLong(holder, STACK_SIZE);
+                long distance = U.getLong(holder, STACK_SIZE);
+                if (TRUSTED || ((int) distance & TAG_MASK) == TAG) {
+                    return distance;
+                }
             }
         }
-        return ((int) tagged & TAG_MASK) == TAG ? tagged : adopt();
+        return adopt();
     }
 
     @Hidden @ForceInline
     public static void count(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        long counter = block() + (COUNTERS - TAG + id * 8L);
+        long counter = distance() + (ORIGIN + COUNTERS + id * 8L);
         U.putLong(null, counter, U.getLong(null, counter) + 1);
     }
 
     @Hidden @ForceInline
     public static long enter(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        long block = block() - TAG;
+        long block = distance() + ORIGIN;
+        long caller = push(block, id);
         long counter = block + (COUNTERS + id * 8L);
         U.putLong(null, counter, U.getLong(null, counter) + 1);
-        return push(block, id);
+        return caller;
     }
 
     /** Without the fence, C2 drops the push of an inlined method as a store that nobody reads. */
@@ -92,27 +102,27 @@ public final class PprofProbe {
     @Hidden @ForceInline
     public static void exit(long caller) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        U.putLong(null, block() - TAG, caller);
+        U.putLong(null, distance() + ORIGIN, caller);
     }
 
     /** Puts the method back on top of the stack, whatever the exception left there. */
     @Hidden @ForceInline
     public static void caught(long caller, int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        U.putLong(null, block() - TAG, pushed(caller, id));
+        U.putLong(null, distance() + ORIGIN, pushed(caller, id));
     }
 
     @Hidden @ForceInline
     public static void countEdge(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        long block = block() - TAG;
+        long block = distance() + ORIGIN;
         countEdge(block, U.getLong(null, block), id);
     }
 
     @Hidden @ForceInline
     public static long enterEdge(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        long block = block() - TAG;
+        long block = distance() + ORIGIN;
         long caller = push(block, id);
         countEdge(block, caller, id);
         return caller;
@@ -126,12 +136,12 @@ public final class PprofProbe {
         return caller;
     }
 
-    /** Returns the caller's top. */
+    /** Returns the caller's top. The top is stored first, so that a stall in the probe is not the caller's time. */
     @Hidden @ForceInline
     private static long push(long block, int id) {
         long caller = U.getLong(null, block);
-        U.putInt(null, block + STACK + (caller >>> 20 & STACK_MASK), id);
         U.putLong(null, block, pushed(caller, id));
+        U.putInt(null, block + STACK + (caller >>> 20 & STACK_MASK), id);
         return caller;
     }
 
@@ -143,8 +153,8 @@ public final class PprofProbe {
 
     @Hidden @ForceInline
     private static void countEdge(long block, long caller, int id) {
-        long entry = block + EDGES + (((int) caller + (id * 0x9E3779B1 >>> 18) & EDGE_MASK) << 4);
-        long key = caller & ID_MASK | (long) id << 22;
+        long key = (caller & ID_MASK) + (((long) id << 32) + (id * 0x9E3779B1 >>> 18));
+        long entry = block + EDGES + ((key & EDGE_MASK) << 4);
         if (U.getLong(null, entry) == key) {
             U.putLong(null, entry + 8, U.getLong(null, entry + 8) + 1);
         } else {
@@ -181,9 +191,11 @@ public final class PprofProbe {
 
     /** An empty method as exact mode probes it, called {@code calls} times, to measure what the probes cost. */
     private static void calibrate(int calls) {
+        long caller = enterTimed(0);
         for (int i = 0; i < calls; i++) {
             exitTimed(enterTimed(1));
         }
+        exitTimed(caller);
     }
 
     @Hidden
@@ -206,12 +218,14 @@ public final class PprofProbe {
         exitRoot(caller);
     }
 
-    private static native int tag();
+    private static native long origin();
+
+    private static native boolean trusted();
 
     /** {@code Thread.holder} or {@code stackSize}; null where this JDK has no such field. */
     private static native Field field(boolean holder);
 
-    /** The slow way to the running thread's tagged block, for a thread whose start the agent did not see. */
+    /** The slow way to the running thread's distance, for a thread whose start the agent did not see. */
     @Hidden
     private static native long adopt();
 

@@ -1,0 +1,46 @@
+//! Decides whether probes may use what a thread's `stackSize` holds without testing it.
+//!
+//! The test is a branch in every probe, which costs about a tenth of a program's time. It can go only if the agent
+//! hears of each thread before that thread runs the program's code.
+
+use crate::jvm::{flags::Flags, tool};
+use pprof_native::symbols;
+use pprof_options::{Options, Probe};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+static TRUSTED: AtomicBool = AtomicBool::new(false);
+
+pub fn is_granted() -> bool {
+    TRUSTED.load(Relaxed)
+}
+
+/// For a JVM that started with the agent, once all its threads have blocks and before the probe class is initialised.
+pub fn consider(options: &Options) {
+    // The JDK's own code runs on a native thread that is still attaching.
+    let wanted = options.probe == Probe::Fast && !options.filter.names_jdk();
+    TRUSTED.store(wanted && announces_every_thread() && is_only_native_agent(), Relaxed);
+}
+
+fn announces_every_thread() -> bool {
+    let (Some(flags), java) = (Flags::find(), tool::facts().java_version) else { return false };
+    // Otherwise a hidden thread calls the program's GC listeners. Recent JDKs have dropped the choice.
+    let notifies_openly = flags.is_on("UseNotificationThread").unwrap_or(java >= 21);
+    // Otherwise each virtual thread is a kernel thread, unannounced and with a stack size of -1.
+    let has_carriers = java < 19 || flags.is_on("VMContinuations") == Some(true);
+    notifies_openly && has_carriers
+}
+
+/// Another agent may call the program when a thread starts, before we have heard of it. The one that runs Java
+/// agents does not listen to threads.
+fn is_only_native_agent() -> bool {
+    let ours = symbols::library_at(is_only_native_agent as fn() -> bool as usize);
+    symbols::loaded_libraries().is_some_and(|libraries| {
+        let mut others = libraries
+            .iter()
+            .filter(|&path| Some(path) != ours.as_ref() && !path.to_bytes().ends_with(b"/libinstrument.so"));
+        !others.any(|path| {
+            [c"Agent_OnLoad", c"JVM_OnLoad"].iter().any(|entry| symbols::exported_by(path, entry).is_some())
+        })
+    })
+}
