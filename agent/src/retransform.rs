@@ -30,7 +30,12 @@ pub fn follow_class_loads() -> Result<(), String> {
 
 /// Gives probes to the loaded classes that the session selects.
 pub fn selected_by(env: &Env, session: &Session, wanted: impl Fn(Loader) -> bool) {
-    let failed = classes(env, |class, loader| wanted(loader) && transform::concerns(session, class, loader));
+    let failed = classes(env, |class, loader| {
+        wanted(loader) && {
+            transform::note_package(session, class, loader);
+            transform::concerns(session, class, loader)
+        }
+    });
     let mut findings = lock(&session.findings);
     failed.into_iter().for_each(|(class, reason)| findings.skip_class(&class, reason));
 }

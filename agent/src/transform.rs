@@ -30,21 +30,29 @@ pub fn loader_kind(env: &Env, loader: Option<&Object>) -> Loader {
 /// Whether the session may change any method of the class.
 pub fn concerns(session: &Session, class: &str, loader: Loader) -> bool {
     let options = &session.options;
-    let package = class.rsplit_once('.').map_or("", |(package, _)| package);
-    // The probe class and the Java API.
-    if class.starts_with("java.lang.PprofProbe") || package == "pprof" {
-        return false;
-    }
-    if loader != Loader::Jdk {
+    let named = options.roots.iter().chain(&options.knockouts).any(|pattern| pattern.may_match_class(class));
+    !is_ours(class) && (options.filter.class(class, loader).any() || named && loader != Loader::Jdk)
+}
+
+/// Tallies a class that the program has loaded, for the hints about patterns that match nothing.
+pub fn note_package(session: &Session, class: &str, loader: Loader) {
+    if loader != Loader::Jdk && !is_ours(class) {
         let packages = &mut lock(&session.findings).packages;
-        if let Some(classes) = packages.get_mut(package) {
+        if let Some(classes) = packages.get_mut(package_of(class)) {
             *classes += 1;
         } else if packages.len() < MAX_PACKAGES {
-            packages.insert(package.into(), 1);
+            packages.insert(package_of(class).into(), 1);
         }
     }
-    let named = options.roots.iter().chain(&options.knockouts).any(|pattern| pattern.may_match_class(class));
-    options.filter.class(class, loader).any() || named && loader != Loader::Jdk
+}
+
+/// The probe class and the Java API.
+fn is_ours(class: &str) -> bool {
+    class.starts_with("java.lang.PprofProbe") || package_of(class) == "pprof"
+}
+
+fn package_of(class: &str) -> &str {
+    class.rsplit_once('.').map_or("", |(package, _)| package)
 }
 
 /// The bytes to define in place of `bytes`, if they are to change.
@@ -53,6 +61,7 @@ pub fn class_loading(
     loader: Option<&Object>,
     name: Option<&[u8]>,
     bytes: &[u8],
+    is_new: bool,
 ) -> Option<Vec<u8>> {
     let (session, overrides) = (session::current(), overrides::current());
     let wants_jdk = session.as_ref().is_some_and(|session| session.options.filter.names_jdk());
@@ -62,6 +71,7 @@ pub fn class_loading(
     let loader_kind = loader_kind(env, loader);
     let name = name.or_else(|| Class::parse(bytes).ok().map(|class| class.name()))?;
     let name = decode_name(name).replace('/', ".");
+    session.iter().filter(|_| is_new).for_each(|session| note_package(session, &name, loader_kind));
     let session = session.filter(|session| concerns(session, &name, loader_kind));
     let overrides: Vec<_> =
         overrides.iter().flat_map(|all| all.iter()).filter(|one| one.method.class == name).collect();

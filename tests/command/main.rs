@@ -6,6 +6,7 @@ mod exits;
 mod java_api;
 mod recording;
 mod run;
+mod strays;
 mod timeline;
 
 use pprof_profile::{Method, Profile};

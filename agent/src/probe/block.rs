@@ -127,8 +127,8 @@ impl Block {
     #[inline]
     pub fn push(self, id: u32) -> Top {
         let caller = self.top();
-        self.set_top(caller.pushed(id));
         self.stack()[caller.depth()].store(id, Relaxed);
+        self.set_top(caller.pushed(id));
         caller
     }
 

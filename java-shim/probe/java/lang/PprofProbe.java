@@ -136,12 +136,12 @@ public final class PprofProbe {
         return caller;
     }
 
-    /** Returns the caller's top. The top is stored first, so that a stall in the probe is not the caller's time. */
+    /** Returns the caller's top. It comes before the count, so that a stall there is not the caller's time. */
     @Hidden @ForceInline
     private static long push(long block, int id) {
         long caller = U.getLong(null, block);
-        U.putLong(null, block, pushed(caller, id));
         U.putInt(null, block + STACK + (caller >>> 20 & STACK_MASK), id);
+        U.putLong(null, block, pushed(caller, id));
         return caller;
     }
 

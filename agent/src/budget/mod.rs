@@ -1,10 +1,13 @@
 //! `budget=`: takes the probes out of the most-called methods until their estimated cost fits.
 
+mod policy;
+
 use crate::jvm::Env;
 use crate::probe::{calibration, workers};
 use crate::registry::registry;
 use crate::session::Session;
 use crate::{lock, record, retransform};
+use policy::Policy;
 use pprof_native::thread::OsThread;
 use pprof_options::Mode;
 use pprof_profile::Kind;
@@ -12,16 +15,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-const SHORTEST_PERIOD: Duration = Duration::from_millis(200);
-const LONGEST_PERIOD: Duration = Duration::from_secs(2);
+const SHORTEST_PERIOD: Duration = Duration::from_millis(100);
+const LONGEST_PERIOD: Duration = Duration::from_secs(1);
 /// Less CPU time than this says too little about call rates.
 const ENOUGH_CPU_NS: u64 = 50_000_000;
-/// Each round of removals makes the JIT compile again, and call rates grow several times as it does. So a round
-/// goes far below the budget, to be the last.
-const AIM: f64 = 0.08;
 
 pub struct Budget {
-    share: f64,
+    policy: Policy,
     period: Duration,
     calls: FxHashMap<u32, u64>,
     cpu_ns: FxHashMap<OsThread, u64>,
@@ -30,13 +30,13 @@ pub struct Budget {
 impl Budget {
     pub fn new(share: f64) -> Self {
         let calls = record::recorder().lifetime_calls().clone();
-        Self { share, period: SHORTEST_PERIOD, calls, cpu_ns: cpu_by_thread() }
+        Self { policy: Policy::new(share), period: SHORTEST_PERIOD, calls, cpu_ns: cpu_by_thread() }
     }
 
     pub fn watch(mut self, session: &Arc<Session>, env: &Env) -> Result<(), String> {
         session.after(env, self.period, move |session, env| {
             let relieved = self.relieve(session, env);
-            self.period = if relieved { SHORTEST_PERIOD } else { (self.period * 3 / 2).min(LONGEST_PERIOD) };
+            self.period = if relieved { SHORTEST_PERIOD } else { (self.period * 5 / 4).min(LONGEST_PERIOD) };
             self.watch(session, env)
         })
     }
@@ -61,7 +61,7 @@ impl Budget {
             Some((id, calls as f64 * cost_ns(session.options.mode, known.get(id)?.kind)))
         };
         let costs = self.calls.iter().filter(|(id, _)| !already.contains(id)).filter_map(cost).collect();
-        let chosen = choose(costs, used_ns as f64, self.share);
+        let chosen = self.policy.choose(costs, used_ns as f64);
         let classes: FxHashSet<_> =
             chosen.iter().filter_map(|&id| Some(known.get(id)?.name().class)).collect();
         drop(known);
@@ -86,31 +86,5 @@ fn cost_ns(mode: Mode, kind: Kind) -> f64 {
         (Mode::Graph | Mode::Exact, Kind::Counted) => 2.0,
         (Mode::Graph, _) => 4.0,
         (Mode::Exact, _) => calibration::cost_ns(),
-    }
-}
-
-/// The methods to relieve, dearest first, when probes cost `costs` out of `used_ns` of CPU time.
-fn choose(mut costs: Vec<(u32, f64)>, used_ns: f64, share: f64) -> Vec<u32> {
-    let mut overhead: f64 = costs.iter().map(|(_, cost)| cost).sum();
-    let allowed = (used_ns - overhead).max(used_ns / 10.0) * share;
-    if overhead <= allowed {
-        return Vec::new();
-    }
-    costs.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let too_dear = costs.into_iter().take_while(|&(_, cost)| {
-        let over = overhead > allowed * AIM;
-        overhead -= cost;
-        over
-    });
-    too_dear.map(|(id, _)| id).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_the_dearest_go_and_only_when_over_budget() {
-        let costs = vec![(2, 2.0), (3, 150.0), (4, 4.0), (5, 94.0)];
-        assert_eq!(super::choose(costs.clone(), 1250.0, 0.1), [3, 5]);
-        assert_eq!(super::choose(costs, 1250.0, 0.25), [0; 0]);
     }
 }
