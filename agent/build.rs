@@ -17,7 +17,9 @@ fn main() {
             .arg(sources)
             .arg("-d")
             .arg(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"))
-            .arg(sources.join("java/lang/PprofProbe.java"))
+            .args(
+                ["PprofProbe", "PprofProbeReader"].map(|name| sources.join(format!("java/lang/{name}.java"))),
+            )
             .output()
             .unwrap_or_else(|error| {
                 panic!("cannot run {}: {error}; install a JDK or set JAVA_HOME", javac.display())

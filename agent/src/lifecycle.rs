@@ -47,20 +47,17 @@ pub fn load(options: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// HotSpot inlines by size, so its limits grow by what probes add. It then decides much as it would without them.
+/// HotSpot inlines by size, so its limits grow by what probes add. Only hot calls get room for a whole frame: the
+/// limits hold for the JDK's methods too, and more inlining costs more in compiling than it saves.
 fn make_room_for_probes(mode: Mode) {
+    const COUNTER_BYTES: i32 = 6;
     let Some(flags) = Flags::find() else { return };
-    let (bytecodes, stack_slots, machine_code_percent) =
-        if mode == Mode::Count { (6, 0, 25) } else { (20, 4, 50) };
-    for name in ["MaxInlineSize", "C1MaxInlineSize", "FreqInlineSize"] {
-        flags.adjust(name, |size| size + bytecodes);
+    for name in ["MaxInlineSize", "C1MaxInlineSize", "MaxTrivialSize", "C1MaxTrivialSize"] {
+        flags.adjust(name, |size| size + COUNTER_BYTES);
     }
-    // A trivial method has only the counter.
-    for name in ["MaxTrivialSize", "C1MaxTrivialSize"] {
-        flags.adjust(name, |size| size + 6);
-    }
+    let (bytes, stack_slots) = if mode == Mode::Count { (COUNTER_BYTES, 0) } else { (20, 4) };
+    flags.adjust("FreqInlineSize", |size| size + bytes);
     flags.adjust("C1InlineStackLimit", |slots| slots + stack_slots);
-    flags.adjust("InlineSmallCode", |size| size + size * machine_code_percent / 100);
 }
 
 /// Defines the probe class for a session that began with the JVM. That is needed before the JVM has started if

@@ -67,12 +67,17 @@ def whole_process(settings: Settings) -> None:
         rows = [[variant, *(cell(w, variant) for w in results), mean(variant)] for variant in next(iter(results.values()))]
         title = f"{clock} time over the plain JVM's, JDK {settings.jdk.version}, median of {settings.runs} ± half the range"
         print_table(title, ["", *results, f"geometric mean of {', '.join(main)}" if main else ""], rows)
+        timers = [peer for peer in ("jfr", "async-profiler") if main and peer in results[main[0]]]
+        if clock == "wall" and timers and "time" in settings.variants:
+            overhead = {variant: geometric_mean(ratio(w, variant) for w in main) - 1 for variant in ["time", *timers]}
+            fastest = min(timers, key=overhead.__getitem__)
+            print(f"\nThe overhead of {fastest} is {overhead[fastest] / overhead['time']:.0f} times that of time.")
 
 
 def settled(settings: Settings) -> None:
     """The time of a round after the JIT and the budget have done their work."""
-    seconds = 27
-    variants = {"plain": None, "time": "mode=time", "budget=10%": "budget=10%"}
+    seconds = 21
+    variants = {"plain": None, "budget=10%": "budget=10%"}
     workloads = [workload for workload in settings.workloads if workload in MAIN_WORKLOADS]
     ratios: dict[str, list[float]] = {variant: [] for variant in variants if variant != "plain"}
     for workload in workloads:

@@ -2,6 +2,7 @@
 import json
 import sys
 from collections import Counter
+from itertools import combinations, product, starmap
 from statistics import mean
 
 from .measure import Settings, print_table, run
@@ -53,11 +54,14 @@ def truth(settings: Settings) -> None:
     rows, excluded = [], []
     for workload in (workload for workload in settings.workloads if workload in MAIN_WORKLOADS):
         arguments = program(settings.jdk, workload)
-        first, ours, second = sampled(settings, arguments), profiled(settings, "mode=time", arguments), sampled(settings, arguments)
-        rows.append([workload, f"{mean([overlap(ours, first), overlap(ours, second)]):.0%}", f"{overlap(first, second):.0%}"])
+        turns = [(sampled(settings, arguments), profiled(settings, "mode=time", arguments)) for _ in range(max(2, settings.runs))]
+        judges, ours = zip(*turns)
+        overlaps = (starmap(overlap, pairs) for pairs in (product(ours, judges), combinations(judges, 2)))
+        rows.append([workload, *(f"{mean(values):.0%}" for values in overlaps)])
         if workload == "xml":
-            judged = mean(sum(share for name, share in one.items() if name.startswith(EXCLUDED)) for one in (first, second))
+            judged = mean(sum(share for name, share in one.items() if name.startswith(EXCLUDED)) for one in judges)
             excluded = [f"{profiled(settings, f'exclude={EXCLUDED}', arguments)[EXCLUDED]:.1%}", f"{judged:.1%}"]
-    print_table("Overlap of self-time shares by class with the sampler's", ["", "mode=time", "its own second run"], rows)
+    title = f"Overlap of self-time shares by class with the sampler's, JDK {settings.jdk.version}, mean over all pairs of runs"
+    print_table(title, ["", "mode=time", "its own other runs"], rows)
     if excluded:
         print_table(f"Share of {EXCLUDED} in xml", [f"exclude={EXCLUDED}", "the sampler"], [excluded])

@@ -14,7 +14,10 @@ fn calls_that_untested_probes_miss_are_reported_and_checked_probes_count_them() 
         ] {
             let place = Place::new();
             let mut java = place.inside(jdk.java(), jdk);
-            let output = run(java.arg(agent_flag(&format!("{options},file=p.json"))).arg("app.Farewell").arg(&library));
+            let output = run(java
+                .arg(agent_flag(&format!("{options},file=p.json")))
+                .arg("app.Farewell")
+                .arg(&library));
             assert_eq!(output.assert_success().stdout, "wave\n".repeat(3));
             let profile = place.profile("p.json");
             let warns = |note: &String| note.contains("At least 3 calls") && note.contains("probe=checked");

@@ -81,10 +81,10 @@ fn cpu_by_thread() -> FxHashMap<OsThread, u64> {
 /// What a probed call adds to a real program, with the JIT's share.
 fn cost_ns(mode: Mode, kind: Kind) -> f64 {
     match (mode, kind) {
-        (Mode::Count, _) | (Mode::Time, Kind::Counted) => 0.8,
-        (Mode::Time, _) => 2.5,
-        (Mode::Graph | Mode::Exact, Kind::Counted) => 2.0,
-        (Mode::Graph, _) => 4.0,
+        (Mode::Count, _) | (Mode::Time, Kind::Counted) => 1.0,
+        (Mode::Time, _) => 3.0,
+        (Mode::Graph | Mode::Exact, Kind::Counted) => 2.5,
+        (Mode::Graph, _) => 5.5,
         (Mode::Exact, _) => calibration::cost_ns(),
     }
 }

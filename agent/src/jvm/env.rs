@@ -34,6 +34,7 @@ pub enum Argument<'a> {
     Int(i32),
     Boolean(bool),
     Object(&'a Object),
+    Null,
 }
 
 impl Deref for Local<'_> {
@@ -120,6 +121,46 @@ impl Env {
         let (start, length) = (bytes.as_ptr().cast(), bytes.len() as i32);
         // SAFETY: the JVM reads `length` bytes from `start`.
         self.checked(unsafe { jni!(self, DefineClass, name.as_ptr(), std::ptr::null_mut(), start, length) })
+    }
+
+    /// Defines a hidden class in the nest of `host`, a class of the boot loader, as `Lookup.defineHiddenClass` would.
+    pub fn define_nestmate(&self, host: &Object, name: &str, bytes: &[u8]) -> Result<Local<'_>> {
+        const NESTMATE_HIDDEN_STRONG: i32 = 7;
+        let length = bytes.len() as i32;
+        // SAFETY: the array is made for `length` bytes, and that many are copied.
+        let array = unsafe {
+            let array = self.checked(jni!(self, NewByteArray, length))?;
+            jni!(self, SetByteArrayRegion, array.0, 0, length, bytes.as_ptr().cast());
+            self.check().map(|()| array)?
+        };
+        let (loader, name) = (self.find_class(c"java/lang/ClassLoader")?, self.string(name)?);
+        let descriptor = c"(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;[BIILjava/security/ProtectionDomain;ZILjava/lang/Object;)Ljava/lang/Class;";
+        use Argument::{Boolean, Int, Null, Object};
+        let arguments = [
+            Null,
+            Object(host),
+            Object(&name),
+            Object(&array),
+            Int(0),
+            Int(length),
+            Null,
+            Boolean(false),
+            Int(NESTMATE_HIDDEN_STRONG),
+            Null,
+        ];
+        // SAFETY: the method is found by its descriptor, which the arguments follow.
+        unsafe {
+            let method =
+                jni!(self, GetStaticMethodID, loader.0, c"defineClass0".as_ptr(), descriptor.as_ptr());
+            self.check()?;
+            self.checked(jni!(self, CallStaticObjectMethodA, loader.0, method, values(&arguments).as_ptr()))
+        }
+    }
+
+    /// An instance on which no constructor has run.
+    pub fn allocate(&self, class: &Object) -> Result<Local<'_>> {
+        // SAFETY: `class` is a class.
+        self.checked(unsafe { jni!(self, AllocObject, class.0) })
     }
 
     pub fn field(&self, class: &Object, name: &CStr, descriptor: &CStr) -> Result<FieldId> {
@@ -218,6 +259,7 @@ fn values(arguments: &[Argument]) -> Vec<jvalue> {
         Argument::Int(i) => jvalue { i },
         Argument::Boolean(z) => jvalue { z: z.into() },
         Argument::Object(object) => jvalue { l: object.0 },
+        Argument::Null => jvalue { l: std::ptr::null_mut() },
     };
     arguments.iter().map(value).collect()
 }

@@ -129,7 +129,8 @@ unsafe extern "system" fn class_file_load(
         let name = (!name.is_null()).then(|| CStr::from_ptr(name).to_bytes());
         let loader = (!loader.is_null()).then_some(Object(loader));
         let bytes = std::slice::from_raw_parts(bytes, length as usize);
-        let rewritten = transform::class_loading(&Env { raw: jni }, loader.as_ref(), name, bytes, redefined.is_null())?;
+        let rewritten =
+            transform::class_loading(&Env { raw: jni }, loader.as_ref(), name, bytes, redefined.is_null())?;
         let mut copy = std::ptr::null_mut();
         jvmti!(Allocate, rewritten.len() as i64, &mut copy).ok()?;
         copy.copy_from_nonoverlapping(rewritten.as_ptr(), rewritten.len());

@@ -22,10 +22,18 @@ extern "system" fn Java_java_lang_PprofProbe_trusted(_: *mut JNIEnv, _: jobject)
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_field(raw: *mut JNIEnv, _: jobject, holder: u8) -> jobject {
-    guarded(|| shim::reflect_field(&Env { raw }, holder != 0).map(Local::into_raw))
-        .flatten()
-        .unwrap_or(null_mut())
+extern "system" fn Java_java_lang_PprofProbe_reader(raw: *mut JNIEnv, _: jobject) -> jobject {
+    guarded(|| shim::new_reader(&Env { raw }).map(Local::into_raw)).flatten().unwrap_or(null_mut())
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_hasHolder(_: *mut JNIEnv, _: jobject) -> u8 {
+    shim::has_holder().into()
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_stackSizeField(raw: *mut JNIEnv, _: jobject) -> jobject {
+    guarded(|| shim::reflect_field(&Env { raw }).map(Local::into_raw)).flatten().unwrap_or(null_mut())
 }
 
 #[unsafe(no_mangle)]

@@ -7,6 +7,7 @@ pub mod journal;
 pub mod ledger;
 pub mod roots;
 pub mod shim;
+mod shim_classes;
 pub mod stopwatch;
 pub mod strays;
 pub mod trust;

@@ -1,17 +1,18 @@
 //! Defines the probe class, and leads each thread's probes to its block.
 
 use super::block::Block;
+use super::shim_classes;
 use crate::jvm::{self, Argument, Env, FieldId, Global, Local, Object, tool};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 pub const CLASS: &str = "java/lang/PprofProbe";
-const BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/PprofProbe.class"));
 
 /// `stackSize` is not used once a thread runs, so it can lead to the thread's block.
 struct StackSizeField {
-    thread_class: Global,
+    /// The class that reads it for the probes. Without one, they use `Unsafe`.
+    reader: Option<Global>,
     /// `Thread.holder`, whose object has the field from JDK 19 on.
     holder: Option<FieldId>,
     owner: Global,
@@ -47,10 +48,10 @@ pub fn define(env: &Env, portable: bool) -> Result<(), String> {
     let origin =
         Block::low(shift).map_err(|error| format!("cannot reserve address space for counters: {error}"))?;
     let _ = ORIGIN.set(origin);
-    FIELD.get_or_init(|| if portable { None } else { find_field(env) });
-    let class = env.define_boot_class(c"java/lang/PprofProbe", &adapted(tool::facts().java_version)).map_err(|error| {
+    let class = env.define_boot_class(c"java/lang/PprofProbe", &shim_classes::probe(tool::facts().java_version)).map_err(|error| {
         format!("cannot define the probe class ({error}); if another copy of the agent is loaded, use that one")
     })?;
+    FIELD.get_or_init(|| if portable { None } else { find_field(env) });
     let _ = DEFINED.set(env.keep(&class).ok_or("the JVM is out of memory")?);
     Ok(())
 }
@@ -58,8 +59,7 @@ pub fn define(env: &Env, portable: bool) -> Result<(), String> {
 /// Waits until the JVM looks for natives in this library, which after an attach it does only once
 /// `Agent_OnAttach` has returned. Trying the probe class itself would spoil it, since its initialiser needs them.
 pub fn wait_for_natives(env: &Env) -> jvm::Result<()> {
-    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/PprofProbe$Ready.class"));
-    let class = env.define_boot_class(c"java/lang/PprofProbe$Ready", bytes)?;
+    let class = env.define_boot_class(c"java/lang/PprofProbe$Ready", shim_classes::READY)?;
     let deadline = Instant::now() + Duration::from_secs(10);
     loop {
         match env.call_static(&class, c"check", c"()V", &[]) {
@@ -94,85 +94,42 @@ fn find_field(env: &Env) -> Option<StackSizeField> {
         (None, env.keep(&thread)?)
     };
     let field = env.field(&owner, c"stackSize", c"J").ok()?;
-    Some(StackSizeField { thread_class: env.keep(&thread)?, holder, owner, field })
+    let reader = env.define_nestmate(
+        &thread,
+        "java/lang/PprofProbeReader",
+        &shim_classes::reader(tool::facts().java_version),
+    );
+    let reader = reader.ok().and_then(|class| env.keep(&class));
+    (reader.is_some() || holder.is_none()).then_some(StackSizeField { reader, holder, owner, field })
 }
 
-pub fn reflect_field(env: &Env, holder: bool) -> Option<Local<'_>> {
-    let found = FIELD.get()?.as_ref()?;
-    let (class, field) =
-        if holder { (&found.thread_class, found.holder?) } else { (&found.owner, found.field) };
-    env.reflect_field(class, field).ok()
+fn found() -> Option<&'static StackSizeField> {
+    FIELD.get()?.as_ref()
+}
+
+pub fn new_reader(env: &Env) -> Option<Local<'_>> {
+    env.allocate(found()?.reader.as_ref()?).ok()
+}
+
+pub fn has_holder() -> bool {
+    found().is_some_and(|found| found.holder.is_some())
+}
+
+/// `Thread.stackSize`, where that is the field.
+pub fn reflect_field(env: &Env) -> Option<Local<'_>> {
+    found()
+        .filter(|found| found.holder.is_none())
+        .and_then(|found| env.reflect_field(&found.owner, found.field).ok())
 }
 
 /// Makes the probes of a platform thread write to `block`, or to none of its own.
 pub fn direct(env: &Env, thread: &Object, block: Option<Block>) {
-    let Some(Some(found)) = FIELD.get() else { return };
+    let Some(found) = found() else { return };
     let value = block.map_or(0, distance);
     match found.holder.map(|holder| env.object_field(thread, holder)) {
         None => env.set_long_field(thread, found.field, value),
         Some(Some(holder)) => env.set_long_field(&holder, found.field, value),
         // The thread is virtual, or still in its own constructor.
         Some(None) => {}
-    }
-}
-
-/// The class with its stand-ins renamed to what this JDK calls them.
-fn adapted(java: u32) -> Vec<u8> {
-    let (unsafe_class, annotations) = match java {
-        ..=8 => ("sun/misc/Unsafe", "java/lang/invoke"),
-        _ => ("jdk/internal/misc/Unsafe", "jdk/internal/vm/annotation"),
-    };
-    let hidden =
-        if java < 13 { "java/lang/invoke/LambdaForm$Hidden" } else { "jdk/internal/vm/annotation/Hidden" };
-    let renames = [
-        ("stub/Unsafe", unsafe_class.to_string()),
-        ("Lstub/Unsafe;", format!("L{unsafe_class};")),
-        ("()Lstub/Unsafe;", format!("()L{unsafe_class};")),
-        ("getReference", if java < 12 { "getObject" } else { "getReference" }.to_string()),
-        ("stub/Carrier", "java/lang/Thread".to_string()),
-        ("Lstub/ForceInline;", format!("L{annotations}/ForceInline;")),
-        ("Lstub/DontInline;", format!("L{annotations}/DontInline;")),
-        ("Lstub/Hidden;", format!("L{hidden};")),
-    ];
-    // JVMS 4.4.7: tag 1, a length, the text. Nothing in a class file depends on where a constant lies.
-    let constant = |text: &str| [&[1], &(text.len() as u16).to_be_bytes()[..], text.as_bytes()].concat();
-    let mut bytes = BYTES.to_vec();
-    keep_c1_from_inlining(&mut bytes);
-    for (old, new) in renames {
-        let old = constant(old);
-        if let Some(at) = bytes.windows(old.len()).position(|window| window == old) {
-            bytes.splice(at..at + old.len(), constant(&new));
-        }
-    }
-    bytes
-}
-
-/// `sipush NOT_IN_C1`, which an `istore_n` follows.
-const MARK: [u8; 3] = [0x11, 0x7A, 0x53];
-
-/// Turns each mark into `jsr +3; pop`, and the class into one of version 49, which may have those (JVMS 4.9.1).
-fn keep_c1_from_inlining(bytes: &mut [u8]) {
-    bytes[7] = 49;
-    for at in 0..bytes.len() - 3 {
-        if bytes[at..at + 3] == MARK {
-            bytes[at..at + 4].copy_from_slice(&[0xA8, 0, 3, 0x57]);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn each_mark_is_a_store_in_one_of_the_eight_inlined_hooks() {
-        let marks = super::BYTES.windows(4).filter(|window| window[..3] == super::MARK);
-        assert_eq!(marks.map(|mark| (0x3B..=0x3E).contains(&mark[3])).collect::<Vec<_>>(), [true; 8]);
-    }
-
-    #[test]
-    fn no_stand_in_is_left() {
-        assert!(super::BYTES.windows(5).any(|window| window == b"stub/"));
-        for java in [8, 11, 25] {
-            assert!(!super::adapted(java).windows(5).any(|window| window == b"stub/"));
-        }
     }
 }

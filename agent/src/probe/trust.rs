@@ -1,6 +1,6 @@
 //! Decides whether probes may use what a thread's `stackSize` holds without testing it.
 //!
-//! The test is a branch in every probe, which costs about a tenth of a program's time. It can go only if the agent
+//! The test is a branch in every probe, which slows a program by several per cent. It can go only if the agent
 //! hears of each thread before that thread runs the program's code.
 
 use crate::jvm::{flags::Flags, tool};

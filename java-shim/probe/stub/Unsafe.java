@@ -8,8 +8,6 @@ public final class Unsafe {
 
     public native long objectFieldOffset(java.lang.reflect.Field field);
 
-    public native Object getReference(Object base, long offset);
-
     public native long getLong(Object base, long offset);
 
     public native void putLong(Object base, long offset, long value);

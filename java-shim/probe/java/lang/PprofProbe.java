@@ -1,7 +1,6 @@
 package java.lang;
 
 import java.lang.reflect.Field;
-import stub.Carrier;
 import stub.DontInline;
 import stub.ForceInline;
 import stub.Hidden;
@@ -14,7 +13,7 @@ import stub.Unsafe;
  * running JDK calls them. It calls no Java method that could itself be probed. The layout of a thread's block,
  * and of the word that is the top of its shadow stack, is described in {@code agent/src/probe/block.rs}.
  */
-public final class PprofProbe {
+public abstract class PprofProbe {
     private static final long ID_MASK = (1 << 22) - 1;
     private static final long STACK = 64;
     private static final long STACK_MASK = (1 << 22) - 4;
@@ -28,12 +27,13 @@ public final class PprofProbe {
     private static final long ORIGIN = origin();
     /** Blocks are aligned, so every such distance ends in these bits. */
     private static final int TAG = (int) -ORIGIN & TAG_MASK;
+    /** Null on an old JDK, where {@code Unsafe} reads the field, and on an unknown one, where nothing does. */
+    private static final PprofProbe READER = reader();
+    private static final long STACK_SIZE = READER == null ? offset(stackSizeField()) : 0;
+    private static final boolean IN_HOLDER = READER != null && hasHolder();
+    private static final boolean IN_THREAD = READER != null && !IN_HOLDER;
     /** Each thread gets its distance before it runs a probe, so the tag need not be tested. */
-    private static final boolean TRUSTED = trusted();
-    private static final long HOLDER = offset(field(true));
-    private static final long STACK_SIZE = offset(field(false));
-    private static final boolean IN_HOLDER = HOLDER != 0;
-    private static final boolean IN_THREAD = HOLDER == 0 && STACK_SIZE != 0;
+    private static final boolean TRUSTED = READER != null && trusted();
 
     /**
      * The agent turns each store of this into a {@code jsr}, which stops C1 from inlining the method but not C2.
@@ -43,7 +43,11 @@ public final class PprofProbe {
     private static final int NOT_IN_C1 = 0x7A53;
     private static final boolean NEVER = TAG == 0;
 
-    private PprofProbe() {}
+    PprofProbe() {}
+
+    abstract long inThread();
+
+    abstract long inHolder();
 
     private static long offset(Field field) {
         return field == null ? 0 : U.objectFieldOffset(field);
@@ -52,25 +56,11 @@ public final class PprofProbe {
     /** The distance to the running platform thread's block. */
     @Hidden @ForceInline
     private static long distance() {
-        if (IN_THREAD) {
-            long distance = U.getLong(Thread.currentThread(), STACK_SIZE);
-            if (TRUSTED || ((int) distance & TAG_MASK) == TAG) {
-                return distance;
-            }
-        } else if (IN_HOLDER) {
-            // The JIT reuses currentThread() across probes, but would load the carrier anew for each.
-            Object holder = U.getReference(Thread.currentThread(), HOLDER);
-            if (holder == null) {
-                holder = U.getReference(Carrier.currentCarrierThread(), HOLDER);
-            }
-            if (holder != null) {
-                long distance = U.getLong(holder, STACK_SIZE);
-                if (TRUSTED || ((int) distance & TAG_MASK) == TAG) {
-                    return distance;
-                }
-            }
-        }
-        return adopt();
+        long distance = IN_HOLDER ? READER.inHolder()
+                : IN_THREAD ? READER.inThread()
+                : STACK_SIZE != 0 ? U.getLong(Thread.currentThread(), STACK_SIZE)
+                : 0;
+        return TRUSTED || ((int) distance & TAG_MASK) == TAG ? distance : adopt();
     }
 
     @Hidden @ForceInline
@@ -222,12 +212,16 @@ public final class PprofProbe {
 
     private static native boolean trusted();
 
-    /** {@code Thread.holder} or {@code stackSize}; null where this JDK has no such field. */
-    private static native Field field(boolean holder);
+    private static native PprofProbe reader();
+
+    private static native boolean hasHolder();
+
+    /** Null unless {@code Thread} itself has that field. */
+    private static native Field stackSizeField();
 
     /** The slow way to the running thread's distance, for a thread whose start the agent did not see. */
     @Hidden
-    private static native long adopt();
+    static native long adopt();
 
     @Hidden
     private static native void placeEdge(long entry, long key);
