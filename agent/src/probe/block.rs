@@ -99,9 +99,9 @@ impl Block {
         Region::reserve(BYTES, ALIGNMENT).map(Self)
     }
 
-    /// A block that starts `shift` bytes into its mapping, where an x86 instruction can name it in 32 bits if possible.
-    pub fn low(shift: usize) -> std::io::Result<Self> {
-        Region::reserve_low(BYTES + shift).map(|region| Self(region.after(shift)))
+    /// A block with spare bytes `before` and `after` it, where an x86 instruction can name it in 32 bits if possible.
+    pub fn low(before: usize, after: usize) -> std::io::Result<Self> {
+        Region::reserve_low(before + BYTES + after).map(|region| Self(region.after(before)))
     }
 
     pub fn address(self) -> usize {

@@ -9,6 +9,11 @@ use std::time::{Duration, Instant};
 
 pub const CLASS: &str = "java/lang/PprofProbe";
 
+/// `stackSize` holds a distance shifted left by this. The JVM announces no thread that starts during its last moments,
+/// and whatever size such a thread was given, up to 512 GB, then leads no further than `SLACK` from the origin.
+const SHIFT: u32 = 15;
+const SLACK: usize = 1 << 24;
+
 /// `stackSize` is not used once a thread runs, so it can lead to the thread's block.
 struct StackSizeField {
     /// The class that reads it for the probes. Without one, they use `Unsafe`.
@@ -28,7 +33,7 @@ pub fn origin() -> Block {
     *ORIGIN.get().expect("made before the class is defined")
 }
 
-/// What a thread's `stackSize` holds, to lead its probes to `block`.
+/// What leads probes to `block`.
 pub fn distance(block: Block) -> u64 {
     block.address().wrapping_sub(origin().address()) as u64
 }
@@ -44,9 +49,9 @@ pub fn define(env: &Env, portable: bool) -> Result<(), String> {
     }
     // An odd number of cache lines, new in each process, so that no stack size that a program asks for looks like
     // a distance.
-    let shift = (RandomState::new().hash_one(0) as usize % (1 << 18) | 1) * 64;
-    let origin =
-        Block::low(shift).map_err(|error| format!("cannot reserve address space for counters: {error}"))?;
+    let random = ((RandomState::new().hash_one(0) as usize % (1 << 18)) | 1) * 64;
+    let origin = Block::low(SLACK + random, SLACK)
+        .map_err(|error| format!("cannot reserve address space for counters: {error}"))?;
     let _ = ORIGIN.set(origin);
     let class = env.define_boot_class(c"java/lang/PprofProbe", &shim_classes::probe(tool::facts().java_version)).map_err(|error| {
         format!("cannot define the probe class ({error}); if another copy of the agent is loaded, use that one")
@@ -125,7 +130,7 @@ pub fn reflect_field(env: &Env) -> Option<Local<'_>> {
 /// Makes the probes of a platform thread write to `block`, or to none of its own.
 pub fn direct(env: &Env, thread: &Object, block: Option<Block>) {
     let Some(found) = found() else { return };
-    let value = block.map_or(0, distance);
+    let value = block.map_or(0, distance) << SHIFT;
     match found.holder.map(|holder| env.object_field(thread, holder)) {
         None => env.set_long_field(thread, found.field, value),
         Some(Some(holder)) => env.set_long_field(&holder, found.field, value),

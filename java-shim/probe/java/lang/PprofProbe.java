@@ -23,7 +23,9 @@ public abstract class PprofProbe {
     private static final int TAG_MASK = (1 << 26) - 1;
 
     private static final Unsafe U = Unsafe.getUnsafe();
-    /** A thread's {@code stackSize} holds the distance from here to its block. */
+    /** Makes any stack size that a program can use a distance so short that it stays in the origin's mapping. */
+    static final int SHIFT = 15;
+    /** A thread's {@code stackSize} holds the distance from here to its block, shifted left. */
     private static final long ORIGIN = origin();
     /** Blocks are aligned, so every such distance ends in these bits. */
     private static final int TAG = (int) -ORIGIN & TAG_MASK;
@@ -58,7 +60,7 @@ public abstract class PprofProbe {
     private static long distance() {
         long distance = IN_HOLDER ? READER.inHolder()
                 : IN_THREAD ? READER.inThread()
-                : STACK_SIZE != 0 ? U.getLong(Thread.currentThread(), STACK_SIZE)
+                : STACK_SIZE != 0 ? U.getLong(Thread.currentThread(), STACK_SIZE) >> SHIFT
                 : 0;
         return TRUSTED || ((int) distance & TAG_MASK) == TAG ? distance : adopt();
     }

@@ -6,7 +6,8 @@ import stub.Holder;
 import stub.OpenThread;
 
 /**
- * Reads the running thread's {@code stackSize}, as a hidden class in the nest of {@code Thread} (JDK 15 and later).
+ * Reads the distance in the running thread's {@code stackSize}, as a hidden class in the nest of {@code Thread}
+ * (JDK 15 and later).
  *
  * <p>C2 shares one load of a field among all the probes between two calls. A load through {@code Unsafe} it repeats
  * after every branch.
@@ -14,7 +15,7 @@ import stub.OpenThread;
 final class PprofProbeReader extends PprofProbe {
     @Override @Hidden @ForceInline
     long inThread() {
-        return OpenThread.currentThread().stackSize;
+        return OpenThread.currentThread().stackSize >> SHIFT;
     }
 
     @Override @Hidden @ForceInline
@@ -27,6 +28,6 @@ final class PprofProbeReader extends PprofProbe {
                 return adopt();
             }
         }
-        return holder.stackSize;
+        return holder.stackSize >> SHIFT;
     }
 }
