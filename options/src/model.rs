@@ -22,7 +22,7 @@ pub enum Loaders {
 /// How probes find their thread's counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Probe {
-    /// Through a field of the thread, untested where that is safe.
+    /// Through a field of the thread, unchecked where that is safe.
     Fast,
     /// Through that field, tested at each probe.
     Checked,
