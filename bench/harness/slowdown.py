@@ -1,6 +1,7 @@
 """Whole-process slowdown of each mode and each peer, and the slowdown once a run has settled."""
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from statistics import geometric_mean, median
 
 from .measure import MODES, Run, Settings, interleaved, print_table, run, spread
@@ -72,6 +73,29 @@ def whole_process(settings: Settings) -> None:
             overhead = {variant: geometric_mean(ratio(w, variant) for w in main) - 1 for variant in ["time", *timers]}
             fastest = min(timers, key=overhead.__getitem__)
             print(f"\nThe overhead of {fastest} is {overhead[fastest] / overhead['time']:.0f} times that of time.")
+
+
+def together(settings: Settings) -> None:
+    """CPU time with the plain JVM and each mode running at once, so that the machine's changes of speed cancel."""
+    variants = [variant for variant in settings.variants if variant in MODES and variant != "exact"]
+    workloads = [workload for workload in settings.workloads if workload in MAIN_WORKLOADS]
+    # Sharing the CPUs stretches each run. A longer interval keeps its number of samples as it would be alone.
+    interval = f"interval={1 + len(variants)}ms"
+    ratios: dict[str, list[list[float]]] = {variant: [] for variant in variants}
+    for workload in workloads:
+        arguments = program(settings.jdk, workload, settings.rounds)
+        commands = [settings.java(None, *arguments),
+                    *(settings.java(f"mode={mode},{interval}", *arguments, output=f"{mode}.txt") for mode in variants)]
+        with ThreadPoolExecutor(len(commands)) as pool:
+            turns = [list(pool.map(run, commands)) for _ in range(settings.runs)]
+        for index, variant in enumerate(variants, 1):
+            if any(turn[index].stdout != turn[0].stdout for turn in turns):
+                sys.exit(f"{variant} changed the output of {workload}")
+            ratios[variant].append([turn[index].cpu / turn[0].cpu for turn in turns])
+    rows = [[variant, *(f"{median(cell):.2f} ±{spread(cell):.0%}" for cell in row), f"**{geometric_mean(map(median, row)):.2f}**"]
+            for variant, row in ratios.items()]
+    title = f"CPU time over that of a plain JVM running at once, JDK {settings.jdk.version}, median of {settings.runs} ± half the range"
+    print_table(title, ["", *workloads, "geometric mean"], rows)
 
 
 def settled(settings: Settings) -> None:
