@@ -2,7 +2,7 @@
 
 use crate::{Place, TICK, await_ticks, method, profile_of};
 use pprof_profile::{Kind, Method, Profile};
-use pprof_testkit::{Running, calls};
+use pprof_testkit::{Running, calls, run};
 use std::thread;
 use std::time::Duration;
 
@@ -49,12 +49,33 @@ fn frames_all_shows_the_jdk_excluded_code_and_pauses() {
         let has = |kind, start: &str| {
             of_kind(profile, kind).iter().any(|it| format!("{}.{}", it.class, it.name).starts_with(start))
         };
-        assert!(profile.gc_pauses.len() >= 3);
         has(Kind::Unprobed, "java.util.Arrays.sort")
             && has(Kind::Unprobed, "lib.Engine.run")
             && has(Kind::Native, "java.lang.Thread.sleep")
             && has(Kind::Gc, "")
     });
+}
+
+#[test]
+fn pauses_after_the_last_sample_are_kept() {
+    let profile = profile_of("interval=60s", "sleep 50 gc gc gc");
+    assert_eq!(profile.gc_pauses.len(), 3);
+    assert!(profile.gc_pauses.iter().all(|it| it.start_ns + it.duration_ns <= profile.run.duration_ns));
+}
+
+#[test]
+fn each_pause_is_in_one_of_the_dumps_that_reset() {
+    let place = Place::new();
+    let steps = format!("say ready {} say done echo", "gc ".repeat(300));
+    let mut running = Running::start(&mut place.java("file=p.json", &steps));
+    running.wait_for("ready");
+    let mut pauses = 0;
+    while !running.stdout().contains("done") {
+        run(&mut place.command(&format!("dump {} --reset -o part.json", running.pid()))).assert_success();
+        pauses += place.profile("part.json").gc_pauses.len();
+    }
+    running.finish().assert_success();
+    assert_eq!(pauses + place.profile("p.json").gc_pauses.len(), 300);
 }
 
 #[test]

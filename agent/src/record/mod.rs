@@ -20,6 +20,7 @@ use crate::probe::workers::{self, Worker};
 use crate::registry::{FIRST_ID, registry};
 use pprof_native::thread::OsThread;
 use pprof_options::{Options, glob_matches};
+use pprof_profile::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sampler::Watch;
 use std::sync::atomic::Ordering::Relaxed;
@@ -34,7 +35,7 @@ pub struct Recording {
     pub timings: FxHashMap<u32, MethodTimes>,
     pub tree: tree::Tree,
     pub timeline: timeline::Timeline,
-    pub gc_pauses: Vec<pprof_profile::Span>,
+    pub gc_pauses: Vec<Span>,
     /// The `threads=` globs that some thread has matched.
     pub matched_globs: FxHashSet<String>,
     pub samples: u64,
@@ -59,6 +60,7 @@ pub struct Recorder {
     pub recording: Recording,
     /// When the current stretch of recording began.
     since: Option<Instant>,
+    collected_at: Option<Instant>,
     thread_globs: Vec<String>,
     /// By worker index.
     watches: Vec<Watch>,
@@ -83,6 +85,8 @@ pub fn up_to_date(env: &Env) -> MutexGuard<'static, Recorder> {
     let workers = workers::all();
     workers.iter().for_each(|worker| worker.refresh_name(env));
     let mut recorder = recorder();
+    recorder.collected_at = Some(Instant::now());
+    recorder.collect_pauses();
     workers.iter().filter(|worker| worker.os_thread().is_some()).for_each(|worker| recorder.collect(worker));
     recorder
 }
@@ -98,11 +102,12 @@ impl Recorder {
         self.reset();
     }
 
+    /// Forgets what has been collected. The next recording begins there, so nothing falls between the two.
     pub fn reset(&mut self) {
         let timeline = timeline::Timeline::new(self.recording.timeline.slots);
         self.recording = Recording { timeline, ..Recording::default() };
         self.watches.clear();
-        self.since = self.since.map(|_| Instant::now());
+        self.since = self.since.and(self.collected_at);
     }
 
     pub fn start(&mut self) {
@@ -139,6 +144,21 @@ impl Recorder {
         self.gaps.iter_mut().for_each(|gaps| gaps.forget(worker.index));
         self.followed.retain(|thread, _| Some(*thread) != worker.os_thread());
         worker.vacate();
+    }
+
+    /// Takes the pauses that have ended, and returns whether one is going on.
+    fn collect_pauses(&mut self) -> bool {
+        let (pauses, recording) = (gc::take(), &mut self.recording);
+        if let Some(since) = self.since {
+            let recorded_ns = |at: Instant| (recording.earlier + (at - since)).as_nanos() as u64;
+            let spans = pauses.finished.iter().filter(|&&(_, end)| end > since).map(|&(start, end)| {
+                let start_ns = recorded_ns(start.max(since));
+                Span { start_ns, duration_ns: recorded_ns(end) - start_ns }
+            });
+            recording.gc_pauses.extend(spans);
+            recording.gc_pauses.truncate(gc::MAX_PAUSES);
+        }
+        pauses.current.is_some()
     }
 
     fn collect(&mut self, worker: &Worker) {

@@ -1,10 +1,10 @@
 //! One tick: a sample of each thread's shadow stack.
 
 use super::activity::Activity;
-use super::{Recorder, gc, watch_of};
+use super::{Recorder, watch_of};
 use crate::probe::block::Top;
 use crate::probe::workers::Worker;
-use pprof_profile::{PathTime, Span};
+use pprof_profile::PathTime;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -57,20 +57,16 @@ struct Tick {
 
 impl Recorder {
     pub(super) fn tick(&mut self, workers: &[&Worker], scratch: &mut Scratch) {
-        let pauses = gc::take();
-        let Some(since) = self.since else { return };
+        let in_pause = self.collect_pauses();
+        if !self.is_recording() {
+            return;
+        }
         let now_ns = self.recorded().as_nanos() as u64;
         let recording = &mut self.recording;
-        for (start, end) in pauses.finished {
-            if start >= since && recording.gc_pauses.len() < gc::MAX_PAUSES {
-                let start_ns = (recording.earlier + (start - since)).as_nanos() as u64;
-                recording.gc_pauses.push(Span { start_ns, duration_ns: (end - start).as_nanos() as u64 });
-            }
-        }
         let weight_ns = now_ns - std::mem::replace(&mut recording.ticked_ns, now_ns);
         recording.ticks += 1;
         recording.timeline.begin_tick(now_ns, now_ns / recording.ticks, &recording.tree);
-        let tick = Tick { now_ns, weight_ns, in_pause: pauses.current.is_some() };
+        let tick = Tick { now_ns, weight_ns, in_pause };
         workers.iter().for_each(|worker| self.sample(worker, &tick, scratch));
     }
 
