@@ -112,7 +112,7 @@ fn check_sees_probe_class(env: &Env, loader: &Object) -> Result<(), String> {
     let answer = workers::unobserved(env, || {
         let (class, name) = (env.find_class(c"java/lang/Class")?, env.string("java.lang.PprofProbe")?);
         let arguments = [Argument::Object(&name), Argument::Boolean(false), Argument::Object(loader)];
-        env.call_static(
+        env.call_static_for_object(
             &class,
             c"forName",
             c"(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;",

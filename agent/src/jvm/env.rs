@@ -1,7 +1,7 @@
 //! A thread's JNI interface, and references to Java objects.
 
 use super::{Error, Result, tool};
-use jvmti_bindings::sys::jni::{JNIEnv, jfieldID, jobject, jvalue};
+use jvmti_bindings::sys::jni::{JNIEnv, jfieldID, jmethodID, jobject, jvalue};
 use std::ffi::CStr;
 use std::ops::Deref;
 
@@ -148,13 +148,7 @@ impl Env {
             Int(NESTMATE_HIDDEN_STRONG),
             Null,
         ];
-        // SAFETY: the method is found by its descriptor, which the arguments follow.
-        unsafe {
-            let method =
-                jni!(self, GetStaticMethodID, loader.0, c"defineClass0".as_ptr(), descriptor.as_ptr());
-            self.check()?;
-            self.checked(jni!(self, CallStaticObjectMethodA, loader.0, method, values(&arguments).as_ptr()))
-        }
+        self.call_static_for_object(&loader, c"defineClass0", descriptor, &arguments)
     }
 
     /// An instance on which no constructor has run.
@@ -170,9 +164,7 @@ impl Env {
     }
 
     pub fn has_static_method(&self, class: &Object, name: &CStr, descriptor: &CStr) -> bool {
-        // SAFETY: `class` is a class, and the names end in NUL.
-        unsafe { jni!(self, GetStaticMethodID, class.0, name.as_ptr(), descriptor.as_ptr()) };
-        self.check().is_ok()
+        self.static_method(class, name, descriptor).is_ok()
     }
 
     pub fn reflect_field(&self, class: &Object, field: FieldId) -> Result<Local<'_>> {
@@ -205,7 +197,7 @@ impl Env {
         }
     }
 
-    /// Calls a static method that returns nothing or an object, and drops the result.
+    /// Calls a static method that returns nothing.
     pub fn call_static(
         &self,
         class: &Object,
@@ -213,17 +205,30 @@ impl Env {
         descriptor: &CStr,
         arguments: &[Argument],
     ) -> Result<()> {
-        let values = values(arguments);
+        let method = self.static_method(class, name, descriptor)?;
         // SAFETY: the method is found by its descriptor, which the arguments follow.
-        unsafe {
-            let method = jni!(self, GetStaticMethodID, class.0, name.as_ptr(), descriptor.as_ptr());
-            self.check()?;
-            if descriptor.to_bytes().ends_with(b")V") {
-                jni!(self, CallStaticVoidMethodA, class.0, method, values.as_ptr());
-                return self.check();
-            }
-            self.checked(jni!(self, CallStaticObjectMethodA, class.0, method, values.as_ptr())).map(drop)
-        }
+        unsafe { jni!(self, CallStaticVoidMethodA, class.0, method, values(arguments).as_ptr()) };
+        self.check()
+    }
+
+    pub fn call_static_for_object(
+        &self,
+        class: &Object,
+        name: &CStr,
+        descriptor: &CStr,
+        arguments: &[Argument],
+    ) -> Result<Local<'_>> {
+        let method = self.static_method(class, name, descriptor)?;
+        // SAFETY: the method is found by its descriptor, which the arguments follow.
+        self.checked(unsafe {
+            jni!(self, CallStaticObjectMethodA, class.0, method, values(arguments).as_ptr())
+        })
+    }
+
+    fn static_method(&self, class: &Object, name: &CStr, descriptor: &CStr) -> Result<jmethodID> {
+        // SAFETY: `class` is a class, and the names end in NUL.
+        let method = unsafe { jni!(self, GetStaticMethodID, class.0, name.as_ptr(), descriptor.as_ptr()) };
+        self.check().map(|()| method)
     }
 
     pub(super) fn construct(

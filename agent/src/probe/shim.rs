@@ -99,13 +99,14 @@ fn find_field(env: &Env) -> Option<StackSizeField> {
         (None, env.keep(&thread)?)
     };
     let field = env.field(&owner, c"stackSize", c"J").ok()?;
-    let reader = env.define_nestmate(
-        &thread,
-        "java/lang/PprofProbeReader",
-        &shim_classes::reader(tool::facts().java_version),
-    );
-    let reader = reader.ok().and_then(|class| env.keep(&class));
+    let reader = define_reader(env, &thread);
     (reader.is_some() || holder.is_none()).then_some(StackSizeField { reader, holder, owner, field })
+}
+
+fn define_reader(env: &Env, thread: &Object) -> Option<Global> {
+    const FIRST_WITH_HIDDEN_CLASSES: u32 = 15;
+    let java = Some(tool::facts().java_version).filter(|&java| java >= FIRST_WITH_HIDDEN_CLASSES)?;
+    env.keep(&*env.define_nestmate(thread, "java/lang/PprofProbeReader", &shim_classes::reader(java)).ok()?)
 }
 
 fn found() -> Option<&'static StackSizeField> {
