@@ -1,6 +1,7 @@
 //! Turns a recording, which knows methods by id, into a profile.
 
 use crate::jvm::{MethodName, tool};
+use crate::probe::workers::OUT_OF_ADDRESS_SPACE;
 use crate::record::{Recorder, Recording};
 use crate::registry::{Registry, registry};
 use crate::session::{Findings, Session};
@@ -8,6 +9,7 @@ use crate::{lock, measured, notes};
 use pprof_options::Mode;
 use pprof_profile::{Edge, Kind, Method, Node, PathTime, Profile, Run, Slice, Thread, Timeline, Track};
 use rustc_hash::FxHashMap;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub fn assemble(session: &Session, recorder: &Recorder) -> Profile {
     let (recording, mode) = (&recorder.recording, session.options.mode);
@@ -26,6 +28,7 @@ pub fn assemble(session: &Session, recorder: &Recorder) -> Profile {
     };
     builder.add_threads();
     builder.add_edges();
+    recording.strays.keys().for_each(|&id| _ = builder.method(id));
     if mode != Mode::Count {
         builder.add_timeline();
     }
@@ -86,9 +89,11 @@ impl Builder<'_> {
         *self.methods.entry(id).or_insert_with(|| {
             let entry = self.registry.get(id);
             let MethodName { class, name, descriptor } = entry.map(|entry| entry.name()).unwrap_or_default();
-            let relieved = self.findings.relieved.contains(&id);
-            let calls_at_least = relieved || self.findings.intrinsics.contains(&id);
             let kind = entry.map_or(Kind::Unprobed, |entry| entry.kind);
+            let calls_at_least = self.findings.relieved.contains(&id)
+                || self.findings.intrinsics.contains(&id)
+                || self.recording.strays.contains_key(&id)
+                || kind.has_probes() && OUT_OF_ADDRESS_SPACE.load(Relaxed);
             self.profile.methods.push(Method {
                 class,
                 name,

@@ -1,6 +1,6 @@
 //! What a reader must know about a profile that its figures do not show.
 
-use crate::probe::{shim, strays, workers};
+use crate::probe::{shim, workers};
 use crate::record::{Recording, gc, tree};
 use crate::registry::Registry;
 use crate::session::{Findings, MAX_SKIPPED, Session};
@@ -35,12 +35,11 @@ pub fn about(
 
     let sampled = session.options.mode != Mode::Count;
     let torn = recording.torn_samples as f64 * 100.0 / recording.samples.max(1) as f64;
-    let (out_of_space, strays) =
-        (workers::OUT_OF_ADDRESS_SPACE.load(Relaxed), strays::calls(registry.limit()));
+    let strays: u64 = recording.strays.values().sum();
     let limits = [
         (shim::is_portable(), "The portable probe was used, since the JVM's internals were not recognised or probe=portable was given. Counts are exact, but the overhead is several times higher.".into()),
-        (strays > 0 && !out_of_space, format!("At least {} calls are missing: they were made on threads before the JVM announced them, or after it announced their end. To count them, start the JVM with probe=checked.", format_count(strays))),
-        (out_of_space, "Some threads could get no address space for their counters, so their calls are missing. Raise ulimit -v.".into()),
+        (strays > 0, format!("At least {} calls are missing: they were made on threads before the JVM announced them, or after it announced their end. Their methods' counts are lower bounds. To count them, start the JVM with probe=checked.", format_count(strays))),
+        (workers::OUT_OF_ADDRESS_SPACE.load(Relaxed), "Some threads could get no address space for their counters, so their calls are missing and all counts are lower bounds. Raise ulimit -v.".into()),
         (recording.tree.coarsened, format!("There were more than {} call paths, so later ones lack some callers. Self times are unaffected.", format_count(tree::MAX_NODES as u64))),
         (recording.gc_pauses.len() >= gc::MAX_PAUSES, format!("Only the first {} GC pauses are shown.", format_count(gc::MAX_PAUSES as u64))),
         (findings.skipped.len() >= MAX_SKIPPED, format!("Only the first {} skipped methods are listed.", format_count(MAX_SKIPPED as u64))),

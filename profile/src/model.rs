@@ -148,7 +148,7 @@ pub struct Method {
     pub descriptor: String,
     pub kind: Kind,
     pub calls: u64,
-    /// The probe was taken out during the run, so `calls` is a lower bound.
+    /// Some calls ran without a probe or on a thread without counters, so `calls` is a lower bound.
     pub calls_at_least: bool,
     pub self_ns: u64,
     /// Time with the method anywhere on the stack, counted once under recursion.

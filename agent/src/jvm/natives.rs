@@ -38,9 +38,8 @@ extern "system" fn Java_java_lang_PprofProbe_stackSizeField(raw: *mut JNIEnv, _:
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_adopt(raw: *mut JNIEnv, _: jobject) -> u64 {
-    guarded(|| workers::with_current(&Env { raw }, |worker| shim::distance(worker.active_block())))
-        .flatten()
-        .unwrap_or(0)
+    let block = || workers::with_current(&Env { raw }, workers::Worker::active_block).or_else(shim::spare);
+    guarded(|| block().map(shim::distance)).flatten().unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]

@@ -148,6 +148,8 @@ pub struct Facts {
     pub command: String,
     /// The class of the system loader, if the program brings its own.
     pub system_loader: Option<String>,
+    /// The command line names or allows one. Up to JDK 17 a program can install one anyway.
+    pub allows_security_manager: bool,
     pub(super) carrier_of: Option<sys::jvmtiExtensionFunction>,
     pub(super) mounted_on: Option<sys::jvmtiExtensionFunction>,
 }
@@ -161,6 +163,7 @@ pub fn facts() -> &'static Facts {
         vm_version: property(c"java.vm.version").unwrap_or_default(),
         command: property(c"sun.java.command").unwrap_or_default(),
         system_loader: property(c"java.system.class.loader"),
+        allows_security_manager: property(c"java.security.manager").is_some_and(|value| value != "disallow"),
         carrier_of: extension_function("com.sun.hotspot.functions.GetCarrierThread"),
         mounted_on: extension_function("com.sun.hotspot.functions.GetVirtualThread"),
     });

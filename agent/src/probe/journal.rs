@@ -13,8 +13,8 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// In place of the id of an entered method.
 const EXIT: u64 = u64::MAX;
-/// Booking a journal takes a tenth of this. Any longer, the thread was waiting for a CPU, and its samples say so.
-const LONGEST_BOOKING_NS: u64 = 20_000;
+/// Booking takes less even when tables grow. Any longer, the thread was waiting for a CPU, and its samples say so.
+const LONGEST_BOOKING_NS: u64 = 500_000;
 
 #[inline]
 pub fn enter(worker: &Worker, id: u32) -> Top {
@@ -65,6 +65,14 @@ pub fn emptied(worker: &Worker) -> MutexGuard<'_, Stopwatch> {
     if std::mem::take(&mut stopwatch.booked_entries) != 0 {
         worker.block.journal().0.store(0, Relaxed);
     }
+    stopwatch
+}
+
+/// Like `booked`, and open calls have their time so far. The clock is read first, so the booking is no part of it.
+pub fn caught_up(worker: &Worker) -> MutexGuard<'_, Stopwatch> {
+    let reading = calibration::clock().map_or(0, FastClock::ticks);
+    let mut stopwatch = booked(worker);
+    stopwatch.run_until(reading, calibration::cost());
     stopwatch
 }
 

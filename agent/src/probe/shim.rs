@@ -27,10 +27,20 @@ struct StackSizeField {
 static FIELD: OnceLock<Option<StackSizeField>> = OnceLock::new();
 static DEFINED: OnceLock<Global> = OnceLock::new();
 static ORIGIN: OnceLock<Block> = OnceLock::new();
+static SPARE: OnceLock<Block> = OnceLock::new();
 
-/// The block at distance 0: where a thread's probes write if it has no block, or no one has led them to it.
+/// The block at distance 0: where a thread's probes write if no one has led them to its own.
 pub fn origin() -> Block {
     *ORIGIN.get().expect("made before the class is defined")
+}
+
+pub fn is_defined() -> bool {
+    DEFINED.get().is_some()
+}
+
+/// Shared by the threads that could get no block, and never read. Unlike the origin, it passes the probes' tag test.
+pub fn spare() -> Option<Block> {
+    SPARE.get().copied()
 }
 
 /// What leads probes to `block`.
@@ -44,15 +54,15 @@ pub fn is_portable() -> bool {
 
 /// Defines the class, once. With `portable`, or on an unknown JVM, probes ask for their block through JNI.
 pub fn define(env: &Env, portable: bool) -> Result<(), String> {
-    if DEFINED.get().is_some() {
+    if is_defined() {
         return Ok(());
     }
     // An odd number of cache lines, new in each process, so that no stack size that a program asks for looks like
     // a distance.
     let random = ((RandomState::new().hash_one(0) as usize % (1 << 18)) | 1) * 64;
-    let origin = Block::low(SLACK + random, SLACK)
-        .map_err(|error| format!("cannot reserve address space for counters: {error}"))?;
-    let _ = ORIGIN.set(origin);
+    let no_room = |error| format!("cannot reserve address space for counters: {error}");
+    let _ = ORIGIN.set(Block::low(SLACK + random, SLACK).map_err(no_room)?);
+    let _ = SPARE.set(Block::new().map_err(no_room)?);
     let class = env.define_boot_class(c"java/lang/PprofProbe", &shim_classes::probe(tool::facts().java_version)).map_err(|error| {
         format!("cannot define the probe class ({error}); if another copy of the agent is loaded, use that one")
     })?;

@@ -96,6 +96,13 @@ impl Stopwatch {
         self.close_above(top, |ticks| clock.to_ns(ticks));
     }
 
+    /// Lets the open calls run until `reading`.
+    pub fn run_until(&mut self, reading: u64, cost: ProbeCost) {
+        if !self.frames.is_empty() && reading > self.last_reading {
+            self.advance(reading, self.last_event, cost);
+        }
+    }
+
     /// Leaves out `ticks` that the agent has spent since the last reading.
     pub fn skip(&mut self, ticks: u64) {
         self.last_reading += ticks;
@@ -192,9 +199,6 @@ impl Stopwatch {
     }
 
     fn account_open_calls(&mut self) {
-        if let Some(clock) = calibration::clock().filter(|_| !self.frames.is_empty()) {
-            self.advance(clock.ticks(), self.last_event, calibration::cost());
-        }
         (0..self.frames.len()).rev().for_each(|index| self.account(index));
     }
 

@@ -1,8 +1,9 @@
 //! Calls that landed in the origin block, which belongs to no thread. They are missing from the profile.
 
 use super::block::{EdgeKey, MAX_METHODS};
+use super::ledger::Ledger;
 use super::shim;
-use crate::registry::FIRST_ID;
+use crate::registry::{FIRST_ID, registry};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Counts the call if `entry` is in the origin block, whose cache of edges stays empty.
@@ -15,7 +16,13 @@ pub fn count_edge(entry: usize, key: EdgeKey) -> bool {
     is_stray
 }
 
-/// A lower bound, since threads may have overwritten each other's counts. Every id is below `limit`.
-pub fn calls(limit: usize) -> u64 {
-    shim::origin().counters(limit)[FIRST_ID as usize..].iter().map(|calls| calls.load(Relaxed)).sum()
+/// Each method's calls since `ledger` was last used. Lower bounds, since threads may overwrite each other's counts.
+pub fn harvest(ledger: &mut Ledger) -> Vec<(u32, u64)> {
+    if !shim::is_defined() {
+        return Vec::new();
+    }
+    let limit = registry().limit();
+    let mut calls = ledger.harvest(shim::origin(), limit).calls;
+    calls.retain(|&(id, _)| id >= FIRST_ID);
+    calls
 }

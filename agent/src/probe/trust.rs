@@ -17,8 +17,9 @@ pub fn is_granted() -> bool {
 
 /// For a JVM that started with the agent, once all its threads have blocks and before the probe class is initialised.
 pub fn consider(options: &Options) {
-    // The JDK's own code runs on a native thread that is still attaching.
-    let wanted = options.probe == Probe::Fast && !options.filter.names_jdk();
+    // The JDK's own code runs on a native thread that is still attaching, and calls the security manager.
+    let runs_while_attaching = options.filter.names_jdk() || tool::facts().allows_security_manager;
+    let wanted = options.probe == Probe::Fast && !runs_while_attaching;
     TRUSTED.store(wanted && announces_every_thread() && is_only_native_agent(), Relaxed);
 }
 

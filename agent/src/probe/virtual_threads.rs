@@ -57,7 +57,7 @@ fn lift(worker: &Worker) -> Option<Box<Parked>> {
         epoch: EPOCH.load(Relaxed),
         top,
         frames,
-        open_calls: journal::booked(worker).suspend(),
+        open_calls: journal::caught_up(worker).suspend(),
     }))
 }
 

@@ -48,6 +48,8 @@ pub static OUT_OF_ADDRESS_SPACE: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static CURRENT: Cell<Option<&'static Worker>> = const { Cell::new(None) };
+    /// The thread could get no block. Asking again at each probe would cost a system call.
+    static REFUSED: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Worker {
@@ -85,7 +87,7 @@ impl Worker {
         if !self.is_muted() {
             return self.block;
         }
-        *self.scratch.get_or_init(|| Block::new().unwrap_or_else(|_| shim::origin()))
+        *self.scratch.get_or_init(|| Block::new().ok().or_else(shim::spare).unwrap_or_else(shim::origin))
     }
 
     pub fn set_muted(&self, env: &Env, muted: bool) {
@@ -158,8 +160,13 @@ pub fn with_current<T>(env: &Env, work: impl FnOnce(&'static Worker) -> T) -> Op
 
 #[cold]
 fn adopt_current(env: &Env) -> Option<&'static Worker> {
-    let worker = worker_for(OsThread::current())?;
-    CURRENT.set(Some(worker));
+    if REFUSED.get() {
+        return None;
+    }
+    let Some(worker) = claim_worker() else {
+        shim::direct(env, &*env.current_platform_thread()?, shim::spare());
+        return None;
+    };
     if worker.thread().is_none()
         && let Some(thread) = env.current_platform_thread()
     {
@@ -168,18 +175,23 @@ fn adopt_current(env: &Env) -> Option<&'static Worker> {
     Some(worker)
 }
 
+fn claim_worker() -> Option<&'static Worker> {
+    let worker = worker_for(OsThread::current());
+    CURRENT.set(worker);
+    REFUSED.set(worker.is_none());
+    worker
+}
+
 /// Gives a thread its block before it runs Java code. The probes' slow path is then never taken, and the JIT
 /// leaves it out of the code that it compiles.
 pub fn thread_started(env: &Env, thread: &Object) {
-    let worker = worker_for(OsThread::current());
-    CURRENT.set(worker);
-    match worker {
+    match claim_worker() {
         Some(worker) => {
             // A native thread has run its own constructor, and perhaps left a frame of that here.
             worker.block.set_top(Top::default());
             worker.bind(env, thread);
         }
-        None => shim::direct(env, thread, None),
+        None => shim::direct(env, thread, shim::spare()),
     }
 }
 

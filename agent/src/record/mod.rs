@@ -14,9 +14,10 @@ pub mod tree;
 use crate::jvm::Env;
 use crate::lock;
 use crate::probe::block::EdgeKey;
-use crate::probe::journal;
+use crate::probe::ledger::Ledger;
 use crate::probe::stopwatch::{EdgeTimes, MethodTimes};
 use crate::probe::workers::{self, Worker};
+use crate::probe::{journal, strays};
 use crate::registry::{FIRST_ID, registry};
 use pprof_native::thread::OsThread;
 use pprof_options::{Options, glob_matches};
@@ -36,6 +37,8 @@ pub struct Recording {
     pub tree: tree::Tree,
     pub timeline: timeline::Timeline,
     pub gc_pauses: Vec<Span>,
+    /// Calls that were made on no known thread, and so are in no row.
+    pub strays: FxHashMap<u32, u64>,
     /// The `threads=` globs that some thread has matched.
     pub matched_globs: FxHashSet<String>,
     pub samples: u64,
@@ -64,6 +67,7 @@ pub struct Recorder {
     thread_globs: Vec<String>,
     /// By worker index.
     watches: Vec<Watch>,
+    stray_ledger: Ledger,
     known_stacks: known_stacks::KnownStacks,
     gaps: Option<gaps::Gaps>,
     /// The frame that stands for a GC pause, if those are shown.
@@ -87,6 +91,7 @@ pub fn up_to_date(env: &Env) -> MutexGuard<'static, Recorder> {
     let mut recorder = recorder();
     recorder.collected_at = Some(Instant::now());
     recorder.collect_pauses();
+    recorder.collect_strays();
     workers.iter().filter(|worker| worker.os_thread().is_some()).for_each(|worker| recorder.collect(worker));
     recorder
 }
@@ -161,10 +166,17 @@ impl Recorder {
         pauses.current.is_some()
     }
 
+    fn collect_strays(&mut self) {
+        let calls = strays::harvest(&mut self.stray_ledger);
+        if self.is_recording() {
+            calls.into_iter().for_each(|(id, calls)| *self.recording.strays.entry(id).or_default() += calls);
+        }
+    }
+
     fn collect(&mut self, worker: &Worker) {
         let limit = registry().limit();
         let counted = lock(&worker.ledger).harvest(worker.block, limit);
-        let timed = journal::booked(worker).harvest();
+        let timed = journal::caught_up(worker).harvest();
         let counted_edges =
             counted.edges.iter().map(|&(key, calls)| (key, EdgeTimes { calls, ..EdgeTimes::default() }));
         let edges: Vec<_> =

@@ -65,9 +65,11 @@ impl Recorder {
         let recording = &mut self.recording;
         let weight_ns = now_ns - std::mem::replace(&mut recording.ticked_ns, now_ns);
         recording.ticks += 1;
-        recording.timeline.begin_tick(now_ns, now_ns / recording.ticks, &recording.tree);
+        let interval_ns = recording.interval_ns();
+        recording.timeline.begin_tick(now_ns, interval_ns);
         let tick = Tick { now_ns, weight_ns, in_pause };
         workers.iter().for_each(|worker| self.sample(worker, &tick, scratch));
+        self.recording.timeline.end_tick(interval_ns, &self.recording.tree);
     }
 
     fn sample(&mut self, worker: &Worker, tick: &Tick, scratch: &mut Scratch) {

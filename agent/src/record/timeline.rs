@@ -24,10 +24,7 @@ impl Timeline {
     }
 
     /// `interval_ns` is the time between ticks so far.
-    pub fn begin_tick(&mut self, now_ns: u64, interval_ns: u64, tree: &Tree) {
-        while self.slots_used > self.slots {
-            self.thin(self.step_ns.unwrap_or(interval_ns.max(1)).saturating_mul(2), tree);
-        }
+    pub fn begin_tick(&mut self, now_ns: u64, interval_ns: u64) {
         let due =
             self.step_ns.is_none_or(|step| now_ns + interval_ns / 2 >= self.covered_ns.saturating_add(step));
         self.window = (due && now_ns > self.covered_ns)
@@ -43,6 +40,13 @@ impl Timeline {
         let slice = Slice { start_ns, duration_ns: end_ns - start_ns, node, waiting };
         let joined = append(&mut self.tracks.entry(track).or_default().slices, slice);
         self.slots_used += if joined { u64::from(!waiting) } else { tree.nodes[node as usize].depth.into() };
+    }
+
+    /// Thins the buffer if the tick has overfilled it.
+    pub fn end_tick(&mut self, interval_ns: u64, tree: &Tree) {
+        while self.slots_used > self.slots {
+            self.thin(self.step_ns.unwrap_or(interval_ns.max(1)).saturating_mul(2), tree);
+        }
     }
 
     /// Names a thread's track, or drops it if the thread is not wanted.
@@ -104,9 +108,10 @@ mod tests {
         let mut random = 1u64;
         for tick in 1..=500_000 {
             random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            timeline.begin_tick(tick * 1000, 1000, &tree);
+            timeline.begin_tick(tick * 1000, 1000);
             timeline.add(&mut track, nodes[usize::from(random >> 62 == 0)], false, &tree);
-            assert!(timeline.slots_used <= 10_002);
+            timeline.end_tick(1000, &tree);
+            assert!(timeline.slots_used <= 10_000);
         }
         let slices = &timeline.tracks[&track.unwrap()].slices;
         assert!(slices.windows(2).all(|pair| pair[0].start_ns + pair[0].duration_ns == pair[1].start_ns));

@@ -56,7 +56,7 @@ impl Diff {
             }
             if profile.methods.iter().any(|it| it.calls_at_least) {
                 return Err(format!(
-                    "{label} has \"at least\" counts; record it without budget= and without the JDK's classes"
+                    "{label} has \"at least\" counts; record it without budget= and without the JDK's classes, and heed its notes"
                 ));
             }
         }

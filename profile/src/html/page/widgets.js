@@ -24,7 +24,7 @@ export const KINDS = {
 };
 
 export const WHY_AT_LEAST = report.mode
-  ? "A lower bound: a probe was taken out during the run, or the JIT may have replaced the method. The time of uncounted calls is the caller's."
+  ? "A lower bound: a probe was taken out during the run, the JIT may have replaced the method, or a thread had no counters. The time of uncounted calls is the caller's."
   : "A lower bound: the imported file does not count calls from code that was not traced.";
 
 /** The name finds the method again in a later report, where its number differs.

@@ -1,0 +1,19 @@
+package app;
+
+import java.security.Permission;
+
+/** A security manager, which is asked about each new thread: by one that attaches, before the JVM announces it. */
+@SuppressWarnings("removal")
+public class Guard extends SecurityManager {
+    @Override
+    public void checkPermission(Permission permission) {}
+
+    @Override
+    public void checkAccess(ThreadGroup group) {
+        System.out.println("asked");
+    }
+
+    public static void main(String[] args) {
+        System.setSecurityManager(new Guard());
+    }
+}
