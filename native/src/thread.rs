@@ -84,7 +84,8 @@ mod tests {
             !other.is_runnable()
         }));
         assert!(me.is_runnable() && OsThread::all().contains(&other));
-        assert!(me.cpu_ns() < me.cpu_ns());
+        let before = me.cpu_ns();
+        assert!((0..1_000_000).any(|_| me.cpu_ns() > before));
         drop(release);
         blocked.unwrap().join().unwrap();
     }

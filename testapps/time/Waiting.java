@@ -31,7 +31,7 @@ public class Waiting {
     // expect doze 1
     // time 5 * total(doze) < waiting(doze)
     static Void doze() throws InterruptedException {
-        Thread.sleep(250);
+        Thread.sleep(1000);
         return null;
     }
 
@@ -60,6 +60,8 @@ public class Waiting {
                 pool.submit(Waiting::doze);
                 pool.submit(Waiting::blocked);
                 busy();
+                // The end of a wait is known only to the nearest sample, which may be late.
+                Thread.sleep(700);
             }
             for (int i = 0; i < 4; i++) JOBS.add("stop");
             peer.getOutputStream().write(1);

@@ -38,9 +38,10 @@ fn excluded_time_goes_to_its_package_or_to_the_caller() {
         holds_the_callback && own_time(package) > own(profile, "spin").max(own(profile, "runEngine"))
     });
 
-    let profile = profile_of("exclude=lib,excluded=caller", "engine 600");
-    assert!(of_kind(&profile, Kind::Package).is_empty());
-    assert!(own(&profile, "runEngine") > own(&profile, "spin"));
+    assert_sampled("exclude=lib,excluded=caller", "engine 600", |profile| {
+        assert!(of_kind(profile, Kind::Package).is_empty());
+        own(profile, "runEngine") > own(profile, "spin")
+    });
 }
 
 #[test]
@@ -95,9 +96,14 @@ fn a_budget_takes_probes_out_of_the_most_called_code() {
 fn delay_skips_the_start() {
     let place = Place::new();
     let mut running =
-        Running::start(&mut place.java("file=p.json,delay=3s", "tick 5 say ready echo tick 60"));
+        Running::start(&mut place.java("file=p.json,delay=6s", "tick 5 say ready echo tick 60"));
     running.wait_for("ready");
-    thread::sleep(Duration::from_millis(3500));
+    let has_begun = |_| {
+        thread::sleep(Duration::from_millis(500));
+        run(&mut place.command(&format!("dump {} -o part.json", running.pid()))).assert_success();
+        place.profile("part.json").run.duration_ns > 0
+    };
+    assert!((0..120).any(has_begun));
     running.finish().assert_success();
     assert_eq!(calls(&place.profile("p.json"), TICK), 60);
 }
@@ -105,7 +111,7 @@ fn delay_skips_the_start() {
 #[test]
 fn duration_ends_the_recording_and_writes_it() {
     let place = Place::new();
-    let running = Running::start(&mut place.java("file=p.json,duration=3s", "tick 5 echo tick 60"));
+    let running = Running::start(&mut place.java("file=p.json,duration=6s", "tick 5 echo tick 60"));
     await_ticks(&place.path("p.json"), 5);
     running.finish().assert_success();
     assert_eq!(calls(&place.profile("p.json"), TICK), 5);

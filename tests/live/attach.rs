@@ -54,7 +54,7 @@ fn shows_the_time_of_a_method_that_was_already_running() {
 #[test]
 fn the_agent_detaches_by_itself_when_the_command_is_killed() {
     let mut target = Target::service(Jdk::usual(), &[]);
-    let mut attach = Running::start(&mut target.command("attach", &["--duration", "2s"]));
+    let mut attach = Running::start(&mut target.command("attach", &["--duration", "6s"]));
     attach.wait_for("recording for");
     attach.signal("KILL");
     eventually(|| target.run("dump", &[]).stderr.contains("is not being profiled"));

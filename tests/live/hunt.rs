@@ -157,7 +157,7 @@ fn proves_nothing_without_consent() {
 fn starts_and_stops_a_command() {
     let java = java(Jdk::usual(), &["live.Planted", "endless"]);
     let mut hunt = pprof_jvm();
-    hunt.args(["hunt", "--after", "1s", "--window", "500ms", "--", "sh", "-c", "\"$@\"; true", "sh"]);
+    hunt.args(["hunt", "--after", "5s", "--window", "500ms", "--", "sh", "-c", "\"$@\"; true", "sh"]);
     let mut hunt = Running::start(hunt.arg(java.get_program()).args(java.get_args()));
     hunt.wait_for("Stopping the command");
     eventually(|| hunt.has_ended());

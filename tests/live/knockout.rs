@@ -29,7 +29,7 @@ fn changes_the_result_until_it_is_interrupted() {
 #[test]
 fn the_agent_restores_the_method_when_the_command_is_killed() {
     let mut target = Target::service(Jdk::usual(), &[]);
-    knock_out(&target, &["live.Service.price", "--for", "3s"]).signal("KILL");
+    knock_out(&target, &["live.Service.price", "--for", "6s"]).signal("KILL");
     assert_eq!(target.ask(1), "0 null;");
     eventually(|| target.ask(1) == AS_WRITTEN);
 }

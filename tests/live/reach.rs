@@ -107,6 +107,10 @@ fn commands_that_come_at_once_or_during_start_up_send_one_signal() {
     for jdk in extreme_jdks() {
         let mut process = Running::start(&mut java(jdk, &["live.Service"]));
         let pid = process.pid().to_string();
+        // The kernel renames the child only after `spawn` may have returned.
+        while fs::read_to_string(format!("/proc/{pid}/comm")).unwrap() != "java\n" {
+            std::thread::yield_now();
+        }
         let hunts = [(); 4].map(|()| Running::start(pprof_jvm().args(["hunt", &pid, "--window", "100ms"])));
         for output in hunts.map(Running::finish) {
             assert!(output.stdout.contains("other threads"), "{output}");

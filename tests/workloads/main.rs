@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 const JARS: [&str; 7] =
     ["xercesImpl", "jdom1", "h2", "js", "jackson-databind", "jackson-core", "jackson-annotations"];
 
-/// Runs one round in `directory` and returns the checksum line. `None` if the test is skipped.
-fn one_round(workload: &str, flags: &[String], directory: &Path) -> Option<String> {
+/// Runs the workload in `directory` and returns the checksum line. `None` if the test is skipped.
+fn checksum_of(workload: &str, flags: &[String], directory: &Path) -> Option<String> {
     let jdk = Jdk::at_least(17)?;
     let mut path = JARS.map(|jar| PathBuf::from(format!("/usr/share/java/{jar}.jar"))).to_vec();
     if let Some(missing) = path.iter().find(|jar| !jar.exists()) {
@@ -21,17 +21,19 @@ fn one_round(workload: &str, flags: &[String], directory: &Path) -> Option<Strin
     }
     let sources = files_under(repository("bench/src/bench"), "java");
     path.push(jdk.compile(&sources, &["-cp", class_path(&path).to_str()?]));
+    // One round of `split` has too few samples on a crowded machine.
+    let rounds = if workload == "split" { "6" } else { "1" };
     let mut java = jdk.java();
     java.current_dir(directory).args(flags).arg("-cp").arg(class_path(path));
-    Some(run(java.args(["bench.Main", workload, "1"])).assert_success().stdout.clone())
+    Some(run(java.args(["bench.Main", workload, rounds])).assert_success().stdout.clone())
 }
 
 fn profile_with_same_checksum(workload: &str, mode: &str) -> Option<Profile> {
     let directory = tempfile::tempdir().unwrap();
     let flags = [agent_flag(&format!("mode={mode},file=profile.json"))];
-    let plain = one_round(workload, &[], directory.path())?;
+    let plain = checksum_of(workload, &[], directory.path())?;
     assert!(plain.starts_with(workload), "{plain}");
-    assert_eq!(one_round(workload, &flags, directory.path())?, plain);
+    assert_eq!(checksum_of(workload, &flags, directory.path())?, plain);
     let profile = load_profile(directory.path().join("profile.json"));
     assert_eq!(calls(&profile, "bench.Main.main"), 1);
     assert_eq!(profile.skipped, []);
@@ -74,7 +76,7 @@ fn every_count_on_xml_equals_the_jvms_own() {
     let Some(judge) = native_library(&repository("tests/workloads/judge.c")) else { return };
     let directory = tempfile::tempdir().unwrap();
     let flags = [format!("-agentpath:{}=judged.txt", judge.display())];
-    let Some(checksum) = one_round("xml", &flags, directory.path()) else { return };
+    let Some(checksum) = checksum_of("xml", &flags, directory.path()) else { return };
     let mut judged = BTreeMap::new();
     for line in fs::read_to_string(directory.path().join("judged.txt")).unwrap().lines() {
         let (calls, method) = line.split_once(' ').unwrap();
@@ -84,7 +86,7 @@ fn every_count_on_xml_equals_the_jvms_own() {
 
     for mode in ["count", "time", "graph", "exact"] {
         let flags = [agent_flag(&format!("mode={mode},file=profile.json"))];
-        assert_eq!(one_round("xml", &flags, directory.path()).unwrap(), checksum);
+        assert_eq!(checksum_of("xml", &flags, directory.path()).unwrap(), checksum);
         let counted = counts_of(&load_profile(directory.path().join("profile.json")));
         let methods: BTreeSet<_> = judged.keys().chain(counted.keys()).collect();
         let differences: Vec<_> = methods

@@ -16,6 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 public class Planted {
     static volatile long rounds;
     static volatile boolean right;
+    static volatile boolean isInEndlessLoop;
     static volatile long sink;
 
     interface Work {
@@ -57,8 +58,13 @@ public class Planted {
         }
 
         long hot(long seed) {
-            long end = System.nanoTime() + 3_000_000;
-            while (System.nanoTime() < end) sink = innocent(seed);
+            // A longer step was spent waiting for a CPU, and must not make the call cheaper.
+            for (long left = 3_000_000, last = System.nanoTime(); left > 0; ) {
+                sink = innocent(seed);
+                long now = System.nanoTime();
+                left -= Math.min(now - last, 200_000);
+                last = now;
+            }
             return seed + 1;
         }
 
@@ -74,6 +80,7 @@ public class Planted {
         }
 
         long hot(long seed) {
+            isInEndlessLoop = true;
             while (true) sink = seed = seed * 31 ^ seed >>> 7;
         }
     }
@@ -217,7 +224,7 @@ public class Planted {
         Thread burner = kind.equals("virtual")
                 ? (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task)
                 : start("burner", task);
-        while (rounds < 100 && !kind.equals("endless") && !kind.equals("garbage")) Thread.sleep(10);
+        while (rounds < 100 && !isInEndlessLoop && !kind.equals("garbage")) Thread.sleep(10);
         System.out.println("ready");
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
