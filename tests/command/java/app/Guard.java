@@ -2,7 +2,7 @@ package app;
 
 import java.security.Permission;
 
-/** A security manager, which is asked about each new thread: by one that attaches, before the JVM announces it. */
+/** A security manager, which is asked about each new thread. On JDK 17 one that attaches asks before it is announced. */
 @SuppressWarnings("removal")
 public class Guard extends SecurityManager {
     @Override
@@ -15,5 +15,6 @@ public class Guard extends SecurityManager {
 
     public static void main(String[] args) {
         System.setSecurityManager(new Guard());
+        new Thread("never started");
     }
 }
