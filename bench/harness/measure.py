@@ -1,10 +1,11 @@
-"""Runs commands in turn, so that a change in the machine's speed falls on all of them alike."""
+"""Runs commands in turn or at once, so that a change in the machine's speed falls on all of them alike."""
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from .setup import WORK, Jdk
@@ -55,9 +56,16 @@ def interleaved(commands: dict[str, list[str]], runs: int) -> dict[str, list[Run
     return results
 
 
-def spread(values: list[float]) -> float:
-    """Half the range, as a share of the median."""
-    return (max(values) - min(values)) / 2 / statistics.median(values)
+def at_once(commands: dict[str, list[str]], runs: int) -> dict[str, list[Run]]:
+    with ThreadPoolExecutor(len(commands)) as pool:
+        turns = [list(pool.map(run, commands.values())) for _ in range(runs)]
+    return {name: [turn[index] for turn in turns] for index, name in enumerate(commands)}
+
+
+def with_spread(figure: str, values: list[float]) -> str:
+    """Adds half the range of the values, as a share of their median."""
+    spread = (max(values) - min(values)) / 2 / statistics.median(values)
+    return f"{figure} ±{spread:.0%}" if len(values) > 1 else figure
 
 
 def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:

@@ -1,10 +1,10 @@
 """Whole-process slowdown of each mode and each peer, and the slowdown once a run has settled."""
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from statistics import geometric_mean, median
 
-from .measure import MODES, Run, Settings, interleaved, print_table, run, spread
+from .measure import MODES, Run, Settings, at_once, interleaved, print_table, run, with_spread
 from .setup import MAIN_WORKLOADS, WORK, main_class_path, maven, program
 
 PEERS = ["jacoco", "jfr", "async-profiler"]
@@ -39,7 +39,10 @@ def measure(settings: Settings, workload: str) -> dict[str, list[Run]]:
     arguments = program(settings.jdk, workload, settings.rounds)
     commands = {variant: command(settings, variant, arguments) for variant in settings.variants}
     usable = {variant: line for variant, line in commands.items() if line}
-    results = interleaved({"plain": settings.java(None, *arguments), **usable}, settings.runs)
+    return with_same_output(workload, interleaved({"plain": settings.java(None, *arguments), **usable}, settings.runs))
+
+
+def with_same_output(workload: str, results: dict[str, list[Run]]) -> dict[str, list[Run]]:
     expected = results["plain"][0].stdout
     for variant, runs in results.items():
         if any(not one.stdout.endswith(expected) for one in runs):
@@ -60,7 +63,7 @@ def whole_process(settings: Settings) -> None:
         def cell(workload: str, variant: str) -> str:
             times = seconds(workload, variant)
             figure = f"{median(times):.2f} s" if variant == "plain" else f"{ratio(workload, variant):.2f}"
-            return figure + (f" ±{spread(times):.0%}" if len(times) > 1 else "")
+            return with_spread(figure, times)
 
         def mean(variant: str) -> str:
             return f"**{geometric_mean(ratio(w, variant) for w in main):.2f}**" if main and variant != "plain" else ""
@@ -75,42 +78,45 @@ def whole_process(settings: Settings) -> None:
             print(f"\nThe overhead of {fastest} is {overhead[fastest] / overhead['time']:.0f} times that of time.")
 
 
+def print_ratios(settings: Settings, what: str, ratios: dict[str, dict[str, list[float]]]) -> None:
+    """`ratios` has each run's, by workload and then by variant."""
+    def row(variant: str) -> list[str]:
+        cells = [of_workload[variant] for of_workload in ratios.values()]
+        return [variant, *(with_spread(f"{median(cell):.2f}", cell) for cell in cells),
+                f"**{geometric_mean(map(median, cells)):.2f}**"]
+
+    title = f"{what} over that of a plain JVM running at once, JDK {settings.jdk.version}, median of {settings.runs} ± half the range"
+    print_table(title, ["", *ratios, "geometric mean"], [row(variant) for variant in next(iter(ratios.values()), {})])
+
+
+def over_plain(results: dict[str, list[Run]], figure: Callable[[Run], float]) -> dict[str, list[float]]:
+    return {variant: [figure(one) / figure(plain) for one, plain in zip(runs, results["plain"])]
+            for variant, runs in results.items() if variant != "plain"}
+
+
 def together(settings: Settings) -> None:
     """CPU time with the plain JVM and each mode running at once, so that the machine's changes of speed cancel."""
-    variants = [variant for variant in settings.variants if variant in MODES and variant != "exact"]
-    workloads = [workload for workload in settings.workloads if workload in MAIN_WORKLOADS]
+    modes = [variant for variant in settings.variants if variant in MODES and variant != "exact"]
     # Sharing the CPUs stretches each run. A longer interval keeps its number of samples as it would be alone.
-    interval = f"interval={1 + len(variants)}ms"
-    ratios: dict[str, list[list[float]]] = {variant: [] for variant in variants}
-    for workload in workloads:
+    variants = {"plain": None, **{mode: f"mode={mode},interval={1 + len(modes)}ms" for mode in modes}}
+
+    def ratios(workload: str) -> dict[str, list[float]]:
         arguments = program(settings.jdk, workload, settings.rounds)
-        commands = [settings.java(None, *arguments),
-                    *(settings.java(f"mode={mode},{interval}", *arguments, output=f"{mode}.txt") for mode in variants)]
-        with ThreadPoolExecutor(len(commands)) as pool:
-            turns = [list(pool.map(run, commands)) for _ in range(settings.runs)]
-        for index, variant in enumerate(variants, 1):
-            if any(turn[index].stdout != turn[0].stdout for turn in turns):
-                sys.exit(f"{variant} changed the output of {workload}")
-            ratios[variant].append([turn[index].cpu / turn[0].cpu for turn in turns])
-    rows = [[variant, *(f"{median(cell):.2f} ±{spread(cell):.0%}" for cell in row), f"**{geometric_mean(map(median, row)):.2f}**"]
-            for variant, row in ratios.items()]
-    title = f"CPU time over that of a plain JVM running at once, JDK {settings.jdk.version}, median of {settings.runs} ± half the range"
-    print_table(title, ["", *workloads, "geometric mean"], rows)
+        commands = {name: settings.java(options, *arguments, output=f"{name}.txt") for name, options in variants.items()}
+        return over_plain(with_same_output(workload, at_once(commands, settings.runs)), lambda one: one.cpu)
+
+    print_ratios(settings, "CPU time", {w: ratios(w) for w in settings.workloads if w in MAIN_WORKLOADS})
 
 
 def settled(settings: Settings) -> None:
-    """The time of a round after the JIT and the budget have done their work."""
-    seconds = 21
+    """The CPU time of a round after the JIT and the budget have done their work."""
+    seconds = 30
     variants = {"plain": None, "budget=10%": "budget=10%"}
-    workloads = [workload for workload in settings.workloads if workload in MAIN_WORKLOADS]
-    ratios: dict[str, list[float]] = {variant: [] for variant in variants if variant != "plain"}
-    for workload in workloads:
+
+    def ratios(workload: str) -> dict[str, list[float]]:
         arguments = ["-cp", main_class_path(settings.jdk), "bench.Settled", workload.capitalize(), str(seconds)]
-        commands = {variant: settings.java(options, *arguments) for variant, options in variants.items()}
-        rounds = {variant: median(int(one.stdout) for one in runs)
-                  for variant, runs in interleaved(commands, settings.runs).items()}
-        for variant, row in ratios.items():
-            row.append(rounds[variant] / rounds["plain"])
-    rows = [[variant, *(f"{ratio:.2f}" for ratio in row), f"**{geometric_mean(row):.2f}**"] for variant, row in ratios.items()]
-    title = f"Time of a round in the last third of {seconds} s, over the plain JVM's, JDK {settings.jdk.version}"
-    print_table(title, ["", *workloads, "geometric mean"], rows)
+        commands = {name: settings.java(options, *arguments) for name, options in variants.items()}
+        return over_plain(at_once(commands, settings.runs), lambda one: int(one.stdout))
+
+    print_ratios(settings, f"CPU time of a round in the last third of {seconds} s",
+                 {w: ratios(w) for w in settings.workloads if w in MAIN_WORKLOADS})

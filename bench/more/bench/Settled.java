@@ -1,21 +1,28 @@
 package bench;
 
-import java.util.Arrays;
-
-/** {@code bench.Settled CLASS SECONDS}: repeats a workload, and prints its median nanoseconds a round in the last third. */
+/**
+ * {@code bench.Settled CLASS SECONDS}: repeats a workload, and prints the nanoseconds of CPU time that the whole
+ * process used for a round in the last third.
+ */
 public final class Settled {
     public static void main(String[] args) throws Exception {
         Main.Workload workload = (Main.Workload) Class.forName("bench." + args[0]).getDeclaredConstructor().newInstance();
-        long length = Long.parseLong(args[1]) * 1_000_000_000;
-        long[] rounds = new long[100_000];
-        int kept = 0;
-        for (long begin = System.nanoTime(), start = begin; start - begin < length || kept == 0; start = System.nanoTime()) {
+        long third = Long.parseLong(args[1]) * 1_000_000_000 / 3;
+        repeat(workload, 2 * third);
+        long before = cpuNanos();
+        long rounds = repeat(workload, third);
+        System.out.println((cpuNanos() - before) / rounds);
+    }
+
+    private static long repeat(Main.Workload workload, long nanos) throws Exception {
+        long rounds = 0;
+        for (long start = System.nanoTime(); System.nanoTime() - start < nanos; rounds++) {
             workload.round();
-            if (start - begin > length * 2 / 3) {
-                rounds[kept++] = System.nanoTime() - start;
-            }
         }
-        Arrays.sort(rounds, 0, kept);
-        System.out.println(rounds[kept / 2]);
+        return rounds;
+    }
+
+    private static long cpuNanos() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
     }
 }
