@@ -1,5 +1,6 @@
 """Whole-process slowdown of each mode and each peer, and the slowdown once a run has settled."""
 import json
+import operator
 import sys
 from collections.abc import Callable
 from statistics import geometric_mean, median
@@ -39,15 +40,17 @@ def measure(settings: Settings, workload: str) -> dict[str, list[Run]]:
     arguments = program(settings.jdk, workload, settings.rounds)
     commands = {variant: command(settings, variant, arguments) for variant in settings.variants}
     usable = {variant: line for variant, line in commands.items() if line}
-    return with_same_output(workload, interleaved({"plain": settings.java(None, *arguments), **usable}, settings.runs))
+    results = interleaved({"plain": settings.java(None, *arguments), **usable}, settings.runs)
+    # A peer may print a banner first.
+    check_output(workload, results, str.endswith)
+    return results
 
 
-def with_same_output(workload: str, results: dict[str, list[Run]]) -> dict[str, list[Run]]:
+def check_output(workload: str, results: dict[str, list[Run]], matches: Callable[[str, str], bool]) -> None:
     expected = results["plain"][0].stdout
     for variant, runs in results.items():
-        if any(not one.stdout.endswith(expected) for one in runs):
+        if any(not matches(one.stdout, expected) for one in runs):
             sys.exit(f"{variant} changed the output of {workload}")
-    return results
 
 
 def whole_process(settings: Settings) -> None:
@@ -103,7 +106,9 @@ def together(settings: Settings) -> None:
     def ratios(workload: str) -> dict[str, list[float]]:
         arguments = program(settings.jdk, workload, settings.rounds)
         commands = {name: settings.java(options, *arguments, output=f"{name}.txt") for name, options in variants.items()}
-        return over_plain(with_same_output(workload, at_once(commands, settings.runs)), lambda one: one.cpu)
+        results = at_once(commands, settings.runs)
+        check_output(workload, results, operator.eq)
+        return over_plain(results, lambda one: one.cpu)
 
     print_ratios(settings, "CPU time", {w: ratios(w) for w in settings.workloads if w in MAIN_WORKLOADS})
 

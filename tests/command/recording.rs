@@ -50,6 +50,7 @@ fn frames_all_shows_the_jdk_excluded_code_and_pauses() {
         let has = |kind, start: &str| {
             of_kind(profile, kind).iter().any(|it| format!("{}.{}", it.class, it.name).starts_with(start))
         };
+        assert!(profile.gc_pauses.len() >= 3);
         has(Kind::Unprobed, "java.util.Arrays.sort")
             && has(Kind::Unprobed, "lib.Engine.run")
             && has(Kind::Native, "java.lang.Thread.sleep")

@@ -29,8 +29,9 @@ fn calls_that_unchecked_probes_miss_are_reported_and_checked_probes_count_them()
         {
             let profile = farewell(jdk, &library, options);
             let wave = method(&profile, "app.Farewell", "wave");
+            let warns = |note: &String| note.contains("At least 3 calls") && note.contains("probe=checked");
             assert_eq!(
-                (wave.calls, wave.calls_at_least, has_note(&profile, "At least 3 calls")),
+                (wave.calls, wave.calls_at_least, profile.notes.iter().any(warns)),
                 (if misses { 0 } else { 3 }, misses, misses),
                 "JDK {} {options}",
                 jdk.version

@@ -84,7 +84,8 @@ mod tests {
     #[test]
     fn a_late_round_waits_until_the_overrun_has_cost_as_much() {
         let mut policy = Policy::new(0.1);
-        for shares in [[0.05], [0.05], [0.05], [0.12]].iter().cycle().take(1000) {
+        let youth = [[0.05]; 3];
+        for shares in youth.iter().chain([[0.05], [0.12]].iter().cycle().take(1000)) {
             assert_eq!(second(&mut policy, shares), [0; 0]);
         }
         let rounds: Vec<_> = (0..3).map(|_| second(&mut policy, &[0.5])).collect();
