@@ -7,6 +7,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 const BRIEFLY: [&str; 2] = ["--duration", "50ms"];
 const TAX: &str = "live.Service$Tax.add";
@@ -107,8 +108,10 @@ fn commands_that_come_at_once_or_during_start_up_send_one_signal() {
     for jdk in extreme_jdks() {
         let mut process = Running::start(&mut java(jdk, &["live.Service"]));
         let pid = process.pid().to_string();
-        // The kernel renames the child only after `spawn` may have returned.
+        // The kernel renames the child only after `spawn` may have returned. A sleep would outlast the start-up.
+        let start = Instant::now();
         while fs::read_to_string(format!("/proc/{pid}/comm")).unwrap() != "java\n" {
+            assert!(start.elapsed() < Duration::from_secs(60), "the child never became a JVM");
             std::thread::yield_now();
         }
         let hunts = [(); 4].map(|()| Running::start(pprof_jvm().args(["hunt", &pid, "--window", "100ms"])));

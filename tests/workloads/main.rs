@@ -12,7 +12,7 @@ const JARS: [&str; 7] =
     ["xercesImpl", "jdom1", "h2", "js", "jackson-databind", "jackson-core", "jackson-annotations"];
 
 /// Runs the workload in `directory` and returns the checksum line. `None` if the test is skipped.
-fn checksum_of(workload: &str, flags: &[String], directory: &Path) -> Option<String> {
+fn checksum_of(workload: &str, rounds: u32, flags: &[String], directory: &Path) -> Option<String> {
     let jdk = Jdk::at_least(17)?;
     let mut path = JARS.map(|jar| PathBuf::from(format!("/usr/share/java/{jar}.jar"))).to_vec();
     if let Some(missing) = path.iter().find(|jar| !jar.exists()) {
@@ -21,19 +21,17 @@ fn checksum_of(workload: &str, flags: &[String], directory: &Path) -> Option<Str
     }
     let sources = files_under(repository("bench/src/bench"), "java");
     path.push(jdk.compile(&sources, &["-cp", class_path(&path).to_str()?]));
-    // One round of `split` has too few samples on a crowded machine.
-    let rounds = if workload == "split" { "6" } else { "1" };
     let mut java = jdk.java();
     java.current_dir(directory).args(flags).arg("-cp").arg(class_path(path));
-    Some(run(java.args(["bench.Main", workload, rounds])).assert_success().stdout.clone())
+    Some(run(java.args(["bench.Main", workload, &rounds.to_string()])).assert_success().stdout.clone())
 }
 
-fn profile_with_same_checksum(workload: &str, mode: &str) -> Option<Profile> {
+fn profile_with_same_checksum(workload: &str, rounds: u32, mode: &str) -> Option<Profile> {
     let directory = tempfile::tempdir().unwrap();
     let flags = [agent_flag(&format!("mode={mode},file=profile.json"))];
-    let plain = checksum_of(workload, &[], directory.path())?;
+    let plain = checksum_of(workload, rounds, &[], directory.path())?;
     assert!(plain.starts_with(workload), "{plain}");
-    assert_eq!(checksum_of(workload, &flags, directory.path())?, plain);
+    assert_eq!(checksum_of(workload, rounds, &flags, directory.path())?, plain);
     let profile = load_profile(directory.path().join("profile.json"));
     assert_eq!(calls(&profile, "bench.Main.main"), 1);
     assert_eq!(profile.skipped, []);
@@ -42,27 +40,28 @@ fn profile_with_same_checksum(workload: &str, mode: &str) -> Option<Profile> {
 
 #[test]
 fn xml_keeps_its_checksum() {
-    profile_with_same_checksum("xml", "exact");
+    profile_with_same_checksum("xml", 1, "exact");
 }
 
 #[test]
 fn sql_keeps_its_checksum() {
-    profile_with_same_checksum("sql", "graph");
+    profile_with_same_checksum("sql", 1, "graph");
 }
 
 #[test]
 fn js_keeps_its_checksum() {
-    profile_with_same_checksum("js", "time");
+    profile_with_same_checksum("js", 1, "time");
 }
 
 #[test]
 fn json_keeps_its_checksum() {
-    profile_with_same_checksum("json", "count");
+    profile_with_same_checksum("json", 1, "count");
 }
 
 #[test]
 fn split_keeps_its_checksum_and_inlined_methods_keep_their_time() {
-    let Some(profile) = profile_with_same_checksum("split", "time,interval=200us") else { return };
+    // One round has too few samples on a crowded machine.
+    let Some(profile) = profile_with_same_checksum("split", 6, "time,interval=200us") else { return };
     let self_ns = |name| profile.methods.iter().find(|method| method.name == name).unwrap().self_ns as f64;
     let times = ["ten", "twenty", "thirty", "forty"].map(self_ns);
     for (time, expected) in times.iter().zip([0.1, 0.2, 0.3, 0.4]) {
@@ -76,7 +75,7 @@ fn every_count_on_xml_equals_the_jvms_own() {
     let Some(judge) = native_library(&repository("tests/workloads/judge.c")) else { return };
     let directory = tempfile::tempdir().unwrap();
     let flags = [format!("-agentpath:{}=judged.txt", judge.display())];
-    let Some(checksum) = checksum_of("xml", &flags, directory.path()) else { return };
+    let Some(checksum) = checksum_of("xml", 1, &flags, directory.path()) else { return };
     let mut judged = BTreeMap::new();
     for line in fs::read_to_string(directory.path().join("judged.txt")).unwrap().lines() {
         let (calls, method) = line.split_once(' ').unwrap();
@@ -86,7 +85,7 @@ fn every_count_on_xml_equals_the_jvms_own() {
 
     for mode in ["count", "time", "graph", "exact"] {
         let flags = [agent_flag(&format!("mode={mode},file=profile.json"))];
-        assert_eq!(checksum_of("xml", &flags, directory.path()).unwrap(), checksum);
+        assert_eq!(checksum_of("xml", 1, &flags, directory.path()).unwrap(), checksum);
         let counted = counts_of(&load_profile(directory.path().join("profile.json")));
         let methods: BTreeSet<_> = judged.keys().chain(counted.keys()).collect();
         let differences: Vec<_> = methods

@@ -8,6 +8,11 @@ use crate::probe::{journal, roots, shim, strays, trust, workers};
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
 use std::ptr::null_mut;
 
+/// Gives the JVM the object that `work` makes, or null.
+fn object_or_null(raw: *mut JNIEnv, work: impl FnOnce(&Env) -> Option<Local<'_>>) -> jobject {
+    guarded(|| work(&Env { raw }).map(Local::into_raw)).flatten().unwrap_or(null_mut())
+}
+
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_00024Ready_check(_: *mut JNIEnv, _: jobject) {}
 
@@ -23,7 +28,7 @@ extern "system" fn Java_java_lang_PprofProbe_trusted(_: *mut JNIEnv, _: jobject)
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_reader(raw: *mut JNIEnv, _: jobject) -> jobject {
-    guarded(|| shim::new_reader(&Env { raw }).map(Local::into_raw)).flatten().unwrap_or(null_mut())
+    object_or_null(raw, shim::new_reader)
 }
 
 #[unsafe(no_mangle)]
@@ -33,13 +38,16 @@ extern "system" fn Java_java_lang_PprofProbe_hasHolder(_: *mut JNIEnv, _: jobjec
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_stackSizeField(raw: *mut JNIEnv, _: jobject) -> jobject {
-    guarded(|| shim::reflect_field(&Env { raw }).map(Local::into_raw)).flatten().unwrap_or(null_mut())
+    object_or_null(raw, shim::reflect_field)
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_adopt(raw: *mut JNIEnv, _: jobject) -> u64 {
-    let block = || workers::with_current(&Env { raw }, workers::Worker::active_block).or_else(shim::spare);
-    guarded(|| block().map(shim::distance)).flatten().unwrap_or(0)
+    guarded(|| {
+        let own = workers::with_current(&Env { raw }, workers::Worker::active_block);
+        shim::distance(own.unwrap_or_else(shim::spare))
+    })
+    .unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]
@@ -86,10 +94,8 @@ extern "system" fn Java_java_lang_PprofProbe_control(
     _: jobject,
     request: jobject,
 ) -> jobject {
-    let env = Env { raw };
-    let reply = guarded(|| {
+    object_or_null(raw, |env| {
         let request = if request.is_null() { String::new() } else { env.text(&Object(request)) };
-        env.string(&crate::control::serve_json(&env, &request)).ok().map(Local::into_raw)
-    });
-    reply.flatten().unwrap_or(null_mut())
+        env.string(&crate::control::serve_json(env, &request)).ok()
+    })
 }

@@ -39,8 +39,8 @@ pub fn is_defined() -> bool {
 }
 
 /// Shared by the threads that could get no block, and never read. Unlike the origin, it passes the probes' tag test.
-pub fn spare() -> Option<Block> {
-    SPARE.get().copied()
+pub fn spare() -> Block {
+    *SPARE.get().expect("made before the class is defined")
 }
 
 /// What leads probes to `block`.
@@ -148,4 +148,9 @@ pub fn direct(env: &Env, thread: &Object, block: Option<Block>) {
         // The thread is virtual, or still in its own constructor.
         Some(None) => {}
     }
+}
+
+/// For a thread that could get no block. Like `direct`, it does nothing before the class is defined.
+pub fn direct_to_spare(env: &Env, thread: &Object) {
+    direct(env, thread, SPARE.get().copied());
 }

@@ -87,7 +87,7 @@ impl Worker {
         if !self.is_muted() {
             return self.block;
         }
-        *self.scratch.get_or_init(|| Block::new().ok().or_else(shim::spare).unwrap_or_else(shim::origin))
+        *self.scratch.get_or_init(|| Block::new().unwrap_or_else(|_| shim::spare()))
     }
 
     pub fn set_muted(&self, env: &Env, muted: bool) {
@@ -164,7 +164,7 @@ fn adopt_current(env: &Env) -> Option<&'static Worker> {
         return None;
     }
     let Some(worker) = claim_worker() else {
-        shim::direct(env, &*env.current_platform_thread()?, shim::spare());
+        shim::direct_to_spare(env, &*env.current_platform_thread()?);
         return None;
     };
     if worker.thread().is_none()
@@ -191,7 +191,7 @@ pub fn thread_started(env: &Env, thread: &Object) {
             worker.block.set_top(Top::default());
             worker.bind(env, thread);
         }
-        None => shim::direct(env, thread, shim::spare()),
+        None => shim::direct_to_spare(env, thread),
     }
 }
 
