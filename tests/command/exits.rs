@@ -1,7 +1,7 @@
 //! The profile survives however the JVM ends, and wherever it was meant to go.
 
 use crate::{Place, TICK, assert_says, await_ticks};
-use pprof_testkit::{Output, Running, calls, load_profile, run, skip};
+use pprof_testkit::{Output, Running, calls, heeding_signals, load_profile, run, skip};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -24,10 +24,7 @@ fn sigterm_and_sigint_leave_a_profile() {
     for (signal, number) in [("TERM", 15), ("INT", 2)] {
         let place = Place::new();
         let java = place.java("file=p.json", "hook tick 5 say ready sleep 60000");
-        let mut env = place.inside(Command::new("env"), pprof_testkit::Jdk::usual());
-        // A shell's background job ignores SIGINT, and the JVM would inherit that.
-        env.args(pprof_native::launch::is_ignored(number).then_some("--default-signal"));
-        let mut running = Running::start(env.arg(java.get_program()).args(java.get_args()));
+        let mut running = Running::start(&mut heeding_signals(java));
         running.wait_for("ready");
         running.signal(signal);
         assert_eq!(running.finish().status.code(), Some(128 + number));

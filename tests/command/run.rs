@@ -2,7 +2,7 @@
 
 use crate::{Place, TICK, assert_says, await_ticks, method};
 use pprof_profile::{Kind, Mode};
-use pprof_testkit::{Jdk, Running, calls, pprof_jvm, run};
+use pprof_testkit::{Jdk, Running, calls, heeding_signals, pprof_jvm, run};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
@@ -66,8 +66,8 @@ fn the_jvms_of_a_script_are_merged_unless_the_output_has_their_pid() {
 fn signals_reach_the_command_and_the_profile_is_written() {
     for (signal, code) in [("TERM", 143), ("HUP", 129)] {
         let place = Place::new();
-        let mut running =
-            Running::start(&mut place.command("run -o p.json java app.Steps hook say ready sleep 60000"));
+        let command = place.command("run -o p.json java app.Steps hook say ready sleep 60000");
+        let mut running = Running::start(&mut heeding_signals(command));
         running.wait_for("ready");
         running.signal(signal);
         let output = running.finish();

@@ -1,7 +1,7 @@
 //! Which processes the command reaches, and what it says of those that it cannot.
 
 use crate::target::{Target, assert_fails, classes, eventually, extreme_jdks, java};
-use pprof_testkit::{Jdk, Running, calls, pprof_jvm, run, skip, tool};
+use pprof_testkit::{Jdk, Running, calls, heeding_signals, pprof_jvm, run, skip, tool};
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
@@ -39,9 +39,8 @@ fn ps_lists_jvms_with_or_without_their_counters() {
 
 #[test]
 fn a_process_that_is_not_a_jvm_is_never_signalled() {
-    let mut shell = Target::start(
-        Command::new("sh").args(["-c", "trap 'echo signalled' QUIT; echo ready; read x; echo end"]),
-    );
+    let script = "trap 'echo signalled' QUIT; echo ready; read x; echo end";
+    let mut shell = Target::start(heeding_signals(Command::new("sh")).args(["-c", script]));
     for (verb, arguments) in
         [("attach", &[][..]), ("dump", &[]), ("hunt", &[]), ("knockout", &["a.B.c", "--yes"])]
     {

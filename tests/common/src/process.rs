@@ -18,6 +18,26 @@ pub fn run_within(command: &mut Command, limit: Duration) -> Output {
     Running::start(command).finish_within(limit)
 }
 
+/// The same command, with no signal ignored. It would inherit that from `nohup` or a shell's background job.
+pub fn heeding_signals(command: Command) -> Command {
+    const HUP_INT_QUIT: [i32; 3] = [1, 2, 3];
+    if !HUP_INT_QUIT.into_iter().any(pprof_native::launch::is_ignored) {
+        return command;
+    }
+    let mut env = Command::new("env");
+    env.arg("--default-signal").arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => env.env(name, value),
+            None => env.env_remove(name),
+        };
+    }
+    if let Some(directory) = command.get_current_dir() {
+        env.current_dir(directory);
+    }
+    env
+}
+
 /// What a process did. Its `Display` is for failure messages.
 #[derive(Debug)]
 pub struct Output {
