@@ -2,9 +2,7 @@
 
 use crate::{Place, TICK, await_ticks, method, profile_of};
 use pprof_profile::{Kind, Method, Profile};
-use pprof_testkit::{Running, calls, run};
-use std::thread;
-use std::time::Duration;
+use pprof_testkit::{Running, calls, eventually, run};
 
 /// Waiting counts too: on a crowded machine a busy thread often waits for a CPU.
 fn own_time(method: &Method) -> u64 {
@@ -99,12 +97,10 @@ fn delay_skips_the_start() {
     let mut running =
         Running::start(&mut place.java("file=p.json,delay=6s", "tick 5 say ready echo tick 60"));
     running.wait_for("ready");
-    let has_begun = |_| {
-        thread::sleep(Duration::from_millis(500));
+    eventually(|| {
         run(&mut place.command(&format!("dump {} -o part.json", running.pid()))).assert_success();
         place.profile("part.json").run.duration_ns > 0
-    };
-    assert!((0..120).any(has_begun));
+    });
     running.finish().assert_success();
     assert_eq!(calls(&place.profile("p.json"), TICK), 60);
 }

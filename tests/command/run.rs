@@ -2,7 +2,7 @@
 
 use crate::{Place, TICK, assert_says, await_ticks, method};
 use pprof_profile::{Kind, Mode};
-use pprof_testkit::{Jdk, Running, calls, heeding_signals, pprof_jvm, run};
+use pprof_testkit::{Jdk, Running, calls, has_note, heeding_signals, pprof_jvm, run};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
@@ -134,7 +134,7 @@ fn a_killed_jvm_is_reported() {
     assert_says(&output, "wrote no profile");
     let profile = place.profile("p.json");
     assert_eq!(calls(&profile, TICK), 20);
-    assert!(profile.notes.iter().any(|note| note.contains("killed")), "{:?}", profile.notes);
+    assert!(has_note(&profile, "killed"), "{:?}", profile.notes);
 }
 
 #[test]
@@ -198,7 +198,7 @@ fn auto_times_without_the_hot_code_and_keeps_its_counts() {
     assert!(profile.run.exclude[0].starts_with("lib"), "{:?}", profile.run);
     let cog = method(&profile, "lib.Engine", "cog");
     assert_eq!((cog.calls, cog.kind, calls(&profile, TICK)), (900_000, Kind::Counted, 5));
-    assert!(profile.notes.iter().any(|note| note.contains("The two runs agree")), "{:?}", profile.notes);
+    assert!(has_note(&profile, "The two runs agree"), "{:?}", profile.notes);
 }
 
 #[test]

@@ -2,13 +2,11 @@
 
 use crate::{Place, TICK, method};
 use pprof_profile::Profile;
-use pprof_testkit::{Jdk, Running, agent_flag, calls, native_library, repository, run, tool};
+use pprof_testkit::{
+    Jdk, Running, agent_flag, calls, has_note, native_library, repository, run, status_kb, tool,
+};
 use std::path::Path;
 use std::process::Command;
-
-fn has_note(profile: &Profile, text: &str) -> bool {
-    profile.notes.iter().any(|note| note.contains(text))
-}
 
 fn farewell(jdk: &Jdk, library: &Path, options: &str) -> Profile {
     let place = Place::new();
@@ -76,8 +74,7 @@ fn a_thread_without_address_space_runs_on_and_makes_the_counts_lower_bounds() {
         let mut running = Running::start(java.env("MALLOC_ARENA_MAX", "1"));
         running.wait_for("ready");
         let status = std::fs::read_to_string(format!("/proc/{}/status", running.pid())).unwrap();
-        let used_kb: u64 =
-            status.split_once("VmSize:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
+        let used_kb = status_kb(&status, "VmSize:").unwrap();
         let limit = [format!("--pid={}", running.pid()), format!("--as={}", (used_kb + SLACK_KB) * 1024)];
         run(Command::new(&prlimit).args(limit)).assert_success();
         assert!(running.finish().assert_success().stdout.ends_with("done\n"));

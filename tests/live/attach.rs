@@ -1,8 +1,8 @@
 //! `attach` and `dump`, and the same through `jcmd`.
 
-use crate::target::{Target, assert_fails, eventually, extreme_jdks};
+use crate::target::{Target, assert_fails, extreme_jdks};
 use pprof_profile::Mode;
-use pprof_testkit::{Jdk, Running, agent_flag, agent_path, calls, run};
+use pprof_testkit::{Jdk, Running, agent_flag, agent_path, calls, eventually, has_note, run};
 use std::fs;
 
 const PRICE: &str = "live.Service.price";
@@ -42,11 +42,7 @@ fn shows_the_time_of_a_method_that_was_already_running() {
         let profile = target.profile("p.json");
         let top = profile.methods.iter().max_by_key(|method| method.self_ns).unwrap();
         assert_eq!((top.class.as_str(), top.name.as_str(), top.calls), ("live.Planted$Endless", "hot", 0));
-        assert!(
-            profile.notes.iter().any(|note| note.contains("--exclude live.Planted$Endless")),
-            "{:?}",
-            profile.notes
-        );
+        assert!(has_note(&profile, "--exclude live.Planted$Endless"), "{:?}", profile.notes);
         assert!(fs::read_to_string(target.directory.path().join("p.csv")).unwrap().contains("Endless"));
     }
 }

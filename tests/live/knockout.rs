@@ -1,7 +1,7 @@
 //! `knockout`.
 
-use crate::target::{Target, assert_fails, assert_says, eventually, extreme_jdks};
-use pprof_testkit::{Jdk, Running, agent_flag, calls};
+use crate::target::{Target, assert_fails, assert_says, extreme_jdks};
+use pprof_testkit::{Jdk, Running, agent_flag, calls, eventually};
 
 const AS_WRITTEN: &str = "120 tea!;";
 

@@ -1,7 +1,7 @@
 //! Which processes the command reaches, and what it says of those that it cannot.
 
-use crate::target::{Target, assert_fails, classes, eventually, extreme_jdks, java};
-use pprof_testkit::{Jdk, Running, calls, heeding_signals, pprof_jvm, run, skip, tool};
+use crate::target::{Target, assert_fails, classes, extreme_jdks, java};
+use pprof_testkit::{Jdk, Running, calls, eventually, heeding_signals, pprof_jvm, run, skip, tool};
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;

@@ -2,7 +2,7 @@
 
 use crate::hunt::{PROVABLE, PROVE, verdict};
 use crate::target::{Target, assert_says};
-use pprof_testkit::{Jdk, Running, calls, class_path, maven_jars, repository};
+use pprof_testkit::{Jdk, Running, calls, class_path, maven_jars, repository, status_kb};
 use std::time::{Duration, Instant};
 
 fn jdks() -> impl Iterator<Item = &'static Jdk> {
@@ -33,8 +33,7 @@ fn twenty_hunts_name_the_planted_method() {
 }
 
 fn resident_mb(target: &Target) -> u64 {
-    let status = target.proc_file("status");
-    status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<u64>().unwrap() / 1024
+    status_kb(&target.proc_file("status"), "VmRSS:").unwrap() / 1024
 }
 
 #[test]

@@ -1,11 +1,10 @@
 //! The JVM under study, and the command that is aimed at it.
 
 use pprof_profile::Profile;
-use pprof_testkit::{Jdk, Output, Running, load_profile, pprof_jvm, repository, run};
+use pprof_testkit::{Jdk, Output, Running, eventually, load_profile, pprof_jvm, repository, run};
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
-use std::{fs, thread};
 use tempfile::TempDir;
 
 pub struct Target {
@@ -45,15 +44,6 @@ pub fn assert_fails(output: &Output, message: &str) {
 #[track_caller]
 pub fn assert_says(output: &Output, message: &str) {
     assert!(output.stdout.contains(message), "expected {message:?}: {output}");
-}
-
-#[track_caller]
-pub fn eventually(mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(60), "it never came true");
-        thread::sleep(Duration::from_millis(50));
-    }
 }
 
 impl Target {

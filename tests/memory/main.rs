@@ -1,7 +1,7 @@
 //! What the agent adds to resident memory, at one size and at ten times that size. Slow, and Linux only.
 #![cfg(target_os = "linux")]
 
-use pprof_testkit::{Jdk, Running, agent_flag, calls, load_profile, repository};
+use pprof_testkit::{Jdk, Running, agent_flag, calls, load_profile, repository, status_kb};
 use std::time::Duration;
 use std::{fs, thread};
 
@@ -13,8 +13,7 @@ struct Resident {
 }
 
 fn megabytes(status: &str, field: &str) -> Option<f64> {
-    let kilobytes: f64 = status.split_once(field)?.1.split_whitespace().next()?.parse().ok()?;
-    Some(kilobytes / 1024.0)
+    Some(status_kb(status, field)? as f64 / 1024.0)
 }
 
 fn measure(scenario: &str, size: u32, probed: bool) -> Resident {

@@ -4,7 +4,7 @@ use crate::app::App;
 use crate::expectation::{Expectation, Observed};
 use crate::{compile, invariants};
 use pprof_profile::Mode;
-use pprof_testkit::{Jdk, Output, agent_flag, load_profile, native_library, run};
+use pprof_testkit::{Jdk, Output, agent_flag, has_note, load_profile, native_library, run};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -160,7 +160,7 @@ impl Cell {
         if profile.run.mode != self.mode {
             faults.push(format!("the profile's mode is {:?}", profile.run.mode));
         }
-        let says_portable = profile.notes.iter().any(|note| note.contains("portable"));
+        let says_portable = has_note(&profile, "portable");
         if says_portable != (self.variant == Variant::Portable) {
             faults.push(format!("the notes should name the portable probe when it ran: {:?}", profile.notes));
         }

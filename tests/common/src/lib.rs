@@ -22,6 +22,6 @@ pub use jdk::Jdk;
 pub use maven::{maven_jar, maven_jars};
 pub use native::native_library;
 pub use paths::{cached, class_path, files_under, repository};
-pub use process::{Output, Running, heeding_signals, run, run_within};
-pub use product::{agent_flag, agent_path, calls, load_profile, pprof_jvm};
+pub use process::{Output, Running, eventually, heeding_signals, run, run_within, status_kb};
+pub use product::{agent_flag, agent_path, calls, has_note, load_profile, pprof_jvm};
 pub use skip::{skip, tool};

@@ -38,6 +38,20 @@ pub fn heeding_signals(command: Command) -> Command {
     env
 }
 
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never came true");
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// A size such as `VmRSS:` in the text of `/proc/PID/status`.
+pub fn status_kb(status: &str, field: &str) -> Option<u64> {
+    status.split_once(field)?.1.split_whitespace().next()?.parse().ok()
+}
+
 /// What a process did. Its `Display` is for failure messages.
 #[derive(Debug)]
 pub struct Output {

@@ -34,6 +34,10 @@ pub fn load_profile(path: impl AsRef<Path>) -> Profile {
     serde_json::from_slice(&json).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
+pub fn has_note(profile: &Profile, text: &str) -> bool {
+    profile.notes.iter().any(|note| note.contains(text))
+}
+
 /// The calls of a method named like `app.Main$Inner.work`. Overloads add up.
 pub fn calls(profile: &Profile, method: &str) -> u64 {
     let (class, name) = method.rsplit_once('.').expect("a name like app.Main.work");
