@@ -1,20 +1,28 @@
 //! Builds what the command embeds, so that `cargo install` delivers it all: the agent, the Java API and the demo.
 
+#[path = "java-shim/jars.rs"]
+mod jars;
+
+use std::collections::BTreeMap;
 use std::env;
 use std::fs;
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 
 /// Names a library to embed instead of building one.
 const PREBUILT: &str = "PPROF_AGENT_LIBRARY";
+/// Names a directory of further libraries to embed, each as `PLATFORM/libpprof.so`.
+const OTHER_PLATFORMS: &str = "PPROF_AGENT_LIBRARIES";
 const AGENT_SOURCES: [&str; 9] =
     ["agent", "bytecode", "java-shim", "native", "options", "profile", "walker", "Cargo.toml", "Cargo.lock"];
 
+/// The bytes of each platform's library.
+type Libraries = BTreeMap<String, Vec<u8>>;
+
 fn main() {
     let out = PathBuf::from(variable("OUT_DIR"));
-    let jars = build_jar("api", &["api", "junit"], &out).and_then(|()| build_jar("demo", &["demo"], &out));
-    if let Err(message) = jars.and_then(|()| embed_agent(&out)) {
+    if let Err(message) = jars::build(&out).and_then(|()| embed_agents(&out)) {
         eprintln!("{message}");
         process::exit(1);
     }
@@ -24,24 +32,60 @@ fn variable(name: &str) -> String {
     env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"))
 }
 
-fn embed_agent(out: &Path) -> Result<(), String> {
-    println!("cargo::rerun-if-env-changed={PREBUILT}");
-    let name = if variable("CARGO_CFG_TARGET_OS") == "macos" { "libpprof.dylib" } else { "libpprof.so" };
-    let read = |path: &Path| fs::read(path).map_err(|e| format!("cannot read {}: {e}", path.display()));
-    let library = match env::var_os(PREBUILT).filter(|path| !path.is_empty()) {
+/// The path that the user has put in this variable, if any.
+fn chosen_path(name: &str) -> Option<PathBuf> {
+    println!("cargo::rerun-if-env-changed={name}");
+    let path = env::var_os(name).filter(|path| !path.is_empty())?;
+    println!("cargo::rerun-if-changed={}", path.display());
+    Some(path.into())
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    fs::read(path).map_err(|e| format!("cannot read {}: {e}", path.display()))
+}
+
+fn file_name(platform: &str) -> &'static str {
+    if platform.starts_with("macos") { "libpprof.dylib" } else { "libpprof.so" }
+}
+
+/// Leaves `agent.bin`, this platform's library, and `other_agents.rs`, a table of the others.
+fn embed_agents(out: &Path) -> Result<(), String> {
+    let libc = if variable("CARGO_CFG_TARGET_ENV") == "musl" { "-musl" } else { "" };
+    let platform = format!("{}-{}{libc}", variable("CARGO_CFG_TARGET_OS"), variable("CARGO_CFG_TARGET_ARCH"));
+    let own = match chosen_path(PREBUILT) {
         // Clippy makes no program, so it needs no agent.
         _ if cfg!(clippy) => Vec::new(),
-        Some(path) => {
-            println!("cargo::rerun-if-changed={}", path.display());
-            read(Path::new(&path)).map_err(|message| format!("{PREBUILT}: {message}"))?
-        }
-        None => read(&build_agent(out)?.join(name))?,
+        Some(path) => read(&path).map_err(|message| format!("{PREBUILT}: {message}"))?,
+        None => read(&build_agent(out)?.join(file_name(&platform)))?,
     };
+    let others = chosen_path(OTHER_PLATFORMS).map_or(Ok(Libraries::new()), |it| libraries_in(&it));
+    let mut others = others.map_err(|message| format!("{OTHER_PLATFORMS}: {message}"))?;
+    others.remove(&platform);
+
     let mut hasher = DefaultHasher::new();
-    hasher.write(&library);
+    (&own, &others).hash(&mut hasher);
     println!("cargo::rustc-env=AGENT_HASH={:016x}", hasher.finish());
-    println!("cargo::rustc-env=AGENT_FILE_NAME={name}");
-    fs::write(out.join("agent.bin"), library).map_err(|e| format!("cannot write in {}: {e}", out.display()))
+    println!("cargo::rustc-env=AGENT_FILE_NAME={}", file_name(&platform));
+    println!("cargo::rustc-env=AGENT_PLATFORM={platform}");
+    let write = |name: &str, bytes: &[u8]| {
+        fs::write(out.join(name), bytes).map_err(|e| format!("cannot write in {}: {e}", out.display()))
+    };
+    let mut table = String::new();
+    for (platform, library) in &others {
+        write(&format!("{platform}.bin"), library)?;
+        table += &format!("({platform:?}, include_bytes!(\"{platform}.bin\")),");
+    }
+    write("other_agents.rs", format!("&[{table}]").as_bytes())?;
+    write("agent.bin", &own)
+}
+
+fn libraries_in(directory: &Path) -> Result<Libraries, String> {
+    let entries = fs::read_dir(directory).map_err(|e| format!("cannot read {}: {e}", directory.display()))?;
+    let library = |entry: fs::DirEntry| {
+        let platform = entry.file_name().to_string_lossy().into_owned();
+        read(&entry.path().join(file_name(&platform))).map(|bytes| (platform, bytes))
+    };
+    entries.flatten().filter(|entry| entry.path().is_dir()).map(library).collect()
 }
 
 /// Returns the directory that holds the library.
@@ -58,48 +102,14 @@ fn build_agent(out: &Path) -> Result<PathBuf, String> {
     if profile == "release" {
         cargo.arg("--release");
     }
+    if variable("CARGO_CFG_TARGET_ENV") == "musl" {
+        // Rust links musl statically by default, and then makes no shared library.
+        let flags = variable("CARGO_ENCODED_RUSTFLAGS") + "\x1f-Ctarget-feature=-crt-static";
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.trim_start_matches('\x1f'));
+    }
     match cargo.status() {
         Ok(status) if status.success() => Ok(directory.join(target).join(profile)),
         Ok(status) => Err(format!("the build of the agent failed ({status})")),
         Err(e) => Err(format!("cannot run cargo to build the agent: {e}")),
-    }
-}
-
-/// Compiles folders of `java-shim` to Java 8 bytecode, as `NAME.jar`. JUnit's types are stood in for, and not packed.
-fn build_jar(name: &str, folders: &[&str], out: &Path) -> Result<(), String> {
-    let (shim, classes) = (Path::new("java-shim"), out.join(name));
-    let sources: Vec<_> = folders.iter().map(|it| shim.join(it)).collect();
-    let stubs = shim.join("junit-stubs");
-    sources.iter().chain([&stubs]).for_each(|it| println!("cargo::rerun-if-changed={}", it.display()));
-    let _ = fs::remove_dir_all(&classes);
-    fs::create_dir(&classes).map_err(|e| format!("cannot create {}: {e}", classes.display()))?;
-    let files: Vec<_> = sources.iter().flat_map(|it| java_files(it)).collect();
-    let compile = |release: &[&str]| {
-        run_jdk_tool("javac", |javac| {
-            javac.args(release).arg("-sourcepath").arg(&stubs);
-            javac.args(["-implicit:none", "-g", "-nowarn", "-d"]).arg(&classes).args(&files)
-        })
-    };
-    // JDK 8 has no --release, and needs none.
-    compile(&["--release", "8"]).or_else(|_| compile(&["-source", "8", "-target", "8"]))?;
-    run_jdk_tool("jar", |jar| {
-        jar.arg("cf").arg(classes.with_extension("jar")).arg("-C").arg(&classes).arg(".")
-    })
-}
-
-fn java_files(path: &Path) -> Vec<PathBuf> {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.flatten().flat_map(|entry| java_files(&entry.path())).collect(),
-        Err(_) => path.extension().filter(|it| *it == "java").map(|_| path.into()).into_iter().collect(),
-    }
-}
-
-fn run_jdk_tool(name: &str, arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<(), String> {
-    let in_home = env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin").join(name));
-    let mut tool = Command::new(in_home.filter(|path| path.is_file()).unwrap_or(name.into()));
-    match arguments(tool.arg("-J-XX:TieredStopAtLevel=1")).output() {
-        Ok(output) if output.status.success() => Ok(()),
-        Ok(output) => Err(format!("{name} failed:\n{}", String::from_utf8_lossy(&output.stderr))),
-        Err(e) => Err(format!("cannot run {name}: {e}; install a JDK, or set JAVA_HOME to one")),
     }
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-const JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/api.jar"));
+pub(crate) static JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/api.jar"));
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

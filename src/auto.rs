@@ -2,6 +2,7 @@
 
 use crate::agent_flags::AgentFlags;
 use crate::launch::{Destinations, Ending, Launcher, Round, say};
+use crate::progress::Rounds;
 use anyhow::{Result, ensure};
 use pprof_options::{Loader, Options, Verdict};
 use pprof_profile::{Kind, Method, Profile, format_count, suggest_excludes_for};
@@ -25,6 +26,8 @@ pub(crate) fn run(command: Vec<OsString>, mut flags: AgentFlags, outputs: &Desti
     tell("the command will run twice: first to count its calls, then to time them");
     let mut launcher = Launcher::new(command)?;
     let counting = AgentFlags { mode: Some("count".into()), frames: None, every: None, ..flags.clone() };
+    let mut rounds = (!quiet).then(|| Rounds::of(2));
+    rounds.iter_mut().for_each(|rounds| rounds.announce("counting calls"));
     let mut first = launcher.round(&counting, None)?;
     let ending = launcher.interruption().unwrap_or(first.ending);
     let Some(counts) = first.profile.as_ref().filter(|_| ending == Ending::SUCCESS) else {
@@ -44,6 +47,7 @@ pub(crate) fn run(command: Vec<OsString>, mut flags: AgentFlags, outputs: &Desti
         }
         None => tell("no library has enough calls to be worth excluding; timing everything"),
     }
+    rounds.iter_mut().for_each(|rounds| rounds.announce("timing"));
     let mut second = launcher.round(&flags, Some(outputs))?;
     if let (Some(times), Some(_), Ending::SUCCESS) = (&mut second.profile, suggestion, second.ending) {
         let options = flags.options(&[])?;

@@ -2,12 +2,12 @@
 
 use crate::agent_flags::AgentFlags;
 use crate::diff::GATE_FAILED;
-use crate::launch::{Ending, Launcher, say};
+use crate::launch::{Ending, Launcher};
+use crate::progress::Rounds;
 use crate::report;
 use anyhow::{Result, anyhow, bail, ensure};
 use pprof_profile::{Growth, Order, Profile, format_count, terminal_safe};
 use std::ffi::OsString;
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
 const PLACEHOLDER: &str = "{}";
@@ -55,11 +55,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let (mode, exclude, root) = (Some("lines".into()), args.exclude, args.root);
     let flags = AgentFlags { mode, include, exclude, root, ..AgentFlags::default() }.settled(&[])?;
 
-    let mut runs = Vec::new();
-    for (&size, round) in sizes.iter().zip(1..) {
-        if std::io::stderr().is_terminal() {
-            say!("running size {} ({round} of {})", format_count(size), sizes.len());
-        }
+    let (mut runs, mut rounds) = (Vec::new(), Rounds::of(sizes.len()));
+    for size in sizes {
+        rounds.announce(&format!("size {}", format_count(size)));
         runs.push((size, profile_at(size, &args.command, &flags)?));
     }
     let growth = Growth::new(runs).map_err(|cause| anyhow!(cause))?;

@@ -4,20 +4,25 @@ mod agent_flags;
 mod agent_path;
 mod api_jar;
 mod auto;
+mod completions;
 mod demo;
 mod diff;
 mod growth;
+mod jar;
 mod launch;
+mod libraries;
 mod live;
+mod manual;
 mod merge;
 mod open;
 mod outputs;
+mod progress;
 mod question;
 mod report;
 mod run;
 mod timeline;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 /// Exact call counts and times for every method of a Java program, at nearly full speed.
@@ -56,13 +61,28 @@ enum Command {
     Knockout(live::knockout::Args),
     /// Print the path of the agent library, for java -agentpath:PATH=OPTIONS
     AgentPath(agent_path::Args),
+    /// Write or install pprof-jvm.jar: the agent for java -javaagent, with its Java API
+    Jar(jar::Args),
     /// Write the jar that lets a program start, stop and dump its own profile
     ApiJar(api_jar::Args),
     /// Profile a small built-in program
     Demo(demo::Args),
+    /// Print the script that completes these commands in a shell
+    Completions(completions::Args),
+    /// Write the manual pages of these commands
+    Manual(manual::Args),
     /// The process that `run` keeps beside its command
     #[command(hide = true)]
     WitnessSignals,
+}
+
+/// The definitions without the hidden commands, which the generators of completions would offer.
+fn public_commands() -> clap::Command {
+    let all = Cli::command();
+    let public = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let about = all.get_about().cloned().unwrap_or_default();
+    let top = clap::Command::new(env!("CARGO_PKG_NAME")).version(env!("CARGO_PKG_VERSION"));
+    top.about(about).subcommand_required(true).subcommands(public)
 }
 
 fn main() -> ExitCode {
@@ -80,8 +100,11 @@ fn main() -> ExitCode {
         Command::Hunt(args) => live::hunt::run(args),
         Command::Knockout(args) => live::knockout::run(args),
         Command::AgentPath(args) => agent_path::run(args),
+        Command::Jar(args) => jar::run(args),
         Command::ApiJar(args) => api_jar::run(args),
         Command::Demo(args) => demo::run(args),
+        Command::Completions(args) => completions::run(args, public_commands()),
+        Command::Manual(args) => manual::run(args, public_commands()),
         Command::WitnessSignals => launch::testify(),
     };
     outcome.unwrap_or_else(|error| {

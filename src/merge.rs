@@ -1,5 +1,6 @@
 //! `pprof-jvm merge`, and the reading of inputs that it shares with `report` and `diff`.
 
+use crate::progress::Phase;
 use anyhow::{Context, Result, ensure};
 use pprof_profile::{Merger, Profile, check_writable, format_count, load, save, terminal_safe};
 use std::collections::HashSet;
@@ -21,7 +22,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     args.outputs.iter().try_for_each(|output| check_writable(output))?;
     let profile = load_all(&args.files, &args.outputs)?;
     for output in &args.outputs {
+        let writing = Phase::begin("Writing the sum");
         save(&profile, output)?;
+        drop(writing);
         let count = profile.run.merged.max(1);
         let profiles = if count == 1 { "profile" } else { "profiles" };
         anstream::eprintln!("pprof-jvm: wrote {}, from {} {profiles}", shown(output), format_count(count));
@@ -32,14 +35,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// The sum of the inputs, of which one at a time is in memory.
 pub fn load_all(inputs: &[PathBuf], outputs: &[PathBuf]) -> Result<Profile> {
     let outputs: HashSet<PathBuf> = outputs.iter().filter_map(|it| it.canonicalize().ok()).collect();
-    let mut merger = Merger::default();
-    for input in inputs {
-        for file in profiles_at(input)? {
-            // `merge *.json -o all.json`, run twice, would count everything twice.
-            let is_output = file.canonicalize().is_ok_and(|it| outputs.contains(&it));
-            ensure!(!is_output, "{} is both an input and an output; write to another place", shown(&file));
-            merger.add(load(&file)?).with_context(|| format!("cannot merge {}", shown(&file)))?;
-        }
+    let files = inputs.iter().map(|input| profiles_at(input)).collect::<Result<Vec<_>>>()?.concat();
+    let (mut merger, reading) = (Merger::default(), Phase::counting("Reading profiles", files.len()));
+    for file in files {
+        // `merge *.json -o all.json`, run twice, would count everything twice.
+        let is_output = file.canonicalize().is_ok_and(|it| outputs.contains(&it));
+        ensure!(!is_output, "{} is both an input and an output; write to another place", shown(&file));
+        merger.add(load(&file)?).with_context(|| format!("cannot merge {}", shown(&file)))?;
+        reading.advance();
     }
     Ok(merger.finish())
 }

@@ -151,7 +151,8 @@ pub fn loader_named(class: &str) -> Loader {
 
 /// The probe class and the Java API.
 pub fn is_ours(class: &str) -> bool {
-    class.starts_with("java.lang.PprofProbe") || matches!(package_of(class), "pprof" | "pprof.junit")
+    class.starts_with("java.lang.PprofProbe")
+        || matches!(package_of(class), "pprof" | "pprof.agent" | "pprof.junit")
 }
 
 /// A hidden class, or the anonymous class that JDK 8 makes for a lambda. Neither can safely be retransformed.

@@ -32,6 +32,14 @@ pub fn exported_by(path: &CStr, name: &CStr) -> Option<*mut c_void> {
     }
 }
 
+/// Keeps the library that holds the address `inside` loaded until the process ends.
+pub fn keep_loaded(inside: usize) {
+    if let Some(path) = library_at(inside) {
+        // SAFETY: `RTLD_NOLOAD` runs no code. The handle is never closed.
+        unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD) };
+    }
+}
+
 /// The paths of the loaded libraries, where the system lists them.
 #[cfg(target_os = "linux")]
 pub fn loaded_libraries() -> Option<Vec<CString>> {

@@ -2,9 +2,10 @@
 
 use super::agent::Agent;
 use super::hotspot::{Exited, Jvm};
-use super::terminal::{INTERPRETED, Interrupt, Phase, consent, time};
+use super::terminal::{INTERPRETED, Interrupt, consent, time};
 use crate::agent_flags::AgentFlags;
 use crate::outputs::{OutputFlags, Outputs};
+use crate::progress::Phase;
 use anstream::eprintln;
 use anyhow::{Result, ensure};
 use pprof_options::Options;

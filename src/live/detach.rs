@@ -3,8 +3,9 @@
 use super::agent::Agent;
 use super::hotspot::Jvm;
 use super::scratch::{NoRoom, Scratch};
-use super::terminal::{Phase, method_name};
+use super::terminal::method_name;
 use crate::outputs::{OutputFlags, Outputs};
+use crate::progress::Phase;
 use anstream::eprintln;
 use anyhow::{Context, Result};
 use pprof_options::control::{Request, Status};

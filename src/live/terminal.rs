@@ -60,26 +60,6 @@ pub(super) fn consent(plan: &str, yes: bool, interrupt: &Interrupt) -> Result<()
     }
 }
 
-/// A step of unknown length. It shows on a terminal until it is dropped, and never in a pipe.
-pub(super) struct Phase(ProgressBar);
-
-impl Phase {
-    pub fn begin(label: impl Into<Option<&'static str>>) -> Self {
-        let Some(label) = label.into() else { return Self(ProgressBar::hidden()) };
-        let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})").expect("a valid template");
-        let spinner = ProgressBar::new_spinner().with_style(style).with_message(label);
-        spinner.tick();
-        spinner.enable_steady_tick(5 * TICK);
-        Self(spinner)
-    }
-}
-
-impl Drop for Phase {
-    fn drop(&mut self) {
-        self.0.finish_and_clear();
-    }
-}
-
 /// The first Ctrl-C asks the command to tidy up and end; a second one ends it at once.
 pub(super) struct Interrupt(Arc<AtomicBool>);
 

@@ -30,7 +30,7 @@ pub fn at_start(agent: &Agent, env: &Env) -> bool {
 /// In a JVM that is already running.
 pub fn live(agent: &Agent, env: &Env, portable: bool) -> Result<(), String> {
     if !agent.probes.is_installed() {
-        [Events::StartAndDeath, Events::Threads].into_iter().try_for_each(|it| tool::listen(it, true))?;
+        [Events::DeathAndDumps, Events::Threads].into_iter().try_for_each(|it| tool::listen(it, true))?;
         agent.probes.define_live(env, portable)?;
         agent.probes.set_installed();
     }

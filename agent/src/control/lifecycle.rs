@@ -15,19 +15,48 @@ use std::sync::Arc;
 
 /// The JVM was started with `-agentpath`.
 pub fn load(agent: &'static Agent, options: &str) -> Result<(), String> {
+    if open(agent, options)? { Ok(tool::listen(Events::Start, true)?) } else { Ok(()) }
+}
+
+/// The JVM was started with `-javaagent`. It is where it would now tell an `-agentpath` that it has started.
+pub fn load_started(agent: &'static Agent, env: &Env, options: &str) -> Result<(), String> {
+    if open(agent, options)? {
+        started(agent, env);
+        catch_up(agent, env);
+    }
+    Ok(())
+}
+
+/// Gives probes to the classes that came before the jar's turn: those of earlier Java agents, or of a system loader.
+fn catch_up(agent: &'static Agent, env: &Env) {
+    let Some(session) = agent.session.get().filter(|session| session.needs_class_hook()) else { return };
+    let probed = || lock(&session.findings).probed_methods;
+    let before = probed();
+    agent.instrumenter.retransform_selected(env, &session, |loader| loader != Loader::Jdk);
+    if probed() > before {
+        session.note(
+            "Some of the profiled classes were loaded before pprof-jvm.jar started, by an earlier Java agent or the \
+             system loader, and their calls until then are missing. Name the jar first, or use -agentpath."
+                .into(),
+        );
+    }
+}
+
+/// Opens the session that begins with the JVM. False if one is open, which these options then join.
+fn open(agent: &'static Agent, options: &str) -> Result<bool, String> {
     pprof_native::launch::sign_in();
     let session = Session::new(options, false)?;
     if let Some(first) = agent.session.get() {
         join(&first, &session);
-        return Ok(());
+        return Ok(false);
     }
     if session.options.adjust_inlining {
         inlining::make_room_for_probes(session.options.mode);
     }
     recording::listen(agent, &session, true);
     agent.session.set(Some(session));
-    [Events::StartAndDeath, Events::Threads].into_iter().try_for_each(|events| tool::listen(events, true))?;
-    agent.instrumenter.follow_class_loads()
+    [Events::DeathAndDumps, Events::Threads].into_iter().try_for_each(|events| tool::listen(events, true))?;
+    agent.instrumenter.follow_class_loads().map(|()| true)
 }
 
 fn join(first: &Session, second: &Session) {

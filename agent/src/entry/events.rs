@@ -4,7 +4,7 @@ use super::context::{agent, serve};
 use super::copies;
 use crate::control::{Agent, lifecycle, requests};
 use crate::instrument::hook::Offered;
-use crate::jvm::{Object, tool};
+use crate::jvm::{self, Object, tool};
 use crate::support::{guarded, say};
 use jvmti_bindings::sys::jni::{JNI_ERR, JNI_OK, JNIEnv, JavaVM, jobject};
 use jvmti_bindings::sys::jvmti::{jvmtiEnv, jvmtiEventCallbacks};
@@ -12,6 +12,13 @@ use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::Ordering::Release;
 
 type Start = fn(&'static Agent, &str) -> Result<(), String>;
+
+/// # Safety
+/// `vm` is the running JVM.
+pub(super) unsafe fn connect(vm: *mut JavaVM) -> jvm::Result<()> {
+    // SAFETY: by the caller's promise.
+    unsafe { tool::connect(vm, &callbacks(), [mount, unmount]) }
+}
 
 /// # Safety
 /// `vm` is the running JVM, and `options` is null or ends in NUL.
@@ -23,7 +30,7 @@ unsafe fn start(entry: &CStr, vm: *mut JavaVM, options: *const c_char, work: Sta
     let outcome = guarded(|| {
         // SAFETY: by the caller's promise.
         let options = unsafe {
-            tool::connect(vm, &callbacks(), [mount, unmount])?;
+            connect(vm)?;
             if options.is_null() { "".into() } else { CStr::from_ptr(options).to_string_lossy() }
         };
         work(agent(), &options).inspect(|()| agent().is_in_charge.store(true, Release))

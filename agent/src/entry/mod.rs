@@ -5,4 +5,5 @@ mod context;
 mod copies;
 mod events;
 mod natives;
+mod premain;
 mod scope_natives;

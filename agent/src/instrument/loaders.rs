@@ -2,7 +2,7 @@
 //! then throw; a loader may hang, and the probe would too. Once it has answered, the JVM does not ask it again.
 
 use super::instrumenter::Instrumenter;
-use crate::jvm::{self, Argument, Env, Global, Object};
+use crate::jvm::{self, Env, Global, Object};
 use crate::probe::Probes;
 use std::cell::Cell;
 
@@ -14,16 +14,7 @@ pub fn introduce(env: &Env, probes: &Probes, loader: &Object) -> Result<(), Stri
     if ASKING.replace(true) {
         return Ok(());
     }
-    let answer = probes.unobserved(env, || {
-        let (class, name) = (env.find_class(c"java/lang/Class")?, env.string(PROBE_CLASS)?);
-        let arguments = [Argument::Object(&name), Argument::Boolean(false), Argument::Object(loader)];
-        env.call_static_for_object(
-            &class,
-            c"forName",
-            c"(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;",
-            &arguments,
-        )
-    });
+    let answer = probes.unobserved(env, || env.class_for_name(PROBE_CLASS, loader));
     ASKING.set(false);
     match answer {
         Err(jvm::Error::Thrown(thrown))

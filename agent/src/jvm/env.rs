@@ -1,5 +1,6 @@
 //! A thread's JNI interface, and references to Java objects.
 
+mod binding;
 mod code_source;
 
 use super::{Error, Result, tool};

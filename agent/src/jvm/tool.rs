@@ -19,7 +19,8 @@ static MOUNT_CALLBACKS: OnceLock<[MountCallback; 2]> = OnceLock::new();
 
 #[derive(Clone, Copy)]
 pub enum Events {
-    StartAndDeath,
+    Start,
+    DeathAndDumps,
     Threads,
     ClassLoads,
     ClassLinks,
@@ -28,6 +29,11 @@ pub enum Events {
 
 pub(super) fn raw() -> *mut jvmtiEnv {
     JVMTI.load(Acquire)
+}
+
+/// Null until the environment is made.
+pub fn vm() -> *mut JavaVM {
+    VM.load(Acquire)
 }
 
 /// Makes the environment on the first call.
@@ -78,7 +84,7 @@ pub fn library_address() -> usize {
 
 /// The calling thread's JNI interface, if it is a Java thread.
 pub fn current_env() -> Option<Env> {
-    let (vm, mut env) = (VM.load(Acquire), null_mut());
+    let (vm, mut env) = (vm(), null_mut());
     // SAFETY: `vm` is the running JVM.
     let attached = !vm.is_null() && unsafe { ((**vm).GetEnv)(vm, &mut env, JNI_VERSION_1_8) } == JNI_OK;
     attached.then(|| Env { raw: env.cast() })
@@ -91,9 +97,8 @@ fn set_event(event: u32, on: bool) -> Result<()> {
 
 pub fn listen(events: Events, on: bool) -> Result<()> {
     let events: &[u32] = match events {
-        Events::StartAndDeath => {
-            &[sys::JVMTI_EVENT_VM_INIT, sys::JVMTI_EVENT_VM_DEATH, sys::JVMTI_EVENT_DATA_DUMP_REQUEST]
-        }
+        Events::Start => &[sys::JVMTI_EVENT_VM_INIT],
+        Events::DeathAndDumps => &[sys::JVMTI_EVENT_VM_DEATH, sys::JVMTI_EVENT_DATA_DUMP_REQUEST],
         Events::Threads => &[sys::JVMTI_EVENT_THREAD_END, sys::JVMTI_EVENT_THREAD_START],
         Events::ClassLoads => &[sys::JVMTI_EVENT_CLASS_FILE_LOAD_HOOK],
         Events::ClassLinks => &[sys::JVMTI_EVENT_CLASS_PREPARE],
