@@ -9,7 +9,9 @@ use pprof_walker::{Memory, Walker};
 use std::cell::RefCell;
 use std::time::Duration;
 
-const SAMPLES: usize = 60;
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}
 
 /// Keeps each block as it was when it was first read.
 struct Recorder(&'static OwnMemory, RefCell<Recording>);
@@ -32,7 +34,7 @@ impl Memory for Recorder {
 extern "system" fn Java_Subject_record(jni: &&u8, _class: usize, java_thread: u64) {
     let (jvm, thread) = (std::ptr::from_ref(*jni) as usize, OsThread::current());
     std::thread::spawn(move || {
-        std::thread::sleep(Duration::from_secs(3));
+        std::thread::sleep(Duration::from_secs(setting("WARM_UP_SECONDS", 3)));
         let memory = OwnMemory::get().unwrap();
         let recorder = Recorder(memory, RefCell::default());
         let export = |name: &str| {
@@ -46,7 +48,7 @@ extern "system" fn Java_Subject_record(jni: &&u8, _class: usize, java_thread: u6
         reader.inspect(|&reader| _ = signal.chunk_reader().set(reader));
         let armed = signal.arm(thread, 0, java_thread, Duration::from_millis(5)).unwrap();
         armed.make_room_for_chunks(1 << 14);
-        while recorder.1.borrow().samples.len() < SAMPLES {
+        while recorder.1.borrow().samples.len() < setting("SAMPLES", 60) as usize {
             std::thread::sleep(Duration::from_millis(2));
             for capture in signal.captures() {
                 let _ = walker.walk(&recorder, &capture.snapshot(0), &mut Vec::new());

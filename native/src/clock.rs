@@ -55,16 +55,30 @@ fn cycles() -> u64 {
     unsafe { std::arch::x86_64::_rdtsc() }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(target_arch = "aarch64")]
+#[inline]
+fn cycles() -> u64 {
+    let ticks;
+    // SAFETY: Linux lets every process read the counter. Without the barrier, the CPU may read it long before the
+    // instructions that it is to time.
+    unsafe {
+        std::arch::asm!("isb", "mrs {}, cntvct_el0", out(reg) ticks, options(nostack, preserves_flags))
+    };
+    ticks
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn cycles() -> u64 {
     0
 }
 
-/// Linux keeps time by the counter only if it runs at one rate, and in step, on all cores.
+/// Whether the counter runs at one rate, and in step, on all cores. AArch64 requires that. On x86-64, Linux keeps
+/// time by the counter only if it does.
 fn cycles_are_steady() -> bool {
-    cfg!(target_arch = "x86_64")
-        && std::fs::read_to_string("/sys/devices/system/clocksource/clocksource0/current_clocksource")
-            .is_ok_and(|source| source.trim() == "tsc")
+    const SOURCE: &str = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
+    cfg!(all(target_os = "linux", target_arch = "aarch64"))
+        || cfg!(target_arch = "x86_64")
+            && std::fs::read_to_string(SOURCE).is_ok_and(|source| source.trim() == "tsc")
 }
 
 /// A sleep shorter than this overshoots by about its own length, so it is spun instead.

@@ -5,12 +5,12 @@
 
 use crate::classes::Classes;
 use crate::code_cache::Kind;
+use crate::cpu;
 use crate::memory::{Memory, Values, address, read_some};
 use crate::objects::Objects;
 use crate::stream::Stream;
 use crate::tables::Tables;
 use crate::unwind::{Place, Unwinder};
-use crate::x86_64 as cpu;
 use crate::{Failure, limits};
 
 /// Where a thread has its virtual thread, and a class its fields.
@@ -145,20 +145,20 @@ impl Unwinder<'_> {
 
     /// In a chunk, an interpreted frame's pointers into the stack are distances in words.
     fn unwind_chunk(&mut self, chunk: &[u8], end: u64) -> Option<()> {
-        let version = self.namer.classes.layout.version;
+        let shape = self.shape;
         let slot = |origin: u64, index: i64| chunk.u64(origin.checked_add_signed(index * 8)?);
         let follow = |origin: u64, distance: u64| origin.checked_add_signed(i64::from(distance as i32) * 8);
         // A compiled frame begins above the locals that an interpreted callee has added to it.
         let (mut sp, mut own_sp) = (16, 16);
         while sp + 16 < end && self.frames.len() <= limits::FRAMES {
-            let pc = address(slot(sp, -1)?);
+            let pc = shape.return_address(slot(sp, -1)?);
             let before = sp;
             if self.code.interpreter.contains(&pc) {
                 let fp = follow(sp - 16, slot(sp, -2)?)?;
                 let (method, at) =
-                    (slot(fp, cpu::INTERPRETER_METHOD)?, slot(fp, cpu::interpreter_bytecode(version))?);
+                    (slot(fp, cpu::INTERPRETER_METHOD)?, slot(fp, shape.interpreter_bytecode())?);
                 self.push_interpreted(address(method), at, None).ok()?;
-                if follow(fp, slot(fp, cpu::interpreter_locals(version))?)? + 8 >= end {
+                if follow(fp, slot(fp, shape.interpreter_locals)?)? + 8 >= end {
                     break;
                 }
                 (sp, own_sp) =

@@ -23,6 +23,9 @@ pub(crate) enum Kind {
 pub(crate) struct Blob {
     pub address: u64,
     pub kind: Kind,
+    /// Where its instructions begin.
+    pub code: u64,
+    pub end: u64,
     /// With the return address. 0 if it varies, or there is no frame.
     pub frame_bytes: u64,
     /// Where the prologue ends.
@@ -101,11 +104,14 @@ impl CodeCache {
         self.is_in_use(memory, address).then_some(())?;
         let header: [u8; 112] = memory.bytes(address)?;
         let code = layout.code.locate(address, &header)?;
-        (code..address + header.size(layout.size)?).contains(&pc).then_some(())?;
+        let end = address + header.size(layout.size)?;
+        (code..end).contains(&pc).then_some(())?;
         // The field has 16 bits in later versions, and is -1 if the frame is never complete.
         let prologue = u64::from(header.u16(layout.frame_complete)?);
         Some(Blob {
             address,
+            code,
+            end,
             kind: self.kind(memory, header.pointer(layout.name)?)?,
             frame_bytes: 8 * header.size(layout.frame_words).unwrap_or(0),
             frame_complete: code + if prologue == u64::from(u16::MAX) { 0 } else { prologue },

@@ -9,6 +9,7 @@ mod chunks;
 mod classes;
 mod code_cache;
 mod compiled;
+mod cpu;
 mod error;
 mod layout;
 mod limits;
@@ -23,9 +24,9 @@ mod thread;
 mod top;
 mod unwind;
 mod walker;
-mod x86_64;
 
 pub use chunks::ChunkReader;
+pub use cpu::Cpu;
 pub use error::{Failure, Unsupported};
 pub use memory::Memory;
 pub use methods::{Frame, Method, MethodRef};

@@ -1,7 +1,7 @@
 //! Snapshots with the memory that walking them takes, so that tests and fuzzers need no JVM.
 
 use crate::memory::Values;
-use crate::{Anchor, Failure, Memory, Registers, Snapshot, ThreadState, Unsupported, Walker};
+use crate::{Anchor, Cpu, Failure, Memory, Registers, Snapshot, ThreadState, Unsupported, Walker};
 use std::collections::BTreeMap;
 
 /// Memory is kept in blocks of this size.
@@ -11,6 +11,7 @@ const STATES: [ThreadState; 4] =
 
 #[derive(Clone, Default)]
 pub struct Recording {
+    pub cpu: Cpu,
     pub exports: BTreeMap<String, u64>,
     /// By address.
     pub blocks: BTreeMap<u64, [u8; BLOCK]>,
@@ -21,6 +22,8 @@ pub struct Recording {
 pub struct Sample {
     /// The state, the anchor, whether there are registers, the registers, and the stack's start and base.
     pub words: [u64; 13],
+    /// The link register.
+    pub link: u64,
     pub stack: Vec<u8>,
     pub chunks: Vec<u8>,
 }
@@ -31,12 +34,13 @@ impl Sample {
         let ([a, b, c], interrupted) = (top.interpreter, snapshot.registers.is_some().into());
         let (state, start, base) = (snapshot.state as u64, snapshot.start, snapshot.base);
         let words = [state, sp, fp, pc, interrupted, top.pc, top.sp, top.fp, a, b, c, start, base];
-        Self { words, stack: snapshot.stack.into(), chunks: snapshot.chunks.into() }
+        Self { words, link: top.link, stack: snapshot.stack.into(), chunks: snapshot.chunks.into() }
     }
 
     pub fn snapshot(&self) -> Snapshot<'_> {
         let [state, sp, fp, pc, interrupted, top_pc, top_sp, top_fp, a, b, c, start, base] = self.words;
-        let registers = Registers { pc: top_pc, sp: top_sp, fp: top_fp, interpreter: [a, b, c] };
+        let registers =
+            Registers { pc: top_pc, sp: top_sp, fp: top_fp, interpreter: [a, b, c], link: self.link };
         Snapshot {
             state: STATES[state as usize % STATES.len()],
             anchor: Anchor { sp, fp, pc },
@@ -67,7 +71,7 @@ impl Memory for Recording {
 
 impl Recording {
     pub fn walker(&self) -> Result<Walker, Unsupported> {
-        Walker::new(self, &|name| self.exports.get(name).copied())
+        Walker::on(self.cpu, self, &|name| self.exports.get(name).copied())
     }
 
     /// The frames as `class.method:line`, outermost first.
@@ -89,7 +93,8 @@ impl Recording {
             let Some(sample) = self.samples.get_mut(which % samples) else { return };
             let bytes = match target % 4 {
                 0 => {
-                    sample.words[at % 13] ^= u64::from(value) << (at / 13 % 64);
+                    *sample.words.get_mut(at % 14).unwrap_or(&mut sample.link) ^=
+                        u64::from(value) << (at / 14 % 64);
                     continue;
                 }
                 1 => &mut sample.stack[..],
@@ -102,7 +107,8 @@ impl Recording {
         }
     }
 
-    /// A list of records: a letter, a number, and the length of the bytes that follow.
+    /// A list of records: a letter, a number, and the length of the bytes that follow. On AArch64, each
+    /// sample is followed by its link register.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut out = Vec::new();
         let mut record = |letter: u8, number: u64, bytes: &[u8]| {
@@ -119,22 +125,31 @@ impl Recording {
                 sample.stack.len() as u64,
                 &[words.as_flattened(), &sample.stack, &sample.chunks].concat(),
             );
+            if self.cpu == Cpu::AArch64 {
+                record(b'L', sample.link, &[]);
+            }
         }
         out
     }
 
     pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
-        let mut recording = Self::default();
+        let mut recording = Self { cpu: Cpu::X86_64, ..Self::default() };
         while let Some(&letter) = bytes.first() {
             let (number, length) = (bytes.u64(1)?, bytes.u32(9)?);
             let (body, rest) = bytes.get(13..)?.split_at_checked(length as usize)?;
             match letter {
                 b'E' => drop(recording.exports.insert(String::from_utf8(body.into()).ok()?, number)),
                 b'M' => drop(recording.blocks.insert(number, body.try_into().ok()?)),
+                b'L' => (recording.cpu, recording.samples.last_mut()?.link) = (Cpu::AArch64, number),
                 _ => {
                     let (stack, chunks) = body.get(13 * 8..)?.split_at_checked(number as usize)?;
                     let words = std::array::from_fn(|index| body.u64(8 * index as u64).unwrap_or(0));
-                    recording.samples.push(Sample { words, stack: stack.into(), chunks: chunks.into() });
+                    recording.samples.push(Sample {
+                        words,
+                        link: 0,
+                        stack: stack.into(),
+                        chunks: chunks.into(),
+                    });
                 }
             }
             bytes = rest;

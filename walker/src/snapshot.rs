@@ -25,8 +25,10 @@ pub struct Registers {
     pub pc: u64,
     pub sp: u64,
     pub fp: u64,
-    /// Those in which the interpreter keeps its place: on x86-64 rax, rbx and r13.
+    /// Those in which the interpreter keeps its place: rax, rbx and r13 on x86-64, and x13, x19 and x22 on AArch64.
     pub interpreter: [u64; 3],
+    /// AArch64's x30.
+    pub link: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,7 +55,12 @@ impl Snapshot<'_> {
 
     /// The same, `index` words from `origin`.
     pub(crate) fn slot(&self, origin: u64, index: i64) -> Option<u64> {
-        self.word(origin.checked_add_signed(index * 8)?)
+        self.raw_slot(origin, index).map(address)
+    }
+
+    /// Whatever is stored there, such as a signed return address or a negative number.
+    pub(crate) fn raw_slot(&self, origin: u64, index: i64) -> Option<u64> {
+        self.stack.u64(origin.checked_add_signed(index * 8)?.checked_sub(self.start)?)
     }
 
     pub(crate) fn is_cut_short(&self) -> bool {

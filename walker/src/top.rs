@@ -4,13 +4,11 @@
 //! are tried in turn, and one is believed only if it follows a call and the walk from it reaches the bottom.
 
 use crate::code_cache::{Blob, Kind};
+use crate::cpu::{self, Cursor, Top};
 use crate::memory::address;
 use crate::unwind::{End, Place, Unwinder};
-use crate::x86_64::{self as cpu, Cursor};
 use crate::{Failure, Registers, ThreadState};
 
-/// How many words a stub without a frame may have pushed.
-const PUSHED_WORDS: u64 = 8;
 /// How many frames of C++ may lie above Java code that has not set its anchor.
 const LEAF_FRAMES: usize = 16;
 /// A walk that ends with the copy is believed if it found this many frames.
@@ -42,18 +40,24 @@ impl Unwinder<'_> {
         }
     }
 
+    fn top<'a>(&'a self, registers: &'a Registers) -> Top<'a> {
+        let at = Cursor { pc: address(registers.pc), sp: address(registers.sp), fp: address(registers.fp) };
+        let (memory, version) = (self.namer.classes.memory, self.namer.classes.layout.version);
+        Top { at, registers, stack: self.stack, memory, code: self.code, shape: self.shape, version }
+    }
+
     fn interrupted(&mut self, registers: &Registers) -> Outcome {
-        let top = Cursor { pc: address(registers.pc), sp: address(registers.sp), fp: address(registers.fp) };
-        if self.code.interpreter.contains(&top.pc) {
-            return self.in_interpreter(top, registers);
+        let pc = self.top(registers).at.pc;
+        if self.code.interpreter.contains(&pc) {
+            return self.in_interpreter(registers);
         }
-        match self.blob_at(top.pc) {
+        match self.blob_at(pc) {
             Some(blob)
                 if matches!(blob.kind, Kind::Compiled | Kind::NativeWrapper) && blob.frame_bytes > 0 =>
             {
-                self.in_compiled(top, &blob)
+                self.in_compiled(registers, &blob)
             }
-            blob => self.in_stub(top, blob, registers),
+            blob => self.in_stub(registers, blob),
         }
     }
 
@@ -78,91 +82,85 @@ impl Unwinder<'_> {
 
     fn returns_into_java(&self, pc: u64) -> bool {
         // The interpreter pushes the return address of a Java call by hand.
-        self.code.interpreter.contains(&pc) || cpu::follows_call(self.namer.classes.memory, pc)
+        self.code.interpreter.contains(&pc) || self.cpu.follows_call(self.namer.classes.memory, pc)
     }
 
     fn first_of(&mut self, callers: impl IntoIterator<Item = Option<Cursor>>, place: Place) -> Outcome {
         callers.into_iter().find_map(|caller| self.attempt(caller, place))
     }
 
-    fn in_compiled(&mut self, top: Cursor, blob: &Blob) -> Outcome {
-        let (memory, stack) = (self.namer.classes.memory, self.stack);
+    fn in_compiled(&mut self, registers: &Registers, blob: &Blob) -> Outcome {
+        let (cpu, pc) = (self.cpu, self.top(registers).at.pc);
         let compiled = self.compiled.get(&mut self.namer, blob)?;
         let (method, id) = (compiled.method, compiled.id);
-        let likely = if top.pc < blob.frame_complete {
+        let likely = if pc < blob.frame_complete {
             self.frames.push(self.namer.methods.frame(method, 0));
-            cpu::prologue_caller(memory, stack, top, blob.frame_bytes)
+            cpu.prologue_caller(&self.top(registers), blob)
         } else {
-            self.push_compiled(blob, top.pc, Place::Anywhere, &|_| None).ok()?;
-            let leaving = cpu::epilogue_caller(memory, stack, top);
+            self.push_compiled(blob, pc, Place::Anywhere, &|_| None).ok()?;
+            let leaving = cpu.epilogue_caller(&self.top(registers));
             if leaving.is_some() {
                 // What follows the epilogue in the table may be inlined code, which has ended by now.
                 self.frames.drain(..self.frames.len() - 1);
             }
-            leaving.or_else(|| cpu::caller(stack, top.sp + blob.frame_bytes))
+            leaving.or_else(|| cpu.body_caller(&self.top(registers), blob))
         };
         self.top_compile_id = Some(id).filter(|_| blob.kind == Kind::Compiled);
-        // Compiled code pushes a word or two to move them, or as a stub's arguments.
-        let whole = [0, 8, 16].map(|pushed| cpu::caller(stack, top.sp + pushed + blob.frame_bytes));
-        let bare = [cpu::frameless_caller(stack, top, 0), cpu::caller(stack, top.sp + 16)];
-        self.first_of([likely].into_iter().chain(bare).chain(whole), Place::Call)
+        self.attempt(likely, Place::Call)
+            .or_else(|| self.first_of(cpu.unusual_callers(&self.top(registers), blob), Place::Call))
     }
 
-    fn in_interpreter(&mut self, top: Cursor, registers: &Registers) -> Outcome {
-        let stack = self.stack;
-        let fixed_part = 8 * cpu::interpreter_bytecode(self.namer.classes.layout.version).unsigned_abs();
-        if (top.sp..top.sp + fixed_part).contains(&top.fp) {
-            // The frame is half built, so the time is the call's.
-            let caller = cpu::linked_caller(stack, top.fp)?;
-            let saved = stack.slot(top.fp, cpu::INTERPRETER_CALLER_SP).filter(|_| top.fp > top.sp);
-            let sp = saved.unwrap_or(address(cpu::bytecode_register(registers)));
-            return self.attempt(Some(Cursor { sp, ..caller }), Place::Call);
+    fn in_interpreter(&mut self, registers: &Registers) -> Outcome {
+        let (cpu, top) = (self.cpu, self.top(registers).at);
+        if let Some(caller) = cpu.half_built_caller(&self.top(registers)) {
+            // The time is the call's.
+            return self.attempt(Some(caller), Place::Call);
         }
         // While a method is entered or left, the frame pointer is the caller's. If that is compiled, it may be
         // any older frame's, and to walk from there would leave frames out.
-        let call_sp = stack.slot(top.fp, cpu::INTERPRETER_CALL_SP);
+        let call_sp = self.stack.raw_slot(top.fp, cpu::INTERPRETER_CALL_SP).map(|word| match word as i64 {
+            // From Java 22 it counts words from the frame pointer.
+            words @ ..0 => top.fp.wrapping_add_signed(words.wrapping_mul(8)),
+            _ => word,
+        });
         let is_running = call_sp == Some(0);
         let own_frame = |unwinder: &mut Self| {
             let caller =
-                unwinder.interpreted(top, is_running.then(|| cpu::bytecode_register(registers))).ok()?;
+                unwinder.interpreted(top, is_running.then(|| cpu.bytecode_register(registers))).ok()?;
             unwinder.attempt(Some(caller), Place::Call).or_else(|| unwinder.frames.pop().and(None))
         };
         if is_running && let Some(outcome) = own_frame(self) {
             return Some(outcome);
         }
-        let in_transit = self.first_of(cpu::callers_in_transit(stack, top, registers), Place::Call);
+        let in_transit = self.first_of(cpu.callers_in_transit(&self.top(registers)), Place::Call);
         in_transit.or_else(|| call_sp.filter(|sp| sp.abs_diff(top.sp) <= 16).and_then(|_| own_frame(self)))
     }
 
-    fn in_stub(&mut self, top: Cursor, blob: Option<Blob>, registers: &Registers) -> Outcome {
-        let stack = self.stack;
-        let framed = blob.filter(|blob| blob.frame_bytes > 0 && top.pc >= blob.frame_complete);
-        let likely = [
-            framed.and_then(|blob| cpu::caller(stack, top.sp + blob.frame_bytes)),
-            cpu::frameless_caller(stack, top, 0),
-            cpu::caller(stack, top.sp + 16).filter(|caller| caller.fp == top.fp),
-        ];
-        let pushed = (1..=PUSHED_WORDS).map(|pushed| cpu::frameless_caller(stack, top, pushed));
-        self.first_of(likely, Place::Anywhere)
-            .or_else(|| self.along_frame_pointers(top))
+    fn in_stub(&mut self, registers: &Registers, blob: Option<Blob>) -> Outcome {
+        let (cpu, top) = (self.cpu, self.top(registers));
+        let framed = blob.filter(|blob| blob.frame_bytes > 0 && top.at.pc >= blob.frame_complete);
+        let likely = [framed.and_then(|blob| cpu.body_caller(&top, &blob))];
+        self.first_of(likely.into_iter().chain(cpu.frameless_callers(&top)), Place::Anywhere)
+            .or_else(|| self.along_frame_pointers(registers))
             .or_else(|| {
-                blob.and_then(|_| self.first_of(cpu::callers_in_transit(stack, top, registers), Place::Call))
+                blob.and_then(|_| self.first_of(cpu.callers_in_transit(&self.top(registers)), Place::Call))
             })
-            .or_else(|| self.first_of(pushed, Place::Anywhere))
+            .or_else(|| self.first_of(cpu.callers_beyond_pushes(&self.top(registers)), Place::Anywhere))
     }
 
     /// The JVM's own code keeps frame pointers, and so do the larger stubs.
-    fn along_frame_pointers(&mut self, top: Cursor) -> Outcome {
-        let (stack, mut at) = (self.stack, top);
+    fn along_frame_pointers(&mut self, registers: &Registers) -> Outcome {
+        let (stack, shape, mut at) = (self.stack, self.shape, self.top(registers).at);
         for _ in 0..LEAF_FRAMES {
             // A pointer that compiled code has merely kept leads past Java frames.
             let between = (at.sp..at.fp.min(at.sp + 4096)).step_by(8);
-            let passes_entry =
-                between.clone().any(|slot| stack.word(slot) == Some(self.code.call_stub_return));
+            let passes_entry = between
+                .filter_map(|slot| stack.raw_slot(slot, 0))
+                .any(|word| shape.return_address(word) == self.code.call_stub_return);
             if !(at.sp..at.sp + 4096).contains(&at.fp) || passes_entry || self.is_interpreted_frame(at) {
                 return None;
             }
-            at = cpu::linked_caller(stack, at.fp)?;
+            at = self.cpu.linked_caller(&self.top(registers), at)?;
             if let Some(outcome) = self.attempt(Some(at), Place::Anywhere) {
                 return Some(outcome);
             }
@@ -173,7 +171,7 @@ impl Unwinder<'_> {
     fn is_interpreted_frame(&mut self, at: Cursor) -> bool {
         // The test of the caller's stack pointer saves reading what is no method.
         let caller_sp = self.stack.slot(at.fp, cpu::INTERPRETER_CALLER_SP).unwrap_or(0);
-        (at.fp..self.stack.base).contains(&caller_sp)
+        (at.fp.saturating_sub(self.shape.overlap)..self.stack.base).contains(&caller_sp)
             && self.interpreted(at, None).is_ok()
             && self.frames.pop().is_some()
     }

@@ -2,10 +2,10 @@
 
 use crate::code_cache::{Blob, CodeCache, Kind};
 use crate::compiled::{CompiledCache, Namer};
+use crate::cpu::{self, Convention, Cursor, Shape};
 use crate::memory::Values;
 use crate::methods::{Frame, MethodRef};
 use crate::thread::ThreadLayout;
-use crate::x86_64::{self as cpu, Cursor};
 use crate::{Anchor, Failure, Snapshot, limits};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -32,6 +32,8 @@ impl CallSites {
 
 pub(crate) struct Unwinder<'a> {
     pub stack: &'a Snapshot<'a>,
+    pub cpu: &'static dyn Convention,
+    pub shape: Shape,
     pub namer: Namer<'a>,
     pub thread: &'a ThreadLayout,
     pub wrapper_anchor: u64,
@@ -83,7 +85,7 @@ impl Unwinder<'_> {
             }
             let caller = if at.pc == self.code.call_stub_return {
                 let wrapper =
-                    self.stack.slot(at.fp, cpu::ENTRY_CALL_WRAPPER).ok_or(self.beyond_copy(at.fp))?;
+                    self.stack.slot(at.fp, self.shape.entry_call_wrapper).ok_or(self.beyond_copy(at.fp))?;
                 (at.fp >= at.sp && wrapper > at.fp).then_some(()).ok_or(Failure::BrokenFrame)?;
                 place = Place::Anywhere;
                 self.earlier_java_frame(wrapper + self.wrapper_anchor)?
@@ -124,7 +126,7 @@ impl Unwinder<'_> {
     }
 
     fn caller(&self, sp: u64) -> Result<Cursor, Failure> {
-        cpu::caller(self.stack, sp).ok_or(self.beyond_copy(sp))
+        self.shape.caller(self.stack, sp).ok_or(self.beyond_copy(sp))
     }
 
     fn upcall_data(&self, blob: &Blob) -> Result<u64, Failure> {
@@ -155,15 +157,17 @@ impl Unwinder<'_> {
 
     /// Pushes the interpreted frame at `at.fp`, and returns its caller.
     pub fn interpreted(&mut self, at: Cursor, running_at: Option<u64>) -> Result<Cursor, Failure> {
-        let (stack, version) = (self.stack, self.namer.classes.layout.version);
+        let (stack, shape) = (self.stack, self.shape);
         (at.fp > at.sp && at.fp.is_multiple_of(8)).then_some(()).ok_or(Failure::BrokenFrame)?;
         let missing = self.beyond_copy(at.fp);
         let slot = |index| stack.slot(at.fp, index).ok_or(missing);
-        let caller =
-            Cursor { pc: slot(cpu::RETURN_ADDRESS)?, sp: slot(cpu::INTERPRETER_CALLER_SP)?, fp: slot(0)? };
+        let pc = shape.return_address(stack.raw_slot(at.fp, cpu::RETURN_ADDRESS).ok_or(missing)?);
+        let (sp, end) = (slot(cpu::INTERPRETER_CALLER_SP)?, at.fp + 8 * cpu::CALLER_SP as u64);
+        let overlaps = sp < end && end - sp <= shape.overlap;
+        let caller = Cursor { pc, sp: if overlaps { end } else { sp }, fp: slot(0)? };
         self.push_interpreted(
             slot(cpu::INTERPRETER_METHOD)?,
-            slot(cpu::interpreter_bytecode(version))?,
+            slot(shape.interpreter_bytecode())?,
             running_at,
         )?;
         Ok(caller)

@@ -4,6 +4,7 @@ use crate::chunks::{ChunkLayout, ChunkReader};
 use crate::classes::Classes;
 use crate::code_cache::CodeCache;
 use crate::compiled::{CompiledCache, Namer};
+use crate::cpu::{Cpu, Shape};
 use crate::layout::Layout;
 use crate::memory::{Memory, Values, address};
 use crate::methods::{Frame, Method, MethodRef, Methods};
@@ -13,6 +14,8 @@ use crate::unwind::{CallSites, End, Unwinder};
 use crate::{Failure, Snapshot, ThreadLayout, Unsupported, limits};
 
 pub struct Walker {
+    cpu: Cpu,
+    shape: Shape,
     layout: Layout,
     thread: ThreadLayout,
     objects: Objects,
@@ -27,11 +30,17 @@ pub struct Walker {
 }
 
 impl Walker {
-    /// For a JVM on x86-64 that has been initialised. `exports` gives the address of a variable of its library.
+    /// For a JVM on this CPU that has been initialised. `exports` gives the address of a variable of its library.
     pub fn new(memory: &dyn Memory, exports: Exports) -> Result<Self, Unsupported> {
+        Self::on(Cpu::default(), memory, exports)
+    }
+
+    pub fn on(cpu: Cpu, memory: &dyn Memory, exports: Exports) -> Result<Self, Unsupported> {
         let tables = Tables::read(memory, exports)?;
         let layout = Layout::new(&tables, memory)?;
         Ok(Self {
+            cpu,
+            shape: cpu.convention().shape(layout.version),
             thread: ThreadLayout::new(&tables)?,
             objects: Objects::new(&tables, memory, layout.version)?,
             chunks: ChunkLayout::new(&tables),
@@ -67,6 +76,8 @@ impl Walker {
         let classes = Classes { memory, layout: &self.layout };
         let mut unwinder = Unwinder {
             stack: snapshot,
+            cpu: self.cpu.convention(),
+            shape: self.shape,
             namer: Namer {
                 classes,
                 objects: &self.objects,

@@ -144,8 +144,11 @@ impl Drop for Armed {
 }
 
 extern "C" fn on_signal(_: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    let Some(Some(shared)) = SHARED.get() else { return };
     // SAFETY: these are the handler's own arguments.
-    unsafe { system::with_context(info, context, |cause, registers| _ = capture(cause, registers)) }
+    unsafe {
+        system::with_context(info, context, shared.memory, |cause, registers| _ = capture(cause, registers))
+    }
 }
 
 fn capture(cause: Cause, registers: Registers) -> Option<()> {

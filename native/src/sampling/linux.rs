@@ -1,9 +1,10 @@
-//! The system calls, on Linux and x86-64.
+//! The system calls, on Linux.
 
 use super::Cause;
+use super::context::{is_after_system_call, registers};
 use crate::thread::OsThread;
 use libc::{c_int, c_void};
-use pprof_walker::Registers;
+use pprof_walker::{Memory, Registers};
 use std::fs::{self, File};
 use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
@@ -116,27 +117,26 @@ pub fn set_handler(signal: c_int, handler: Option<Handler>) -> bool {
 ///
 /// # Safety
 /// The arguments are those of a running signal handler.
-pub unsafe fn with_context(info: *mut libc::siginfo_t, context: *mut c_void, work: fn(Cause, Registers)) {
+pub unsafe fn with_context(
+    info: *mut libc::siginfo_t,
+    context: *mut c_void,
+    memory: &dyn Memory,
+    work: fn(Cause, Registers),
+) {
     const POLL_IN: c_int = 1;
-    // SAFETY: by the caller's promise.
-    let (code, saved) =
-        unsafe { ((*info).si_code, &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs) };
-    let register = |index: c_int| saved[index as usize] as u64;
+    // SAFETY: by the caller's promise, and every thread has an `errno`.
+    let (code, saved, errno) = unsafe {
+        ((*info).si_code, &(*context.cast::<libc::ucontext_t>()).uc_mcontext, *libc::__errno_location())
+    };
     let cause = match code {
         POLL_IN => Cause::Fine,
-        // The `syscall` instruction leaves its return address in rcx.
-        libc::SI_TIMER if register(libc::REG_RCX) == register(libc::REG_RIP) => Cause::TickInKernel,
+        libc::SI_TIMER if is_after_system_call(saved, memory) => Cause::TickInKernel,
         libc::SI_TIMER => Cause::Tick,
         _ => return,
     };
-    let [pc, sp, fp] = [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP].map(register);
-    let interpreter = [libc::REG_RAX, libc::REG_RBX, libc::REG_R13].map(register);
-    // SAFETY: every thread has an `errno`.
-    unsafe {
-        let errno = *libc::__errno_location();
-        work(cause, Registers { pc, sp, fp, interpreter });
-        *libc::__errno_location() = errno;
-    }
+    work(cause, registers(saved));
+    // SAFETY: as above.
+    unsafe { *libc::__errno_location() = errno };
 }
 
 /// How often the kernel looks at timers on CPU time: 1 to 10 ms, as it was built.

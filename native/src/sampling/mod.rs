@@ -5,10 +5,15 @@
 #![allow(unsafe_code)]
 
 mod captures;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod context;
 mod handler;
 mod own_memory;
-#[cfg_attr(all(target_os = "linux", target_arch = "x86_64"), path = "linux.rs")]
-#[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), path = "unavailable.rs")]
+#[cfg_attr(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")), path = "linux.rs")]
+#[cfg_attr(
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    path = "unavailable.rs"
+)]
 mod system;
 mod targets;
 

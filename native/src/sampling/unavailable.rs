@@ -3,7 +3,7 @@
 use super::Cause;
 use crate::thread::OsThread;
 use libc::{c_int, c_void};
-use pprof_walker::Registers;
+use pprof_walker::{Memory, Registers};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -41,7 +41,13 @@ pub fn set_handler(_signal: c_int, _handler: Option<Handler>) -> bool {
 
 /// # Safety
 /// As on Linux.
-pub unsafe fn with_context(_info: *mut libc::siginfo_t, _context: *mut c_void, _work: fn(Cause, Registers)) {}
+pub unsafe fn with_context(
+    _info: *mut libc::siginfo_t,
+    _context: *mut c_void,
+    _memory: &dyn Memory,
+    _work: fn(Cause, Registers),
+) {
+}
 
 pub fn kernel_tick() -> Duration {
     Duration::from_millis(10)

@@ -1,0 +1,35 @@
+//! The registers that Linux has saved for a signal's handler, on each CPU.
+
+use pprof_walker::{Memory, Registers};
+
+#[cfg(target_arch = "x86_64")]
+pub fn registers(saved: &libc::mcontext_t) -> Registers {
+    let register = |index: libc::c_int| saved.gregs[index as usize] as u64;
+    let [pc, sp, fp] = [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP].map(register);
+    let interpreter = [libc::REG_RAX, libc::REG_RBX, libc::REG_R13].map(register);
+    Registers { pc, sp, fp, interpreter, link: 0 }
+}
+
+/// The `syscall` instruction leaves its return address in rcx.
+#[cfg(target_arch = "x86_64")]
+pub fn is_after_system_call(saved: &libc::mcontext_t, _: &dyn Memory) -> bool {
+    saved.gregs[libc::REG_RCX as usize] == saved.gregs[libc::REG_RIP as usize]
+}
+
+#[cfg(target_arch = "aarch64")]
+pub fn registers(saved: &libc::mcontext_t) -> Registers {
+    let [fp, link] = [29, 30].map(|number| saved.regs[number]);
+    let interpreter = [13, 19, 22].map(|number| saved.regs[number]);
+    Registers { pc: saved.pc, sp: saved.sp, fp, interpreter, link }
+}
+
+/// No register tells, so the instruction is read, if x8 can be the number of a call.
+#[cfg(target_arch = "aarch64")]
+pub fn is_after_system_call(saved: &libc::mcontext_t, memory: &dyn Memory) -> bool {
+    const SVC_0: u32 = 0xD400_0001;
+    const MOST_CALLS: u64 = 1024;
+    let mut before = [0; 4];
+    saved.regs[8] < MOST_CALLS
+        && memory.read(saved.pc.wrapping_sub(4), &mut before)
+        && u32::from_le_bytes(before) == SVC_0
+}

@@ -1,0 +1,111 @@
+//! What frames have in common on every CPU, and what each CPU must tell of code that was interrupted.
+
+use crate::code_cache::{Blob, CodeCache};
+use crate::memory::Memory;
+use crate::{Registers, Snapshot};
+
+/// A place in a frame's code, with the stack and frame pointers that the frame has there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Cursor {
+    pub pc: u64,
+    pub sp: u64,
+    pub fp: u64,
+}
+
+// In words from a frame pointer.
+pub(crate) const RETURN_ADDRESS: i64 = 1;
+pub(crate) const CALLER_SP: i64 = 2;
+pub(crate) const INTERPRETER_CALLER_SP: i64 = -1;
+/// Null unless the frame is calling a Java method.
+pub(crate) const INTERPRETER_CALL_SP: i64 = -2;
+pub(crate) const INTERPRETER_METHOD: i64 = -3;
+
+/// The rest of the shape of frames, which depends on the CPU and on the JVM's version.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    // In words from a frame pointer.
+    pub interpreter_locals: i64,
+    pub entry_call_wrapper: i64,
+    /// The bits of a return address that are not its signature.
+    pub address_bits: u64,
+    /// How many bytes below an interpreted frame the stack pointer may lie that it has saved for its caller.
+    pub overlap: u64,
+}
+
+impl Shape {
+    pub fn interpreter_bytecode(self) -> i64 {
+        self.interpreter_locals - 1
+    }
+
+    pub fn return_address(self, word: u64) -> u64 {
+        crate::memory::address(word & self.address_bits)
+    }
+
+    /// The caller of a whole frame that ends at `sp`, with the return address and the saved frame pointer.
+    pub fn caller(self, stack: &Snapshot, sp: u64) -> Option<Cursor> {
+        Some(Cursor { pc: self.return_address(stack.raw_slot(sp, -1)?), sp, fp: stack.slot(sp, -2)? })
+    }
+}
+
+/// A thread where the signal found it.
+pub(crate) struct Top<'a> {
+    pub at: Cursor,
+    pub registers: &'a Registers,
+    pub stack: &'a Snapshot<'a>,
+    pub memory: &'a dyn Memory,
+    pub code: &'a CodeCache,
+    pub shape: Shape,
+    pub version: u32,
+}
+
+impl Top<'_> {
+    /// The caller of a whole frame that ends this many bytes above the stack pointer.
+    pub fn caller_above(&self, bytes: u64) -> Option<Cursor> {
+        self.shape.caller(self.stack, self.at.sp + bytes)
+    }
+}
+
+/// Where a caller may be, the likeliest place first.
+pub(crate) type Guesses = [Option<Cursor>; 8];
+
+pub(crate) fn guesses(callers: impl IntoIterator<Item = Option<Cursor>>) -> Guesses {
+    let mut callers = callers.into_iter();
+    std::array::from_fn(|_| callers.next().flatten())
+}
+
+/// How one CPU's code builds and removes frames.
+pub(crate) trait Convention {
+    fn shape(&self, version: u32) -> Shape;
+
+    /// The running interpreter's place in the bytecodes. Its frame has only the place of the last call.
+    fn bytecode_register(&self, registers: &Registers) -> u64;
+
+    fn follows_call(&self, memory: &dyn Memory, pc: u64) -> bool;
+
+    /// The caller of a compiled method that was interrupted before its frame was complete.
+    fn prologue_caller(&self, top: &Top, blob: &Blob) -> Option<Cursor>;
+
+    /// The caller of a compiled method that was interrupted after it began to remove its frame, if it was.
+    fn epilogue_caller(&self, top: &Top) -> Option<Cursor>;
+
+    /// The caller of code whose frame is complete.
+    fn body_caller(&self, top: &Top, blob: &Blob) -> Option<Cursor>;
+
+    /// For a compiled method of which the three above have told nothing true.
+    fn unusual_callers(&self, top: &Top, blob: &Blob) -> Guesses;
+
+    /// The caller of an interpreted frame that has its frame pointer, but not yet its method.
+    fn half_built_caller(&self, top: &Top) -> Option<Cursor>;
+
+    /// While the interpreter or an adapter builds or removes a frame.
+    fn callers_in_transit(&self, top: &Top) -> Guesses;
+
+    /// For a stub or a function of C++ that has not set the frame pointer.
+    fn frameless_callers(&self, top: &Top) -> Guesses;
+
+    /// For such code that has saved some registers on the stack.
+    fn callers_beyond_pushes(&self, top: &Top) -> Guesses;
+
+    /// The caller of the frame that `at.fp` points into.
+    fn linked_caller(&self, top: &Top, at: Cursor) -> Option<Cursor>;
+}
