@@ -23,6 +23,14 @@ fn time_in_the_kernel_goes_to_the_call_that_caused_it() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn time_in_page_faults_goes_to_the_code_that_touched_the_pages() {
+    let run = Run::of(Jdk::usual(), &[], "interval=1ms", &["Busy", "faults", "1500"]);
+    let share = run.under("app.Faults.touch") / run.printed("touching");
+    assert!((0.75..1.25).contains(&share), "{share}");
+}
+
+#[test]
 fn threads_that_end_between_two_samples_are_not_lost() {
     let run = Run::of(Jdk::usual(), &[], "", &["Busy", "brief", "800"]);
     let share = run.running_ns(|it| it.thread == "brief") / run.printed("brief");

@@ -97,7 +97,8 @@ impl Unwinder<'_> {
             self.frames.push(self.namer.methods.frame(method, 0));
             cpu.prologue_caller(&self.top(registers), blob)
         } else {
-            self.push_compiled(blob, pc, Place::Anywhere, &|_| None).ok()?;
+            // The table lists where instructions end, and the one at `pc` has not.
+            self.push_compiled(blob, pc + 1, Place::Anywhere, &|_| None).ok()?;
             let leaving = cpu.epilogue_caller(&self.top(registers));
             if leaving.is_some() {
                 // What follows the epilogue in the table may be inlined code, which has ended by now.

@@ -150,7 +150,7 @@ impl Engine {
     }
 
     pub fn flush(&mut self) {
-        self.walking().into_iter().for_each(|(walked, watches, pace)| walked.round(watches, pace, true));
+        self.walking().into_iter().for_each(|(walked, watches, pace)| _ = walked.round(watches, pace, true));
         if self.is_sampling() {
             self.watches.flush();
         }
@@ -159,8 +159,7 @@ impl Engine {
     /// Returns the time until the next round, or `None` if the walker is not sampling.
     pub fn walk_round(&mut self) -> Option<Duration> {
         let (walked, watches, pace) = self.walking()?;
-        walked.round(watches, pace, false);
-        Some(pace.round())
+        Some(walked.round(watches, pace, false))
     }
 
     /// `None` if JVMTI is not sampling. Otherwise the time until the next round, and whom to trace if that is due.

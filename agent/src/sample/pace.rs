@@ -5,11 +5,17 @@ use std::time::{Duration, Instant};
 /// A signal takes the thread several microseconds, so a shorter interval would mostly measure the sampler.
 const SHORTEST: Duration = Duration::from_micros(100);
 /// Where the interval is ours to choose, it doubles at each of these numbers of samples.
-const DOUBLINGS: [u64; 3] = [2000, 4000, 8000];
+const DOUBLINGS: [u64; 3] = [1000, 2000, 3000];
 /// A round costs more than a sample, and running threads need none. So rounds that are ours to choose take this part
 /// of the time so far, within these bounds.
-const ROUNDS_SO_FAR: u32 = 200;
-const CHOSEN_ROUNDS: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(10)];
+const ROUNDS_SO_FAR: u32 = 100;
+const CHOSEN_ROUNDS: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(20)];
+/// While no thread begins a wait, rounds find nothing. After each run of this many they take one more step, up to a
+/// number of steps and to a length.
+const CALM_ROUNDS: u32 = 8;
+const CALMEST: (u32, Duration) = (8, Duration::from_millis(50));
+/// With more samples than this, a longer round could run out of buffers.
+const FEW_SAMPLES: usize = 64;
 const SAMPLES_FOR_A_COST: u32 = 256;
 
 pub struct Pace {
@@ -20,6 +26,7 @@ pub struct Pace {
     /// What the cost of a sample allows.
     affordable: Duration,
     recent: (u32, Duration),
+    calm_rounds: u32,
 }
 
 impl Pace {
@@ -31,6 +38,7 @@ impl Pace {
             samples: 0,
             affordable: Duration::ZERO,
             recent: Default::default(),
+            calm_rounds: 0,
         }
     }
 
@@ -49,6 +57,17 @@ impl Pace {
     pub fn round(&self) -> Duration {
         let chosen = (self.began.elapsed() / ROUNDS_SO_FAR).clamp(CHOSEN_ROUNDS[0], CHOSEN_ROUNDS[1]);
         self.interval().max(if self.is_fixed { 2 * SHORTEST } else { chosen })
+    }
+
+    /// The time until the next round, after one with these many running samples.
+    pub fn next_round(&mut self, samples: usize, saw_new_wait: bool) -> Duration {
+        self.calm_rounds = match samples {
+            _ if saw_new_wait => 0,
+            ..=FEW_SAMPLES => (self.calm_rounds + 1).min((CALMEST.0 - 1) * CALM_ROUNDS),
+            _ => self.calm_rounds / 2,
+        };
+        let round = self.round();
+        (round * (1 + self.calm_rounds / CALM_ROUNDS)).min(CALMEST.1).max(round)
     }
 
     /// Notes the sampler's CPU time for some running samples. Very deep stacks make them dear.
@@ -74,13 +93,22 @@ mod tests {
     #[test]
     fn only_an_interval_that_was_not_asked_for_lengthens() {
         let (mut chosen, mut fixed) = (Pace::new(MS, false), Pace::new(MS, true));
-        let intervals = [1999, 1, 2000, 100_000].map(|samples| {
+        let intervals = [999, 1, 1000, 100_000].map(|samples| {
             [&mut chosen, &mut fixed].map(|pace| {
                 pace.count(samples, Duration::from_micros(samples as u64));
                 pace.interval().as_millis()
             })
         });
         assert_eq!(intervals, [[1, 1], [2, 1], [4, 1], [8, 1]]);
+    }
+
+    #[test]
+    fn rounds_lengthen_only_while_nothing_begins_to_wait_and_the_buffers_have_room() {
+        let mut pace = Pace::new(MS, true);
+        let mut last_of = |rounds, samples, wait| (0..rounds).map(|_| pace.next_round(samples, wait)).max();
+        assert_eq!(last_of(1000, 1000, false), Some(MS));
+        assert_eq!(last_of(1000, 1, false), Some(8 * MS));
+        assert_eq!(last_of(1, 1, true), Some(MS));
     }
 
     #[test]

@@ -24,8 +24,8 @@ pub struct Stacks {
     pauses: &'static Pauses,
     instrumenter: &'static Instrumenter,
     born: Instant,
-    /// Counts down, for copies that share their epoch with no other.
-    lone_epoch: u64,
+    /// Counts down. It is the epoch of the present batch's copies that are older than a pause.
+    late_epoch: u64,
     found: Vec<pprof_walker::Frame>,
     frames: Vec<Frame>,
     buffer: Vec<u8>,
@@ -53,20 +53,21 @@ impl Stacks {
             pauses,
             instrumenter,
             born,
-            lone_epoch: u64::MAX,
+            late_epoch: u64::MAX,
             found,
             frames,
             buffer,
         })
     }
 
+    pub fn begin_batch(&mut self) {
+        self.late_epoch -= 1;
+    }
+
     /// Classes are unloaded only after a pause of the collector. Another agent's redefinitions are not announced, so
     /// an epoch also ends each second.
-    pub fn epoch_at(&mut self, moment: Instant) -> u64 {
-        let Some(pauses) = self.pauses.count_if_none_since(moment) else {
-            self.lone_epoch -= 1;
-            return self.lone_epoch;
-        };
+    pub fn epoch_at(&self, moment: Instant) -> u64 {
+        let Some(pauses) = self.pauses.count_if_none_since(moment) else { return self.late_epoch };
         pauses + self.instrumenter.epoch.load(Relaxed) + self.born.elapsed().as_secs()
     }
 

@@ -78,8 +78,8 @@ impl Walked {
         }
     }
 
-    /// With `at_all`, every thread is looked at.
-    pub fn round(&mut self, watches: &mut Watches, pace: &mut Pace, at_all: bool) {
+    /// With `at_all`, every thread is looked at. Returns the time until the next round.
+    pub fn round(&mut self, watches: &mut Watches, pace: &mut Pace, at_all: bool) -> Duration {
         if self.signal.is_some_and(|signal| !signal.is_ours()) {
             self.start(watches, pace);
         }
@@ -100,11 +100,13 @@ impl Walked {
                 .flat_map(|watch| &watch.armed)
                 .for_each(|armed| armed.set_period(self.period));
         }
+        let mut saw_new_wait = false;
         if let Some(changed) = watches.look(Instant::now(), at_all) {
             let usual_gap = watches.usual_gap(pace.round());
-            changed.into_iter().for_each(|id| self.observe(id, usual_gap, watches));
+            changed.into_iter().for_each(|id| saw_new_wait |= self.observe(id, usual_gap, watches));
             watches.looked(Duration::ZERO);
         }
+        pace.next_round(samples, saw_new_wait)
     }
 
     fn periods(&self, watch: &Watch) -> Periods {
@@ -117,6 +119,7 @@ impl Walked {
     pub fn take_captures(&mut self, watches: &mut Watches) -> usize {
         let captures = self.signal.map(Signal::captures).unwrap_or_default();
         let (count, now) = (captures.len(), Instant::now());
+        self.stacks.begin_batch();
         for capture in captures {
             let taken = capture.taken;
             let Some(watch) = watches.all.get_mut(&taken.key) else { continue };
@@ -154,8 +157,9 @@ impl Walked {
         }
     }
 
-    fn observe(&mut self, id: u64, usual_gap: Duration, watches: &mut Watches) {
-        let Some(watch) = watches.all.get_mut(&id) else { return };
+    /// Returns whether the thread waits.
+    fn observe(&mut self, id: u64, usual_gap: Duration, watches: &mut Watches) -> bool {
+        let Some(watch) = watches.all.get_mut(&id) else { return false };
         self.refine(watch);
         let sight = self.waiting_sight(watch, &mut watches.names);
         watch.settle(sight, usual_gap, &mut watches.outlet);
@@ -165,6 +169,7 @@ impl Walked {
             let weight_ns = watch.bill_look();
             watch.send_running(sight, watch.looked, weight_ns, &mut watches.outlet);
         }
+        watch.is_waiting()
     }
 
     /// Gives a busy thread a timer that is finer than the kernel's tick, and out of step with it.

@@ -10,10 +10,19 @@ pub fn registers(saved: &libc::mcontext_t) -> Registers {
     Registers { pc, sp, fp, interpreter, link: 0 }
 }
 
-/// The `syscall` instruction leaves its return address in rcx.
+/// Whether the thread comes from a system call or a page fault, and was not interrupted in its own code.
 #[cfg(target_arch = "x86_64")]
-pub fn is_after_system_call(saved: &libc::mcontext_t, _: &dyn Memory) -> bool {
-    saved.gregs[libc::REG_RCX as usize] == saved.gregs[libc::REG_RIP as usize]
+pub fn was_in_kernel(saved: &libc::mcontext_t, memory: &dyn Memory) -> bool {
+    const RESUME_FLAG: u64 = 1 << 16;
+    let [pc, rcx, flags] =
+        [libc::REG_RIP, libc::REG_RCX, libc::REG_EFL].map(|index| saved.gregs[index as usize] as u64);
+    let is_repeated = || {
+        let mut code = [0; 3];
+        memory.read(pc, &mut code)
+            && matches!(code, [0xF2 | 0xF3, 0xA4..=0xAF, _] | [0xF2 | 0xF3, 0x48, 0xA4..=0xAF])
+    };
+    // `syscall` leaves its return address in rcx. A fault sets the flag, and so does an interrupt of `rep movs`.
+    rcx == pc || flags & RESUME_FLAG != 0 && !is_repeated()
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -23,9 +32,9 @@ pub fn registers(saved: &libc::mcontext_t) -> Registers {
     Registers { pc: saved.pc, sp: saved.sp, fp, interpreter, link }
 }
 
-/// No register tells, so the instruction is read, if x8 can be the number of a call.
+/// No register tells, so the instruction is read, if x8 can be the number of a call. A page fault leaves no sign.
 #[cfg(target_arch = "aarch64")]
-pub fn is_after_system_call(saved: &libc::mcontext_t, memory: &dyn Memory) -> bool {
+pub fn was_in_kernel(saved: &libc::mcontext_t, memory: &dyn Memory) -> bool {
     const SVC_0: u32 = 0xD400_0001;
     const MOST_CALLS: u64 = 1024;
     let mut before = [0; 4];

@@ -1,7 +1,7 @@
 //! The system calls, on Linux.
 
 use super::Cause;
-use super::context::{is_after_system_call, registers};
+use super::context::{was_in_kernel, registers};
 use crate::thread::OsThread;
 use libc::{c_int, c_void};
 use pprof_walker::{Memory, Registers};
@@ -130,7 +130,7 @@ pub unsafe fn with_context(
     };
     let cause = match code {
         POLL_IN => Cause::Fine,
-        libc::SI_TIMER if is_after_system_call(saved, memory) => Cause::TickInKernel,
+        libc::SI_TIMER if was_in_kernel(saved, memory) => Cause::TickInKernel,
         libc::SI_TIMER => Cause::Tick,
         _ => return,
     };

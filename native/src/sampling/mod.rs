@@ -28,7 +28,7 @@ pub enum Cause {
     /// The timer that the kernel looks at on each of its ticks.
     #[default]
     Tick,
-    /// The same, and the tick came during a system call.
+    /// The same, and the tick came during a system call or a page fault.
     TickInKernel,
     /// The precise timer, which passes over time in the kernel.
     Fine,

@@ -60,6 +60,9 @@ public class Busy {
                 }
                 System.out.println("reading " + reading);
                 break;
+            case "faults":
+                System.out.println("touching " + Faults.forHalfOfTheTime(end));
+                break;
             case "garbage":
                 while (cpu() < end) garbage();
                 break;
