@@ -24,6 +24,5 @@ pub fn make_room_for_probes(mode: Mode) {
 fn make_room_for_lines(flags: &Flags) {
     flags.adjust("MaxInlineSize", |size| size * 2);
     flags.adjust("FreqInlineSize", |size| size * 5 / 2);
-    flags.adjust("InlineSmallCode", |size| size * 3 / 2);
     flags.adjust("C1InlineStackLimit", |slots| slots + 3);
 }

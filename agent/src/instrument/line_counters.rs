@@ -2,6 +2,7 @@
 
 use super::probe_choice;
 use crate::jvm::flags::Flags;
+use crate::probe::slots::Run;
 use crate::probe::{Probes, shim};
 use pprof_bytecode::{Class, Counters, Error, Flow, Outcome, Plan, Reason, Rewritten, Slots, SourceMap};
 use rustc_hash::FxHashMap;
@@ -40,6 +41,8 @@ pub fn note(method: &str, reason: &Reason) -> String {
 
 pub struct LineCounters<'a> {
     probes: &'a Probes,
+    /// Taken when first needed, so that other modes take none.
+    run: Option<Run<'a>>,
     source_map: Option<Arc<SourceMap>>,
     /// The version of each method whose counters have fitted so far.
     fitted: FxHashMap<u32, u32>,
@@ -47,7 +50,7 @@ pub struct LineCounters<'a> {
 
 impl<'a> LineCounters<'a> {
     pub fn new(probes: &'a Probes, source_map: Option<Arc<SourceMap>>) -> Self {
-        Self { probes, source_map, fitted: FxHashMap::default() }
+        Self { probes, run: None, source_map, fitted: FxHashMap::default() }
     }
 
     /// The class has been rewritten.
@@ -63,7 +66,8 @@ impl Counters for LineCounters<'_> {
     }
 
     fn for_lines(&mut self, id: u32, flow: Flow) -> Option<Slots> {
-        let (version, slots) = self.probes.lines.lock().add(self.probes.slots, id, flow, &self.source_map)?;
+        let run = self.run.get_or_insert_with(|| self.probes.slots.run());
+        let (version, slots) = self.probes.lines.lock().add(run, id, flow, &self.source_map)?;
         self.fitted.insert(id, version);
         Some(slots)
     }

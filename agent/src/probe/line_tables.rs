@@ -1,6 +1,6 @@
 //! What the counters of `lines` mode mean, for each version of each method.
 
-use super::slots::Slots;
+use super::slots::{Run, Slots};
 use crate::support::lock;
 use pprof_bytecode::{Flow, Reading, SourceMap, TargetNames};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -50,7 +50,7 @@ impl Tables {
     /// The index of that version, which is new if need be, and its counters. `None` if there is no room for them.
     pub fn add(
         &mut self,
-        slots: &Slots,
+        run: &mut Run,
         id: u32,
         flow: Flow,
         source_map: &Option<Arc<SourceMap>>,
@@ -59,9 +59,9 @@ impl Tables {
         if let Some((index, known)) = known {
             return Some((index, known.slots));
         }
-        let edges = slots.for_edges(id, flow.edge_counters() as u32).ok()?;
+        let edges = run.for_edges(id, flow.edge_counters() as u32).ok()?;
         let slots =
-            pprof_bytecode::Slots { edges, losses: slots.for_losses(id, flow.loss_counters() as u32).ok()? };
+            pprof_bytecode::Slots { edges, losses: run.for_losses(id, flow.loss_counters() as u32).ok()? };
         let index = self.versions.len() as u32;
         let earlier = self.latest.insert(id, index);
         self.versions.push(Version {

@@ -5,12 +5,13 @@
 
 use super::block::Block;
 use super::blocks::Blocks;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 const PAGE: u32 = 512;
-/// Counters that are seldom touched are handed out this many at a time, so that they make no page dirty.
-const COLD_RUN: u32 = 8 * PAGE;
+/// Counters that belong together are set aside this many at a time.
+const RUN: u32 = 8 * PAGE;
 /// Beside an owner's id: the counter is not that of its calls.
 const INSIDE: u32 = 1 << 31;
 
@@ -28,7 +29,16 @@ pub struct Table {
     owners: Vec<u32>,
     /// Where each page of ids has its calls counted.
     pages: Vec<u32>,
-    cold: std::ops::Range<u32>,
+    /// What is left of the run for counters that are seldom touched, and so should make no page dirty.
+    cold: Range<u32>,
+    /// What is left of the runs that no `Run` is using.
+    spare: Vec<Range<u32>>,
+}
+
+/// Keeps a class's counters side by side, on few pages, while other threads load classes too.
+pub struct Run<'a> {
+    slots: &'a Slots,
+    left: Range<u32>,
 }
 
 impl Slots {
@@ -69,22 +79,35 @@ impl Slots {
         }
     }
 
+    pub fn run(&self) -> Run<'_> {
+        Run { slots: self, left: self.write().spare.pop().unwrap_or_default() }
+    }
+}
+
+impl Run<'_> {
     /// The first of `count` counters for a method's edges. It counts the calls.
-    pub fn for_edges(&self, id: u32, count: u32) -> Slot {
-        self.write().add(self.blocks, count, |index| if index == 0 { id } else { id | INSIDE })
+    pub fn for_edges(&mut self, id: u32, count: u32) -> Slot {
+        let mut table = self.slots.write();
+        let first = table.take(self.slots.blocks, &mut self.left, id, count)?;
+        table.owners[first as usize] = id;
+        Ok(first)
     }
 
     /// The first of `count` counters for a method's instructions that throw.
     pub fn for_losses(&self, id: u32, count: u32) -> Slot {
-        let mut table = self.write();
-        if table.cold.len() < count as usize {
-            let first = table.add(self.blocks, count.max(COLD_RUN), |_| INSIDE)?;
-            table.cold = first..first + count.max(COLD_RUN);
-        }
-        let first = table.cold.start;
-        table.cold.start += count;
-        table.owners[first as usize..][..count as usize].fill(id | INSIDE);
+        let mut table = self.slots.write();
+        let mut cold = table.cold.clone();
+        let first = table.take(self.slots.blocks, &mut cold, id, count)?;
+        table.cold = cold;
         Ok(first)
+    }
+}
+
+impl Drop for Run<'_> {
+    fn drop(&mut self) {
+        if !self.left.is_empty() {
+            self.slots.write().spare.push(self.left.clone());
+        }
     }
 }
 
@@ -98,6 +121,18 @@ impl Table {
     pub fn calls(&self, counted: &[(u32, u64)]) -> Vec<(u32, u64)> {
         let owned = counted.iter().map(|&(slot, count)| (self.owners[slot as usize], count));
         owned.filter(|(owner, _)| owner & INSIDE == 0).collect()
+    }
+
+    /// Gives a method the start of `left`, or of a new run that takes its place.
+    fn take(&mut self, blocks: &Blocks, left: &mut Range<u32>, id: u32, count: u32) -> Slot {
+        if left.len() < count as usize {
+            let first = self.add(blocks, count.max(RUN), |_| INSIDE)?;
+            *left = first..first + count.max(RUN);
+        }
+        let first = left.start;
+        left.start += count;
+        self.owners[first as usize..][..count as usize].fill(id | INSIDE);
+        Ok(first)
     }
 
     fn add(&mut self, blocks: &Blocks, count: u32, owner: impl Fn(u32) -> u32) -> Slot {
@@ -115,11 +150,22 @@ mod tests {
     #[test]
     fn calls_are_told_from_the_other_counters_of_their_methods() {
         let slots = Slots::new(crate::support::forever(Blocks::default()));
-        let (early, edges) = (slots.for_calls(7).unwrap(), slots.for_edges(600, 3).unwrap());
-        let (losses, late) = (slots.for_losses(600, 2).unwrap(), slots.for_calls(600).unwrap());
-        assert_eq!((slots.for_calls(7), slots.for_losses(8, 1)), (Ok(early), Ok(losses + 2)));
+        let mut run = slots.run();
+        let (early, edges) = (slots.for_calls(7).unwrap(), run.for_edges(600, 3).unwrap());
+        let (losses, late) = (run.for_losses(600, 2).unwrap(), slots.for_calls(600).unwrap());
+        assert_eq!((slots.for_calls(7), run.for_losses(8, 1)), (Ok(early), Ok(losses + 2)));
         let counted = [(early, 1), (edges, 2), (edges + 2, 3), (losses + 1, 4), (late, 5)];
         assert_eq!(slots.read().calls(&counted), [(7, 1), (600, 2), (600, 5)]);
         assert_eq!(counted.map(|(slot, _)| slots.read().owner(slot)), [7, 600, 600, 600, 600]);
+    }
+
+    #[test]
+    fn classes_that_load_at_once_do_not_share_pages_and_the_next_goes_on_where_one_ended() {
+        let slots = Slots::new(crate::support::forever(Blocks::default()));
+        let (mut one, mut other) = (slots.run(), slots.run());
+        let firsts = [one.for_edges(2, 3), other.for_edges(3, 3), one.for_edges(4, 3)];
+        assert_eq!(firsts, [Ok(0), Ok(RUN), Ok(3)]);
+        drop(one);
+        assert_eq!(slots.run().for_edges(5, 1), Ok(6));
     }
 }
