@@ -15,8 +15,11 @@ pub(crate) struct Args {
 pub(crate) fn run(Args { shell }: Args, commands: Command) -> Result<ExitCode> {
     let mut commands = commands.mut_subcommands(|command| command.mut_args(with_hints));
     let (name, mut script) = (commands.get_name().to_owned(), Vec::new());
-    clap_complete::generate(shell, &mut commands, name, &mut script);
-    crate::report::print(|out| out.write_all(&script))?;
+    // For bash, the generator spells a hyphen in the program's name in two ways, and then completes no flag.
+    let stand_in = if shell == Shell::Bash { name.replace('-', "_") } else { name.clone() };
+    clap_complete::generate(shell, &mut commands, &stand_in, &mut script);
+    let script = String::from_utf8(script)?.replace(&format!(" {stand_in}\n"), &format!(" {name}\n"));
+    crate::report::print(|out| out.write_all(script.as_bytes()))?;
     Ok(ExitCode::SUCCESS)
 }
 

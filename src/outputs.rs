@@ -1,5 +1,6 @@
 //! The files that a command writes from the profile that it recorded.
 
+use crate::progress::Phase;
 use anstream::eprintln;
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -103,7 +104,10 @@ impl Outputs {
 
     /// Saves the profile, or else a spare copy of it, and shows its top rows on stdout.
     pub(crate) fn deliver(&self, profile: &Profile, quiet: bool) -> Result<()> {
-        if let Err(error) = self.save(profile) {
+        let writing = Phase::begin((!quiet).then_some("Writing the profile"));
+        let saved = self.save(profile);
+        drop(writing);
+        if let Err(error) = saved {
             let spare = rescue(profile).with_context(|| format!("{error}, and no copy could be kept"))?;
             bail!("{error}; the profile is in {} instead", spare.display());
         }

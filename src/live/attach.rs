@@ -70,7 +70,10 @@ pub(crate) fn run(Args { pid, output, yes, mut flags }: Args) -> Result<ExitCode
     let detached = agent.detach();
     drop(ending);
     allow_for_exit(detached, &agent, &asked)?;
-    let mut profile = agent.read_profile()?;
+    let mut profile = {
+        let _phase = phase("Reading the profile");
+        agent.read_profile()?
+    };
     drop(agent);
     profile.run.options = asked.text;
     profile.notes.extend(slowed_methods(&profile));

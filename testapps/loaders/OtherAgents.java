@@ -1,6 +1,7 @@
 // Other agents rewrite the same class before and after ours, and one feeds our own output back to us.
 // jvm -javaagent:{premain}=before {pprof} -javaagent:{premain}=after
 // unjudged since it works on our output
+// agentpath only since it counts the start of an earlier Java agent
 package app;
 
 import static org.objectweb.asm.Opcodes.*;

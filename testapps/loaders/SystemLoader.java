@@ -1,5 +1,6 @@
 // A custom system loader is the program's code, and runs while the JVM is still starting.
 // jvm -Xshare:off -Djava.system.class.loader=app.SystemLoader$Loader
+// agentpath only since this loader takes no Java agent
 package app;
 
 public class SystemLoader {

@@ -33,6 +33,25 @@ fn counts_exactly_again_and_again_with_other_filters_and_modes() {
 }
 
 #[test]
+fn a_scope_splits_what_an_attach_records() {
+    for jdk in extreme_jdks() {
+        let mut target = Target::program(jdk, "live.Service", &[]);
+        // The second attach finds classes that the first has changed and restored.
+        for (count, mode) in [(30, "count"), (7, "lines")] {
+            let profile = target.profile_of(count, &["--mode", mode, "--scope", PRICE]);
+            let scope = profile.scopes.iter().find(|scope| scope.name == PRICE).expect("no scope");
+            let in_scope = |name: &str| -> u64 {
+                let named =
+                    scope.calls.iter().filter(|(method, _)| profile.methods[*method as usize].name == name);
+                named.map(|(_, calls)| calls).sum()
+            };
+            let count = u64::from(count);
+            assert_eq!((scope.entries, in_scope("price"), in_scope("add")), (count + 1, count + 1, count));
+        }
+    }
+}
+
+#[test]
 fn shows_the_time_of_a_method_that_was_already_running() {
     for jdk in extreme_jdks() {
         let target = Target::planted(jdk, "endless");

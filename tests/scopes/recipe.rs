@@ -1,6 +1,6 @@
 //! Runs the commands of `docs/gate.md` as they are written.
 
-use pprof_testkit::{Jdk, Output, files_under, pprof_jvm, repository, run_within, tool};
+use pprof_testkit::{Jdk, Output, code_block, copy_project, edit, pprof_jvm, run_within, tool};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -11,9 +11,7 @@ const TEST: &str = "src/test/java/com/acme/LibraryTest.java";
 
 /// Runs the page's one shell block that contains `word`.
 fn follow(project: &Path, word: &str) -> Output {
-    let page = fs::read_to_string(repository("docs/gate.md")).unwrap();
-    let blocks = page.split("```sh\n").skip(1).map(|it| it.split("```").next().unwrap());
-    let [block] = blocks.filter(|it| it.contains(word)).collect::<Vec<_>>()[..] else { panic!("{word}") };
+    let block = code_block("docs/gate.md", word);
     let command = pprof_jvm();
     let path = format!(
         "{}:{}",
@@ -21,25 +19,14 @@ fn follow(project: &Path, word: &str) -> Output {
         std::env::var("PATH").unwrap()
     );
     let mut shell = Command::new("sh");
-    shell.current_dir(project).env("PATH", path).env("JAVA_HOME", &Jdk::usual().home).args(["-ec", block]);
+    shell.current_dir(project).env("PATH", path).env("JAVA_HOME", &Jdk::usual().home).args(["-ec", &block]);
     run_within(&mut shell, Duration::from_secs(900))
-}
-
-fn edit(project: &Path, file: &str, old: &str, new: &str) {
-    let text = fs::read_to_string(project.join(file)).unwrap();
-    assert!(text.contains(old), "{old}");
-    fs::write(project.join(file), text.replace(old, new)).unwrap();
 }
 
 fn try_recipe(program: &str, recording: &str) {
     let Some(_) = tool(program) else { return };
-    let (directory, source) = (tempfile::tempdir().unwrap(), repository("tests/scopes/project"));
+    let directory = copy_project("tests/scopes/project");
     let project = directory.path();
-    for file in ["java", "xml", "gradle"].into_iter().flat_map(|it| files_under(&source, it)) {
-        let copy = project.join(file.strip_prefix(&source).unwrap());
-        fs::create_dir_all(copy.parent().unwrap()).unwrap();
-        fs::copy(file, copy).unwrap();
-    }
     let record = || {
         follow(project, recording).assert_success();
     };

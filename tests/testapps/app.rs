@@ -19,6 +19,8 @@ pub struct App {
     pub sizes: Option<[u64; 2]>,
     /// Its instructions are the same in each run, and few enough to step through.
     pub is_judged: bool,
+    /// It does not need the agent to start before every Java agent and class loader.
+    pub suits_the_jar: bool,
     pub expectations: Vec<Expectation>,
 }
 
@@ -45,6 +47,7 @@ impl App {
             agent_options: Vec::new(),
             sizes: None,
             is_judged: true,
+            suits_the_jar: true,
             expectations: Vec::new(),
         };
         for comment in comments(header) {
@@ -53,6 +56,7 @@ impl App {
                 ["exit", code] => app.exit_code = code.parse().unwrap(),
                 ["size", usual, full] => app.sizes = Some([usual, full].map(|size| size.parse().unwrap())),
                 ["unjudged", _, ..] => app.is_judged = false,
+                ["agentpath", "only", _, ..] => app.suits_the_jar = false,
                 ["agent", options] => app.agent_options.push(options.to_owned()),
                 ["jvm", ref flags @ ..] => app.jvm_flags.extend(flags.iter().map(|&flag| flag.to_owned())),
                 _ => {}

@@ -5,7 +5,8 @@ use crate::expectation::{Expectation, Observed};
 use crate::{compile, invariants};
 use pprof_profile::Mode;
 use pprof_testkit::{
-    Jdk, Output, agent_flag, differences_from_steps, has_note, load_profile, native_library, run, step_flags,
+    Jdk, Output, agent_flag, differences_from_steps, has_note, jar_flag, load_profile, native_library, run,
+    step_flags,
 };
 use std::collections::BTreeMap;
 use std::fs;
@@ -29,6 +30,8 @@ pub enum Variant {
     CheckJni,
     Portable,
     FullSize,
+    /// The agent comes by `-javaagent`.
+    Jar,
     /// Its line counts are compared with the JVM's single steps.
     Judged,
 }
@@ -48,6 +51,7 @@ impl Cell {
             Variant::CheckJni => "+check-jni",
             Variant::Portable => "+portable",
             Variant::FullSize => "+full-size",
+            Variant::Jar => "+jar",
             Variant::Judged => "+judged",
         };
         format!("jdk{}::{}{variant}::{}", self.jdk.version, self.mode_name(), self.app.name)
@@ -86,7 +90,8 @@ impl Cell {
         if self.variant == Variant::Portable {
             options.push("probe=portable".into());
         }
-        agent_flag(&options.join(","))
+        let flag = if self.variant == Variant::Jar { jar_flag } else { agent_flag };
+        flag(&options.join(","))
     }
 
     /// `None` if the test is skipped.
@@ -122,7 +127,7 @@ impl Cell {
     fn plain(self) -> Arc<OnceLock<Output>> {
         static RUNS: Mutex<BTreeMap<String, Arc<OnceLock<Output>>>> = Mutex::new(BTreeMap::new());
 
-        let variant = if matches!(self.variant, Variant::Portable | Variant::Judged) {
+        let variant = if matches!(self.variant, Variant::Portable | Variant::Jar | Variant::Judged) {
             Variant::Usual
         } else {
             self.variant

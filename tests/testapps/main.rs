@@ -23,6 +23,8 @@ const QUICKLY_JUDGED: [&str; 5] = [
     "shapes::OddControlFlow",
     "shapes::Subroutines",
 ];
+const QUICKLY_BY_JAR: [&str; 3] =
+    ["threads::VirtualStacks", "threads::NativeThreads", "loaders::Redefinition"];
 
 fn main() {
     let mut trials = vec![Trial::test("every_supported_jdk_is_given", || {
@@ -39,10 +41,13 @@ fn main() {
                 trials.push(trial(Cell { app, jdk, mode: Mode::Lines, variant: Variant::Judged }));
             }
             for mode in Mode::ALL {
-                for variant in [Variant::Usual, Variant::CheckJni, Variant::Portable, Variant::FullSize] {
+                for variant in
+                    [Variant::Usual, Variant::CheckJni, Variant::Portable, Variant::FullSize, Variant::Jar]
+                {
                     let applies = match variant {
                         Variant::FullSize => app.sizes.is_some(),
                         Variant::Portable => mode.records_calls(),
+                        Variant::Jar => app.suits_the_jar,
                         _ => true,
                     };
                     if applies {
@@ -71,6 +76,9 @@ fn is_quick(cell: Cell) -> bool {
         Variant::Usual => true,
         Variant::Judged => cell.jdk == newest && QUICKLY_JUDGED.contains(&cell.app.name.as_str()),
         Variant::FullSize => false,
+        Variant::Jar => {
+            cell.jdk == newest && cell.mode == Mode::Graph && QUICKLY_BY_JAR.contains(&cell.app.name.as_str())
+        }
         Variant::CheckJni => cell.jdk == newest && cell.mode == Mode::Graph,
         Variant::Portable => {
             (cell.jdk == newest && cell.mode == Mode::Graph)

@@ -26,16 +26,21 @@ pub fn heeding_signals(command: Command) -> Command {
     }
     let mut env = Command::new("env");
     env.arg("--default-signal").arg(command.get_program()).args(command.get_args());
+    copy_surroundings(&command, &mut env);
+    env
+}
+
+/// Gives `wrapper` the environment and the directory of the command that it will run.
+pub(crate) fn copy_surroundings(command: &Command, wrapper: &mut Command) {
     for (name, value) in command.get_envs() {
         match value {
-            Some(value) => env.env(name, value),
-            None => env.env_remove(name),
+            Some(value) => wrapper.env(name, value),
+            None => wrapper.env_remove(name),
         };
     }
     if let Some(directory) = command.get_current_dir() {
-        env.current_dir(directory);
+        wrapper.current_dir(directory);
     }
-    env
 }
 
 #[track_caller]

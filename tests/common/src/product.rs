@@ -1,7 +1,7 @@
 //! The command, the agent and the profiles that they write.
 
 use crate::paths::build_directory;
-use crate::run;
+use crate::{cached, run};
 use pprof_profile::Profile;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -25,6 +25,18 @@ pub fn agent_path() -> &'static Path {
 /// The JVM flag that loads the agent with these options.
 pub fn agent_flag(options: &str) -> String {
     format!("-agentpath:{}={options}", agent_path().display())
+}
+
+/// The `pprof-jvm.jar` that the command writes.
+pub fn agent_jar() -> PathBuf {
+    let built = fs::metadata(pprof_jvm().get_program()).and_then(|it| it.modified()).unwrap();
+    let write = |draft: &Path| _ = run(pprof_jvm().current_dir(draft).arg("jar")).assert_success();
+    cached("jar", built, write).join("pprof-jvm.jar")
+}
+
+/// Like [`agent_flag`], through the jar.
+pub fn jar_flag(options: &str) -> String {
+    format!("-javaagent:{}={options}", agent_jar().display())
 }
 
 /// Reads a `.json` profile.

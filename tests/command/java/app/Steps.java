@@ -41,6 +41,7 @@ public final class Steps {
             case "bits": setBits(number(words)); break;
             case "sort": sort(number(words)); break;
             case "gc": System.gc(); break;
+            case "dump": dump(words.remove()); break;
             case "servlet": javax.servlet.Stand.in(); break;
             case "plugin": runPlugin(words.remove()); break;
             default: throw new IllegalArgumentException(verb);
@@ -119,6 +120,11 @@ public final class Steps {
         for (long end = System.nanoTime() + millis * 1_000_000L; System.nanoTime() < end; ) {
             Arrays.sort(new java.util.Random(1).ints(50_000).toArray());
         }
+    }
+
+    /** Through the Java API, which is on the class path only where a test puts it. */
+    static void dump(String... files) throws Exception {
+        Class.forName("pprof.Pprof").getMethod("dump", String[].class).invoke(null, (Object) files);
     }
 
     static void runPlugin(String classes) throws Exception {
