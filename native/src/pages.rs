@@ -6,16 +6,20 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Up to this many words, reading them all is cheaper than a system call.
-const FEW_WORDS: usize = 8192;
+const FEW_WORDS: usize = 1 << 15;
+const LINE_WORDS: usize = 16;
 
 /// Calls `visit` with the index and the value of each word that is not zero. They are part of a
 /// [`Region`](crate::memory::Region).
 pub fn each_nonzero(words: &[AtomicU64], mut visit: impl FnMut(usize, u64)) {
     let ranges = if words.len() > FEW_WORDS { touched(words) } else { None };
-    for index in ranges.unwrap_or_else(|| std::iter::once(0..words.len()).collect()).into_iter().flatten() {
-        match words[index].load(Relaxed) {
-            0 => {}
-            value => visit(index, value),
+    for range in ranges.unwrap_or_else(|| std::iter::once(0..words.len()).collect()) {
+        for (first, line) in range.clone().step_by(LINE_WORDS).zip(words[range].chunks(LINE_WORDS)) {
+            // Most lines are all zeroes, and one test for each is faster than one for each word.
+            if line.iter().fold(0, |any, word| any | word.load(Relaxed)) != 0 {
+                let values = (first..).zip(line.iter().map(|word| word.load(Relaxed)));
+                values.filter(|&(_, value)| value != 0).for_each(|(index, value)| visit(index, value));
+            }
         }
     }
 }

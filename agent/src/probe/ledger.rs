@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 /// What was counted since the last harvest.
 #[derive(Default)]
 pub struct Harvest {
-    /// By the places of the counters.
+    /// By the places of the counters, in order.
     pub counted: Vec<(u32, u64)>,
     pub edges: Vec<(EdgeKey, u64)>,
 }
@@ -16,7 +16,8 @@ pub struct Harvest {
 /// Nobody but the owner may clear a counter, so a harvest remembers what it saw instead.
 #[derive(Default)]
 pub struct Ledger {
-    seen_counts: FxHashMap<u32, u64>,
+    /// In order of place.
+    seen_counts: Vec<(u32, u64)>,
     seen_edges: FxHashMap<EdgeKey, u64>,
     /// Calls on edges that the cache had no room for.
     evicted: FxHashMap<EdgeKey, u64>,
@@ -45,10 +46,17 @@ impl Ledger {
 
     pub fn harvest(&mut self, block: Block, slots: usize) -> Harvest {
         let mut harvest = Harvest::default();
+        let mut earlier = std::mem::take(&mut self.seen_counts).into_iter().peekable();
         pprof_native::pages::each_nonzero(block.counters(slots), |slot, count| {
-            let more = news(self.seen_counts.entry(slot as u32).or_default(), count);
-            harvest.counted.extend(more.map(|more| (slot as u32, more)));
+            let slot = slot as u32;
+            while let Some(passed) = earlier.next_if(|it| it.0 < slot) {
+                self.seen_counts.push(passed);
+            }
+            let mut seen = earlier.next_if(|it| it.0 == slot).map_or(0, |it| it.1);
+            harvest.counted.extend(news(&mut seen, count).map(|more| (slot, more)));
+            self.seen_counts.push((slot, seen));
         });
+        self.seen_counts.extend(earlier);
         let mut edges = self.evicted.clone();
         for (key, calls) in self.cache(block).iter().map(read).filter(|&(_, calls)| calls != 0) {
             *edges.entry(key).or_default() += calls;
@@ -63,7 +71,8 @@ impl Ledger {
 
     /// Zeroes what the last harvest saw, for the next thread. The block's thread has ended.
     pub fn clear(&mut self, block: Block, slots: usize) {
-        self.seen_counts.keys().for_each(|&slot| block.counters(slots)[slot as usize].store(0, Relaxed));
+        let counters = block.counters(slots);
+        self.seen_counts.iter().for_each(|&(slot, _)| counters[slot as usize].store(0, Relaxed));
         // Writing only what is in use leaves the other pages untouched.
         let used = self.cache(block).iter().filter(|entry| read(entry).1 != 0);
         used.for_each(|entry| write(entry, (EdgeKey(0), 0)));
@@ -91,6 +100,20 @@ fn write(entry: &[AtomicU64; 2], (key, calls): (EdgeKey, u64)) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_harvest_has_only_the_news_whichever_counters_have_moved() {
+        let (block, mut ledger) = (Block::new().unwrap(), Ledger::default());
+        for moved in [&[5, 9][..], &[2, 9], &[], &[5, 7, 11]] {
+            moved.iter().for_each(|&slot| _ = block.counters(12)[slot as usize].fetch_add(3, Relaxed));
+            assert_eq!(
+                ledger.harvest(block, 12).counted,
+                Vec::from_iter(moved.iter().map(|&slot| (slot, 3)))
+            );
+        }
+        ledger.clear(block, 12);
+        assert_eq!(ledger.harvest(block, 12).counted, []);
+    }
 
     #[test]
     fn edges_that_fight_over_one_line_lose_no_call_between_harvests() {

@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use crate::methods::FIRST_ID;
 use crate::probe::Probes;
-use crate::probe::scopes::{NONE, ScopeId, Tally};
+use crate::probe::scopes::{NONE, ScopeId, Tally, sum_by_key};
 use pprof_options::Options;
 use pprof_profile::{Profile, Scope, format_count};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -25,17 +25,16 @@ pub fn add(builder: &mut Builder, probes: &Probes) -> FxHashMap<ScopeId, u32> {
 
 fn row(builder: &mut Builder, probes: &Probes, name: &str, tally: &Tally) -> Scope {
     let mode = builder.profile.run.mode;
-    let mut by_index = |applies: bool, by_id: Vec<(u32, u64)>| {
-        let mut sums: BTreeMap<u32, u64> = BTreeMap::new();
-        for (id, more) in by_id.into_iter().filter(|&(id, _)| applies && id >= FIRST_ID) {
-            *sums.entry(builder.method(id)).or_default() += more;
-        }
-        sums.into_iter().collect()
+    let mut by_index = |applies: bool, mut pairs: Vec<(u32, u64)>| {
+        pairs.retain(|&(id, _)| applies && id >= FIRST_ID);
+        pairs.iter_mut().for_each(|(id, _)| *id = builder.method(*id));
+        sum_by_key(&mut pairs);
+        pairs
     };
-    let mut calls = probes.slots.read().calls(&Vec::from_iter(tally.counters.clone()));
+    let mut calls = probes.slots.read().calls(&tally.counters);
     calls.extend(tally.calls.clone());
-    let bytecodes =
-        mode.records_lines().then(|| probes.lines.lock().bytecodes(probes.slots, &tally.counters));
+    let counted = || tally.counters.iter().copied().collect();
+    let bytecodes = mode.records_lines().then(|| probes.lines.lock().bytecodes(probes.slots, &counted()));
     Scope {
         name: name.into(),
         entries: tally.entries,

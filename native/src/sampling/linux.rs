@@ -1,7 +1,7 @@
 //! The system calls, on Linux.
 
 use super::Cause;
-use super::context::{was_in_kernel, registers};
+use super::context::{registers, was_in_kernel};
 use crate::thread::OsThread;
 use libc::{c_int, c_void};
 use pprof_walker::{Memory, Registers};

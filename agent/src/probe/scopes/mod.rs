@@ -11,5 +11,5 @@ mod watch;
 pub use context::Context;
 pub use names::{NONE, ONE_TIME, Role, ScopeId, packed, unpacked};
 pub use switch::Scopes;
-pub use tally::Tally;
+pub use tally::{Tally, sum_by_key};
 pub use watch::{Match, Watch};

@@ -177,8 +177,7 @@ impl Scopes {
             let tally = book.tallies.entry(place.owner).or_default();
             tally.entries += entries;
             tally.statements += statements;
-            tally.counters.reserve(harvest.counted.len().saturating_sub(tally.counters.len()));
-            add_all(&mut tally.counters, harvest.counted.iter().copied());
+            tally.add_counters(&harvest.counted);
             add_all(&mut tally.calls, calls);
         }
         harvest

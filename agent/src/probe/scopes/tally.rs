@@ -7,8 +7,8 @@ use std::hash::Hash;
 pub struct Tally {
     pub entries: u64,
     pub statements: u64,
-    /// By their place in a block.
-    pub counters: FxHashMap<u32, u64>,
+    /// In order of their place in a block. Thousands of tests each have hundreds, so a map would be dear.
+    pub counters: Vec<(u32, u64)>,
     /// By method: the calls that were counted on edges or by the stopwatch.
     pub calls: FxHashMap<u32, u64>,
 }
@@ -25,9 +25,23 @@ impl Tally {
         }
         self.entries += other.entries;
         self.statements += other.statements;
-        add_all(&mut self.counters, other.counters);
+        self.add_counters(&other.counters);
         add_all(&mut self.calls, other.calls);
     }
+
+    pub fn add_counters(&mut self, more: &[(u32, u64)]) {
+        self.counters.extend(more);
+        sum_by_key(&mut self.counters);
+    }
+}
+
+/// Leaves one pair for each key, in order. The sort merges runs that are in order already.
+pub fn sum_by_key(pairs: &mut Vec<(u32, u64)>) {
+    pairs.sort_by_key(|pair| pair.0);
+    pairs.dedup_by(|later, kept| {
+        kept.1 += if later.0 == kept.0 { later.1 } else { 0 };
+        later.0 == kept.0
+    });
 }
 
 pub fn add_all<K: Eq + Hash>(sums: &mut FxHashMap<K, u64>, counts: impl IntoIterator<Item = (K, u64)>) {
