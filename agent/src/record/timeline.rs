@@ -52,6 +52,16 @@ impl Timeline {
     }
 }
 
+/// Moves slices that pass `end_ns` back into the gaps before them. A wait that was learnt of late has left such a gap,
+/// and has pushed on all that came after it.
+pub fn fit_before(slices: &mut [Slice], end_ns: u64) {
+    let mut limit_ns = end_ns.max(slices.iter().map(|slice| slice.duration_ns).sum());
+    for slice in slices.iter_mut().rev() {
+        slice.start_ns = slice.start_ns.min(limit_ns.saturating_sub(slice.duration_ns));
+        limit_ns = slice.start_ns;
+    }
+}
+
 /// What a sample at the end of each step would have seen of the slice. Rounding down twice is the same as once,
 /// so slices from before and after a thinning still meet.
 fn snapped(slice: Slice, step_ns: u64) -> Option<Slice> {
@@ -78,6 +88,17 @@ fn append(slices: &mut Vec<Slice>, slice: Slice, step_ns: Option<u64>, tree: &Tr
 mod tests {
     use super::super::tree::tests::path;
     use super::*;
+
+    #[test]
+    fn slices_that_pass_the_end_keep_their_lengths_and_close_the_nearest_gaps() {
+        let slice = |(start_ns, duration_ns)| Slice { start_ns, duration_ns, node: 0, waiting: false };
+        for (end_ns, starts) in [(100, [5, 30, 60]), (70, [5, 30, 50]), (45, [5, 15, 25]), (30, [0, 10, 20])]
+        {
+            let mut slices = [(5, 10), (30, 10), (60, 20)].map(slice);
+            fit_before(&mut slices, end_ns);
+            assert_eq!(slices.map(|it| it.start_ns), starts, "{end_ns}");
+        }
+    }
 
     #[test]
     fn a_long_run_stays_whole_and_bounded_and_keeps_its_shares() {

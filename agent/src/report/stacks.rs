@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use crate::record::rows::{Doing, Spot};
+use crate::record::timeline::fit_before;
 use pprof_profile::{
     Interner, Kind, Method, Node, PathTime, Place, PlaceTime, Slice, State, Thread, Timeline, Track,
 };
@@ -84,7 +85,8 @@ impl<'b, 'a> Stacks<'b, 'a> {
             name: it.name.clone(),
             slices: it.slices.iter().map(|&slice| Slice { node: self.node(slice.node), ..slice }).collect(),
         };
-        let tracks = timeline.tracks.values().map(track).collect();
+        let mut tracks: Vec<_> = timeline.tracks.values().map(track).collect();
+        tracks.iter_mut().for_each(|it| fit_before(&mut it.slices, self.builder.profile.run.duration_ns));
         self.builder.profile.gc_pauses = recording.gc_pauses.clone();
         self.builder.profile.timeline = Some(Timeline {
             interval_ns: timeline.step_ns.unwrap_or(recording.interval_ns()),
