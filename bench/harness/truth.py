@@ -78,8 +78,9 @@ def truth(settings: Settings) -> None:
             for mode in SAMPLING_MODES:
                 profiles[mode].append(profile(settings, f"mode={mode}", arguments))
         pairings = [list(product(map(self_times, ours), judges)) for ours in profiles.values()] + [list(combinations(judges, 2))]
-        runs = [one["run"] for ours in profiles.values() for one in ours]
-        walked = 1 - sum(one.get("unwalked_samples", 0) for one in runs) / sum(one["samples"] for one in runs)
+        all_ours = [one for ours in profiles.values() for one in ours]
+        running = sum(method["self_samples"] for one in all_ours for method in one["methods"])
+        walked = 1 - sum(one["run"].get("unwalked_samples", 0) for one in all_ours) / running
         rows.append([workload, *(f"{mean(overlap(by_class(a), by_class(b)) for a, b in pairs):.0%}" for pairs in pairings),
                      *(f"{mean(starmap(overlap, pairs)):.0%}" for pairs in pairings), f"{walked:.2%}"])
     title = f"Overlap of self-time shares with the sampler's, JDK {settings.jdk.version}, mean over all pairs of runs"
