@@ -14,7 +14,7 @@ pub struct LiveThread {
     pub os: OsThread,
     /// The thread is the agent's own.
     pub is_ours: AtomicBool,
-    /// A virtual thread has been seen to get on it.
+    /// It is known to run virtual threads.
     pub is_carrier: AtomicBool,
     /// Its last figures have been taken.
     pub has_retired: AtomicBool,

@@ -4,7 +4,7 @@ use super::context::{agent, serve};
 use super::copies;
 use crate::control::{Agent, lifecycle, requests};
 use crate::instrument::hook::Offered;
-use crate::jvm::{self, Object, tool};
+use crate::jvm::{self, Env, Object, tool};
 use crate::support::{guarded, say};
 use jvmti_bindings::sys::jni::{JNI_ERR, JNI_OK, JNIEnv, JavaVM, jobject};
 use jvmti_bindings::sys::jvmti::{jvmtiEnv, jvmtiEventCallbacks};
@@ -58,7 +58,7 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, options: *const c_char, 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Agent_OnAttach(vm: *mut JavaVM, options: *const c_char, _: *mut c_void) -> i32 {
     let attach: Start = |agent, options| {
-        requests::loaded_live(agent, &tool::current_env().ok_or("not on a Java thread")?, options)
+        requests::loaded_live(agent, &Env::current().ok_or("not on a Java thread")?, options)
     };
     // SAFETY: the JVM passes itself and its option string.
     unsafe { start(c"Agent_OnAttach", vm, options, attach) }
@@ -87,7 +87,7 @@ extern "system" fn vm_death(_: *mut jvmtiEnv, jni: *mut JNIEnv) {
 }
 
 extern "system" fn data_dump(_: *mut jvmtiEnv) {
-    guarded(|| tool::current_env().map(|env| requests::dump_requested(agent(), &env)));
+    guarded(|| Env::current().map(|env| requests::dump_requested(agent(), &env)));
 }
 
 extern "system" fn thread_start(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobject) {
@@ -116,11 +116,11 @@ extern "system" fn gc_finish(_: *mut jvmtiEnv) {
 
 // Some ABIs pass variadic arguments on the stack, so these two ask the JVM for its JNI interface.
 extern "C" fn mount(_: *mut jvmtiEnv) {
-    guarded(|| tool::current_env().map(|env| agent().probes.mounts.mounted(&env)));
+    guarded(|| Env::current().map(|env| agent().probes.mounts.mounted(&env)));
 }
 
 extern "C" fn unmount(_: *mut jvmtiEnv) {
-    guarded(|| tool::current_env().map(|env| agent().probes.mounts.unmounting(&env)));
+    guarded(|| Env::current().map(|env| agent().probes.mounts.unmounting(&env)));
 }
 
 unsafe extern "system" fn class_file_load(

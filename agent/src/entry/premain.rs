@@ -16,7 +16,7 @@ unsafe extern "system" fn JNI_OnLoad(vm: *mut JavaVM, _: *mut c_void) -> i32 {
         // SAFETY: the JVM passes itself.
         unsafe { events::connect(vm) }.ok()?;
         pprof_native::symbols::keep_loaded(start as *const () as usize);
-        bind(&tool::current_env()?).ok()?;
+        bind(&Env::current()?).ok()?;
         // Among the boot loader's libraries, this copy would get the native calls of another copy's probes.
         copies::in_charge_elsewhere(c"Agent_OnLoad").is_none().then_some(())
     });

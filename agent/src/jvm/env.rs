@@ -72,7 +72,7 @@ impl Drop for Local<'_> {
 
 impl Drop for Global {
     fn drop(&mut self) {
-        if let Some(env) = tool::current_env() {
+        if let Some(env) = Env::current() {
             // SAFETY: we own the reference.
             unsafe { jni!(env, DeleteGlobalRef, self.0.0) }
         }
@@ -90,6 +90,11 @@ impl Object {
 }
 
 impl Env {
+    /// The calling thread's, if it is a Java thread.
+    pub fn current() -> Option<Self> {
+        tool::current_jni().map(|raw| Self { raw })
+    }
+
     /// # Safety
     /// `raw` is the calling thread's JNI interface.
     #[inline]

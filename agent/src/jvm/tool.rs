@@ -1,6 +1,6 @@
 //! The agent's one JVMTI environment: capabilities, events, properties and allocations.
 
-use super::{Env, Error, Result};
+use super::{Error, Result};
 use jvmti_bindings::sys::jni::{JNI_OK, JNI_VERSION_1_8, JNIEnv, JavaVM, jobject};
 use jvmti_bindings::sys::jvmti::{self as sys, jvmtiCapabilities, jvmtiEnv, jvmtiEventCallbacks};
 use std::ffi::{CStr, c_char, c_void};
@@ -82,11 +82,11 @@ pub fn library_address() -> usize {
 }
 
 /// The calling thread's JNI interface, if it is a Java thread.
-pub fn current_env() -> Option<Env> {
+pub(super) fn current_jni() -> Option<*mut JNIEnv> {
     let (vm, mut env) = (vm(), null_mut());
     // SAFETY: `vm` is the running JVM.
     let attached = !vm.is_null() && unsafe { ((**vm).GetEnv)(vm, &mut env, JNI_VERSION_1_8) } == JNI_OK;
-    attached.then(|| Env { raw: env.cast() })
+    attached.then(|| env.cast())
 }
 
 fn set_event(event: u32, on: bool) -> Result<()> {

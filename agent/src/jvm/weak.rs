@@ -1,6 +1,6 @@
 //! References that do not keep their object alive.
 
-use super::{Env, Object, tool};
+use super::{Env, Object};
 use jvmti_bindings::sys::jni::jobject;
 use std::ptr::null_mut;
 
@@ -29,7 +29,7 @@ impl Weak {
 
 impl Drop for Weak {
     fn drop(&mut self) {
-        if let Some(env) = tool::current_env() {
+        if let Some(env) = Env::current() {
             // SAFETY: we own the reference.
             unsafe { jni!(env, DeleteWeakGlobalRef, self.0 as jobject) }
         }

@@ -23,8 +23,8 @@ enum Source {
     Jvmti,
 }
 
-/// Threads whose traces are needed, each with whether it carries virtual threads.
-type Changed = Vec<(Arc<LiveThread>, bool)>;
+/// Threads whose traces are needed.
+type Changed = Vec<Arc<LiveThread>>;
 
 pub struct Engine {
     pub watches: Watches,
@@ -169,7 +169,7 @@ impl Engine {
         let changed = self.watches.look(Instant::now(), false).map(|ids| {
             let watches = ids.iter().filter_map(|id| self.watches.all.get(id));
             let theirs = watches.filter(|watch| !watch.thread.is_ours.load(Relaxed));
-            theirs.map(|watch| (watch.thread.clone(), watch.is_carrier)).collect()
+            theirs.map(|watch| watch.thread.clone()).collect()
         });
         Some((round, changed))
     }

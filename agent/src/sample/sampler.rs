@@ -134,9 +134,9 @@ impl Sampler {
         let Some(changed) = changed else { return Some(round) };
         traced.begin_round(self.instrumenter.epoch.load(Relaxed), self.pauses);
         let mut quickest = round;
-        for (thread, is_carrier) in &changed {
+        for thread in &changed {
             let started = Instant::now();
-            let trace = traced.trace(env, thread, *is_carrier);
+            let trace = traced.trace(env, thread);
             quickest = quickest.min(started.elapsed());
             lock(&self.engine).take_trace(thread.id, trace, traced);
         }
@@ -166,7 +166,8 @@ impl Sampler {
         let is_carrier = class.is_some_and(|class| {
             env.class_name(&class).is_ok_and(|name| name == "jdk.internal.misc.CarrierThread")
         });
-        let watch = Watch::new(thread.clone(), env.record_of(&java, &self.record_field), is_carrier);
+        thread.is_carrier.fetch_or(is_carrier, Relaxed);
+        let watch = Watch::new(thread.clone(), env.record_of(&java, &self.record_field));
         lock(&self.engine).add(watch);
     }
 

@@ -12,6 +12,7 @@ use crate::methods::{MethodName, loader_kind};
 use crate::threads::LiveThread;
 use pprof_options::Loader;
 use rustc_hash::FxHashMap;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 /// A deeper stack is not used, since its bottom would be missing.
@@ -51,8 +52,8 @@ impl Traced {
     }
 
     /// Enters the JVM, so the caller holds no lock.
-    pub fn trace(&mut self, env: &Env, thread: &LiveThread, is_carrier: bool) -> Option<Trace> {
-        let thread = thread.java()?;
+    pub fn trace(&mut self, env: &Env, thread: &LiveThread) -> Option<Trace> {
+        let (is_carrier, thread) = (thread.is_carrier.load(Relaxed), thread.java()?);
         let mounted = is_carrier.then(|| env.mounted_on(&thread)).flatten();
         let target = mounted.as_deref().unwrap_or(&thread);
         let (before, mut frames, state) =

@@ -11,6 +11,7 @@ use super::watch::{Sight, Watch};
 use super::watches::{Watches, own_cpu};
 use pprof_native::sampling::{LARGEST_COPY, Signal, kernel_tick};
 use pprof_walker::{Failure, ThreadState};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// A thread gets a fine timer when it has used this much CPU time since the last look.
@@ -74,7 +75,7 @@ impl Walked {
             self.signal.and_then(|signal| signal.arm(thread.os, thread.id, watch.java_thread, self.period));
         if let Some(armed) = &watch.armed {
             armed.set_label(&thread.scope);
-            armed.make_room_for_chunks(if watch.is_carrier { USUAL_CHUNK_BYTES } else { 0 });
+            armed.make_room_for_chunks(if watch.is_carrier() { USUAL_CHUNK_BYTES } else { 0 });
         }
     }
 
@@ -142,9 +143,11 @@ impl Walked {
     }
 
     /// Prepares for the next sample of a virtual thread whose frames on the heap were missing.
-    fn learn(&self, watch: &mut Watch, failure: Failure) {
-        watch.is_carrier |= failure == Failure::HeapFrames;
-        let (Some(signal), Some(armed), true) = (self.signal, &watch.armed, watch.is_carrier) else { return };
+    fn learn(&self, watch: &Watch, failure: Failure) {
+        watch.thread.is_carrier.fetch_or(failure == Failure::HeapFrames, Relaxed);
+        let (Some(signal), Some(armed), true) = (self.signal, &watch.armed, watch.is_carrier()) else {
+            return;
+        };
         armed.make_room_for_chunks(if failure == Failure::TooDeep {
             LARGEST_COPY
         } else {
@@ -206,7 +209,7 @@ impl Walked {
         let held_still = || layout.view(memory, java_thread) == Some(view) && os.cpu_ns() == cpu_ns;
         let mut walk = |walked: &mut Self, watch: &Watch| {
             let chunks =
-                walked.signal.filter(|_| watch.is_carrier).and_then(|signal| signal.chunk_reader().get());
+                walked.signal.filter(|_| watch.is_carrier()).and_then(|signal| signal.chunk_reader().get());
             walked.stacks.walk_still((java_thread, view), at_monitor, chunks, held_still, names)
         };
         let mut walked = walk(self, watch)?;

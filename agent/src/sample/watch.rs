@@ -36,7 +36,6 @@ pub struct Watch {
     pub thread: Arc<LiveThread>,
     /// The address of the JVM's record of the thread.
     pub java_thread: u64,
-    pub is_carrier: bool,
     pub armed: Option<Armed>,
     pub accounts: Accounts,
     pub looked: Instant,
@@ -53,14 +52,13 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(thread: Arc<LiveThread>, java_thread: u64, is_carrier: bool) -> Self {
+    pub fn new(thread: Arc<LiveThread>, java_thread: u64) -> Self {
         let now = Instant::now();
         let (armed, accounts, gap_ns, used_ns, last_running, waiting) = Default::default();
         let (looked, moved, queued, sent_until) = (now, now, (now, 0), now);
         Self {
             thread,
             java_thread,
-            is_carrier,
             armed,
             accounts,
             looked,
@@ -76,12 +74,16 @@ impl Watch {
 
     /// Starts the accounts at this moment.
     pub fn restart(&mut self) {
-        *self = Self::new(self.thread.clone(), self.java_thread, self.is_carrier);
+        *self = Self::new(self.thread.clone(), self.java_thread);
         self.accounts = Accounts::new(self.thread.os.cpu_ns().unwrap_or(0));
         // A new thread has hardly queued, and its start should be quick.
         if self.accounts.cpu > 1_000_000 {
             self.queued.1 = queued_ns(self.thread.os).unwrap_or(0);
         }
+    }
+
+    pub fn is_carrier(&self) -> bool {
+        self.thread.is_carrier.load(Relaxed)
     }
 
     pub fn scope(&self) -> u32 {
