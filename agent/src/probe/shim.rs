@@ -7,6 +7,7 @@ use crate::jvm::flags::Flags;
 use crate::jvm::{self, Argument, Env, FieldId, FinalLong, Global, Local, Object, tool};
 use std::ffi::CStr;
 use std::sync::OnceLock;
+use std::sync::atomic::{Ordering::Release, fence};
 use std::time::{Duration, Instant};
 
 pub const CLASS: &str = "java/lang/PprofProbe";
@@ -142,6 +143,8 @@ impl Shim {
     pub(super) fn direct(&self, env: &Env, thread: &Object, block: Option<Block>) {
         let Some(Some(found)) = self.field.get() else { return };
         let value = block.map_or(0, |block| self.distance(block)) << SHIFT;
+        // JNI stores without ordering, and another thread must not find the block before its contents.
+        fence(Release);
         match found.holder.map(|holder| env.object_field(thread, holder)) {
             None => env.set_long_field(thread, found.field, value),
             Some(Some(holder)) => {

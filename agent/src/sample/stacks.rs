@@ -14,7 +14,8 @@ use pprof_walker::{
 };
 use std::ffi::CString;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::fence;
 use std::time::Instant;
 
 pub struct Stacks {
@@ -103,8 +104,11 @@ impl Stacks {
         let mut buffer = std::mem::take(&mut self.buffer);
         buffer.resize(buffer.len().max(if chunks.is_some() { LARGEST_COPY } else { length }), 0);
         let (stack, rest) = buffer.split_at_mut(length);
+        // The copy must lie between the two looks at the thread, also on a CPU that reorders loads.
+        fence(Acquire);
         let copied = self.memory.read(start, stack);
         let chunk_bytes = chunks.map_or(0, |reader| reader.copy(self.memory, java_thread, rest));
+        fence(Acquire);
         let ThreadView { state, anchor } = view;
         let snapshot = Snapshot {
             state,

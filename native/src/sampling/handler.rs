@@ -2,7 +2,7 @@
 
 use super::captures::{Capture, Captures, Taken};
 use super::system::{self, FineTimer, TickTimer};
-use super::targets::Target;
+use super::targets::{Identity, Target};
 use super::{Cause, OwnMemory};
 use crate::thread::OsThread;
 use libc::{c_int, c_void};
@@ -68,15 +68,7 @@ impl Signal {
     pub fn arm(self, thread: OsThread, key: u64, java_thread: u64, period: Duration) -> Option<Armed> {
         let stack = self.shared.layout.stack(self.shared.memory, java_thread)?;
         let timer = TickTimer::new(thread, self.number)?;
-        let target = Target::claim(thread, |target| {
-            target.key.store(key, Relaxed);
-            target.java_thread.store(java_thread, Relaxed);
-            target.stack_low.store(stack.start, Relaxed);
-            target.stack_base.store(stack.end, Relaxed);
-            target.has_fine_timer.store(false, Relaxed);
-            target.chunk_bytes.store(0, Relaxed);
-            target.label.store(0, Relaxed);
-        });
+        let target = Target::claim(thread, Identity { key, java_thread, stack });
         timer.set_period(period);
         Some(Armed { thread, signal: self.number, target, timer, fine: None })
     }
@@ -153,14 +145,13 @@ extern "C" fn on_signal(_: c_int, info: *mut libc::siginfo_t, context: *mut c_vo
 
 fn capture(cause: Cause, registers: Registers) -> Option<()> {
     let (shared, thread) = (SHARED.get()?.as_ref()?, OsThread::current());
-    let target = Target::find(thread)?;
+    let (target, Identity { key, java_thread, stack }) = Target::find(thread)?;
     if cause == Cause::Tick && target.has_fine_timer.load(Relaxed) {
         return None;
     }
-    let (java_thread, base) = (target.java_thread.load(Relaxed), target.stack_base.load(Relaxed));
+    let base = stack.end;
     let view = shared.layout.view(shared.memory, java_thread)?;
     let wanted = if view.state == ThreadState::Java { Some(registers.sp) } else { view.anchored_start() };
-    let stack = target.stack_low.load(Relaxed)..base;
     let start = wanted.filter(|start| stack.contains(start)).unwrap_or(base);
     let chunks = shared.chunks.get().zip(Some(target.chunk_bytes.load(Relaxed)).filter(|&bytes| bytes > 0));
 
@@ -171,7 +162,7 @@ fn capture(cause: Cause, registers: Registers) -> Option<()> {
         let stack_bytes = copy_stack(shared.memory, &stack, registers.sp, start, buffer);
         let rest = &mut buffer[stack_bytes..];
         Taken {
-            key: target.key.load(Relaxed),
+            key,
             label: u32::from_ne_bytes(label),
             chunk_bytes: chunks.map_or(0, |(reader, _)| reader.copy(shared.memory, java_thread, rest)),
             at: Instant::now(),

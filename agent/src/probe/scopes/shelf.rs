@@ -6,7 +6,7 @@ use crate::probe::block::{Block, EdgeKey};
 use crate::probe::ledger::Ledger;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Mutex, OnceLock};
 
 /// The place of the thread's own block.
@@ -54,11 +54,11 @@ impl Default for State {
 impl Shelf {
     #[inline]
     pub fn current(&self) -> usize {
-        self.current.load(Relaxed)
+        self.current.load(Acquire)
     }
 
     pub(super) fn set_current(&self, place: usize) {
-        self.current.store(place, Relaxed);
+        self.current.store(place, Release);
     }
 
     /// `None` for `OWN`.
