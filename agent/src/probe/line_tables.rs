@@ -4,13 +4,15 @@ use super::slots::{Run, Slots};
 use crate::support::lock;
 use pprof_bytecode::{Flow, Reading, SourceMap, TargetNames};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 /// One body of a method. Classes that are loaded again unchanged share it, and so take no more memory.
 pub struct Version {
-    pub flow: Flow,
+    packed_flow: Box<[u8]>,
     pub source_map: Option<Arc<SourceMap>>,
-    slots: pprof_bytecode::Slots,
+    edges: Range<u32>,
+    losses: Range<u32>,
     /// The index of the method's version before this.
     earlier: Option<u32>,
     /// False if its counters did not fit after all.
@@ -18,10 +20,13 @@ pub struct Version {
 }
 
 impl Version {
+    pub fn flow(&self) -> Flow {
+        Flow::unpack(&self.packed_flow)
+    }
+
     /// Its counters' places, in the order of a [`Reading`].
     pub fn slots(&self) -> impl Iterator<Item = u32> {
-        let edges = (self.slots.edges..).take(self.flow.edge_counters());
-        edges.chain((self.slots.losses..).take(self.flow.loss_counters()))
+        self.edges.clone().chain(self.losses.clone())
     }
 
     pub fn read(&self, counted: &FxHashMap<u32, u64>) -> Vec<u64> {
@@ -52,22 +57,29 @@ impl Tables {
         &mut self,
         run: &mut Run,
         id: u32,
-        flow: Flow,
+        flow: &Flow,
         source_map: &Option<Arc<SourceMap>>,
     ) -> Option<(u32, pprof_bytecode::Slots)> {
-        let known = self.indexed(id).find(|(_, known)| known.flow == flow && known.source_map == *source_map);
-        if let Some((index, known)) = known {
-            return Some((index, known.slots));
+        let packed_flow = flow.pack();
+        let is_same = |known: &Version| known.packed_flow == packed_flow && known.source_map == *source_map;
+        if let Some((index, known)) = self.indexed(id).find(|(_, known)| is_same(known)) {
+            return Some((
+                index,
+                pprof_bytecode::Slots { edges: known.edges.start, losses: known.losses.start },
+            ));
         }
-        let edges = run.for_edges(id, flow.edge_counters() as u32).ok()?;
-        let slots =
-            pprof_bytecode::Slots { edges, losses: run.for_losses(id, flow.loss_counters() as u32).ok()? };
+        let (edges, losses) = (flow.edge_counters() as u32, flow.loss_counters() as u32);
+        let slots = pprof_bytecode::Slots {
+            edges: run.for_edges(id, edges).ok()?,
+            losses: run.for_losses(id, losses).ok()?,
+        };
         let index = self.versions.len() as u32;
         let earlier = self.latest.insert(id, index);
         self.versions.push(Version {
-            flow,
+            packed_flow,
             source_map: source_map.clone(),
-            slots,
+            edges: slots.edges..slots.edges + edges,
+            losses: slots.losses..slots.losses + losses,
             earlier,
             is_in_use: false,
         });
@@ -93,7 +105,7 @@ impl Tables {
         let slots = slots.read();
         let methods: FxHashSet<u32> = counted.keys().map(|&slot| slots.owner(slot)).collect();
         let executed =
-            |it: &Version| it.flow.bytecodes(&Reading { counters: it.read(counted), ..Reading::default() });
+            |it: &Version| it.flow().bytecodes(&Reading { counters: it.read(counted), ..Reading::default() });
         let sums = methods.into_iter().map(|id| (id, self.versions(id).map(executed).sum()));
         sums.filter(|&(_, bytecodes)| bytecodes > 0).collect()
     }

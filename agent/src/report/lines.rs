@@ -66,7 +66,7 @@ fn place_running_calls(id: u32, readings: &mut [(&Version, Reading)], doubts: &D
     let mut in_transit = doubts.ends.in_transit.iter().filter(|&&it| it == id).count() as u64;
     for &(_, position) in doubts.ends.linking.iter().filter(|it| it.0 == id) {
         match readings {
-            [(version, reading)] => match version.flow.loss_at(position) {
+            [(version, reading)] => match version.flow().loss_at(position) {
                 Some(loss) => reading.counters[loss] += 1,
                 None => in_transit += 1,
             },
@@ -78,12 +78,12 @@ fn place_running_calls(id: u32, readings: &mut [(&Version, Reading)], doubts: &D
 
 fn fill(method: &mut Method, tables: &Tables, readings: &[(&Version, Reading)]) {
     let (mut lines, mut loops) = (BTreeMap::<Place, u64>::new(), BTreeMap::<(Place, usize), u64>::new());
-    let mut sites = BTreeMap::<(Place, SiteKind, &str), u64>::new();
+    let mut sites = BTreeMap::<(Place, SiteKind, String), u64>::new();
     for (version, reading) in readings {
         let place = |line: u16| {
             version.source_map.as_ref().map_or((None, line.into()), |map| map.locate(line.into()))
         };
-        let counts = version.flow.solve(reading);
+        let counts = version.flow().solve(reading);
         *method.bytecodes.get_or_insert(0) += counts.bytecodes;
         // Several lines of the class stand for one of the source where that was inlined more than once.
         let mut most = BTreeMap::<Place, u64>::new();
@@ -108,7 +108,7 @@ fn fill(method: &mut Method, tables: &Tables, readings: &[(&Version, Reading)]) 
             line,
             file: owned(file),
             kind: kind_of(kind),
-            target: target.into(),
+            target,
             count,
         })
         .collect();

@@ -17,6 +17,6 @@ pub use flow::{Flow, SiteKind};
 pub use probes::{Counters, Slots};
 pub use solve::{Counts, Reading, SiteCount};
 pub use standing::{Position, Standing, standing};
-pub use target_names::TargetNames;
+pub use target_names::{Target, TargetNames};
 
 pub(crate) use probes::Weaver;

@@ -6,6 +6,7 @@ use super::hazards::{self, OwnFields};
 use super::marks::{mark_hazards, set_mark};
 use super::placement::{Counted, Placement};
 use super::sites::Targets;
+use super::target_names::Target;
 use super::{monitors, tabulate};
 use crate::Reason;
 use crate::changes::{CatchAll, Changes, Insert, Local, Spot, Via};
@@ -19,8 +20,8 @@ use crate::snippet::Snippet;
 
 /// Hands out the numbers that probes pass to their hook, and keeps what they mean.
 pub trait Counters {
-    /// A number for the target of a site. The same text gets the same number.
-    fn target(&mut self, text: &str) -> u32;
+    /// Numbers the target of a site, whose text is these parts in a row.
+    fn target(&mut self, parts: [&str; 3]) -> Target;
 
     /// Counters for the method that was planned with `id`. They are in use only if it comes out as
     /// [`Outcome::Probed`](crate::Outcome::Probed). `None` if there are none left.
@@ -72,7 +73,7 @@ impl<'a> Weaver<'a> {
             return Err(Reason::CodeTooLong);
         }
 
-        let sites = self.targets.sites(graph, code, &placement.counted, &mut |text| counters.target(text));
+        let sites = self.targets.sites(graph, code, &placement.counted, &mut |parts| counters.target(parts));
         let flow = tabulate::flow(graph, &placement, sites);
         let losses = flow.loss_counters();
         let slots = counters.for_lines(id, flow).ok_or(Reason::NoCounters)?;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::flow::{Site, SiteKind};
 use super::graph::Graph;
 use super::placement::Counted;
+use super::target_names::Target;
 use crate::code::Code;
 use crate::descriptor;
 use crate::instruction::{Instruction, Kind};
@@ -12,13 +13,13 @@ use crate::opcode::*;
 use crate::pool::{Pool, decode_name};
 
 /// Gives each distinct target a number.
-pub(super) type Intern<'i> = &'i mut dyn FnMut(&str) -> u32;
+pub(super) type Intern<'i> = &'i mut dyn FnMut([&str; 3]) -> Target;
 
 /// The targets of one class.
 #[derive(Default)]
 pub(super) struct Targets {
     /// By opcode and operand.
-    known: FxHashMap<(u8, u16), u32>,
+    known: FxHashMap<(u8, u16), Target>,
     text: Vec<u8>,
 }
 
@@ -40,9 +41,10 @@ impl Targets {
                 NEW | NEWARRAY | ANEWARRAY | MULTIANEWARRAY => {
                     (SiteKind::New, self.named_by(instruction, pool, intern))
                 }
-                ATHROW => {
-                    (SiteKind::Throw, intern(&dotted(&thrown_at(graph, code, index).unwrap_or_default())))
-                }
+                ATHROW => (
+                    SiteKind::Throw,
+                    intern([&dotted(&thrown_at(graph, code, index).unwrap_or_default()), "", ""]),
+                ),
                 _ => continue,
             };
             sites.push(Site { kind, at: op.step, target });
@@ -51,25 +53,29 @@ impl Targets {
             if let Counted::Entry(index) = *counted
                 && let Some(types) = caught_at(code, graph.ops[index].instruction.pc)
             {
-                sites.push(Site { kind: SiteKind::Catch, at: edge as u16, target: intern(&dotted(&types)) });
+                sites.push(Site {
+                    kind: SiteKind::Catch,
+                    at: edge as u16,
+                    target: intern([&dotted(&types), "", ""]),
+                });
             }
         }
         sites[..].into()
     }
 
-    fn named_by(&mut self, instruction: &Instruction<'_>, pool: &Pool<'_>, intern: Intern<'_>) -> u32 {
+    fn named_by(&mut self, instruction: &Instruction<'_>, pool: &Pool<'_>, intern: Intern<'_>) -> Target {
         let opcode = instruction.opcode();
         let operand = if opcode == NEWARRAY { instruction.bytes[1].into() } else { instruction.pool_index() };
         *self.known.entry((opcode, operand)).or_insert_with(|| {
             if instruction.kind != Kind::Invoke {
-                return intern(&allocated(opcode, operand, pool));
+                return intern([&allocated(opcode, operand, pool), "", ""]);
             }
             let owner = pool.method_owner(operand).unwrap_or(b"invokedynamic");
             let (name, descriptor) = pool.name_and_type(operand).unwrap_or_default();
             self.text.clear();
             self.text.extend(owner.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }));
-            [b".", name, descriptor].iter().for_each(|part| self.text.extend_from_slice(part));
-            intern(&decode_name(&self.text))
+            self.text.push(b'.');
+            intern([&decode_name(&self.text), &decode_name(name), &decode_name(descriptor)])
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a method's counters into the counts of its lines, sites and loops.
 
 use super::flow::{Flow, OUTSIDE, SiteKind};
+use super::target_names::Target;
 
 /// The values of a flow's counters.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,7 +31,7 @@ pub struct SiteCount {
     pub line: u16,
     pub kind: SiteKind,
     /// As [`Counters::target`](crate::Counters::target) numbered it.
-    pub target: u32,
+    pub target: Target,
     pub count: u64,
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pprof_bytecode::{Class, Outcome, Plan, Reading, Reason, decode_name};
+use pprof_bytecode::{Class, Flow, Outcome, Plan, Reading, Reason, decode_name};
 use pprof_testkit::{Jdk, read_steps, step_flags};
 
 use crate::judge::{Classes, HOOKS, Judge, rewrite};
@@ -64,6 +64,7 @@ fn each_shape_executes_the_bytecodes_that_the_jvm_steps_through() {
         for (id, first, flow) in
             tables.flows.iter().filter(|(id, ..)| outcomes[*id as usize] == Outcome::Probed)
         {
+            let flow = Flow::unpack(flow);
             let slots = (u64::from(*first)..).take(flow.edge_counters() + flow.loss_counters());
             let counters = slots.map(|slot| tallies.get(&slot).copied().unwrap_or(0)).collect();
             let counts = flow.solve(&Reading { counters, ..Reading::default() });
@@ -89,8 +90,11 @@ fn counters_that_moved_while_they_were_read_give_lower_bounds() {
     Class::parse(&bytes).unwrap().rewrite_with_counters(HOOKS, &mut tables, |_| plan.clone()).unwrap();
     // `do n--; while (n > 0); return n;` has a counter on its entry, and one on its way back.
     let solve = |counters: [u64; 2], slack: &[u64], in_transit| {
-        let counts =
-            tables.flows[1].2.solve(&Reading { counters: counters.into(), slack: slack.into(), in_transit });
+        let counts = Flow::unpack(&tables.flows[1].2).solve(&Reading {
+            counters: counters.into(),
+            slack: slack.into(),
+            in_transit,
+        });
         (counts.lines[0].1, counts.lines[1].1, counts.loops[0].1)
     };
     assert_eq!(solve([0, 40], &[], 1), (40, 0, 40), "after a reset in the loop");
