@@ -8,6 +8,7 @@ mod hotspot;
 pub(crate) mod hunt;
 mod install;
 pub(crate) mod knockout;
+mod platform;
 pub(crate) mod ps;
 mod scratch;
 mod terminal;

@@ -84,12 +84,46 @@ fn the_release_archive_holds_a_command_and_a_library_that_work() {
     let output = run(inside(repository("scripts/release-archive")).arg(".").arg(pprof_jvm().get_program()));
     let archive = output.assert_success().stdout.trim_end();
     run(inside("tar".into()).args(["--strip-components=1", "-xzf", archive])).assert_success();
-    assert!(place.path("LICENSE").is_file() && place.path("lib/pprof-api.jar").is_file());
+    for file in [
+        "LICENSE",
+        "lib/pprof-api.jar",
+        "lib/pprof-jvm.jar",
+        "share/bash-completion/completions/pprof-jvm",
+        "share/fish/vendor_completions.d/pprof-jvm.fish",
+        "share/man/man1/pprof-jvm-attach.1",
+        "share/zsh/site-functions/_pprof-jvm",
+    ] {
+        assert!(fs::metadata(place.path(file)).is_ok_and(|it| it.len() > 0), "{file}");
+    }
 
     let agent = format!("-agentpath:lib/libpprof{}=file=p.json", std::env::consts::DLL_SUFFIX);
     run(inside("java".into()).arg(agent).args(["app.Steps", "tick", "4321"])).assert_success();
     let report = run(inside(place.path("bin/pprof-jvm")).args(["report", "p.json"]));
     assert!(report.stdout.contains("4,321"), "{report}");
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"))]
+fn the_check_of_a_library_names_what_its_platform_lacks() {
+    let place = Place::new();
+    let library = |function: &str| {
+        let source = format!("int {function}(void); int call(void) {{ return {function}(); }}");
+        fs::write(place.path("library.c"), source).unwrap();
+        pprof_testkit::native_library(&place.path("library.c"))
+    };
+    // They came with glibc 2.2.5 and 2.30.
+    let (Some(old), Some(new)) = (library("getpid"), library("gettid")) else { return };
+    let check =
+        |platform, library| run(Command::new(repository("scripts/check-linking")).arg(platform).arg(library));
+    check("linux-x86_64", &old).assert_success();
+    for (platform, library, need) in [
+        ("linux-x86_64", &new, "gettid@GLIBC_2.30"),
+        ("linux-aarch64", &old, "another CPU"),
+        ("linux-x86_64-musl", &old, "libc.so.6"),
+    ] {
+        let output = check(platform, library);
+        assert!(output.status.code() == Some(1) && output.stderr.contains(need), "{output}");
+    }
 }
 
 /// `cargo install --git` looks in every directory that is not hidden, and refuses to choose between programs.

@@ -8,6 +8,7 @@ mod harm;
 mod hunt;
 mod hunt_pools;
 mod knockout;
+mod platforms;
 mod reach;
 mod slow;
 mod target;

@@ -13,6 +13,8 @@ pub struct Target {
     pub process: Running,
     pub pid: u32,
     pub directory: TempDir,
+    /// The command that is aimed at it.
+    pub pprof_jvm: PathBuf,
     questions: u32,
 }
 
@@ -61,7 +63,13 @@ impl Target {
         }
         let mut process = Running::start(command);
         process.wait_for("ready\n");
-        Self { pid: process.pid(), process, directory, questions: 0 }
+        Self {
+            pid: process.pid(),
+            process,
+            directory,
+            pprof_jvm: pprof_jvm().get_program().into(),
+            questions: 0,
+        }
     }
 
     pub fn service(jdk: &Jdk, flags: &[&str]) -> Self {
@@ -80,7 +88,7 @@ impl Target {
     }
 
     pub fn command(&self, verb: &str, arguments: &[&str]) -> Command {
-        let mut command = pprof_jvm();
+        let mut command = Command::new(&self.pprof_jvm);
         command.current_dir(&self.directory).args([verb, &self.pid.to_string()]).args(arguments);
         command
     }

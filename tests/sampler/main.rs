@@ -1,6 +1,7 @@
 //! The sampler in real JVMs: its stacks, its weights, and that the program does not notice it.
-#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#![cfg(target_os = "linux")]
 
+mod platforms;
 mod running;
 mod signals;
 mod soak;
@@ -8,6 +9,7 @@ mod waiting;
 
 use pprof_profile::{Profile, State};
 use pprof_testkit::{Jdk, Output, agent_flag, files_under, load_profile, repository, run_within};
+use std::process::Command;
 use std::time::Duration;
 
 /// A program's output, and its profile with all frames.
@@ -28,14 +30,20 @@ struct Stretch<'a> {
 impl Run {
     /// `flags` come before the agent. `program` is a class of `app` and its arguments.
     fn of(jdk: &Jdk, flags: &[&str], options: &str, program: &[&str]) -> Self {
+        Self::in_jvm(jdk.java().args(flags), agent_flag, options, program)
+    }
+
+    fn in_jvm(
+        java: &mut Command,
+        agent_flag: impl Fn(&str) -> String,
+        options: &str,
+        program: &[&str],
+    ) -> Self {
         let classes = Jdk::all()[0].compile(&files_under(repository("tests/sampler/programs"), "java"), &[]);
         let directory = tempfile::tempdir().unwrap();
-        let mut java = jdk.java();
-        java.current_dir(&directory)
-            .args(flags)
-            .arg(agent_flag(&format!("frames=all,file=p.json,{options}")));
+        java.current_dir(&directory).arg(agent_flag(&format!("frames=all,file=p.json,{options}")));
         java.arg("-cp").arg(classes).arg(format!("app.{}", program[0])).args(&program[1..]);
-        let output = run_within(&mut java, Duration::from_secs(600) + soak::duration());
+        let output = run_within(java, Duration::from_secs(600) + soak::duration());
         output.assert_success();
         Self { profile: load_profile(directory.path().join("p.json")), output }
     }

@@ -16,7 +16,7 @@ fn longest<'a>(run: &'a Run, thread: &str) -> Stretch<'a> {
         .unwrap_or_else(|| panic!("{thread} never waits"))
 }
 
-fn check(run: &Run, monitors_class: Option<&str>, label: &str) {
+pub fn check(run: &Run, monitors_class: Option<&str>, label: &str) {
     // The JVM's own trace of an interpreted method gives the line after `synchronized`.
     assert_eq!(longest(run, "two lines").frames.last().unwrap(), "app.Waits.twoLines:87", "{label}");
     for line in run.output.stdout.lines().filter(|line| !line.starts_with("two lines")) {

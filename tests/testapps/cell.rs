@@ -4,6 +4,7 @@ use crate::app::App;
 use crate::expectation::{Expectation, Observed};
 use crate::{compile, invariants};
 use pprof_profile::Mode;
+use pprof_testkit::foreign::Platform;
 use pprof_testkit::{
     Jdk, Output, agent_flag, differences_from_steps, has_note, jar_flag, load_profile, native_library, run,
     step_flags,
@@ -42,6 +43,8 @@ pub struct Cell {
     pub jdk: &'static Jdk,
     pub mode: Mode,
     pub variant: Variant,
+    /// If given, the JDK only compiles the program, and this platform's JVM runs it.
+    pub platform: Option<&'static Platform>,
 }
 
 impl Cell {
@@ -54,12 +57,13 @@ impl Cell {
             Variant::Jar => "+jar",
             Variant::Judged => "+judged",
         };
-        format!("jdk{}::{}{variant}::{}", self.jdk.version, self.mode_name(), self.app.name)
+        let jvm = self.platform.map_or(format!("jdk{}", self.jdk.version), |platform| platform.name.into());
+        format!("{jvm}::{}{variant}::{}", self.mode_name(), self.app.name)
     }
 
     pub fn run(self) -> Result<(), String> {
         let directory = tempfile::tempdir().unwrap();
-        let Some(mut command) = self.command(Some(&self.agent_flag()), directory.path()) else {
+        let Some(mut command) = self.command(true, directory.path()) else {
             return Ok(());
         };
         let probed = run(&mut command);
@@ -90,13 +94,18 @@ impl Cell {
         if self.variant == Variant::Portable {
             options.push("probe=portable".into());
         }
-        let flag = if self.variant == Variant::Jar { jar_flag } else { agent_flag };
-        flag(&options.join(","))
+        let options = options.join(",");
+        match self.platform {
+            Some(platform) => platform.agent_flag(&options),
+            None if self.variant == Variant::Jar => jar_flag(&options),
+            None => agent_flag(&options),
+        }
     }
 
     /// `None` if the test is skipped.
-    fn command(self, agent: Option<&str>, directory: &Path) -> Option<Command> {
-        let mut java = self.jdk.java();
+    fn command(self, is_probed: bool, directory: &Path) -> Option<Command> {
+        let mut java = self.platform.map_or(Some(self.jdk.java()), Platform::java)?;
+        let agent = &is_probed.then(|| self.agent_flag());
         java.current_dir(directory).arg("-Xverify:all");
         if self.variant == Variant::CheckJni {
             java.arg("-Xcheck:jni");
@@ -113,7 +122,11 @@ impl Cell {
             } else if flag.contains("{premain}") {
                 java.arg(flag.replace("{premain}", compile::premain_jar(self.app).to_str()?));
             } else if flag.contains("{native}") {
-                let library = native_library(&self.app.source.with_extension("c"))?;
+                let source = self.app.source.with_extension("c");
+                let library = match self.platform {
+                    Some(platform) => platform.native_library(&source),
+                    None => native_library(&source)?,
+                };
                 java.arg(flag.replace("{native}", library.to_str()?));
             } else {
                 java.arg(flag);
@@ -136,7 +149,7 @@ impl Cell {
         let output = RUNS.lock().unwrap().entry(key).or_default().clone();
         output.get_or_init(|| {
             let directory = tempfile::tempdir().unwrap();
-            run(&mut self.command(None, directory.path()).unwrap())
+            run(&mut self.command(false, directory.path()).unwrap())
         });
         output
     }
@@ -163,7 +176,7 @@ impl Cell {
 
     fn faults_in_lines(self, directory: &Path) -> Vec<String> {
         let steps = directory.join("steps.txt");
-        let (Some(flags), Some(plain)) = (step_flags(&steps), self.command(None, directory)) else {
+        let (Some(flags), Some(plain)) = (step_flags(&steps), self.command(false, directory)) else {
             return Vec::new();
         };
         let stepped = run(self.jdk.java().current_dir(directory).args(flags).args(plain.get_args()));

@@ -13,6 +13,7 @@ use app::App;
 use cell::{Cell, Variant};
 use libtest_mimic::{Arguments, Trial};
 use pprof_profile::Mode;
+use pprof_testkit::foreign::{self, Platform};
 use pprof_testkit::{Jdk, skip};
 
 const SUPPORTED_JDKS: [u32; 5] = [8, 11, 17, 21, 25];
@@ -25,6 +26,12 @@ const QUICKLY_JUDGED: [&str; 5] = [
 ];
 const QUICKLY_BY_JAR: [&str; 3] =
     ["threads::VirtualStacks", "threads::NativeThreads", "loaders::Redefinition"];
+const QUICKLY_EMULATED: [(Mode, &str); 4] = [
+    (Mode::Time, "threads::NativeThreads"),
+    (Mode::Graph, "flow::Exceptions"),
+    (Mode::Lines, "flow::Exceptions"),
+    (Mode::Exact, "flow::Exceptions"),
+];
 
 fn main() {
     let mut trials = vec![Trial::test("every_supported_jdk_is_given", || {
@@ -38,7 +45,13 @@ fn main() {
     for jdk in Jdk::all() {
         for app in App::all().iter().filter(|app| app.oldest_jdk <= jdk.version) {
             if app.is_judged {
-                trials.push(trial(Cell { app, jdk, mode: Mode::Lines, variant: Variant::Judged }));
+                trials.push(trial(Cell {
+                    app,
+                    jdk,
+                    mode: Mode::Lines,
+                    variant: Variant::Judged,
+                    platform: None,
+                }));
             }
             for mode in Mode::ALL {
                 for variant in
@@ -51,8 +64,11 @@ fn main() {
                         _ => true,
                     };
                     if applies {
-                        trials.push(trial(Cell { app, jdk, mode, variant }));
+                        trials.push(trial(Cell { app, jdk, mode, variant, platform: None }));
                     }
+                }
+                for platform in foreign::ALL.map(Some).into_iter().filter(|_| jdk.version == Platform::JDK) {
+                    trials.push(trial(Cell { app, jdk, mode, variant: Variant::Usual, platform }));
                 }
             }
         }
@@ -67,6 +83,10 @@ fn trial(cell: Cell) -> Trial {
 /// The other cells run with `--ignored`.
 fn is_quick(cell: Cell) -> bool {
     let (oldest, newest) = (&Jdk::all()[0], Jdk::all().last().unwrap());
+    if let Some(platform) = cell.platform {
+        return platform.name == foreign::AARCH64.name
+            && QUICKLY_EMULATED.contains(&(cell.mode, &cell.app.name));
+    }
     match cell.variant {
         Variant::Usual if cell.mode == Mode::Sample => cell.jdk == newest,
         // `time` has the same probes as `count`.

@@ -132,7 +132,7 @@ impl Jvm {
         Some(bytes)
     }
 
-    fn mapped_files(&self) -> BTreeSet<PathBuf> {
+    pub fn mapped_files(&self) -> BTreeSet<PathBuf> {
         self.process.mapped_files().unwrap_or_default()
     }
 

@@ -10,6 +10,7 @@
 //! assert_eq!(calls(&load_profile("p.json"), "app.Switches.main"), 1);
 //! ```
 
+pub mod foreign;
 mod jdk;
 mod maven;
 mod native;

@@ -8,11 +8,13 @@ use std::process::Command;
 
 /// Compiles a JNI library or a JVMTI agent once. Without a C compiler, the test is skipped.
 pub fn native_library(source: &Path) -> Option<PathBuf> {
-    let compiler = tool("cc")?;
+    Some(compile_library(Command::new(tool("cc")?), source))
+}
+
+pub(crate) fn compile_library(mut command: Command, source: &Path) -> PathBuf {
     let name = format!("library{DLL_SUFFIX}");
-    let directory = cached("native", fs::read(source).unwrap(), |draft| {
+    let directory = cached("native", (format!("{command:?}"), fs::read(source).unwrap()), |draft| {
         let headers = Jdk::usual().home.join("include");
-        let mut command = Command::new(compiler);
         command.args(["-O2", "-Wall", "-Werror", "-shared", "-fPIC", "-pthread"]);
         command.arg("-I").arg(&headers).arg("-I").arg(headers.join(if OS == "macos" {
             "darwin"
@@ -21,5 +23,5 @@ pub fn native_library(source: &Path) -> Option<PathBuf> {
         }));
         run(command.arg(source).arg("-o").arg(draft.join(&name))).assert_success();
     });
-    Some(directory.join(name))
+    directory.join(name)
 }
