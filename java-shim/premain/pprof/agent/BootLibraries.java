@@ -49,7 +49,7 @@ final class BootLibraries {
             throws IOException, ReflectiveOperationException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (InputStream in = jar.getInputStream(jar.getEntry(OPENER.replace('.', '/') + ".class"))) {
-            Library.copy(in, bytes);
+            Streams.copy(in, bytes);
         }
         Class<?> opener = new Apart().define(bytes.toByteArray());
         // This is compiled for Java 8, which has no modules.

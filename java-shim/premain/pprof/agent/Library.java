@@ -14,8 +14,6 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
 import java.util.StringJoiner;
-import java.util.zip.CRC32;
-import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
@@ -77,7 +75,7 @@ final class Library {
     /** Only the user could have changed the file, so this looks for damage, and need not inflate the original. */
     private boolean isIntact(File file) throws IOException {
         try (InputStream in = new FileInputStream(file)) {
-            return file.length() == entry.getSize() && copy(in, null) == entry.getCrc();
+            return file.length() == entry.getSize() && Streams.copy(in, null) == entry.getCrc();
         }
     }
 
@@ -89,7 +87,7 @@ final class Library {
             try (OutputStream out = new FileOutputStream(draft.toFile()); InputStream in = jar.getInputStream(entry)) {
                 Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rwxr-xr-x"));
                 executable(draft);
-                if (copy(in, out) != entry.getCrc()) {
+                if (Streams.copy(in, out) != entry.getCrc()) {
                     throw new Refusal(jar.getName() + " is damaged");
                 }
             }
@@ -105,17 +103,5 @@ final class Library {
             throw new Refusal("its file system is mounted noexec");
         }
         return file;
-    }
-
-    /** Reads all of {@code in}, into {@code out} unless that is null, and returns its CRC. */
-    static long copy(InputStream in, OutputStream out) throws IOException {
-        CheckedInputStream checked = new CheckedInputStream(in, new CRC32());
-        byte[] buffer = new byte[1 << 16];
-        for (int length; (length = checked.read(buffer)) >= 0; ) {
-            if (out != null) {
-                out.write(buffer, 0, length);
-            }
-        }
-        return checked.getChecksum().getValue();
     }
 }
