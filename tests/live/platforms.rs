@@ -41,7 +41,8 @@ fn each_archive_works_on_its_platform_and_one_command_and_one_jar_serve_them_all
         let jar = format!("-javaagent:{}/lib/pprof-jvm.jar=file=p.json", usual.display());
         for agent in [library, jar] {
             let Some(mut target) = service(platform, Some(&agent)) else { return };
-            target.ask(4321);
+            // The program makes one call as it starts.
+            target.ask(4320);
             target.process.finish().assert_success();
             let mut report = platform.loader().unwrap();
             report.current_dir(&target.directory).arg(own.join("bin/pprof-jvm")).args(["report", "p.json"]);

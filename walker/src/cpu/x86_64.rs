@@ -5,12 +5,26 @@ use crate::Registers;
 use crate::code_cache::Blob;
 use crate::memory::{Memory, Values, address};
 
+/// How many words the frames of the JVM and the C library may take, above Java code that has set no anchor.
+const LIBRARY_WORDS: u64 = 48;
+
 pub(super) struct X86_64;
 
 /// The caller of code that has pushed this many words and has left the frame pointer alone.
 fn frameless_caller(top: &Top, pushed: u64) -> Option<Cursor> {
     let sp = top.at.sp + 8 * (pushed + 1);
     Some(Cursor { pc: top.stack.slot(sp, -1)?, sp, fp: top.at.fp })
+}
+
+/// Whether the call that returns to `pc` can lead out of generated code.
+fn may_call_library(top: &Top, pc: u64) -> bool {
+    match pc.checked_sub(5).and_then(|start| top.memory.bytes::<5>(start)) {
+        Some([0xE8, offset @ ..]) => {
+            !top.code.contains(pc.wrapping_add_signed(i32::from_le_bytes(offset).into()))
+        }
+        Some([.., 0xFF, 0xD0..=0xD7]) => true,
+        _ => false,
+    }
 }
 
 impl Convention for X86_64 {
@@ -111,7 +125,15 @@ impl Convention for X86_64 {
     }
 
     fn callers_beyond_pushes(&self, top: &Top) -> Guesses {
-        guesses((1..).map(|pushed| frameless_caller(top, pushed)))
+        if top.code.contains(top.at.pc) {
+            return guesses((1..).map(|pushed| frameless_caller(top, pushed)));
+        }
+        // musl keeps no frame pointers. Its frames have gaps, where the return addresses of ended Java calls remain.
+        let callers = (1..LIBRARY_WORDS).filter_map(|pushed| frameless_caller(top, pushed));
+        let callers = callers.take_while(|caller| caller.pc != top.code.call_stub_return);
+        let callers =
+            callers.filter(|caller| top.code.contains(caller.pc) && may_call_library(top, caller.pc));
+        guesses(callers.flat_map(|caller| [Some(caller), top.shape.caller(top.stack, caller.sp)]))
     }
 
     fn linked_caller(&self, top: &Top, at: Cursor) -> Option<Cursor> {
