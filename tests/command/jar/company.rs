@@ -31,7 +31,8 @@ fn an_unsupported_platform_is_named() {
 #[test]
 fn named_twice_it_counts_once_and_writes_both_files() {
     let [oldest, newest] = oldest_and_newest();
-    let pairs: [(_, [fn(&str) -> String; 2]); 3] =
+    type Flag = fn(&str) -> String;
+    let pairs: [(_, [Flag; 2]); 3] =
         [(oldest, [jar_flag, agent_flag]), (newest, [agent_flag, jar_flag]), (newest, [jar_flag, jar_flag])];
     for (jdk, [first, second]) in pairs {
         let place = Place::new();
