@@ -1,9 +1,7 @@
 //! The user's own code, the findings and the questions that follow them, on real JVMs.
 
 use pprof_profile::{OwnCode, Profile, findings};
-use pprof_testkit::{
-    Jdk, Output, cached, files_under, heeding_signals, load_profile, pprof_jvm, repository, run,
-};
+use pprof_testkit::{Jdk, Output, cached, files_under, load_profile, pprof_jvm, repository, run};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -31,7 +29,7 @@ fn pprof(desk: &Path, words: &str) -> Output {
 
 /// Leaves the profile in `desk` as `p.json`.
 fn record(desk: &Path, jdk: &Jdk, flags: &str, java: &str) -> (Output, Profile) {
-    let mut command = heeding_signals(pprof_jvm());
+    let mut command = pprof_jvm();
     command.current_dir(built()).arg("run").args(flags.split_whitespace()).arg("-o").arg(desk.join("p.json"));
     let output = run(command.arg("--").arg(jdk.java().get_program()).args(java.split_whitespace()));
     output.assert_success();

@@ -1,9 +1,7 @@
 //! The JVM under study, and the command that is aimed at it.
 
 use pprof_profile::{Method, Profile};
-use pprof_testkit::{
-    Jdk, Output, Running, eventually, heeding_signals, load_profile, pprof_jvm, repository, run,
-};
+use pprof_testkit::{Jdk, Output, Running, eventually, load_profile, pprof_jvm, repository, run};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -79,8 +77,7 @@ impl Target {
     /// One of the programs that answer questions, with cheap compilers.
     pub fn program(jdk: &Jdk, class: &str, flags: &[&str]) -> Self {
         let words = [&["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"], flags, &[class]].concat();
-        // `-Xcheck:jni` complains on stdout of a signal that `nohup` has left ignored.
-        Self::start(&mut heeding_signals(java(jdk, &words)))
+        Self::start(&mut java(jdk, &words))
     }
 
     pub fn planted(jdk: &Jdk, kind: &str) -> Self {

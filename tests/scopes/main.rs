@@ -8,8 +8,7 @@ mod recipe;
 
 use pprof_profile::{Profile, Scope};
 use pprof_testkit::{
-    Jdk, Output, agent_flag, cached, class_path, files_under, heeding_signals, load_profile, pprof_jvm,
-    repository, run,
+    Jdk, Output, agent_flag, cached, class_path, files_under, load_profile, pprof_jvm, repository, run,
 };
 use std::path::PathBuf;
 use std::process::Command;
@@ -47,7 +46,7 @@ impl Programs {
     /// `words` are the main class and its arguments.
     fn profile(&self, options: &str, words: &str) -> (Profile, Output) {
         let directory = tempfile::tempdir().unwrap();
-        let mut java = heeding_signals(self.java());
+        let mut java = self.java();
         java.current_dir(&directory).arg(agent_flag(&format!("{options},file=p.json")));
         let output = run(java.args(words.split(' ')));
         output.assert_success();

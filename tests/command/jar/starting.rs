@@ -3,7 +3,7 @@
 use super::oldest_and_newest;
 use crate::{Place, TICK, assert_says};
 use pprof_profile::{Method, Mode, Profile};
-use pprof_testkit::{Jdk, agent_flag, agent_jar, calls, has_note, heeding_signals, jar_flag, run};
+use pprof_testkit::{Jdk, agent_flag, agent_jar, calls, has_note, jar_flag, run};
 use std::collections::BTreeMap;
 
 const STEPS: &str = "app.Steps tick 1000 thread other 500 gears 30 bits 77 hook say done";
@@ -29,7 +29,7 @@ fn compare_with_agentpath(jdk: &Jdk, mode: Mode) {
     let strict = if jdk.version > 8 { "-Xcheck:jni" } else { "-ea" };
     let [by_path, by_jar] = [agent_flag, jar_flag].map(|flag| {
         let flag = flag(&format!("mode={},include=*:java.util.BitSet,quiet,file=é.json", mode.name()));
-        let output = run(&mut heeding_signals(place.java_on(jdk, &[strict, &flag], STEPS)));
+        let output = run(&mut place.java_on(jdk, &[strict, &flag], STEPS));
         assert_eq!((&*output.assert_success().stdout, &*output.stderr), ("done\n", ""), "{output}");
         place.profile("é.json")
     });

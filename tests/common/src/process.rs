@@ -20,14 +20,18 @@ pub fn run_within(command: &mut Command, limit: Duration) -> Output {
 
 /// The same command, with no signal ignored. It would inherit that from `nohup` or a shell's background job.
 pub fn heeding_signals(command: Command) -> Command {
+    restoring_signals(&command).unwrap_or(command)
+}
+
+/// `None` if there is nothing to restore.
+fn restoring_signals(command: &Command) -> Option<Command> {
     const HUP_INT_QUIT: [i32; 3] = [1, 2, 3];
-    if !HUP_INT_QUIT.into_iter().any(pprof_native::launch::is_ignored) {
-        return command;
-    }
-    let mut env = Command::new("env");
-    env.arg("--default-signal").arg(command.get_program()).args(command.get_args());
-    copy_surroundings(&command, &mut env);
-    env
+    HUP_INT_QUIT.into_iter().any(pprof_native::launch::is_ignored).then(|| {
+        let mut env = Command::new("env");
+        env.arg("--default-signal").arg(command.get_program()).args(command.get_args());
+        copy_surroundings(command, &mut env);
+        env
+    })
 }
 
 /// Gives `wrapper` the environment and the directory of the command that it will run.
@@ -95,6 +99,10 @@ pub struct Running {
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
+        // With this flag, a JVM complains on stdout of an ignored signal, if it lives long enough.
+        let checks_jni = command.get_args().any(|argument| argument == "-Xcheck:jni");
+        let mut restored = restoring_signals(command).filter(|_| checks_jni);
+        let command = restored.as_mut().unwrap_or(command);
         let (stdout, stderr) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
         command.stdin(Stdio::piped()).stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
         let child = command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
