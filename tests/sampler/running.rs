@@ -1,6 +1,6 @@
 //! Threads that run. The programs measure their own CPU time, so a crowded machine changes nothing.
 
-use crate::Run;
+use crate::{Run, Stretch};
 use pprof_testkit::Jdk;
 
 #[test]
@@ -52,6 +52,18 @@ fn a_virtual_thread_has_its_whole_stack_after_it_yields() {
                 301
             );
         }
+    }
+}
+
+#[test]
+fn outdated_code_whose_calls_stay_unmended_has_its_stack() {
+    let flags = ["-Xbatch", "-XX:-TieredCompilation", "-XX:-Inline"];
+    for jdk in Jdk::all() {
+        let run = Run::of(jdk, &flags, "interval=250us", &["Outdated"]);
+        run.assert_walked(0.95);
+        let at_the_call = |it: &Stretch| it.frames == ["app.Outdated.main:28", "app.Outdated.caller:21"];
+        let share = run.running_ns(at_the_call) / run.under("app.Outdated.main:28");
+        assert!(share > 0.3, "{jdk:?}: {share}");
     }
 }
 

@@ -141,7 +141,10 @@ impl Unwinder<'_> {
         let (cpu, top) = (self.cpu, self.top(registers));
         let framed = blob.filter(|blob| blob.frame_bytes > 0 && top.at.pc >= blob.frame_complete);
         let likely = [framed.and_then(|blob| cpu.body_caller(&top, &blob))];
-        self.first_of(likely.into_iter().chain(cpu.frameless_callers(&top)), Place::Anywhere)
+        let mending = blob.and_then(|_| cpu.mending_caller(&top, top.at));
+        let frameless = cpu.frameless_callers(&top);
+        self.attempt(mending, Place::Call)
+            .or_else(|| self.first_of(likely.into_iter().chain(frameless), Place::Anywhere))
             .or_else(|| self.along_frame_pointers(registers))
             .or_else(|| {
                 blob.and_then(|_| self.first_of(cpu.callers_in_transit(&self.top(registers)), Place::Call))
@@ -162,7 +165,11 @@ impl Unwinder<'_> {
                 return None;
             }
             at = self.cpu.linked_caller(&self.top(registers), at)?;
-            if let Some(outcome) = self.attempt(Some(at), Place::Anywhere) {
+            let in_code = Some(at).filter(|at| self.code.contains(at.pc));
+            let mending = in_code.and_then(|at| self.cpu.mending_caller(&self.top(registers), at));
+            if let Some(outcome) =
+                self.attempt(mending, Place::Call).or_else(|| self.attempt(in_code, Place::Anywhere))
+            {
                 return Some(outcome);
             }
         }

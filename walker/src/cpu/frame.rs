@@ -100,6 +100,11 @@ pub(crate) trait Convention {
     /// While the interpreter or an adapter builds or removes a frame.
     fn callers_in_transit(&self, top: &Top) -> Guesses;
 
+    /// The caller of an adapter at `at` that has saved all registers without a frame, to have its call mended.
+    fn mending_caller(&self, _top: &Top, _at: Cursor) -> Option<Cursor> {
+        None
+    }
+
     /// For a stub or a function of C++ that has not set the frame pointer.
     fn frameless_callers(&self, top: &Top) -> Guesses;
 

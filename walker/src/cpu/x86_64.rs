@@ -120,6 +120,24 @@ impl Convention for X86_64 {
         ])
     }
 
+    /// The adapter keeps the stack pointer of its entry in r13, aligns the stack, and saves the flags, 16 registers
+    /// and the FPU's state. See `patch_callers_callsite` in HotSpot's sharedRuntime_x86_64.cpp.
+    fn mending_caller(&self, top: &Top, at: Cursor) -> Option<Cursor> {
+        let entry_sp = if at == top.at {
+            let [_rax, _rbx, r13] = top.registers.interpreter;
+            address(r13)
+        } else {
+            // The JVM's code has other uses for r13. After its call: vzeroupper; fxrstor [rsp]; add rsp, n
+            let code: [u8; 15] = top.memory.bytes(at.pc)?;
+            let code = code.strip_prefix(&[0xC5, 0xF8, 0x77]).unwrap_or(&code);
+            let fpu_bytes =
+                code.strip_prefix(&[0x48, 0x0F, 0xAE, 0x0C, 0x24, 0x48, 0x81, 0xC4])?.first_chunk()?;
+            top.stack.slot(at.sp + u64::from(u32::from_le_bytes(*fpu_bytes)), 2)?
+        };
+        (top.stack.slot(entry_sp & !15, -16)? == entry_sp).then_some(())?;
+        Some(Cursor { pc: top.stack.slot(entry_sp, 0)?, sp: entry_sp + 8, fp: at.fp })
+    }
+
     fn frameless_callers(&self, top: &Top) -> Guesses {
         guesses([frameless_caller(top, 0), top.caller_above(16).filter(|caller| caller.fp == top.at.fp)])
     }
