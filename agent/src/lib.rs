@@ -22,7 +22,7 @@ mod instrument;
 mod session;
 
 /// The patterns that the Java API counts.
-mod watched;
+mod api_patterns;
 
 /// The probe class, and the memory that it writes.
 mod probe;

@@ -1,8 +1,8 @@
 //! A session is one set of options in force: from the JVM's start or an attach, to its end or a detach.
 
+use crate::api_patterns::ApiPatterns;
 use crate::methods::MethodName;
 use crate::support::lock;
-use crate::watched::Watched;
 use pprof_options::{Options, expand_file};
 use pprof_profile::Skipped;
 use rustc_hash::FxHashSet;
@@ -23,7 +23,7 @@ pub struct Session {
     pub files: Mutex<Vec<PathBuf>>,
     pub interval: Mutex<Duration>,
     pub findings: Mutex<Findings>,
-    pub watched: Watched,
+    pub api_patterns: ApiPatterns,
     /// The agent hears of it when a virtual thread moves.
     pub follows_mounts: Once,
     /// Whether `duration=` is running.
@@ -106,7 +106,7 @@ impl Session {
             files,
             interval,
             findings: Mutex::default(),
-            watched: Watched::default(),
+            api_patterns: ApiPatterns::default(),
             follows_mounts: Once::new(),
             is_timed: AtomicBool::new(false),
         }))
@@ -121,7 +121,7 @@ impl Session {
         let Options { mode, filter, roots, knockouts, scopes, .. } = &self.options;
         let has_patterns =
             [filter.includes(), filter.excludes(), roots, knockouts].iter().any(|it| !it.is_empty());
-        mode.records_calls() || has_patterns || scopes.any() || self.watched.any()
+        mode.records_calls() || has_patterns || scopes.any() || self.api_patterns.any()
     }
 
     pub fn records_at_once(&self) -> bool {

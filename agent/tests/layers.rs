@@ -40,8 +40,7 @@ fn each_module_imports_only_those_below_it() {
     let lib = fs::read_to_string(sources.join("lib.rs")).unwrap();
     let layers: Vec<_> =
         lib.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')).collect();
-    let order =
-        "entry control report record sample instrument session watched probe threads methods jvm support";
+    let order = "entry control report record sample instrument session api_patterns probe threads methods jvm support";
     assert_eq!(layers.join(" "), order);
 
     let mut faults = Vec::new();

@@ -43,8 +43,8 @@ pub use call_sites::{CallSite, call_sites};
 pub use class::Class;
 pub use error::Error;
 pub use lines::{
-    Counters, Counts, Flow, Position, Reading, SiteCount, SiteKind, Slots, Standing, Target, TargetNames,
-    standing,
+    Counters, Counts, Flow, Position, Progress, Reading, SiteCount, SiteKind, Slots, Target, TargetNames,
+    progress_at,
 };
 pub use outcome::{Outcome, Reason, Rewritten};
 pub use outline::{Annotation, Member, Outline};

@@ -98,12 +98,3 @@ pub fn is_ignored(signal: i32) -> bool {
         libc::sigaction(signal, ptr::null(), &mut old) == 0 && old.sa_sigaction == libc::SIG_IGN
     }
 }
-
-/// Whether Ctrl-C or Ctrl-\ raised the signal; the terminal then sent it to the whole process group.
-pub fn is_from_keyboard(signal: &libc::siginfo_t) -> bool {
-    #[cfg(target_os = "linux")]
-    let from_kernel = signal.si_code == libc::SI_KERNEL;
-    #[cfg(not(target_os = "linux"))]
-    let from_kernel = signal.si_pid == 0;
-    from_kernel && matches!(signal.si_signo, libc::SIGINT | libc::SIGQUIT)
-}

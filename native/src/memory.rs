@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::io;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::AtomicU64;
 
 const READ_WRITE: libc::c_int = libc::PROT_READ | libc::PROT_WRITE;
 /// The flag that asks for an address in the first 2 GB.
@@ -83,13 +83,6 @@ impl Region {
         assert!(offset.is_multiple_of(8) && offset + count * 8 <= self.bytes);
         // SAFETY: aligned, within a mapping that lives for ever, and valid for any bits.
         unsafe { std::slice::from_raw_parts((self.address + offset) as *const AtomicU64, count) }
-    }
-
-    #[inline]
-    pub fn ints(self, offset: usize, count: usize) -> &'static [AtomicU32] {
-        assert!(offset.is_multiple_of(4) && offset + count * 4 <= self.bytes);
-        // SAFETY: as in `longs`.
-        unsafe { std::slice::from_raw_parts((self.address + offset) as *const AtomicU32, count) }
     }
 }
 

@@ -7,12 +7,12 @@ mod helpers;
 mod installing;
 mod jar;
 mod java_api;
+mod lost_calls;
 mod manners;
 mod progress;
 mod recording;
 mod run;
 mod signals;
-mod strays;
 mod surroundings;
 mod timeline;
 

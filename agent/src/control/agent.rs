@@ -34,7 +34,7 @@ pub struct Agent {
     /// Held while the probe class is installed at the JVM's start.
     pub(super) installing: Mutex<()>,
     /// Held while a pattern of the Java API gets its probes.
-    pub(super) watching: Mutex<()>,
+    pub(super) adding_api_pattern: Mutex<()>,
     pub(super) born: Instant,
 }
 
@@ -78,7 +78,7 @@ impl Agent {
             changes,
             lookouts: Mutex::default(),
             installing,
-            watching: Mutex::default(),
+            adding_api_pattern: Mutex::default(),
             born,
         }
     }

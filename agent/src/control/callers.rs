@@ -1,8 +1,8 @@
-//! Says where a watch's calls came from.
+//! Says where the calls of an API count came from.
 
 use crate::jvm::{Env, Frame};
 use crate::methods::{MethodName, is_hidden, package_of};
-use crate::probe::scopes::Watch;
+use crate::probe::scopes::ApiCount;
 use pprof_options::{Loader, is_jdk_class};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -16,19 +16,19 @@ const RUNNERS: [&str; 9] = [
     "org.testng.",
     "org.apache.maven.",
     "org.gradle.",
-    "worker.org.gradle.",
+    "counters.org.gradle.",
     "com.intellij.",
     "org.eclipse.jdt.",
 ];
 
 /// A line for each caller, the most frequent first.
-pub fn describe(env: &Env, watch: &Watch) -> String {
+pub fn describe(env: &Env, count: &ApiCount) -> String {
     let mut names = FxHashMap::default();
-    for frame in watch.stacks.keys().flatten() {
+    for frame in count.stacks.keys().flatten() {
         names.entry(frame.method).or_insert_with(|| env.method_name(frame.method).unwrap_or_default());
     }
     let mut callers: FxHashMap<String, u64> = FxHashMap::default();
-    for (stack, calls) in &watch.stacks {
+    for (stack, calls) in &count.stacks {
         let frames: Vec<_> = stack.iter().map(|frame| (frame, &names[&frame.method])).collect();
         *callers.entry(caller(env, &frames)).or_default() += calls;
     }
@@ -37,7 +37,7 @@ pub fn describe(env: &Env, watch: &Watch) -> String {
     callers.truncate(SHOWN);
     let mut text: String =
         callers.iter().map(|(caller, calls)| format!("  {calls} from {caller}\n")).collect();
-    match watch.calls - callers.iter().map(|it| it.1).sum::<u64>() {
+    match count.calls - callers.iter().map(|it| it.1).sum::<u64>() {
         0 => {}
         rest => text += &format!("  and {rest} more\n"),
     }
@@ -45,12 +45,12 @@ pub fn describe(env: &Env, watch: &Watch) -> String {
 }
 
 /// The nearest caller in the test's own code, and the direct one if that is another. `frames` start with the probe
-/// and the watched method.
+/// and the counted method.
 fn caller(env: &Env, frames: &[(&Frame, &MethodName)]) -> String {
     let mut frames = frames.iter().skip_while(|it| it.1.class.starts_with("java.lang.PprofProbe"));
-    let watched = frames.next().map(|it| it.1);
+    let counted = frames.next().map(|it| it.1);
     let is_bridge = |it: &MethodName| {
-        watched.is_some_and(|to| (&to.class, &to.name) == (&it.class, &it.name) && to != it)
+        counted.is_some_and(|to| (&to.class, &to.name) == (&it.class, &it.name) && to != it)
     };
     let frames = frames.skip_while(|it| is_bridge(it.1));
     let is_written =

@@ -1,7 +1,7 @@
 //! The start and end of the JVM, of its threads, and of a session.
 
 use super::agent::Agent;
-use super::{delivery, detach, install, recording, standing, timers};
+use super::{delivery, detach, in_flight, install, recording, timers};
 use crate::instrument::hook::Offered;
 use crate::instrument::inlining;
 use crate::jvm::tool::{self, Events};
@@ -80,7 +80,7 @@ pub fn started(agent: &'static Agent, env: &Env) {
     let Some(session) = install::at_start(agent, env).then(|| agent.session.get()).flatten() else { return };
     if !late {
         agent.threads.adopt_running(env);
-        agent.probes.workers.equip_all(env);
+        agent.probes.counter_pool.equip_all(env);
     }
     if session.options.filter.names_jdk() && session.options.mode.records_calls() {
         agent.instrumenter.retransform_selected(env, &session, |loader| loader == Loader::Jdk);
@@ -101,9 +101,9 @@ pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<
         ));
     }
     install::live(agent, env, session.options.probe == Probe::Portable)?;
-    agent.probes.workers.forget_refusals();
+    agent.probes.counter_pool.forget_refusals();
     if session.options.mode.records_calls() {
-        agent.probes.workers.equip_all(env);
+        agent.probes.counter_pool.equip_all(env);
     }
     recording::prepare(agent, env, &session);
     recording::listen(agent, &session, true);
@@ -133,20 +133,23 @@ pub fn ending(agent: &Agent, env: &Env) {
 
 pub fn thread_started(agent: &Agent, env: &Env, thread: &Object) {
     let thread = agent.threads.started(env, thread);
-    agent.probes.workers.thread_started(env, &thread);
+    agent.probes.counter_pool.thread_started(env, &thread);
     agent.sampler.thread_started(env, &thread);
 }
 
 pub fn thread_ended(agent: &Agent, env: &Env) {
     let Some(thread) = agent.threads.find(OsThread::current()) else { return };
     thread.refresh_name(env);
-    standing::thread_ending(agent, env, &thread);
+    in_flight::thread_ending(agent, env, &thread);
     agent.sampler.thread_ended(&thread);
     agent
         .probes
-        .workers
+        .counter_pool
         .of(&thread)
-        .inspect(|worker| _ = agent.probes.scopes.exchange(env, worker, Context::default()));
-    agent.probes.workers.release(env, &thread, |worker| agent.recorder.lock().retire(&thread, worker));
+        .inspect(|counters| _ = agent.probes.scopes.exchange(env, counters, Context::default()));
+    agent
+        .probes
+        .counter_pool
+        .release(env, &thread, |counters| agent.recorder.lock().retire(&thread, counters));
     agent.threads.forget(env, &thread);
 }

@@ -1,10 +1,12 @@
 //! What drives the rest: requests, the lifecycle and timers.
 
 mod agent;
+pub mod api_counts;
 mod budget;
 mod callers;
 mod delivery;
 mod detach;
+mod in_flight;
 mod inspect;
 mod install;
 pub mod lifecycle;
@@ -14,8 +16,6 @@ mod overriding;
 pub mod recording;
 pub mod requests;
 mod service;
-mod standing;
 mod timers;
-pub mod watches;
 
 pub use agent::Agent;

@@ -11,7 +11,7 @@ use pprof_native::thread::OsThread;
 pub fn replace(agent: &Agent, env: &Env, overrides: Vec<Override>) -> Result<(), String> {
     let instrumenter = agent.instrumenter;
     install::live(agent, env, false)?;
-    agent.probes.workers.equip_all(env);
+    agent.probes.counter_pool.equip_all(env);
     let changed = instrumenter.overrides.replace(overrides);
     instrumenter.follow_class_loads()?;
     let failed = instrumenter.retransform(env, &changed.into_iter().map(|one| one.method.class).collect());

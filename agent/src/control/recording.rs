@@ -1,7 +1,7 @@
 //! Readies, starts and stops a session's recording.
 
 use super::agent::Agent;
-use super::standing;
+use super::in_flight;
 use crate::jvm::Env;
 use crate::jvm::tool::{self, Events};
 use crate::probe::exact::calibration;
@@ -12,9 +12,9 @@ use std::sync::MutexGuard;
 
 /// The recorder, with everything in it that the live threads have done so far. Recording may begin or end there.
 pub fn up_to_date(agent: &Agent, env: &Env) -> MutexGuard<'static, Recorder> {
-    let cut = standing::lines_session(agent).map(|session| {
+    let cut = in_flight::lines_session(agent).map(|session| {
         let threads = collected(agent, env).begin_cut();
-        standing::look(agent, env, &session, &threads)
+        in_flight::look(agent, env, &session, &threads)
     });
     let mut recorder = collected(agent, env);
     recorder.end_cut(cut.unwrap_or_default());
@@ -35,7 +35,10 @@ pub fn prepare(agent: &Agent, env: &Env, session: &Session) {
     let (options, probes) = (&session.options, agent.probes);
     probes.roots.enforce(env, None);
     if options.mode.records_durations() {
-        probes.workers.current(env).inspect(|worker| calibration::calibrate(env, probes.shim, worker));
+        probes
+            .counter_pool
+            .current(env)
+            .inspect(|counters| calibration::calibrate(env, probes.shim, counters));
     }
     probes.roots.enforce(env, (!options.roots.is_empty()).then_some(options.mode));
     probes.scopes.configure(options);

@@ -19,7 +19,7 @@ pub fn set(agent: &'static Agent, env: &Env, session: &Arc<Session>) -> Result<(
     if let Some(period) = options.every {
         write_every(agent, env, session, period)?;
     }
-    options.budget.map_or(Ok(()), |share| Budget::new(agent, share).watch(env, session))
+    options.budget.map_or(Ok(()), |share| Budget::new(agent, share).check_periodically(env, session))
 }
 
 /// Starts the recording later than the session began. Its `duration=` counts from here.

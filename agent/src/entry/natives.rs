@@ -7,8 +7,8 @@ use crate::control::{Agent, requests};
 use crate::jvm::{Env, Local, Object};
 use crate::probe::block::{EdgeKey, Top};
 use crate::probe::exact::journal;
-use crate::probe::worker::Worker;
-use crate::probe::{Probes, strays};
+use crate::probe::thread_counters::ThreadCounters;
+use crate::probe::{Probes, lost_calls};
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
 use std::ptr::null_mut;
 
@@ -25,10 +25,14 @@ fn with_probes<T: Default>(jni: *mut JNIEnv, work: impl FnOnce(&Probes, &Env) ->
 }
 
 #[inline]
-pub(super) fn with_worker<T: Default>(jni: *mut JNIEnv, work: impl FnOnce(&Probes, &Env, &Worker) -> T) -> T {
+pub(super) fn with_counters<T: Default>(
+    jni: *mut JNIEnv,
+    work: impl FnOnce(&Probes, &Env, &ThreadCounters) -> T,
+) -> T {
     with_probes(jni, |probes, env| {
-        let worker = probes.workers.current(env).inspect(|worker| probes.roots.verify(env, worker, false));
-        worker.map(|worker| work(probes, env, worker)).unwrap_or_default()
+        let counters =
+            probes.counter_pool.current(env).inspect(|counters| probes.roots.verify(env, counters, false));
+        counters.map(|counters| work(probes, env, counters)).unwrap_or_default()
     })
 }
 
@@ -62,39 +66,39 @@ extern "system" fn Java_java_lang_PprofProbe_stackSizeField(jni: *mut JNIEnv, _:
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_adopt(jni: *mut JNIEnv, _: jobject) -> u64 {
-    with_probes(jni, |Probes { workers, shim, roots, .. }, env| {
-        let worker = workers.current(env).inspect(|worker| roots.verify(env, worker, false));
-        shim.distance(worker.map_or_else(|| shim.spare(), Worker::active_block))
+    with_probes(jni, |Probes { counter_pool, shim, roots, .. }, env| {
+        let counters = counter_pool.current(env).inspect(|counters| roots.verify(env, counters, false));
+        shim.distance(counters.map_or_else(|| shim.spare(), ThreadCounters::active_block))
     })
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_placeEdge(jni: *mut JNIEnv, _: jobject, entry: usize, key: u64) {
     with_probes(jni, |probes, env| {
-        if !strays::count_edge(probes, entry, EdgeKey(key)) {
-            probes.workers.current(env).inspect(|worker| worker.place_edge(entry, key));
+        if !lost_calls::count_edge(probes, entry, EdgeKey(key)) {
+            probes.counter_pool.current(env).inspect(|counters| counters.place_edge(entry, key));
         }
     });
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterTimed(jni: *mut JNIEnv, _: jobject, id: u32) -> u64 {
-    with_worker(jni, |_, _, worker| journal::enter(worker, id).0)
+    with_counters(jni, |_, _, counters| journal::enter(counters, id).0)
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_exitTimed(jni: *mut JNIEnv, _: jobject, caller: u64) {
-    with_worker(jni, |_, _, worker| journal::unwind(worker, Top(caller)));
+    with_counters(jni, |_, _, counters| journal::unwind(counters, Top(caller)));
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_caughtTimed(jni: *mut JNIEnv, _: jobject, caller: u64, id: u32) {
-    with_worker(jni, |_, _, worker| journal::unwind(worker, Top(caller).pushed(id)));
+    with_counters(jni, |_, _, counters| journal::unwind(counters, Top(caller).pushed(id)));
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterRoot(jni: *mut JNIEnv, _: jobject, id: u32) -> u64 {
-    with_worker(jni, |probes, env, worker| probes.roots.enter(env, worker, id).0)
+    with_counters(jni, |probes, env, counters| probes.roots.enter(env, counters, id).0)
 }
 
 #[unsafe(no_mangle)]
@@ -103,9 +107,9 @@ extern "system" fn Java_java_lang_PprofProbe_enterRootConstructor(
     _: jobject,
     id: u32,
 ) -> u64 {
-    with_worker(jni, |Probes { roots, .. }, env, worker| {
-        roots.verify(env, worker, true);
-        roots.enter_constructor(env, worker, id).0
+    with_counters(jni, |Probes { roots, .. }, env, counters| {
+        roots.verify(env, counters, true);
+        roots.enter_constructor(env, counters, id).0
     })
 }
 
@@ -116,17 +120,17 @@ extern "system" fn Java_java_lang_PprofProbe_rootInitialised(
     caller: u64,
     _: u32,
 ) {
-    with_worker(jni, |probes, env, worker| probes.roots.initialised(env, worker, Top(caller)));
+    with_counters(jni, |probes, env, counters| probes.roots.initialised(env, counters, Top(caller)));
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_caughtRoot(jni: *mut JNIEnv, _: jobject, caller: u64, id: u32) {
-    with_worker(jni, |probes, _, worker| probes.roots.caught(worker, Top(caller), id));
+    with_counters(jni, |probes, _, counters| probes.roots.caught(counters, Top(caller), id));
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_exitRoot(jni: *mut JNIEnv, _: jobject, caller: u64) {
-    with_worker(jni, |probes, env, worker| probes.roots.exit(env, worker, Top(caller)));
+    with_counters(jni, |probes, env, counters| probes.roots.exit(env, counters, Top(caller)));
 }
 
 #[unsafe(no_mangle)]

@@ -1,12 +1,12 @@
 //! The probe class's natives for scopes, statements and the Java API's counts.
 
 use super::context::serve;
-use super::natives::{object_or_null, with_worker};
+use super::natives::{object_or_null, with_counters};
 use crate::control::recording::follow_virtual_threads;
-use crate::control::{Agent, watches};
+use crate::control::{Agent, api_counts};
 use crate::jvm::{Env, Object};
 use crate::probe::scopes::{Match, Role, unpacked};
-use crate::probe::worker::Worker;
+use crate::probe::thread_counters::ThreadCounters;
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
 
 const TRACED_FRAMES: usize = 512;
@@ -19,20 +19,28 @@ unsafe fn text(env: &Env, string: jobject) -> String {
 }
 
 /// A refusal starts with an exclamation mark.
-fn reply(jni: *mut JNIEnv, work: impl FnOnce(&Agent, &Env, &Worker) -> Result<String, String>) -> jobject {
+fn reply(
+    jni: *mut JNIEnv,
+    work: impl FnOnce(&Agent, &Env, &ThreadCounters) -> Result<String, String>,
+) -> jobject {
     object_or_null(jni, |agent, env| {
-        let worker =
-            agent.probes.workers.current(env).ok_or("this thread could get no memory to count in".into());
-        env.string(&worker.and_then(|worker| work(agent, env, worker)).unwrap_or_else(|it| format!("!{it}")))
-            .ok()
+        let counters = agent
+            .probes
+            .counter_pool
+            .current(env)
+            .ok_or("this thread could get no memory to count in".into());
+        env.string(
+            &counters.and_then(|counters| work(agent, env, counters)).unwrap_or_else(|it| format!("!{it}")),
+        )
+        .ok()
     })
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterScope(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
-    with_worker(jni, |probes, env, worker| {
+    with_counters(jni, |probes, env, counters| {
         let (scope, role) = unpacked(number);
-        probes.scopes.enter(env, worker, scope, role, None)
+        probes.scopes.enter(env, counters, scope, role, None)
     })
 }
 
@@ -43,8 +51,9 @@ extern "system" fn Java_java_lang_PprofProbe_openScope(jni: *mut JNIEnv, _: jobj
         follow_virtual_threads(agent, &session);
         // SAFETY: the JVM lends the argument for this call.
         let name = unsafe { text(env, name) };
-        let (worker, scope) = (agent.probes.workers.current(env)?, scopes.names().id(&name, Role::Named));
-        Some(scopes.enter(env, worker, scope, Role::Named, Some(scopes.new_token())))
+        let (counters, scope) =
+            (agent.probes.counter_pool.current(env)?, scopes.names().id(&name, Role::Named));
+        Some(scopes.enter(env, counters, scope, Role::Named, Some(scopes.new_token())))
     };
     serve(jni, open).flatten().unwrap_or(0)
 }
@@ -52,42 +61,44 @@ extern "system" fn Java_java_lang_PprofProbe_openScope(jni: *mut JNIEnv, _: jobj
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_exitScope(jni: *mut JNIEnv, _: jobject, token: u64) {
     if token != 0 {
-        with_worker(jni, |probes, env, worker| probes.scopes.exit(env, worker, token));
+        with_counters(jni, |probes, env, counters| probes.scopes.exit(env, counters, token));
     }
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterStatement(jni: *mut JNIEnv, _: jobject, _: u32) -> u64 {
-    with_worker(jni, |probes, _, worker| probes.scopes.enter_statement(worker).into())
+    with_counters(jni, |probes, _, counters| probes.scopes.enter_statement(counters).into())
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_exitStatement(jni: *mut JNIEnv, _: jobject, was_counted: u64) {
     if was_counted != 0 {
-        with_worker(jni, |probes, _, worker| {
-            probes.scopes.with_context(worker, |it| it.in_statement = false)
+        with_counters(jni, |probes, _, counters| {
+            probes.scopes.with_context(counters, |it| it.in_statement = false)
         });
     }
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_enterWatched(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
-    with_worker(jni, |probes, env, worker| {
+extern "system" fn Java_java_lang_PprofProbe_enterApiCount(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
+    with_counters(jni, |probes, env, counters| {
         let (token, tracing) =
-            probes.scopes.with_context(worker, |it| it.watches.enter(Match::unpacked(number)));
+            probes.scopes.with_context(counters, |it| it.api_counts.enter(Match::unpacked(number)));
         if !tracing.is_empty()
             && let Ok(stack) = env.own_stack_trace(TRACED_FRAMES)
         {
-            probes.scopes.with_context(worker, |it| it.watches.add_stack(&tracing, &stack));
+            probes.scopes.with_context(counters, |it| it.api_counts.add_stack(&tracing, &stack));
         }
         token
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_exitWatched(jni: *mut JNIEnv, _: jobject, token: u64) {
+extern "system" fn Java_java_lang_PprofProbe_exitApiCount(jni: *mut JNIEnv, _: jobject, token: u64) {
     if token != 0 {
-        with_worker(jni, |probes, _, worker| probes.scopes.with_context(worker, |it| it.watches.exit(token)));
+        with_counters(jni, |probes, _, counters| {
+            probes.scopes.with_context(counters, |it| it.api_counts.exit(token))
+        });
     }
 }
 
@@ -98,10 +109,10 @@ extern "system" fn Java_java_lang_PprofProbe_startWatch(
     pattern: jobject,
 ) -> jobject {
     // SAFETY: the JVM lends the argument for this call.
-    reply(jni, |agent, env, worker| watches::start(agent, env, worker, &unsafe { text(env, pattern) }))
+    reply(jni, |agent, env, counters| api_counts::start(agent, env, counters, &unsafe { text(env, pattern) }))
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_endWatch(jni: *mut JNIEnv, _: jobject, token: u64) -> jobject {
-    reply(jni, |agent, env, worker| watches::end(agent, env, worker, token))
+    reply(jni, |agent, env, counters| api_counts::end(agent, env, counters, token))
 }

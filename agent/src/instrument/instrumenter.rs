@@ -1,7 +1,7 @@
 //! The state that the class hook and retransformation share.
 
 use super::blackholes::Blackholes;
-use super::errands::Errands;
+use super::blocking_calls::BlockingCalls;
 use super::history::History;
 use super::overrides::Overrides;
 use super::scopes::ScopePlanner;
@@ -23,7 +23,7 @@ pub struct Instrumenter {
     pub(super) probes: &'static Probes,
     pub(super) session: &'static CurrentSession,
     pub(super) history: History,
-    pub(super) errands: Errands,
+    pub(super) blocking_calls: BlockingCalls,
     /// The threads that are retransforming classes for the agent.
     pub(super) retransforming: Mutex<FxHashSet<OsThread>>,
     pub(super) blackholes: OnceLock<Blackholes>,
@@ -34,7 +34,7 @@ pub struct Instrumenter {
 impl Instrumenter {
     pub fn new(methods: &'static Methods, probes: &'static Probes, session: &'static CurrentSession) -> Self {
         let (overrides, epoch, history, retransforming, blackholes, parameter_tables) = Default::default();
-        let errands = Errands::new(probes);
+        let blocking_calls = BlockingCalls::new(probes);
         Self {
             overrides,
             epoch,
@@ -43,7 +43,7 @@ impl Instrumenter {
             probes,
             session,
             history,
-            errands,
+            blocking_calls,
             retransforming,
             blackholes,
             compiles_huge_methods: OnceLock::new(),

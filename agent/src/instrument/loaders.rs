@@ -44,9 +44,11 @@ impl Instrumenter {
             return Ok(());
         }
         let kept = env.keep(loader).ok_or("the JVM is out of memory")?;
-        let answer =
-            self.errands.run(env, move |env| introduce(env, self.probes, &kept)).unwrap_or_else(|| {
-                self.errands.staff(env);
+        let answer = self
+            .blocking_calls
+            .run(env, move |env| introduce(env, self.probes, &kept))
+            .unwrap_or_else(|| {
+                self.blocking_calls.ensure_free_thread(env);
                 Err("its loader did not answer, as another thread seems to be stuck in it".into())
             });
         answer.inspect_err(|reason| refusals.extend(env.keep(loader).map(|loader| (loader, reason.clone()))))

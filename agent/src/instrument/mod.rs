@@ -1,7 +1,7 @@
 //! Decides which classes change, and rewrites them: as they load, or by retransforming them.
 
 mod blackholes;
-mod errands;
+mod blocking_calls;
 mod history;
 pub mod hook;
 pub mod inlining;

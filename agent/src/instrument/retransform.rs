@@ -84,7 +84,7 @@ impl Instrumenter {
         let failed = introduced.and_then(|()| {
             // This thread may be inside another agent's retransformation, which ours would wait for.
             let kept = env.keep(class).ok_or("the JVM is out of memory")?;
-            let failed = self.errands.run(env, move |env| self.redo_all(env, &[kept]));
+            let failed = self.blocking_calls.run(env, move |env| self.redo_all(env, &[kept]));
             failed.ok_or_else(|| "it was in use before the JVM let it be changed".into())
         });
         let failed = failed.unwrap_or_else(|reason| vec![(name, reason)]);
@@ -110,7 +110,7 @@ impl Instrumenter {
         let probes_later =
             self.session.get().is_some_and(|it| it.attached && it.options.mode.records_calls());
         if probes_later || selected.iter().any(|(_, loader, _)| *loader != Loader::Jdk) {
-            self.errands.staff(env);
+            self.blocking_calls.ensure_free_thread(env);
         }
 
         let (mut ready, mut failed, mut refusals) = (Vec::new(), Failed::new(), Refusals::default());

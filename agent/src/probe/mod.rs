@@ -2,9 +2,11 @@
 
 pub mod block;
 pub mod blocks;
+pub mod counter_pool;
 pub mod exact;
 pub mod ledger;
 pub mod line_tables;
+pub mod lost_calls;
 mod parked;
 mod probes;
 pub mod roots;
@@ -12,10 +14,8 @@ pub mod scopes;
 pub mod shim;
 mod shim_classes;
 pub mod slots;
-pub mod strays;
+pub mod thread_counters;
 mod trust;
 pub mod virtual_threads;
-pub mod worker;
-pub mod workers;
 
 pub use probes::Probes;

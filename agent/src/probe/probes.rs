@@ -1,5 +1,6 @@
 //! The state of the probes' side, and how the probe class comes into a JVM.
 
+use super::counter_pool::CounterPool;
 use super::exact::timing::Timing;
 use super::line_tables::LineTables;
 use super::roots::Roots;
@@ -8,7 +9,6 @@ use super::shim::Shim;
 use super::slots::Slots;
 use super::trust;
 use super::virtual_threads::Mounts;
-use super::workers::Workers;
 use crate::jvm::{self, Env};
 use crate::support::forever;
 use crate::threads::Threads;
@@ -22,7 +22,7 @@ pub struct Probes {
     pub shim: &'static Shim,
     pub slots: &'static Slots,
     pub lines: LineTables,
-    pub workers: &'static Workers,
+    pub counter_pool: &'static CounterPool,
     pub roots: &'static Roots,
     pub scopes: &'static Scopes,
     pub mounts: Mounts,
@@ -35,12 +35,13 @@ pub struct Probes {
 impl Probes {
     pub fn new(threads: &'static Threads) -> Self {
         let (shim, timing) = (forever(Shim::default()), forever(Timing::default()));
-        let workers = forever(Workers::new(threads, shim, timing));
+        let counter_pool = forever(CounterPool::new(threads, shim, timing));
         let (slots, lines) = (forever(Slots::new(&shim.blocks)), LineTables::default());
-        let roots = forever(Roots::new(workers, slots));
+        let roots = forever(Roots::new(counter_pool, slots));
         let scopes = forever(Scopes::default());
-        let (mounts, installed, trusted) = (Mounts::new(workers, roots, scopes), false.into(), false.into());
-        Self { shim, slots, lines, workers, roots, scopes, mounts, timing, threads, installed, trusted }
+        let (mounts, installed, trusted) =
+            (Mounts::new(counter_pool, roots, scopes), false.into(), false.into());
+        Self { shim, slots, lines, counter_pool, roots, scopes, mounts, timing, threads, installed, trusted }
     }
 
     /// Whether probes have a class to call.
@@ -62,7 +63,7 @@ impl Probes {
     pub fn define_at_start(&self, env: &Env, options: &Options) -> Result<(), String> {
         self.shim.define(env, options.probe == Probe::Portable)?;
         let knows_all = self.threads.adopt_running(env);
-        if options.mode.records_calls() && self.workers.equip_all(env) && knows_all {
+        if options.mode.records_calls() && self.counter_pool.equip_all(env) && knows_all {
             self.trusted.store(trust::is_deserved(options), Release);
         }
         Ok(self.shim.link(env)?)
@@ -80,11 +81,11 @@ impl Probes {
 
     /// Runs Java code for the agent's own ends, without counting it as the program's.
     pub fn unobserved<T>(&self, env: &Env, work: impl FnOnce() -> T) -> T {
-        let worker = self.is_installed().then(|| self.workers.current(env)).flatten();
-        let muted = worker.filter(|worker| !worker.is_muted());
-        muted.inspect(|worker| worker.set_muted(env, true));
+        let counters = self.is_installed().then(|| self.counter_pool.current(env)).flatten();
+        let muted = counters.filter(|counters| !counters.is_muted());
+        muted.inspect(|counters| counters.set_muted(env, true));
         let result = work();
-        muted.inspect(|worker| worker.set_muted(env, false));
+        muted.inspect(|counters| counters.set_muted(env, false));
         result
     }
 

@@ -4,10 +4,10 @@
 //! off the stack unseen. Until that call has returned, the root is unsure: each probe looks for it on the real stack.
 
 use super::block::{EdgeKey, Top};
+use super::counter_pool::CounterPool;
 use super::exact::journal;
 use super::slots::Slots;
-use super::worker::Worker;
-use super::workers::Workers;
+use super::thread_counters::ThreadCounters;
 use crate::jvm::{Env, MethodId};
 use crate::support::lock;
 use pprof_options::Mode;
@@ -25,15 +25,15 @@ const PROBED_FRAME: usize = 1;
 const MAX_FRAMES: usize = 1 << 16;
 
 pub struct Roots {
-    workers: &'static Workers,
+    counter_pool: &'static CounterPool,
     slots: &'static Slots,
     /// How a root's own call is recorded; 0 when there are no roots.
     recording: AtomicU8,
 }
 
 impl Roots {
-    pub(super) fn new(workers: &'static Workers, slots: &'static Slots) -> Self {
-        Self { workers, slots, recording: 0.into() }
+    pub(super) fn new(counter_pool: &'static CounterPool, slots: &'static Slots) -> Self {
+        Self { counter_pool, slots, recording: 0.into() }
     }
 
     /// Mutes all threads until they enter a root, or with `None` lets them all be heard.
@@ -45,21 +45,21 @@ impl Roots {
             Some(mode) if mode.records_lines() => NOTHING,
             Some(_) => CALLS,
         };
-        self.workers.start_muted.store(mode.is_some(), Relaxed);
+        self.counter_pool.start_muted.store(mode.is_some(), Relaxed);
         if self.recording.swap(recording, Relaxed) | recording != 0 {
-            for worker in self.workers.all() {
-                worker.replace_unsure_root(env, None);
-                worker.set_muted(env, mode.is_some());
-                worker.counting_block().set_top(Top::default());
+            for counters in self.counter_pool.all() {
+                counters.replace_unsure_root(env, None);
+                counters.set_muted(env, mode.is_some());
+                counters.counting_block().set_top(Top::default());
             }
         }
     }
 
-    pub fn enter(&self, env: &Env, worker: &Worker, id: u32) -> Top {
-        worker.set_muted(env, false);
-        let (block, ledger) = worker.table(worker.shelf.current());
+    pub fn enter(&self, env: &Env, counters: &ThreadCounters, id: u32) -> Top {
+        counters.set_muted(env, false);
+        let (block, ledger) = counters.table(counters.scope_blocks.current());
         match self.recording.load(Relaxed) {
-            TIMES => return journal::enter(worker, id),
+            TIMES => return journal::enter(counters, id),
             EDGES => lock(ledger).add_edge_calls(EdgeKey::new(block.top().method(), id), 1),
             NOTHING => {}
             _ => self.slots.count_call(block, id),
@@ -69,62 +69,62 @@ impl Roots {
         caller
     }
 
-    pub fn enter_constructor(&self, env: &Env, worker: &Worker, id: u32) -> Top {
-        let caller = self.enter(env, worker, id);
+    pub fn enter_constructor(&self, env: &Env, counters: &ThreadCounters, id: u32) -> Top {
+        let caller = self.enter(env, counters, id);
         // Under another root, this one's end changes nothing.
         if caller.is_empty() && self.recording.load(Relaxed) != 0 {
             let frames = env.own_stack_trace(PROBED_FRAME + 1).unwrap_or_default();
-            worker.replace_unsure_root(env, frames.get(PROBED_FRAME).map(|frame| frame.method));
+            counters.replace_unsure_root(env, frames.get(PROBED_FRAME).map(|frame| frame.method));
         }
         caller
     }
 
     /// The constructor's `super()` has returned, so a handler covers the rest of it.
-    pub fn initialised(&self, env: &Env, worker: &Worker, caller: Top) {
+    pub fn initialised(&self, env: &Env, counters: &ThreadCounters, caller: Top) {
         if caller.is_empty() {
-            worker.replace_unsure_root(env, None);
+            counters.replace_unsure_root(env, None);
         }
     }
 
     /// Closes an unsure root that is no longer on the stack. A frame that `is_entering` is a new call.
     #[inline]
-    pub fn verify(&self, env: &Env, worker: &Worker, is_entering: bool) {
-        if let Some(root) = worker.unsure_root() {
-            self.close_unless_running(env, worker, root, PROBED_FRAME + usize::from(is_entering));
+    pub fn verify(&self, env: &Env, counters: &ThreadCounters, is_entering: bool) {
+        if let Some(root) = counters.unsure_root() {
+            self.close_unless_running(env, counters, root, PROBED_FRAME + usize::from(is_entering));
         }
     }
 
     #[cold]
-    fn close_unless_running(&self, env: &Env, worker: &Worker, root: MethodId, first_frame: usize) {
+    fn close_unless_running(&self, env: &Env, counters: &ThreadCounters, root: MethodId, first_frame: usize) {
         let Ok(frames) = env.own_stack_trace(MAX_FRAMES) else { return };
         if frames.len() < MAX_FRAMES && !frames.iter().skip(first_frame).any(|frame| frame.method == root) {
-            self.exit(env, worker, Top::default());
+            self.exit(env, counters, Top::default());
         }
     }
 
     /// Puts the root back on top, whatever the exception left there.
-    pub fn caught(&self, worker: &Worker, caller: Top, id: u32) {
+    pub fn caught(&self, counters: &ThreadCounters, caller: Top, id: u32) {
         let is_timed = self.recording.load(Relaxed) == TIMES;
-        restore(worker, if is_timed { caller.pushed(id) } else { Top(id.into()) });
+        restore(counters, if is_timed { caller.pushed(id) } else { Top(id.into()) });
     }
 
-    pub fn exit(&self, env: &Env, worker: &Worker, caller: Top) {
-        self.initialised(env, worker, caller);
-        restore(worker, caller);
-        self.follow_stack(env, worker);
+    pub fn exit(&self, env: &Env, counters: &ThreadCounters, caller: Top) {
+        self.initialised(env, counters, caller);
+        restore(counters, caller);
+        self.follow_stack(env, counters);
     }
 
     /// Mutes the thread if no root is on its stack.
-    pub(super) fn follow_stack(&self, env: &Env, worker: &Worker) {
+    pub(super) fn follow_stack(&self, env: &Env, counters: &ThreadCounters) {
         if self.recording.load(Relaxed) != 0 {
-            worker.set_muted(env, worker.counting_block().top().is_empty());
+            counters.set_muted(env, counters.counting_block().top().is_empty());
         }
     }
 }
 
-fn restore(worker: &Worker, top: Top) {
-    journal::unwind(worker, top);
-    if !worker.is_muted() {
-        worker.counting_block().set_top(top);
+fn restore(counters: &ThreadCounters, top: Top) {
+    journal::unwind(counters, top);
+    if !counters.is_muted() {
+        counters.counting_block().set_top(top);
     }
 }

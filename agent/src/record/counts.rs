@@ -6,7 +6,7 @@ use crate::probe::Probes;
 use crate::probe::block::EdgeKey;
 use crate::probe::exact::journal;
 use crate::probe::exact::stopwatch::{EdgeTimes, MethodTimes};
-use crate::probe::worker::Worker;
+use crate::probe::thread_counters::ThreadCounters;
 
 #[derive(Default)]
 pub struct Counts {
@@ -19,9 +19,9 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub fn harvest(worker: &Worker, Probes { scopes, slots, .. }: &Probes) -> Self {
-        let counted = scopes.harvest(worker);
-        let timed = journal::caught_up(worker).harvest();
+    pub fn harvest(counters: &ThreadCounters, Probes { scopes, slots, .. }: &Probes) -> Self {
+        let counted = scopes.harvest(counters);
+        let timed = journal::caught_up(counters).harvest();
         let counted_edges =
             counted.edges.iter().map(|&(key, calls)| (key, EdgeTimes { calls, ..EdgeTimes::default() }));
         let edges: Vec<_> =

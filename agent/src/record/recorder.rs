@@ -9,8 +9,8 @@ use super::rows::{Spot, Times};
 use super::timeline::Timeline;
 use crate::methods::Methods;
 use crate::probe::ledger::Ledger;
-use crate::probe::worker::Worker;
-use crate::probe::{Probes, strays};
+use crate::probe::thread_counters::ThreadCounters;
+use crate::probe::{Probes, lost_calls};
 use crate::sample::{MAX_PAUSES, Pauses, Sample, Stack};
 use crate::support::lock;
 use crate::threads::{LiveThread, Threads};
@@ -47,7 +47,7 @@ pub struct Recorder {
     /// These two are by thread id.
     pending: FxHashMap<u64, Pending>,
     row_of_thread: FxHashMap<u64, usize>,
-    stray_ledger: Ledger,
+    origin_ledger: Ledger,
     /// Each method's calls in the life of the process, recorded or not.
     lifetime_calls: FxHashMap<u32, u64>,
     /// The same for the counters that each method has passed, in `lines` mode.
@@ -81,7 +81,7 @@ impl Recorder {
             jvm_threads: None,
             pending: FxHashMap::default(),
             row_of_thread: FxHashMap::default(),
-            stray_ledger: Ledger::default(),
+            origin_ledger: Ledger::default(),
             lifetime_calls: FxHashMap::default(),
             lifetime_passes: FxHashMap::default(),
             counts_lines: false,
@@ -230,12 +230,14 @@ impl Recorder {
         }
         self.recording.gc_pauses.truncate(MAX_PAUSES);
         self.collect_jvm_threads();
-        let calls = strays::harvest(self.probes, &mut self.stray_ledger);
+        let calls = lost_calls::harvest(self.probes, &mut self.origin_ledger);
         if self.is_recording() {
-            calls.into_iter().for_each(|(id, calls)| *self.recording.strays.entry(id).or_default() += calls);
+            calls
+                .into_iter()
+                .for_each(|(id, calls)| *self.recording.lost_calls.entry(id).or_default() += calls);
         }
         for thread in self.threads.all() {
-            self.collect(&thread, self.probes.workers.of(&thread));
+            self.collect(&thread, self.probes.counter_pool.of(&thread));
         }
         let (tallies, is_recording) = (self.probes.scopes.take_tallies(), self.is_recording());
         for (scope, tally) in tallies.into_iter().filter(|(_, tally)| is_recording && !tally.is_empty()) {
@@ -249,20 +251,20 @@ impl Recorder {
         jvm_threads.look(self.threads, self.pauses, times);
     }
 
-    /// Takes the last of a thread's figures, and empties its worker.
-    pub fn retire(&mut self, thread: &LiveThread, worker: Option<&Worker>) {
-        self.collect(thread, worker);
-        worker.inspect(|worker| lock(&worker.ledger).clear(worker.block, self.probes.slots.limit()));
+    /// Takes the last of a thread's figures, and empties its counters.
+    pub fn retire(&mut self, thread: &LiveThread, counters: Option<&ThreadCounters>) {
+        self.collect(thread, counters);
+        counters.inspect(|counters| lock(&counters.ledger).clear(counters.block, self.probes.slots.limit()));
         self.row_of_thread.remove(&thread.id);
         self.followed.remove(&thread.os);
         thread.has_retired.store(true, Relaxed);
     }
 
-    fn collect(&mut self, thread: &LiveThread, worker: Option<&Worker>) {
+    fn collect(&mut self, thread: &LiveThread, counters: Option<&ThreadCounters>) {
         if thread.has_retired.load(Relaxed) {
             return;
         }
-        let counts = worker.map(|worker| Counts::harvest(worker, self.probes)).unwrap_or_default();
+        let counts = counters.map(|counters| Counts::harvest(counters, self.probes)).unwrap_or_default();
         for tally in [Some(&mut self.lifetime_calls), self.followed.get_mut(&thread.os)].into_iter().flatten()
         {
             counts.calls.iter().for_each(|&(id, calls)| *tally.entry(id).or_default() += calls);

@@ -27,7 +27,7 @@ pub struct Recording {
     pub gc_pauses: Vec<Span>,
     pub jvm_times: JvmTimes,
     /// Calls that were made on no known thread, and so are in no row.
-    pub strays: FxHashMap<u32, u64>,
+    pub lost_calls: FxHashMap<u32, u64>,
     /// The `threads=` globs that some thread has matched.
     pub matched_globs: FxHashSet<String>,
     pub samples: u64,

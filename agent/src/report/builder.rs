@@ -30,7 +30,7 @@ impl<'a> Builder<'a> {
         probes: &Probes,
     ) -> Self {
         let profile = Profile { version: VERSION, run, ..Profile::default() };
-        let lacks_a_thread = probes.workers.out_of_address_space.load(Relaxed);
+        let lacks_a_thread = probes.counter_pool.out_of_address_space.load(Relaxed);
         Self {
             profile,
             indexes: FxHashMap::default(),
@@ -52,7 +52,7 @@ impl<'a> Builder<'a> {
         let kind = entry.map_or(Kind::Unprobed, |entry| self.kind(id, entry));
         let calls_at_least = self.findings.relieved.contains(&id)
             || self.findings.intrinsics.contains(&id)
-            || self.recording.strays.contains_key(&id)
+            || self.recording.lost_calls.contains_key(&id)
             || kind.has_probes() && (self.lacks_a_thread || self.findings.has_skipped(&method));
         let MethodName { class, name, descriptor } = method;
         let source_file = entry.and_then(|entry| entry.source_file.as_deref()).map(String::from);
@@ -106,6 +106,6 @@ impl<'a> Builder<'a> {
         }
         self.profile.edges.sort_unstable_by_key(|edge| (edge.caller, edge.callee));
         // Without a row, a method would seem not to have been called.
-        recording.strays.keys().chain(&self.findings.relieved).for_each(|&id| _ = self.method(id));
+        recording.lost_calls.keys().chain(&self.findings.relieved).for_each(|&id| _ = self.method(id));
     }
 }

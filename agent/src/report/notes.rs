@@ -36,11 +36,11 @@ pub fn about(
     notes.extend(findings.notes.iter().cloned());
 
     let sampled = session.options.mode.records_samples();
-    let strays: u64 = recording.strays.values().sum();
+    let lost_calls: u64 = recording.lost_calls.values().sum();
     let limits = [
         (probes.shim.is_portable() && session.options.mode.records_calls(), "The portable probe was used, since the JVM's internals were not recognised or probe=portable was given. Counts are exact, but the overhead is several times higher.".into()),
-        (strays > 0, format!("At least {} calls are missing: they were made on threads before the JVM announced them, or after it announced their end. Their methods' counts are lower bounds. To count them, start the JVM with probe=checked.", format_count(strays))),
-        (probes.workers.out_of_address_space.load(Relaxed), "Some threads could get no address space for their counters, so their calls are missing and all counts are lower bounds. Raise ulimit -v.".into()),
+        (lost_calls > 0, format!("At least {} calls are missing: they were made on threads before the JVM announced them, or after it announced their end. Their methods' counts are lower bounds. To count them, start the JVM with probe=checked.", format_count(lost_calls))),
+        (probes.counter_pool.out_of_address_space.load(Relaxed), "Some threads could get no address space for their counters, so their calls are missing and all counts are lower bounds. Raise ulimit -v.".into()),
         (recording.tree.lost_callers, format!("There were more than {} call paths, so later ones lack some callers. Self times are unaffected.", format_count(tree::MAX_NODES as u64))),
         (recording.gc_pauses.len() >= MAX_PAUSES, format!("Only the first {} GC pauses are shown.", format_count(MAX_PAUSES as u64))),
         (findings.skipped.len() >= MAX_SKIPPED, format!("Only the first {} skipped methods are listed.", format_count(MAX_SKIPPED as u64))),

@@ -7,16 +7,16 @@ mod marks;
 mod monitors;
 mod placement;
 mod probes;
+mod progress;
 mod sites;
 mod solve;
-mod standing;
 mod tabulate;
 mod target_names;
 
 pub use flow::{Flow, SiteKind};
 pub use probes::{Counters, Slots};
+pub use progress::{Position, Progress, progress_at};
 pub use solve::{Counts, Reading, SiteCount};
-pub use standing::{Position, Standing, standing};
 pub use target_names::{Target, TargetNames};
 
 pub(crate) use probes::Weaver;

@@ -40,11 +40,11 @@ impl Budget {
         }
     }
 
-    pub fn watch(mut self, env: &Env, session: &Arc<Session>) -> Result<(), String> {
+    pub fn check_periodically(mut self, env: &Env, session: &Arc<Session>) -> Result<(), String> {
         self.agent.after(env, session, self.period, move |env, session| {
             let relieved = self.relieve(session, env);
             self.period = if relieved { SHORTEST_PERIOD } else { (self.period * 5 / 4).min(LONGEST_PERIOD) };
-            self.watch(env, session)
+            self.check_periodically(env, session)
         })
     }
 

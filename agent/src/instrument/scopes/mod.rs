@@ -1,4 +1,4 @@
-//! Finds the methods that open a scope, run a JDBC statement or are watched by the Java API, and gives them probes.
+//! Finds the methods that open a scope, run a JDBC statement or are counted by the Java API, and gives them probes.
 
 mod ancestry;
 mod endpoints;

@@ -31,8 +31,8 @@ impl Outlines<'_> {
         }
         let (env, loader) = (self.env, self.loader?);
         // A loader may load classes to find a resource. Those must not start further reading.
-        let worker = self.probes.workers.current(env)?;
-        let _reading = worker.shelf.reading_outline.try_lock().ok()?;
+        let counters = self.probes.counter_pool.current(env)?;
+        let _reading = counters.scope_blocks.reading_outline.try_lock().ok()?;
         let bytes = self.probes.unobserved(env, || {
             let path = env.string(&format!("{}.class", name.replace('.', "/"))).ok()?;
             let arguments = [Argument::Object(loader), Argument::Object(&path)];

@@ -9,7 +9,7 @@ use pprof_bytecode::{Class, Error, FrameHooks, Outcome, Plan, decode_name};
 
 pub(super) const SCOPE: Hooks = Hooks { enter: "enterScope", exit: "exitScope" };
 pub(super) const STATEMENT: Hooks = Hooks { enter: "enterStatement", exit: "exitStatement" };
-pub(super) const WATCHED: Hooks = Hooks { enter: "enterWatched", exit: "exitWatched" };
+pub(super) const API_COUNT: Hooks = Hooks { enter: "enterApiCount", exit: "exitApiCount" };
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Hooks {
@@ -71,8 +71,8 @@ impl ScopePlan<'_> {
 fn record(session: &Session, planned: &Planned, (hooks, number): (Hooks, u32), outcome: &Outcome) {
     let label = format!("{}.{}", planned.method.class, planned.method.name);
     let fault = if let Outcome::Skipped(reason) = outcome { Some(reason.to_string()) } else { None };
-    if hooks == WATCHED {
-        session.watched.note(
+    if hooks == API_COUNT {
+        session.api_patterns.note(
             Match::unpacked(number).pattern,
             fault.map(|it| format!("{label} can have no probe: {it}")),
         );

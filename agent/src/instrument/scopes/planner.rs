@@ -1,7 +1,7 @@
 //! Decides which of a class's methods get these probes.
 
 use super::outlines::{OutlineCache, Outlines};
-use super::plan::{Planned, SCOPE, STATEMENT, ScopePlan, WATCHED};
+use super::plan::{API_COUNT, Planned, SCOPE, STATEMENT, ScopePlan};
 use super::subject::Subject;
 use super::{endpoints, matching, one_time, test_methods};
 use crate::jvm::{Env, Object};
@@ -38,7 +38,7 @@ impl ScopePlanner {
             || options.filter.names_jdk() && (is_new || one_time::is_listed(class) || is_named());
         !is_ours(class)
             && !is_hidden(class)
-            && (options.scopes.any() && is_open || loader != Loader::Jdk && session.watched.any())
+            && (options.scopes.any() && is_open || loader != Loader::Jdk && session.api_patterns.any())
     }
 
     pub fn plan<'a>(
@@ -48,10 +48,10 @@ impl ScopePlanner {
         class: &Class,
         loader: (Option<&Object>, Loader),
     ) -> Result<ScopePlan<'a>, Error> {
-        let Some(session) = session.filter(|it| it.options.scopes.any() || it.watched.any()) else {
+        let Some(session) = session.filter(|it| it.options.scopes.any() || it.api_patterns.any()) else {
             return Ok(ScopePlan::default());
         };
-        let (scopes, watched) = (&session.options.scopes, session.watched.patterns());
+        let (scopes, api_patterns) = (&session.options.scopes, session.api_patterns.patterns());
         let (outline, in_jdk) = (class.outline()?, loader.1 == Loader::Jdk);
         let outlines = Outlines {
             cache: &self.outlines,
@@ -66,11 +66,11 @@ impl ScopePlanner {
         let mut plan = Vec::new();
         for method in outline.methods.iter().filter(|it| !it.is_abstract()) {
             let matching = |pattern| matching::how_matched(pattern, &outline, method, || subject.ancestry());
-            let watches = (0..).zip(&watched).filter_map(|(pattern, text)| {
+            let api_counts = (0..).zip(&api_patterns).filter_map(|(pattern, text)| {
                 let implements = matching(text).filter(|_| !in_jdk || is_selected(method))?;
-                Some((WATCHED, Match { pattern, implements }.packed()))
+                Some((API_COUNT, Match { pattern, implements }.packed()))
             });
-            let mut hooks: Vec<_> = watches.collect();
+            let mut hooks: Vec<_> = api_counts.collect();
             let scope = self.scope_of(session, &subject, method, in_jdk);
             if scopes.any() && !in_jdk && matching(&self.statements).is_some() {
                 hooks.push((STATEMENT, 0));

@@ -4,7 +4,7 @@
 
 use super::stopwatch::Stopwatch;
 use crate::probe::block::{JOURNAL_ENTRIES, Top};
-use crate::probe::worker::Worker;
+use crate::probe::thread_counters::ThreadCounters;
 use crate::support::lock;
 use pprof_native::clock::FastClock;
 use std::sync::MutexGuard;
@@ -16,29 +16,31 @@ const EXIT: u64 = u64::MAX;
 const LONGEST_BOOKING_NS: u64 = 500_000;
 
 #[inline]
-pub fn enter(worker: &Worker, id: u32) -> Top {
-    let Some(clock) = worker.timing.clock().filter(|_| !worker.is_muted()) else { return worker.block.top() };
-    let caller = worker.block.top();
-    worker.block.set_top(caller.pushed(id));
-    note(worker, clock, caller, id.into());
+pub fn enter(counters: &ThreadCounters, id: u32) -> Top {
+    let Some(clock) = counters.timing.clock().filter(|_| !counters.is_muted()) else {
+        return counters.block.top();
+    };
+    let caller = counters.block.top();
+    counters.block.set_top(caller.pushed(id));
+    note(counters, clock, caller, id.into());
     caller
 }
 
 /// Ends the calls above `top`: one at a return, and any that an exception has left open.
 #[inline]
-pub fn unwind(worker: &Worker, top: Top) {
-    if worker.is_muted() {
+pub fn unwind(counters: &ThreadCounters, top: Top) {
+    if counters.is_muted() {
         return;
     }
-    worker.block.set_top(top);
-    if let Some(clock) = worker.timing.clock() {
-        note(worker, clock, top, EXIT);
+    counters.block.set_top(top);
+    if let Some(clock) = counters.timing.clock() {
+        note(counters, clock, top, EXIT);
     }
 }
 
 #[inline(always)]
-fn note(worker: &Worker, clock: &FastClock, top: Top, event: u64) {
-    let (length, entries) = worker.block.journal();
+fn note(counters: &ThreadCounters, clock: &FastClock, top: Top, event: u64) {
+    let (length, entries) = counters.block.journal();
     let index = length.load(Relaxed) as usize;
     let (entry, reading) = (&entries[index], clock.ticks());
     entry[0].store(reading, Relaxed);
@@ -46,41 +48,41 @@ fn note(worker: &Worker, clock: &FastClock, top: Top, event: u64) {
     entry[2].store(event, Relaxed);
     length.store(index as u64 + 1, Release);
     if index + 1 == JOURNAL_ENTRIES {
-        turn_page(worker, clock, reading);
+        turn_page(counters, clock, reading);
     }
 }
 
 #[cold]
-fn turn_page(worker: &Worker, clock: &FastClock, since: u64) {
-    let mut stopwatch = emptied(worker);
+fn turn_page(counters: &ThreadCounters, clock: &FastClock, since: u64) {
+    let mut stopwatch = emptied(counters);
     let spent = clock.ticks().saturating_sub(since);
     if clock.to_ns(spent) < LONGEST_BOOKING_NS {
         stopwatch.skip(spent);
     }
 }
 
-/// Like `booked`, and the journal starts anew. Only for the worker's own thread.
-pub fn emptied(worker: &Worker) -> MutexGuard<'_, Stopwatch> {
-    let mut stopwatch = booked(worker);
+/// Like `booked`, and the journal starts anew. Only for the thread that owns the counters.
+pub fn emptied(counters: &ThreadCounters) -> MutexGuard<'_, Stopwatch> {
+    let mut stopwatch = booked(counters);
     if std::mem::take(&mut stopwatch.booked_entries) != 0 {
-        worker.block.journal().0.store(0, Relaxed);
+        counters.block.journal().0.store(0, Relaxed);
     }
     stopwatch
 }
 
 /// Like `booked`, and open calls have their time so far. The clock is read first, so the booking is no part of it.
-pub fn caught_up(worker: &Worker) -> MutexGuard<'_, Stopwatch> {
-    let reading = worker.timing.clock().map_or(0, FastClock::ticks);
-    let mut stopwatch = booked(worker);
-    stopwatch.run_until(reading, worker.timing.cost());
+pub fn caught_up(counters: &ThreadCounters) -> MutexGuard<'_, Stopwatch> {
+    let reading = counters.timing.clock().map_or(0, FastClock::ticks);
+    let mut stopwatch = booked(counters);
+    stopwatch.run_until(reading, counters.timing.cost());
     stopwatch
 }
 
 /// The thread's stopwatch, with all that its journal holds so far.
-pub fn booked(worker: &Worker) -> MutexGuard<'_, Stopwatch> {
-    let mut stopwatch = lock(&worker.stopwatch);
-    let Some(clock) = worker.timing.clock() else { return stopwatch };
-    let ((length, entries), cost) = (worker.block.journal(), worker.timing.cost());
+pub fn booked(counters: &ThreadCounters) -> MutexGuard<'_, Stopwatch> {
+    let mut stopwatch = lock(&counters.stopwatch);
+    let Some(clock) = counters.timing.clock() else { return stopwatch };
+    let ((length, entries), cost) = (counters.block.journal(), counters.timing.cost());
     let length = length.load(Acquire) as usize;
     let first = std::mem::replace(&mut stopwatch.booked_entries, length);
     for [reading, top, event] in &entries[first..length] {

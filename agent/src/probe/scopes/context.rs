@@ -1,13 +1,13 @@
 //! What a Java thread is in the middle of. A virtual thread takes it along when it moves.
 
+use super::api_counts::ApiCounts;
 use super::names::{NONE, ONE_TIME, Role, ScopeId};
-use super::watch::Watches;
 
 #[derive(Default)]
 pub struct Context {
     open: Vec<Open>,
     pub in_statement: bool,
-    pub watches: Watches,
+    pub api_counts: ApiCounts,
 }
 
 struct Open {
@@ -18,7 +18,7 @@ struct Open {
 
 impl Context {
     pub fn is_empty(&self) -> bool {
-        self.open.is_empty() && !self.in_statement && self.watches.is_empty()
+        self.open.is_empty() && !self.in_statement && self.api_counts.is_empty()
     }
 
     /// The innermost scope.

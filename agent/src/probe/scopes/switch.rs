@@ -1,14 +1,14 @@
 //! Moves a thread from scope to scope, and adds up what each scope did.
 
+use super::blocks::{OWN, State};
 use super::context::Context;
 use super::names::{NONE, Names, ONE_TIME, Role, ScopeId};
-use super::shelf::{OWN, State};
 use super::tally::{Tally, add_all};
 use crate::jvm::Env;
 use crate::probe::block::MAX_COUNTERS;
 use crate::probe::exact::journal;
 use crate::probe::ledger::Harvest;
-use crate::probe::worker::Worker;
+use crate::probe::thread_counters::ThreadCounters;
 use crate::support::lock;
 use pprof_options::{Options, glob_matches};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -61,8 +61,15 @@ impl Scopes {
     }
 
     /// Returns what `exit` takes, or 0 if nothing changed. A scope that is open already gets no further entry.
-    pub fn enter(&self, env: &Env, worker: &Worker, scope: ScopeId, role: Role, token: Option<u64>) -> u64 {
-        self.changing(env, worker, |context| {
+    pub fn enter(
+        &self,
+        env: &Env,
+        counters: &ThreadCounters,
+        scope: ScopeId,
+        role: Role,
+        token: Option<u64>,
+    ) -> u64 {
+        self.changing(env, counters, |context| {
             if !context.would_enter(scope, role) {
                 return (0, false);
             }
@@ -71,110 +78,119 @@ impl Scopes {
         })
     }
 
-    pub fn exit(&self, env: &Env, worker: &Worker, token: u64) {
-        self.changing(env, worker, |context| (context.close(token), false));
+    pub fn exit(&self, env: &Env, counters: &ThreadCounters, token: u64) {
+        self.changing(env, counters, |context| (context.close(token), false));
     }
 
     /// Gives the thread another context, and returns the one that it had.
-    pub fn exchange(&self, env: &Env, worker: &Worker, new: Context) -> Context {
+    pub fn exchange(&self, env: &Env, counters: &ThreadCounters, new: Context) -> Context {
         if !self.was_used.load(Relaxed) {
             return new;
         }
-        self.changing(env, worker, |context| (std::mem::replace(context, new), false))
+        self.changing(env, counters, |context| (std::mem::replace(context, new), false))
     }
 
     /// For what leaves the scope as it is.
-    pub fn with_context<T>(&self, worker: &Worker, work: impl FnOnce(&mut Context) -> T) -> T {
-        work(&mut lock(&worker.shelf.state).context)
+    pub fn with_context<T>(&self, counters: &ThreadCounters, work: impl FnOnce(&mut Context) -> T) -> T {
+        work(&mut lock(&counters.scope_blocks.state).context)
     }
 
     /// Counts a JDBC execution, unless a wrapper's has begun. True if it did.
-    pub fn enter_statement(&self, worker: &Worker) -> bool {
-        let mut state = lock(&worker.shelf.state);
-        let counts = state.context.scope() != NONE && !state.context.in_statement && !worker.is_muted();
+    pub fn enter_statement(&self, counters: &ThreadCounters) -> bool {
+        let mut state = lock(&counters.scope_blocks.state);
+        let counts = state.context.scope() != NONE && !state.context.in_statement && !counters.is_muted();
         state.context.in_statement |= counts;
-        state.places[worker.shelf.current()].statements += u64::from(counts);
+        state.assignments[counters.scope_blocks.current()].statements += u64::from(counts);
         counts
     }
 
     /// Lets `change` edit the context and say whether that was an entry, then points the probes accordingly.
-    fn changing<T>(&self, env: &Env, worker: &Worker, change: impl FnOnce(&mut Context) -> (T, bool)) -> T {
+    fn changing<T>(
+        &self,
+        env: &Env,
+        counters: &ThreadCounters,
+        change: impl FnOnce(&mut Context) -> (T, bool),
+    ) -> T {
         if self.has_thread_globs.load(Relaxed) {
-            worker.thread().inspect(|thread| thread.refresh_name(env));
+            counters.thread().inspect(|thread| thread.refresh_name(env));
         }
-        let mut state = lock(&worker.shelf.state);
+        let mut state = lock(&counters.scope_blocks.state);
         let (before, (result, is_entry)) = (state.context.scope(), change(&mut state.context));
         if state.context.scope() != before {
-            self.switch(worker, &mut state, is_entry);
+            self.switch(counters, &mut state, is_entry);
             // The recorder may be waiting for the lock, and a call into the JVM can stop this thread.
             drop(state);
-            worker.direct_probes(env);
+            counters.direct_probes(env);
         }
         result
     }
 
-    fn switch(&self, worker: &Worker, state: &mut State, is_entry: bool) {
-        let (scope, held) = (state.context.scope(), state.places.len() - 1);
+    fn switch(&self, counters: &ThreadCounters, state: &mut State, is_entry: bool) {
+        let (scope, held) = (state.context.scope(), state.assignments.len() - 1);
         let new_block = || {
             let block = (held < LEAST_BLOCKS || self.blocks.load(Relaxed) < SHARED_BLOCKS)
-                .then(|| worker.new_block())?;
+                .then(|| counters.new_block())?;
             block.inspect(|_| _ = self.blocks.fetch_add(1, Relaxed))
         };
-        let index =
-            if self.is_timed.load(Relaxed) { OWN } else { worker.shelf.choose(state, scope, new_block) };
-        if state.places[index].owner == scope {
-            state.places[index].is_trial &= !is_entry;
+        let index = if self.is_timed.load(Relaxed) {
+            OWN
         } else {
-            self.hand_over(worker, state, index, scope);
+            counters.scope_blocks.choose(state, scope, new_block)
+        };
+        if state.assignments[index].owner == scope {
+            state.assignments[index].is_trial &= !is_entry;
+        } else {
+            self.hand_over(counters, state, index, scope);
         }
         state.switches += 1;
-        state.places[index].last_switch = state.switches;
-        state.places[index].entries += u64::from(is_entry);
+        state.assignments[index].last_switch = state.switches;
+        state.assignments[index].entries += u64::from(is_entry);
 
-        let (from, to) = (worker.counting_block(), worker.table(index).0);
+        let (from, to) = (counters.counting_block(), counters.table(index).0);
         if from.address() != to.address() {
             to.set_top(from.top());
         }
-        worker.shelf.set_current(index);
-        worker.thread().inspect(|thread| thread.scope.store(scope, Relaxed));
+        counters.scope_blocks.set_current(index);
+        counters.thread().inspect(|thread| thread.scope.store(scope, Relaxed));
     }
 
     /// The only step that costs more than a pointer: it reads what the last owner touched.
-    fn hand_over(&self, worker: &Worker, state: &mut State, index: usize, scope: ScopeId) {
-        let harvest = self.settle(worker, state, index);
+    fn hand_over(&self, counters: &ThreadCounters, state: &mut State, index: usize, scope: ScopeId) {
+        let harvest = self.settle(counters, state, index);
         add_all(&mut state.counters, harvest.counted);
         add_all(&mut state.edges, harvest.edges);
-        let place = &mut state.places[index];
-        (place.owner, place.owners) = (scope, place.owners + 1);
-        place.is_trial = scope != ONE_TIME && lock(&self.book).ever_entered.insert(scope);
-        let (block, ledger) = worker.table(index);
+        let assignment = &mut state.assignments[index];
+        (assignment.owner, assignment.owners) = (scope, assignment.owners + 1);
+        assignment.is_trial = scope != ONE_TIME && lock(&self.book).ever_entered.insert(scope);
+        let (block, ledger) = counters.table(index);
         if index == OWN {
-            journal::booked(worker).entered = (scope != NONE).then(FxHashMap::default);
+            journal::booked(counters).entered = (scope != NONE).then(FxHashMap::default);
         } else {
             lock(ledger).clear(block, MAX_COUNTERS);
-            if place.owners.is_multiple_of(OWNERS_BEFORE_GIVING_BACK) {
+            if assignment.owners.is_multiple_of(OWNERS_BEFORE_GIVING_BACK) {
                 pprof_native::pages::give_back(block.counters(MAX_COUNTERS));
             }
         }
     }
 
     /// Reads a block's news, and adds them to its owner's tally.
-    fn settle(&self, worker: &Worker, state: &mut State, index: usize) -> Harvest {
-        let (block, ledger) = worker.table(index);
-        let (harvest, place) = (lock(ledger).harvest(block, MAX_COUNTERS), &mut state.places[index]);
-        if place.owner == NONE {
+    fn settle(&self, counters: &ThreadCounters, state: &mut State, index: usize) -> Harvest {
+        let (block, ledger) = counters.table(index);
+        let (harvest, assignment) =
+            (lock(ledger).harvest(block, MAX_COUNTERS), &mut state.assignments[index]);
+        if assignment.owner == NONE {
             return harvest;
         }
-        let timed = (index == OWN).then(|| journal::booked(worker).entered.replace(FxHashMap::default()));
+        let timed = (index == OWN).then(|| journal::booked(counters).entered.replace(FxHashMap::default()));
         let calls = harvest.edges.iter().map(|&(edge, calls)| (edge.callee(), calls));
         let calls = calls.chain(timed.flatten().into_iter().flatten());
         let (entries, statements) =
-            (std::mem::take(&mut place.entries), std::mem::take(&mut place.statements));
+            (std::mem::take(&mut assignment.entries), std::mem::take(&mut assignment.statements));
 
         let mut book = lock(&self.book);
-        let name = || worker.thread().map(|thread| thread.name()).unwrap_or_default();
+        let name = || counters.thread().map(|thread| thread.name()).unwrap_or_default();
         if book.thread_globs.is_empty() || book.thread_globs.iter().any(|glob| glob_matches(glob, &name())) {
-            let tally = book.tallies.entry(place.owner).or_default();
+            let tally = book.tallies.entry(assignment.owner).or_default();
             tally.entries += entries;
             tally.statements += statements;
             tally.add_counters(&harvest.counted);
@@ -184,12 +200,12 @@ impl Scopes {
     }
 
     /// All that the thread has counted since the last harvest, in any block. A key may come more than once.
-    pub fn harvest(&self, worker: &Worker) -> Harvest {
-        let state = &mut *lock(&worker.shelf.state);
+    pub fn harvest(&self, counters: &ThreadCounters) -> Harvest {
+        let state = &mut *lock(&counters.scope_blocks.state);
         let mut all =
             Harvest { counted: state.counters.drain().collect(), edges: state.edges.drain().collect() };
-        for index in 0..state.places.len() {
-            let harvest = self.settle(worker, state, index);
+        for index in 0..state.assignments.len() {
+            let harvest = self.settle(counters, state, index);
             all.counted.extend(harvest.counted);
             all.edges.extend(harvest.edges);
         }

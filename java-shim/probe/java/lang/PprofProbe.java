@@ -180,10 +180,10 @@ public abstract class PprofProbe {
     public static native void exitStatement(long token);
 
     @Hidden
-    public static native long enterWatched(int match);
+    public static native long enterApiCount(int match);
 
     @Hidden
-    public static native void exitWatched(long token);
+    public static native void exitApiCount(long token);
 
     /** A {@code catch} must not close a scope that the method itself has opened. */
     @Hidden @ForceInline
@@ -227,7 +227,7 @@ public abstract class PprofProbe {
         exitRoot(caller);
         exitScope(enterScope(0));
         exitStatement(enterStatement(0));
-        exitWatched(enterWatched(0));
+        exitApiCount(enterApiCount(0));
     }
 
     private static native long origin();

@@ -14,9 +14,9 @@ const MOST_THREADS: usize = 8;
 const STEP: Duration = Duration::from_millis(100);
 const STEPS: usize = 30;
 
-type Errand = Box<dyn FnOnce(&Env) + Send>;
+type Job = Box<dyn FnOnce(&Env) + Send>;
 
-pub struct Errands {
+pub struct BlockingCalls {
     probes: &'static Probes,
     queue: Mutex<Queue>,
     added: Condvar,
@@ -24,24 +24,24 @@ pub struct Errands {
 
 #[derive(Default)]
 struct Queue {
-    waiting: VecDeque<Errand>,
+    waiting: VecDeque<Job>,
     threads: usize,
     /// Those of the threads that have begun.
     serving: Vec<OsThread>,
-    /// Errands that were given up on, and have not yet ended.
+    /// Jobs that were given up on, and have not yet ended.
     overdue: usize,
 }
 
-impl Errands {
+impl BlockingCalls {
     pub fn new(probes: &'static Probes) -> Self {
         Self { probes, queue: Mutex::default(), added: Condvar::new() }
     }
 
     /// Starts a thread if none is free. A thread inherits from its maker, so the program's threads do not call this.
-    pub fn staff(&'static self, env: &Env) {
+    pub fn ensure_free_thread(&'static self, env: &Env) {
         let is_short = |queue: &Queue| queue.threads <= queue.overdue && queue.threads < MOST_THREADS;
         if is_short(&lock(&self.queue))
-            && self.probes.spawn(env, "pprof errands", |env| self.serve(env)).is_ok()
+            && self.probes.spawn(env, "pprof blocking calls", |env| self.serve(env)).is_ok()
         {
             lock(&self.queue).threads += 1;
         }
@@ -54,7 +54,7 @@ impl Errands {
         work: impl FnOnce(&Env) -> T + Send + 'static,
     ) -> Option<T> {
         let mut queue = lock(&self.queue);
-        // An errand can lead to another, and must not wait for itself.
+        // A job can lead to another, and must not wait for itself.
         if queue.threads == 0 || queue.serving.contains(&OsThread::current()) {
             drop(queue);
             return Some(work(env));
@@ -86,8 +86,8 @@ impl Errands {
         lock(&self.queue).serving.push(OsThread::current());
         loop {
             let queue = self.added.wait_while(lock(&self.queue), |queue| queue.waiting.is_empty());
-            let errand = queue.unwrap_or_else(PoisonError::into_inner).waiting.pop_front();
-            errand.into_iter().for_each(|errand| errand(env));
+            let job = queue.unwrap_or_else(PoisonError::into_inner).waiting.pop_front();
+            job.into_iter().for_each(|job| job(env));
         }
     }
 }

@@ -1,11 +1,11 @@
-//! The pool of workers: gives each thread a block, and takes it back.
+//! Gives each thread a block, and takes it back.
 
 use super::block::Top;
 use super::exact::journal;
 use super::exact::stopwatch::Stopwatch;
 use super::exact::timing::Timing;
 use super::shim::Shim;
-use super::worker::Worker;
+use super::thread_counters::ThreadCounters;
 use crate::jvm::Env;
 use crate::support::{forever, lock};
 use crate::threads::{LiveThread, Threads};
@@ -16,7 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
-pub struct Workers {
+pub struct CounterPool {
     threads: &'static Threads,
     shim: &'static Shim,
     timing: &'static Timing,
@@ -32,40 +32,40 @@ pub struct Workers {
 
 #[derive(Default)]
 struct Pool {
-    occupied: FxHashMap<OsThread, &'static Worker>,
-    vacant: Vec<&'static Worker>,
+    occupied: FxHashMap<OsThread, &'static ThreadCounters>,
+    vacant: Vec<&'static ThreadCounters>,
 }
 
 // The JVM calls a probe's native method without a context.
 thread_local! {
-    static CURRENT: Cell<Option<&'static Worker>> = const { Cell::new(None) };
+    static CURRENT: Cell<Option<&'static ThreadCounters>> = const { Cell::new(None) };
     /// The round in which the thread could get no block. Asking again at each probe would cost a system call.
     static REFUSED: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
-impl Workers {
+impl CounterPool {
     pub(super) fn new(threads: &'static Threads, shim: &'static Shim, timing: &'static Timing) -> Self {
         let (pool, in_demand, start_muted, out_of_address_space, round) = Default::default();
         Self { threads, shim, timing, pool, in_demand, start_muted, out_of_address_space, round }
     }
 
     /// Those that have a thread.
-    pub fn all(&self) -> Vec<&'static Worker> {
+    pub fn all(&self) -> Vec<&'static ThreadCounters> {
         lock(&self.pool).occupied.values().copied().collect()
     }
 
-    pub fn of(&self, thread: &LiveThread) -> Option<&'static Worker> {
+    pub fn of(&self, thread: &LiveThread) -> Option<&'static ThreadCounters> {
         lock(&self.pool).occupied.get(&thread.os).copied()
     }
 
-    /// The calling thread's worker, which is made if need be.
+    /// The calling thread's counters, which are made if need be.
     #[inline]
-    pub fn current(&self, env: &Env) -> Option<&'static Worker> {
+    pub fn current(&self, env: &Env) -> Option<&'static ThreadCounters> {
         CURRENT.get().or_else(|| self.adopt_current(env))
     }
 
     #[cold]
-    fn adopt_current(&self, env: &Env) -> Option<&'static Worker> {
+    fn adopt_current(&self, env: &Env) -> Option<&'static ThreadCounters> {
         if REFUSED.get() == Some(self.round.load(Relaxed)) {
             None
         } else {
@@ -78,7 +78,7 @@ impl Workers {
     pub fn thread_started(&self, env: &Env, thread: &Arc<LiveThread>) {
         if self.in_demand.load(Relaxed) {
             // A native thread has run its own constructor, and perhaps left a frame of that here.
-            self.claim(env, thread).inspect(|worker| worker.block.set_top(Top::default()));
+            self.claim(env, thread).inspect(|counters| counters.block.set_top(Top::default()));
         }
     }
 
@@ -94,57 +94,62 @@ impl Workers {
         self.round.fetch_add(1, Relaxed);
     }
 
-    fn claim(&self, env: &Env, current: &Arc<LiveThread>) -> Option<&'static Worker> {
-        let worker = self.equip(env, current);
-        CURRENT.set(worker);
-        REFUSED.set(worker.is_none().then(|| self.round.load(Relaxed)));
-        worker
+    fn claim(&self, env: &Env, current: &Arc<LiveThread>) -> Option<&'static ThreadCounters> {
+        let counters = self.equip(env, current);
+        CURRENT.set(counters);
+        REFUSED.set(counters.is_none().then(|| self.round.load(Relaxed)));
+        counters
     }
 
-    fn equip(&self, env: &Env, thread: &Arc<LiveThread>) -> Option<&'static Worker> {
-        let worker = self.worker_for(thread);
-        match worker {
-            Some(worker) => worker.direct_probes(env),
+    fn equip(&self, env: &Env, thread: &Arc<LiveThread>) -> Option<&'static ThreadCounters> {
+        let counters = self.counters_for(thread);
+        match counters {
+            Some(counters) => counters.direct_probes(env),
             None => _ = thread.java().inspect(|java| self.shim.direct_to_spare(env, java)),
         }
-        worker
+        counters
     }
 
-    fn worker_for(&self, thread: &Arc<LiveThread>) -> Option<&'static Worker> {
+    fn counters_for(&self, thread: &Arc<LiveThread>) -> Option<&'static ThreadCounters> {
         let mut pool = lock(&self.pool);
-        if let Some(worker) = pool.occupied.get(&thread.os) {
+        if let Some(counters) = pool.occupied.get(&thread.os) {
             // It may be left from an ended thread of the same id, which was given it in its last moments.
-            worker.assign(Some(thread.clone()), worker.is_muted());
-            return Some(worker);
+            counters.assign(Some(thread.clone()), counters.is_muted());
+            return Some(counters);
         }
-        let worker = pool.vacant.pop().or_else(|| {
+        let counters = pool.vacant.pop().or_else(|| {
             let block = self
                 .shim
                 .blocks
                 .add()
                 .inspect_err(|_| self.out_of_address_space.store(true, Relaxed))
                 .ok()?;
-            Some(forever(Worker::new(block, self.shim, self.timing)))
+            Some(forever(ThreadCounters::new(block, self.shim, self.timing)))
         })?;
-        worker.assign(Some(thread.clone()), self.start_muted.load(Relaxed));
-        pool.occupied.insert(thread.os, worker);
-        Some(worker)
+        counters.assign(Some(thread.clone()), self.start_muted.load(Relaxed));
+        pool.occupied.insert(thread.os, counters);
+        Some(counters)
     }
 
-    /// Parts the calling thread, which is ending, from its worker. `collect` takes the last counts and clears them.
-    pub fn release(&self, env: &Env, thread: &LiveThread, collect: impl FnOnce(Option<&'static Worker>)) {
+    /// Parts the calling thread, which is ending, from its counters. `collect` takes the last counts and clears them.
+    pub fn release(
+        &self,
+        env: &Env,
+        thread: &LiveThread,
+        collect: impl FnOnce(Option<&'static ThreadCounters>),
+    ) {
         CURRENT.take();
-        let Some(worker) = self.of(thread) else { return collect(None) };
+        let Some(counters) = self.of(thread) else { return collect(None) };
         thread.java().inspect(|java| self.shim.direct(env, java, None));
-        collect(Some(worker));
+        collect(Some(counters));
 
-        worker.block.set_top(Top::default());
-        *journal::emptied(worker) = Stopwatch::default();
-        *lock(&worker.set_aside) = None;
-        worker.assign(None, false);
-        worker.replace_unsure_root(env, None);
+        counters.block.set_top(Top::default());
+        *journal::emptied(counters) = Stopwatch::default();
+        *lock(&counters.set_aside) = None;
+        counters.assign(None, false);
+        counters.replace_unsure_root(env, None);
         let mut pool = lock(&self.pool);
         pool.occupied.remove(&thread.os);
-        pool.vacant.push(worker);
+        pool.vacant.push(counters);
     }
 }

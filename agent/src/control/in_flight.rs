@@ -8,7 +8,7 @@ use crate::jvm::{Env, Frame, MethodId, Object};
 use crate::record::lines::Cut;
 use crate::session::Session;
 use crate::threads::LiveThread;
-use pprof_bytecode::{Standing, standing};
+use pprof_bytecode::{Progress, progress_at};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -39,7 +39,7 @@ pub fn look(agent: &Agent, env: &Env, session: &Session, threads: &[Arc<LiveThre
     let has_roots = !session.options.roots.is_empty();
     let (mut cut, mut methods) = (Cut::default(), FxHashMap::default());
     for thread in threads {
-        let is_muted = || agent.probes.workers.of(thread).is_some_and(|worker| worker.is_muted());
+        let is_muted = || agent.probes.counter_pool.of(thread).is_some_and(|counters| counters.is_muted());
         let (was_muted, Some(java)) = (is_muted(), thread.java()) else { continue };
         let stacks = [Some(stack(env, &java)), env.mounted_on(&java).map(|mounted| stack(env, &mounted))];
         for frames in stacks.into_iter().flatten().filter(|_| !(was_muted && is_muted())) {
@@ -49,11 +49,11 @@ pub fn look(agent: &Agent, env: &Env, session: &Session, threads: &[Arc<LiveThre
                     methods.entry(frame.method).or_insert_with(|| describe(agent, env, frame.method));
                 if let Some((id, code)) = &method.counted {
                     cut.outdated.extend(method.is_obsolete.then_some(*id));
-                    match standing(code, frame.location.max(0) as usize) {
-                        Standing::Settled => {}
-                        Standing::AtCall if is_inside_call => {}
+                    match progress_at(code, frame.location.max(0) as usize) {
+                        Progress::Settled => {}
+                        Progress::AtCall if is_inside_call => {}
                         // A frame below a root has counted nothing.
-                        Standing::Linking(position) if !has_roots && !method.is_obsolete => {
+                        Progress::Linking(position) if !has_roots && !method.is_obsolete => {
                             cut.linking.push((*id, position))
                         }
                         _ => cut.in_transit.push(*id),

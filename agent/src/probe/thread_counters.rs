@@ -1,11 +1,11 @@
-//! A worker is a block, and what is needed to read it. When its thread ends, the next one reuses it.
+//! A thread's block, and what is needed to read it. When the thread ends, the next one reuses them.
 
 use super::block::{Block, EdgeKey};
 use super::exact::stopwatch::Stopwatch;
 use super::exact::timing::Timing;
 use super::ledger::Ledger;
 use super::parked::Parked;
-use super::scopes::shelf::Shelf;
+use super::scopes::blocks::ScopeBlocks;
 use super::shim::Shim;
 use crate::jvm::{Env, MethodId};
 use crate::support::lock;
@@ -14,17 +14,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock};
 
-pub struct Worker {
+pub struct ThreadCounters {
     pub block: Block,
     pub ledger: Mutex<Ledger>,
-    pub shelf: Shelf,
+    pub scope_blocks: ScopeBlocks,
     /// Reached through `journal::booked`.
     pub(super) stopwatch: Mutex<Stopwatch>,
     pub(super) timing: &'static Timing,
     /// The thread's own frames, while it carries a virtual thread.
     pub(super) set_aside: Mutex<Option<Parked>>,
     shim: &'static Shim,
-    /// `None` while the worker is vacant.
+    /// `None` while no thread has these counters.
     thread: Mutex<Option<Arc<LiveThread>>>,
     /// While muted, the probes write to a scratch block that nobody reads.
     muted: AtomicBool,
@@ -33,12 +33,12 @@ pub struct Worker {
     unsure_root: AtomicUsize,
 }
 
-impl Worker {
+impl ThreadCounters {
     pub(super) fn new(block: Block, shim: &'static Shim, timing: &'static Timing) -> Self {
         let (ledger, stopwatch, set_aside, thread, muted, scratch, unsure_root) = Default::default();
         Self {
             block,
-            shelf: Shelf::default(),
+            scope_blocks: ScopeBlocks::default(),
             ledger,
             stopwatch,
             timing,
@@ -65,16 +65,16 @@ impl Worker {
         self.muted.load(Relaxed)
     }
 
-    /// The block at a place of the shelf, and its ledger.
+    /// The block at an index of the scope blocks, and its ledger.
     #[inline]
-    pub(super) fn table(&self, place: usize) -> (Block, &Mutex<Ledger>) {
-        self.shelf.at(place).unwrap_or((self.block, &self.ledger))
+    pub(super) fn table(&self, index: usize) -> (Block, &Mutex<Ledger>) {
+        self.scope_blocks.at(index).unwrap_or((self.block, &self.ledger))
     }
 
     /// The thread's own block, or the one for the scope that it is in.
     #[inline]
     pub fn counting_block(&self) -> Block {
-        self.table(self.shelf.current()).0
+        self.table(self.scope_blocks.current()).0
     }
 
     pub(super) fn new_block(&self) -> Option<Block> {
@@ -117,7 +117,7 @@ impl Worker {
 
     /// Counts a call on an edge that was not at `entry`, its home in the cache.
     pub fn place_edge(&self, entry: usize, key: u64) {
-        let (block, ledger) = self.table(self.shelf.current());
+        let (block, ledger) = self.table(self.scope_blocks.current());
         if let Some(home) = block.edge_entry_at(entry) {
             lock(ledger).place_edge(block, home, EdgeKey(key));
         } else if let Some(scratch) = self.scratch.get()

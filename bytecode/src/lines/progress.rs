@@ -5,7 +5,7 @@ use crate::instruction::{Instruction, Kind};
 use crate::opcode::MONITORENTER;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Progress {
     /// The counters say all that it has done: it has not begun, or it waits for a monitor.
     Settled,
     /// At a call. That is settled too, unless the callee is a probe or `Object.<init>`.
@@ -23,24 +23,24 @@ pub struct Position {
 }
 
 /// `instructions` are those that the JVM runs, and `pc` is the frame's place in them.
-pub fn standing(instructions: &[u8], pc: usize) -> Standing {
+pub fn progress_at(instructions: &[u8], pc: usize) -> Progress {
     if pc == 0 {
-        return Standing::Settled;
+        return Progress::Settled;
     }
     let decode = |pc| Instruction::at(instructions, pc);
     let all = || std::iter::successors(decode(0), |previous| decode(previous.end()));
     let fallible = || all().filter(|it| it.kind == Kind::Fallible);
     match decode(pc) {
-        Some(it) if it.kind == Kind::Invoke => Standing::AtCall,
-        Some(it) if it.kind == Kind::Fallible => Standing::Linking(Position {
+        Some(it) if it.kind == Kind::Invoke => Progress::AtCall,
+        Some(it) if it.kind == Kind::Fallible => Progress::Linking(Position {
             ordinal: fallible().take_while(|it| it.pc < pc).count(),
             of: fallible().count(),
         }),
         // The interpreter steps past the instruction before it waits.
         _ if all().any(|it| it.opcode() == MONITORENTER && (it.pc..=it.end()).contains(&pc)) => {
-            Standing::Settled
+            Progress::Settled
         }
-        _ => Standing::InTransit,
+        _ => Progress::InTransit,
     }
 }
 

@@ -9,15 +9,15 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Mutex, OnceLock};
 
-/// The place of the thread's own block.
+/// The index of the thread's own block.
 pub const OWN: usize = 0;
 const MAX_EXTRA_BLOCKS: usize = 24;
 
 #[derive(Default)]
-pub struct Shelf {
-    /// The block at each place after `OWN`.
+pub struct ScopeBlocks {
+    /// The block at each index after `OWN`.
     extra: [OnceLock<(Block, Mutex<Ledger>)>; MAX_EXTRA_BLOCKS],
-    /// The place of the block that the thread counts in.
+    /// The index of the block that the thread counts in.
     current: AtomicUsize,
     pub(super) state: Mutex<State>,
     /// Held while the thread reads a class file for the agent.
@@ -26,7 +26,7 @@ pub struct Shelf {
 
 pub struct State {
     pub context: Context,
-    pub places: Vec<Place>,
+    pub assignments: Vec<Assignment>,
     /// Counts that were read when a block changed hands, and that the recorder has yet to see.
     pub counters: FxHashMap<u32, u64>,
     pub edges: FxHashMap<EdgeKey, u64>,
@@ -34,7 +34,7 @@ pub struct State {
 }
 
 #[derive(Default)]
-pub struct Place {
+pub struct Assignment {
     pub owner: ScopeId,
     pub entries: u64,
     pub statements: u64,
@@ -47,24 +47,24 @@ pub struct Place {
 impl Default for State {
     fn default() -> Self {
         let (context, counters, edges) = Default::default();
-        Self { context, places: vec![Place::default()], counters, edges, switches: 0 }
+        Self { context, assignments: vec![Assignment::default()], counters, edges, switches: 0 }
     }
 }
 
-impl Shelf {
+impl ScopeBlocks {
     #[inline]
     pub fn current(&self) -> usize {
         self.current.load(Acquire)
     }
 
-    pub(super) fn set_current(&self, place: usize) {
-        self.current.store(place, Release);
+    pub(super) fn set_current(&self, index: usize) {
+        self.current.store(index, Release);
     }
 
     /// `None` for `OWN`.
     #[inline]
-    pub fn at(&self, place: usize) -> Option<(Block, &Mutex<Ledger>)> {
-        self.extra[place.checked_sub(1)?].get().map(|(block, ledger)| (*block, ledger))
+    pub fn at(&self, index: usize) -> Option<(Block, &Mutex<Ledger>)> {
+        self.extra[index.checked_sub(1)?].get().map(|(block, ledger)| (*block, ledger))
     }
 
     /// Where `scope` is to count: in the block that it has, or else in one that another scope can best spare. With
@@ -78,16 +78,16 @@ impl Shelf {
         if scope == NONE {
             return OWN;
         }
-        let others = || state.places.iter().enumerate().skip(1);
+        let others = || state.assignments.iter().enumerate().skip(1);
         let spare = || others().find(|(_, it)| it.is_trial && !state.context.is_in(it.owner));
-        if let Some((place, _)) = others().find(|(_, it)| it.owner == scope).or_else(spare) {
-            return place;
+        if let Some((index, _)) = others().find(|(_, it)| it.owner == scope).or_else(spare) {
+            return index;
         }
         let oldest = others().min_by_key(|(_, it)| it.last_switch).map_or(OWN, |it| it.0);
-        let vacancy = self.extra.get(state.places.len() - 1);
+        let vacancy = self.extra.get(state.assignments.len() - 1);
         let Some((vacancy, block)) = vacancy.and_then(|it| Some((it, new_block()?))) else { return oldest };
         vacancy.get_or_init(|| (block, Mutex::default()));
-        state.places.push(Place::default());
-        state.places.len() - 1
+        state.assignments.push(Assignment::default());
+        state.assignments.len() - 1
     }
 }

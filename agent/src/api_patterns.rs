@@ -5,7 +5,7 @@ use pprof_options::Pattern;
 use std::sync::Mutex;
 
 #[derive(Default)]
-pub struct Watched(Mutex<Vec<Entry>>);
+pub struct ApiPatterns(Mutex<Vec<Entry>>);
 
 #[derive(Clone)]
 pub struct Entry {
@@ -17,7 +17,7 @@ pub struct Entry {
     pub classes_searched: usize,
 }
 
-impl Watched {
+impl ApiPatterns {
     pub fn any(&self) -> bool {
         !lock(&self.0).is_empty()
     }

@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 const TRACED_CALLS: u64 = 1000;
 
 #[derive(Default)]
-pub struct Watches {
-    active: Vec<Watch>,
+pub struct ApiCounts {
+    active: Vec<ApiCount>,
     /// The matching calls that are running, outermost first.
     running: Vec<Match>,
 }
 
-pub struct Watch {
+pub struct ApiCount {
     token: u64,
     pub pattern: u32,
     /// How many matching calls were running when it began.
@@ -41,13 +41,13 @@ impl Match {
     }
 }
 
-impl Watches {
+impl ApiCounts {
     pub fn is_empty(&self) -> bool {
         self.active.is_empty()
     }
 
     pub fn start(&mut self, token: u64, pattern: u32) {
-        self.active.push(Watch {
+        self.active.push(ApiCount {
             token,
             pattern,
             base: self.running.len(),
@@ -56,13 +56,13 @@ impl Watches {
         });
     }
 
-    pub fn end(&mut self, token: u64) -> Option<Watch> {
-        let watch = self.active.remove(self.active.iter().position(|it| it.token == token)?);
+    pub fn end(&mut self, token: u64) -> Option<ApiCount> {
+        let count = self.active.remove(self.active.iter().position(|it| it.token == token)?);
         self.running.retain(|_| !self.active.is_empty());
-        Some(watch)
+        Some(count)
     }
 
-    /// Counts the call, unless an implementation is only passing it on. Returns what `exit` takes, and the watches
+    /// Counts the call, unless an implementation is only passing it on. Returns what `exit` takes, and the counts
     /// that want its stack.
     pub fn enter(&mut self, call: Match) -> (u64, Vec<u64>) {
         let mut tracing = Vec::new();
@@ -71,10 +71,10 @@ impl Watches {
         }
         let outer = self.running.iter().rposition(|it| it.pattern == call.pattern);
         let wrapper = outer.filter(|&depth| self.running[depth].implements);
-        for watch in self.active.iter_mut().filter(|it| it.pattern == call.pattern) {
-            if wrapper.is_none_or(|depth| depth < watch.base) {
-                watch.calls += 1;
-                tracing.extend((watch.calls <= TRACED_CALLS).then_some(watch.token));
+        for count in self.active.iter_mut().filter(|it| it.pattern == call.pattern) {
+            if wrapper.is_none_or(|depth| depth < count.base) {
+                count.calls += 1;
+                tracing.extend((count.calls <= TRACED_CALLS).then_some(count.token));
             }
         }
         self.running.push(call);
@@ -85,9 +85,9 @@ impl Watches {
         self.running.truncate(token as usize - 1);
     }
 
-    pub fn add_stack(&mut self, watches: &[u64], stack: &[Frame]) {
-        for watch in self.active.iter_mut().filter(|it| watches.contains(&it.token)) {
-            *watch.stacks.entry(stack.to_vec()).or_default() += 1;
+    pub fn add_stack(&mut self, api_counts: &[u64], stack: &[Frame]) {
+        for count in self.active.iter_mut().filter(|it| api_counts.contains(&it.token)) {
+            *count.stacks.entry(stack.to_vec()).or_default() += 1;
         }
     }
 }

@@ -8,11 +8,11 @@ use crate::methods::FIRST_ID;
 /// Counts the call if `entry` is in the origin block, whose cache of edges stays empty.
 pub fn count_edge(probes: &Probes, entry: usize, key: EdgeKey) -> bool {
     let origin = probes.shim.origin();
-    let is_stray = origin.edge_entry_at(entry).is_some();
-    if is_stray {
+    let is_lost = origin.edge_entry_at(entry).is_some();
+    if is_lost {
         probes.slots.count_call(origin, key.callee());
     }
-    is_stray
+    is_lost
 }
 
 /// Each method's calls since `ledger` was last used. Lower bounds, since threads may overwrite each other's counts.

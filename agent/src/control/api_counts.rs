@@ -6,7 +6,7 @@ use super::recording::follow_virtual_threads;
 use crate::instrument::scopes::{Loaded, how_matched};
 use crate::jvm::{Env, Global};
 use crate::methods::{is_hidden, is_ours, loader_kind};
-use crate::probe::worker::Worker;
+use crate::probe::thread_counters::ThreadCounters;
 use crate::session::Session;
 use crate::support::lock;
 use pprof_options::{Loader, Pattern, Verdict};
@@ -15,13 +15,13 @@ use rustc_hash::FxHashSet;
 const NO_SESSION: &str = "calls cannot be counted, since the agent has been detached";
 
 /// Returns the token that `end` takes.
-pub fn start(agent: &Agent, env: &Env, worker: &Worker, text: &str) -> Result<String, String> {
+pub fn start(agent: &Agent, env: &Env, counters: &ThreadCounters, text: &str) -> Result<String, String> {
     let session = agent.session.get().ok_or(NO_SESSION)?;
     let pattern = Pattern::parse(text).map_err(|error| error.to_string())?;
     follow_virtual_threads(agent, &session);
     // A parallel test must not go on before the probes are in.
-    let _alone = lock(&agent.watching);
-    let (number, is_new) = session.watched.add(&pattern);
+    let _alone = lock(&agent.adding_api_pattern);
+    let (number, is_new) = session.api_patterns.add(&pattern);
     if is_new {
         let is_open = |(name, class): &(String, Global)| {
             env.loader_of(class)
@@ -30,28 +30,28 @@ pub fn start(agent: &Agent, env: &Env, worker: &Worker, text: &str) -> Result<St
         let names: FxHashSet<_> =
             candidates(env, &pattern).into_iter().filter(is_open).map(|it| it.0).collect();
         for (class, reason) in agent.instrumenter.retransform(env, &names) {
-            session.watched.note(number, Some(format!("{class} can have no probes: {reason}")));
+            session.api_patterns.note(number, Some(format!("{class} can have no probes: {reason}")));
         }
     }
     let token = agent.probes.scopes.new_token();
-    agent.probes.scopes.with_context(worker, |context| context.watches.start(token, number));
+    agent.probes.scopes.with_context(counters, |context| context.api_counts.start(token, number));
     Ok(token.to_string())
 }
 
 /// Returns the calls on one line, and then a line for each caller.
-pub fn end(agent: &Agent, env: &Env, worker: &Worker, token: u64) -> Result<String, String> {
-    let watch = agent.probes.scopes.with_context(worker, |context| context.watches.end(token));
-    let (watch, session) =
-        (watch.ok_or("the count has ended already")?, agent.session.get().ok_or(NO_SESSION)?);
-    search_for_unseen(env, &session, watch.pattern);
-    let entry = session.watched.get(watch.pattern).ok_or(NO_SESSION)?;
+pub fn end(agent: &Agent, env: &Env, counters: &ThreadCounters, token: u64) -> Result<String, String> {
+    let count = agent.probes.scopes.with_context(counters, |context| context.api_counts.end(token));
+    let (count, session) =
+        (count.ok_or("the count has ended already")?, agent.session.get().ok_or(NO_SESSION)?);
+    search_for_unseen(env, &session, count.pattern);
+    let entry = session.api_patterns.get(count.pattern).ok_or(NO_SESSION)?;
     let pattern = &entry.pattern;
     match entry.fault {
         Some(fault) => Err(format!("the calls to {pattern} cannot all be counted: {fault}")),
         None if !entry.has_probes => Err(format!(
             "{pattern} matches no method of a loaded class, so its calls cannot be counted; check its spelling, and give the class with its package"
         )),
-        None => Ok(format!("{}\n{}", watch.calls, callers::describe(env, &watch))),
+        None => Ok(format!("{}\n{}", count.calls, callers::describe(env, &count))),
     }
 }
 
@@ -77,7 +77,9 @@ fn candidates(env: &Env, pattern: &Pattern) -> Vec<(String, Global)> {
 /// Looks for a matching method that the class hook cannot reach: a lambda's, or the JDK's.
 fn search_for_unseen(env: &Env, session: &Session, number: u32) {
     let classes = env.loaded_classes().map_or(0, |it| it.len());
-    let Some(entry) = session.watched.get(number).filter(|it| it.classes_searched != classes) else { return };
+    let Some(entry) = session.api_patterns.get(number).filter(|it| it.classes_searched != classes) else {
+        return;
+    };
     let (pattern, mut loaded) = (&entry.pattern, Loaded::default());
     let fault = candidates(env, pattern).into_iter().find_map(|(name, class)| {
         let loader = loader_kind(env, env.loader_of(&class).ok()?.as_deref());
@@ -103,7 +105,7 @@ fn search_for_unseen(env: &Env, session: &Session, number: u32) {
         })
     });
     if fault.is_some() {
-        session.watched.note(number, fault);
+        session.api_patterns.note(number, fault);
     }
-    session.watched.note_search(number, classes);
+    session.api_patterns.note_search(number, classes);
 }
