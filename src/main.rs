@@ -1,28 +1,23 @@
-//! The `pprof-jvm` command. Each subcommand is a module with an `Args` and a `run`.
+//! The `pprof-jvm` command. Each module imports only those that are declared after it.
+
+mod commands;
+
+mod live;
+
+mod launch;
+
+mod output;
+
+mod inputs;
 
 mod agent_flags;
-mod agent_path;
-mod api_jar;
-mod auto;
-mod completions;
-mod demo;
-mod diff;
-mod growth;
-mod jar;
-mod launch;
-mod libraries;
-mod live;
-mod manual;
-mod merge;
-mod open;
-mod outputs;
-mod progress;
-mod question;
-mod report;
-mod run;
-mod timeline;
+
+mod embedded;
+
+mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use commands::*;
 use std::process::ExitCode;
 
 /// Exact call counts and times for every method of a Java program, at nearly full speed.
@@ -48,17 +43,17 @@ enum Command {
     /// Add up the profiles of many JVMs
     Merge(merge::Args),
     /// List the running JVMs
-    Ps(live::ps::Args),
+    Ps(ps::Args),
     /// Profile a running JVM for a time, and take the probes out again
-    Attach(Box<live::attach::Args>),
+    Attach(Box<attach::Args>),
     /// Take the profile so far from a JVM that has the agent
-    Dump(live::dump::Args),
+    Dump(dump::Args),
     /// End any recording and any knock-out in a running JVM, and take the profile
-    Detach(live::detach::Args),
+    Detach(detach::Args),
     /// Name the thread and the method that burn the CPU, and prove it
     Hunt(live::hunt::Args),
     /// Make a method of a running JVM return at once, for a time
-    Knockout(live::knockout::Args),
+    Knockout(knockout::Args),
     /// Print the path of the agent library, for java -agentpath:PATH=OPTIONS
     AgentPath(agent_path::Args),
     /// Write or install pprof-jvm.jar: the agent for java -javaagent, with its Java API
@@ -93,12 +88,12 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(args),
         Command::Growth(args) => growth::run(args),
         Command::Merge(args) => merge::run(args),
-        Command::Ps(args) => live::ps::run(args),
-        Command::Attach(args) => live::attach::run(*args),
-        Command::Dump(args) => live::dump::run(args),
-        Command::Detach(args) => live::detach::run(args),
+        Command::Ps(args) => ps::run(args),
+        Command::Attach(args) => attach::run(*args),
+        Command::Dump(args) => dump::run(args),
+        Command::Detach(args) => detach::run(args),
         Command::Hunt(args) => live::hunt::run(args),
-        Command::Knockout(args) => live::knockout::run(args),
+        Command::Knockout(args) => knockout::run(args),
         Command::AgentPath(args) => agent_path::run(args),
         Command::Jar(args) => jar::run(args),
         Command::ApiJar(args) => api_jar::run(args),

@@ -72,10 +72,6 @@ pub fn roster(directory: &Path) -> Vec<(String, SignedIn)> {
     fs::read_dir(directory).into_iter().flatten().flatten().filter_map(read).collect()
 }
 
-pub fn signed_in(directory: &Path) -> Vec<SignedIn> {
-    roster(directory).into_iter().map(|(_, jvm)| jvm).collect()
-}
-
 fn lock(file: &File, operation: i32) -> bool {
     // SAFETY: the descriptor is open, and flock touches no memory.
     unsafe { libc::flock(file.as_raw_fd(), operation) == 0 }

@@ -1,9 +1,19 @@
 //! Which methods get probes.
 
-use crate::pattern::Specificity;
-use crate::{Loader, Loaders, Pattern, jdk};
+use crate::jdk::{Loader, is_jdk_class};
+use crate::pattern::{Pattern, Specificity};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// `loaders=`: whose classes are probed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loaders {
+    /// Every loader but the JDK's own, unless an `include` names a JDK package.
+    App,
+    /// Only the system class loader.
+    System,
+    All,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict<'a> {
@@ -74,7 +84,7 @@ impl Filter {
         if self.loaders == Loaders::System && loader != Loader::System {
             return found;
         }
-        let hidden = self.default_excludes && jdk::owns(class, loader)
+        let hidden = self.default_excludes && is_jdk_class(class, loader)
             || self.loaders == Loaders::App && loader == Loader::Jdk;
         found.in_by_default = !hidden && self.include_count == 0;
         for (index, pattern) in self.patterns.iter().enumerate() {

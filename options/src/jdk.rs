@@ -1,6 +1,13 @@
 //! Which packages are the JDK's own. Libraries use `javax` and `com.sun` too, so the loader matters.
 
-use crate::Loader;
+/// The loader that defines a class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loader {
+    /// The boot loader, and the platform (or extension) loader.
+    Jdk,
+    System,
+    Other,
+}
 
 /// The JDK's in whatever loader: its tools, reflection accessors and proxies are defined outside its own.
 const ALWAYS: &[&str] = &[
@@ -78,7 +85,7 @@ fn within(packages: &[&str], name: &str) -> bool {
 }
 
 /// Whether a class of this name and loader is one of the JDK's.
-pub fn owns(class: &str, loader: Loader) -> bool {
+pub fn is_jdk_class(class: &str, loader: Loader) -> bool {
     within(ALWAYS, class) || loader == Loader::Jdk && within(SHARED, class)
 }
 

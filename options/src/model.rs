@@ -1,6 +1,9 @@
 //! The agent's options, once parsed.
 
-use crate::Mode;
+use crate::filter::Filter;
+use crate::mode::Mode;
+use crate::pattern::Pattern;
+use crate::scopes::Scopes;
 use std::time::Duration;
 
 /// How probes find their thread's counters.
@@ -19,7 +22,7 @@ pub struct Options {
     /// The text that was parsed.
     pub text: String,
     pub mode: Mode,
-    pub filter: crate::Filter,
+    pub filter: Filter,
     /// `file=`, with `%p` and `%t` still in place.
     pub files: Vec<String>,
     pub interval: Duration,
@@ -36,15 +39,15 @@ pub struct Options {
     pub delay: Duration,
     pub duration: Option<Duration>,
     /// `root=`: record only under these methods.
-    pub roots: Vec<crate::Pattern>,
+    pub roots: Vec<Pattern>,
     /// `mine=`: the user's own code, which the reports charge other code's time to.
-    pub mine: Vec<crate::Pattern>,
+    pub mine: Vec<Pattern>,
     /// `scope=`: what splits the profile.
-    pub scopes: crate::Scopes,
+    pub scopes: Scopes,
     /// `threads=`: globs on thread names.
     pub threads: Vec<String>,
     /// `knockout=`: methods that return at once.
-    pub knockouts: Vec<crate::Pattern>,
+    pub knockouts: Vec<Pattern>,
     /// `returns=`: what they return.
     pub returns: Option<String>,
     /// `slots=`: the size of the timeline's sample buffer, 1,000,000 by default.

@@ -1,8 +1,13 @@
 //! From option text to [`Options`].
 
 use crate::error::{Error, nearest, printable};
+use crate::filter::{Filter, Loaders};
+use crate::mode::Mode;
+use crate::model::{Options, Probe};
+use crate::pattern::Pattern;
+use crate::scopes::Scopes;
 use crate::values::{choice, duration_from, interval, parse_duration, parse_slots, percentage};
-use crate::{Filter, Loaders, Mode, Options, Pattern, Probe, pattern_file, syntax};
+use crate::{pattern_file, syntax};
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -70,7 +75,7 @@ impl Options {
             duration: given.one("duration", |value| duration_from(value, Duration::from_millis(1)))?,
             roots: given.list("root", Pattern::parse)?,
             mine: given.list("mine", Pattern::parse)?,
-            scopes: crate::Scopes::new(given.list("scope", Pattern::parse)?),
+            scopes: Scopes::new(given.list("scope", Pattern::parse)?),
             threads: given.list("threads", |glob| Ok(glob.to_string()))?,
             knockouts: given.list("knockout", Pattern::parse)?,
             returns: given.one("returns", |value| Ok(value.to_string()))?,

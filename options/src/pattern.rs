@@ -2,7 +2,17 @@
 
 use crate::error::{Error, printable};
 use crate::glob::{NameGlob, glob_matches};
+use serde::{Deserialize, Serialize};
 use std::fmt;
+
+/// A method's identity across loaders, processes and profiles.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct MethodName {
+    /// A binary name with dots, as in `app.Main$Inner`.
+    pub class: String,
+    pub name: String,
+    pub descriptor: String,
+}
 
 /// A package with its subpackages, a class with its nested classes, or a method with its overloads.
 ///

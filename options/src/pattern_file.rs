@@ -1,6 +1,6 @@
 //! `@file`: one value a line.
 
-use crate::Error;
+use crate::error::Error;
 use std::fs::File;
 use std::io::Read;
 

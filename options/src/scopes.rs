@@ -1,6 +1,6 @@
 //! `scope=`: what splits the profile.
 
-use crate::Pattern;
+use crate::pattern::Pattern;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scopes {

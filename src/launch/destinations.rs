@@ -1,6 +1,6 @@
 //! Who writes each output of a command that may start many JVMs, and from which profile.
 
-use crate::outputs::{OutputFlags, Outputs};
+use crate::output::{OutputFlags, Outputs};
 use anyhow::{Context, Result};
 use pprof_options::expand_file;
 use pprof_profile::{Format, Profile, View};

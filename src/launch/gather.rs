@@ -1,11 +1,12 @@
 //! One run of the command: the private directory where its JVMs write, and the profile merged from it.
 
 use super::whole::{self, Whole};
-use super::{Destinations, Ending, class_archive, say};
+use super::{Destinations, Ending, class_archive};
 use crate::agent_flags::AgentFlags;
-use crate::outputs::SUMMARY_ROWS;
+use crate::output::SUMMARY_ROWS;
+use crate::terminal::say;
 use anyhow::{Context, Result, bail, ensure};
-use pprof_native::launch::{pattern_for, roster, signed_in};
+use pprof_native::launch::{pattern_for, roster};
 use pprof_options::expand_file;
 use pprof_profile::{Profile, Timeline, load, save, summary};
 use std::fs::{self, Permissions};
@@ -212,7 +213,7 @@ impl Round {
     }
 
     fn explain_absence(&self) -> Result<()> {
-        let jvms = signed_in(self.directory());
+        let jvms = roster(self.directory());
         // This is how a JVM ends that is asked for a class archive, perhaps by a script that we cannot read.
         let refused = match self.ending {
             Ending::Code(1) => {
@@ -226,7 +227,7 @@ impl Round {
              daemon, turn that off (gradle --no-daemon) or use `pprof-jvm attach`; if it runs Java through sudo, \
              ssh or a container, run pprof-jvm on that side{refused}"
         );
-        ensure!(!self.gathers || jvms.iter().any(|jvm| jvm.running), "there is no profile");
+        ensure!(!self.gathers || jvms.iter().any(|(_, jvm)| jvm.running), "there is no profile");
         Ok(())
     }
 }

@@ -19,22 +19,22 @@ pub(crate) use tool_options::with_room_for;
 pub(crate) use witness::testify;
 
 use crate::agent_flags::AgentFlags;
+use crate::terminal::say;
 use anyhow::Result;
 use pprof_native::launch::ROSTER_VARIABLE;
 use process::Supervisor;
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
-/// Prints a line of our own on stderr. A closed stderr must not cost the profile, as `eprintln!` would.
-macro_rules! say {
-    ($($text:tt)*) => {{
-        use std::io::Write;
-        let _ = writeln!(std::io::stderr(), "pprof-jvm: {}", format_args!($($text)*));
-    }};
+/// Runs the command, and delivers its profile.
+pub(crate) fn once(command: Vec<OsString>, flags: &AgentFlags, outputs: &Destinations) -> Result<ExitCode> {
+    let mut launcher = Launcher::new(command)?;
+    let round = launcher.round(flags, Some(outputs))?;
+    let ending = round.ending;
+    Ok(launcher.conclude(round, outputs, ending))
 }
-pub(crate) use say;
 
 pub(crate) struct Launcher {
     command: Vec<OsString>,
@@ -96,12 +96,7 @@ impl Launcher {
     }
 
     /// Writes the round's profile, and ends as `ending` says.
-    pub(crate) fn conclude(
-        self,
-        round: Round,
-        outputs: &Destinations,
-        ending: Ending,
-    ) -> std::process::ExitCode {
+    pub(crate) fn conclude(self, round: Round, outputs: &Destinations, ending: Ending) -> ExitCode {
         let delivered = round.deliver(outputs);
         // From here on Ctrl-C ends us, as it must while a viewer is awaited.
         drop(self);

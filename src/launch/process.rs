@@ -2,7 +2,7 @@
 
 use super::ending::Ending;
 use super::job::Job;
-use super::say;
+use crate::terminal::say;
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use pprof_native::launch::adopt_orphans;
 use pprof_native::relay::HeldSignals;

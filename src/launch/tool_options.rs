@@ -1,7 +1,7 @@
 //! Names the agent in the environment, where every JVM finds it however it was started.
 
-use super::say;
 use crate::agent_flags::AgentFlags;
+use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use std::ffi::OsString;
 use std::path::Path;
@@ -77,7 +77,7 @@ fn spilled(flags: &AgentFlags, directory: &Path) -> Result<AgentFlags> {
 }
 
 fn agent_argument() -> Result<String> {
-    let path = crate::agent_path::extract()?.display().to_string();
+    let path = crate::embedded::cache::extract()?.display().to_string();
     let quoted = shlex::try_quote(&path)?;
     // The JVM reads quotes as a shell does, but knows no escapes.
     ensure!(

@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(300);
 /// For the agent to take a waiting request, which it does before it serves it.
 const TAKING_PATIENCE: Duration = Duration::from_secs(10);
 
-pub(super) struct Agent<'a> {
+pub(crate) struct Agent<'a> {
     pub jvm: &'a Jvm,
     library: PathBuf,
     scratch: Scratch<'a>,
@@ -93,14 +93,7 @@ impl<'a> Agent<'a> {
 
     /// Ends the recording that this command began, unless its `duration=` or another command already has.
     pub fn detach(&self) -> Result<()> {
-        match self.session.get() {
-            // An agent that is too old to number its sessions.
-            0 => self
-                .ask::<Status>(&Request::Detach)
-                .map(drop)
-                .or_else(|error| if self.is_attached()? { Err(error) } else { Ok(()) }),
-            session => self.ask::<Status>(&Request::EndSession { session }).map(drop),
-        }
+        self.ask::<Status>(&Request::EndSession { session: self.session.get() }).map(drop)
     }
 
     /// Asks for a `Count` or a `KnockOut`.
@@ -129,7 +122,7 @@ impl<'a> Agent<'a> {
 }
 
 /// A change to methods, undone when dropped. If the command dies, the agent undoes it when its time is up.
-pub(super) struct Change<'a> {
+pub(crate) struct Change<'a> {
     agent: &'a Agent<'a>,
     id: Option<u64>,
 }

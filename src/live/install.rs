@@ -3,7 +3,7 @@
 use super::hotspot::Jvm;
 use super::platform::library_for;
 use super::scratch::shared_paths;
-use crate::agent_path::{BUILD, FILE_NAME};
+use crate::embedded::libraries::{BUILD, FILE_NAME};
 use anyhow::{Result, bail};
 use std::fs;
 use std::io::{self, Write};

@@ -1,14 +1,9 @@
-//! The commands that work on a JVM that is already running.
+//! Reaching a JVM that is already running, and the agent inside it.
 
-mod agent;
-pub(crate) mod attach;
-pub(crate) mod detach;
-pub(crate) mod dump;
-mod hotspot;
+pub(crate) mod agent;
+pub(crate) mod hotspot;
 pub(crate) mod hunt;
 mod install;
-pub(crate) mod knockout;
 mod platform;
-pub(crate) mod ps;
-mod scratch;
-mod terminal;
+pub(crate) mod scratch;
+pub(crate) mod terminal;

@@ -1,7 +1,7 @@
 //! Tells a running JVM's platform, which in a container need not be the command's own.
 
 use super::hotspot::Jvm;
-use crate::libraries;
+use crate::embedded::libraries;
 use anyhow::{Context, Result};
 use std::io::Read;
 use std::path::Path;

@@ -16,7 +16,7 @@ const LEAST_BYTES: u64 = 64 << 10;
 
 /// The error when no directory can be written. It says why of each.
 #[derive(Debug)]
-pub(super) struct NoRoom(String);
+pub(crate) struct NoRoom(String);
 
 impl fmt::Display for NoRoom {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -32,7 +32,7 @@ impl fmt::Display for NoRoom {
 impl std::error::Error for NoRoom {}
 
 /// The directories that any user of the JVM's file system can usually write to, the preferred one first.
-pub(super) fn shared_paths(jvm: &Jvm) -> Vec<PathBuf> {
+pub(crate) fn shared_paths(jvm: &Jvm) -> Vec<PathBuf> {
     let mut paths = jvm.temp_paths();
     let others: Vec<_> =
         SHARED_DIRECTORIES.iter().map(PathBuf::from).filter(|path| !paths.contains(path)).collect();
@@ -41,7 +41,7 @@ pub(super) fn shared_paths(jvm: &Jvm) -> Vec<PathBuf> {
 }
 
 /// It is locked while its command lives.
-pub(super) struct Scratch<'a> {
+pub(crate) struct Scratch<'a> {
     jvm: &'a Jvm,
     parent: Directory,
     directory: Directory,

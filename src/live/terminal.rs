@@ -17,27 +17,27 @@ const TICK: Duration = Duration::from_millis(20);
 const INTERRUPTED_EXIT: i32 = 130;
 
 /// What changing a class costs a call that is under way in it.
-pub(super) const INTERPRETED: &str =
+pub(crate) const INTERPRETED: &str =
     "HotSpot interprets that call from now until it returns, so its own loops run slower.";
 
-pub(super) fn text(untrusted: &str) -> String {
+pub(crate) fn text(untrusted: &str) -> String {
     pprof_profile::terminal_safe(untrusted).into_owned()
 }
 
-pub(super) fn method_name(method: &MethodName) -> String {
+pub(crate) fn method_name(method: &MethodName) -> String {
     text(&pprof_profile::readable_name(&method.class, &method.name, &method.descriptor))
 }
 
-pub(super) fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 
-pub(super) fn time(duration: Duration) -> String {
+pub(crate) fn time(duration: Duration) -> String {
     pprof_profile::format_duration(duration.as_nanos() as u64)
 }
 
 /// Says what a knock-out does, and goes on only with `--yes` or a typed yes.
-pub(super) fn consent(plan: &str, yes: bool, interrupt: &Interrupt) -> Result<()> {
+pub(crate) fn consent(plan: &str, yes: bool, interrupt: &Interrupt) -> Result<()> {
     eprintln!(
         "A knock-out CHANGES WHAT THE PROGRAM DOES.\n{plan}\n\
          The skipped work stays undone: requests may fail, data may go wrong, and threads may die."
@@ -61,7 +61,7 @@ pub(super) fn consent(plan: &str, yes: bool, interrupt: &Interrupt) -> Result<()
 }
 
 /// The first Ctrl-C asks the command to tidy up and end; a second one ends it at once.
-pub(super) struct Interrupt(Arc<AtomicBool>);
+pub(crate) struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
     pub fn catch() -> Result<Self> {

@@ -6,9 +6,10 @@
 //! look for it.
 //! The Java API passes the same JSON to `java.lang.PprofProbe.control(String)`.
 
-pub(crate) mod request;
+mod invocation;
+mod request;
 
-pub use crate::invocation::Invocation;
+pub use invocation::Invocation;
 pub use request::Request;
 use serde::{Deserialize, Serialize};
 
@@ -42,10 +43,8 @@ pub struct Status {
     pub timeline_slots: u64,
     pub timeline_slots_used: u64,
     pub timeline_thinned: u32,
-    /// Tells this attach from earlier and later ones. 0 without one, and from an agent that is too old to say.
-    #[serde(default)]
+    /// Tells this attach from earlier and later ones. 0 without one.
     pub session: u64,
     /// The methods that a command has knocked out.
-    #[serde(default)]
-    pub knocked_out: Vec<crate::inspect::MethodName>,
+    pub knocked_out: Vec<crate::pattern::MethodName>,
 }

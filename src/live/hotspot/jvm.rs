@@ -165,7 +165,8 @@ impl Jvm {
     /// The path of our agent, if the JVM has loaded it.
     pub fn loaded_agent(&self) -> Option<PathBuf> {
         let files = self.mapped_files();
-        let by_name = files.iter().find(|path| file_name(path) == crate::agent_path::FILE_NAME).cloned();
+        let by_name =
+            files.iter().find(|path| file_name(path) == crate::embedded::libraries::FILE_NAME).cloned();
         by_name.or_else(|| {
             let is_ours = |path: &PathBuf| {
                 self.read(path)

@@ -9,8 +9,8 @@ mod process;
 mod socket;
 mod thread_dump;
 
-pub(super) use attach::LoadingForbidden;
-pub(super) use directory::Directory;
-pub(super) use jvm::{Exited, Jvm};
-pub(super) use process::Process;
-pub(super) use thread_dump::{JvmThread, Role};
+pub(crate) use attach::LoadingForbidden;
+pub(crate) use directory::Directory;
+pub(crate) use jvm::{Exited, Jvm};
+pub(crate) use process::Process;
+pub(crate) use thread_dump::{JvmThread, Role};

@@ -1,0 +1,32 @@
+//! `pprof-jvm merge`: adds up profiles.
+
+use crate::inputs::load_all;
+use crate::terminal::{Phase, shown};
+use anyhow::Result;
+use pprof_profile::{check_writable, format_count, save};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Profiles, or directories of .json and .json.gz profiles
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Where to write the sum; the extension picks the format. May be repeated
+    #[arg(short, long = "output", required = true, value_name = "OUT")]
+    outputs: Vec<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    args.outputs.iter().try_for_each(|output| check_writable(output))?;
+    let profile = load_all(&args.files, &args.outputs)?;
+    for output in &args.outputs {
+        let writing = Phase::begin("Writing the sum");
+        save(&profile, output)?;
+        drop(writing);
+        let count = profile.run.merged.max(1);
+        let profiles = if count == 1 { "profile" } else { "profiles" };
+        anstream::eprintln!("pprof-jvm: wrote {}, from {} {profiles}", shown(output), format_count(count));
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,107 @@
+//! `pprof-jvm report`
+
+mod question;
+
+use crate::agent_flags::AgentFlags;
+use crate::inputs::load_all;
+use crate::output::SourceFlags;
+use crate::output::open;
+use crate::terminal::{print, shown};
+use anyhow::{Context, Result, anyhow};
+use pprof_profile::{
+    Format, View, check_writable, find_method, save_as, ticks_to_time, with_idle, write_annotated, write_as,
+};
+use question::QuestionFlags;
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .json or .json.gz profile, collapsed stacks, or D's trace.log. Several, or a directory, are merged
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Write a file in place of the text on stdout: .txt, .json, .json.gz, .csv, .html, .collapsed, .pb.gz,
+    /// .pftrace, .lcov or .callgrind. May be repeated
+    #[arg(short, long = "output", value_name = "OUT")]
+    outputs: Vec<PathBuf>,
+    /// Show the result in a browser: a .pftrace in the Perfetto UI, or else the HTML report
+    #[arg(long)]
+    open: bool,
+    /// The clock rate of a trace.log that does not state it
+    #[arg(long, value_name = "RATE")]
+    ticks_per_second: Option<NonZeroU64>,
+    /// Which code is yours, for the findings and the "my code" view [default: found by where classes came from]
+    #[arg(long, value_name = "PATTERN")]
+    mine: Vec<String>,
+    /// Show the work of the build tools and compilers that `run` left out, in place of the program's
+    #[arg(long)]
+    helpers: bool,
+    /// Show only what ran in this test, endpoint or other scope. A part of its name is enough
+    #[arg(long, value_name = "NAME")]
+    scope: Option<String>,
+    /// Count as waiting the time that threads waited for work, as a pool's do
+    #[arg(long)]
+    idle: bool,
+    /// Print this method's source, with each line's count and time. May be repeated
+    #[arg(long, value_name = "METHOD", conflicts_with_all = ["outputs", "open", "QuestionFlags"])]
+    lines: Vec<String>,
+    #[command(flatten)]
+    sources: SourceFlags,
+    #[command(flatten)]
+    question: QuestionFlags,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    if let ([file], [], true) = (&args.files[..], &args.outputs[..], args.open)
+        && open::choose(&args.files).is_some()
+    {
+        return open::open(file).map(|()| ExitCode::SUCCESS);
+    }
+    args.outputs.iter().try_for_each(|output| check_writable(output))?;
+    let mut profile = load_all(&args.files, &args.outputs)?;
+    if args.helpers {
+        profile = *profile
+            .helpers
+            .context("the profile has no helper JVM; give one .json file that `run` wrote")?;
+    }
+    if let Some(rate) = args.ticks_per_second {
+        ticks_to_time(&mut profile, rate.get())
+            .map_err(|cause| anyhow!("--ticks-per-second does not fit {}: {cause}", shown(&args.files[0])))?;
+    }
+    if !args.mine.is_empty() {
+        profile.run.mine = AgentFlags { mine: args.mine, ..AgentFlags::default() }.inlined()?.mine;
+    }
+    if let Some(name) = &args.scope {
+        profile = profile.only_scope(profile.find_scope(name).map_err(|cause| anyhow!(cause))?);
+    }
+    let view = View { idle: args.idle, ..args.sources.view() };
+    if !args.lines.is_empty() {
+        let methods = args.lines.iter().map(|typed| find_method(&profile, typed).map(|index| index as usize));
+        let methods = methods.collect::<Result<Vec<_>, _>>().map_err(|cause| anyhow!(cause))?;
+        return print(|out| write_annotated(&profile, &methods, &view, out)).map(|()| ExitCode::SUCCESS);
+    }
+    if args.question.is_asked() {
+        let profile = if args.idle { with_idle(&profile) } else { profile };
+        return args
+            .question
+            .answer(&profile, &args.outputs, |content| print(content))
+            .map(|()| ExitCode::SUCCESS);
+    }
+
+    let mut outputs = args.outputs;
+    if args.open && open::choose(&outputs).is_none() {
+        outputs.push(open::temporary_page()?);
+    }
+    if outputs.is_empty() {
+        print(|out| write_as(&profile, Format::Text, &view, out))?;
+    }
+    for output in &outputs {
+        save_as(&profile, output, &view)?;
+        anstream::eprintln!("pprof-jvm: wrote {}", shown(output));
+    }
+    if let Some(output) = open::choose(&outputs).filter(|_| args.open) {
+        open::open(output)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
