@@ -5,7 +5,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   {
-    files: ["profile/src/html/page/**/*.js"],
+    files: ["profile/src/render/html/page/**/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       // Names from the profiled program must stay text.

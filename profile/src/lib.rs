@@ -1,72 +1,37 @@
 //! The one profile model, its readers and its writers. Knows nothing of the JVM.
 
-mod apportion;
-mod callers;
-mod callgrind;
-mod collapsed;
-mod counts;
-mod csv_table;
-mod derive;
-mod diff;
-mod error;
-mod figures;
-mod findings;
-mod format;
-mod generated;
-mod growth;
-mod histogram;
-mod html;
-mod import;
-mod interner;
-mod join;
-mod json;
-mod lcov;
-mod limits;
-mod line_stacks;
-mod load;
-mod lookup;
-mod measure;
-mod merge;
-mod model;
-mod names;
-mod one_scope;
-mod own;
-mod perfetto;
-mod pprof;
-mod query;
-mod save;
-mod source;
-mod suggest;
-mod text;
-mod thread_times;
-mod ticks;
-mod trace_log;
-mod validate;
-mod view;
-mod waits;
-mod weighted_stacks;
+// Each imports only those after it.
+mod files;
 
-pub use derive::derive_times;
-pub use diff::{CallLimit, Change, CodeChange, Diff, Gate, Judgement, Rule, Trend, Verdict};
-pub use error::Error;
-pub use figures::{format_count, format_duration, format_percent, format_time};
-pub use findings::{Finding, FindingKind, findings};
-pub use format::{Format, write, write_as};
-pub use growth::{Growth, Order};
-pub use histogram::Histogram;
-pub use interner::Interner;
-pub use load::{load, load_differential, parse};
-pub use lookup::find_method;
-pub use merge::{MergeError, Merger};
+mod render;
+
+mod formats;
+
+mod ops;
+
+mod analysis;
+
+mod model;
+
+pub use analysis::derive::derive_times;
+pub use analysis::excludes::{Exclude, Suggestion, suggest_excludes, suggest_excludes_for};
+pub use analysis::findings::{Finding, FindingKind, findings};
+pub use analysis::lookup::find_method;
+pub use analysis::own::{Charge, MyCode, MyMethod, OwnCode, is_proxy};
+pub use analysis::source::{Listing, Sources, check_source};
+pub use analysis::thread_times::ThreadTime;
+pub use analysis::view::View;
+pub use analysis::waits::{Waited, with_idle};
+pub use files::format::{Format, write, write_as};
+pub use files::load::{load, load_differential, parse};
+pub use files::save::{check_creatable, check_writable, save, save_as, save_with};
+pub use formats::ticks::ticks_to_time;
+pub use model::names::{readable_name, readable_names, terminal_safe, without_numbers};
+pub use model::units::{format_count, format_duration, format_percent, format_time};
 pub use model::*;
-pub use names::{readable_name, readable_names, terminal_safe, without_numbers};
-pub use own::{Charge, MyCode, MyMethod, OwnCode, is_proxy};
-pub use query::{Answer, Question, SortKey};
-pub use save::{check_creatable, check_writable, save, save_as, save_with};
-pub use source::{Listing, Sources, check_source};
-pub use suggest::{Exclude, Suggestion, suggest_excludes, suggest_excludes_for};
-pub use text::{summary, write_annotated};
-pub use thread_times::ThreadTime;
-pub use ticks::ticks_to_time;
-pub use view::View;
-pub use waits::{Waited, with_idle};
+pub use ops::diff::{Change, CodeChange, Diff, Trend};
+pub use ops::gate::{CallLimit, Gate, Judgement, Rule, Verdict};
+pub use ops::growth::{Growth, Order};
+pub use ops::merge::{MergeError, Merger};
+pub use ops::query::{Answer, Question, SortKey};
+pub use render::text::{summary, write_annotated};

@@ -2,16 +2,29 @@
 //!
 //! Times are of a thread running on a CPU unless their name says waiting.
 
+pub(crate) mod apportion;
 mod code;
 mod compact;
+mod error;
+pub(crate) mod generated;
+mod histogram;
+mod interner;
+mod join;
 mod jvm;
+pub(crate) mod limits;
+pub(crate) mod names;
 mod origin;
 mod scope;
 mod stacks;
 mod timeline;
 mod tree;
+pub(crate) mod units;
+pub(crate) mod validate;
 
 pub use code::{Line, Loop, Site, SiteKind};
+pub use error::Error;
+pub use histogram::Histogram;
+pub use interner::Interner;
 pub use jvm::Jvm;
 pub use origin::Origin;
 pub use pprof_options::Mode;
@@ -20,7 +33,6 @@ pub use stacks::{Place, PlaceTime, State, Wait};
 pub use timeline::{Slice, Span, Timeline, Track};
 pub use tree::{Edge, Node, PathTime};
 
-use crate::Histogram;
 use compact::is_default;
 use serde::{Deserialize, Serialize, Serializer};
 

@@ -1,0 +1,125 @@
+//! The user's lines where the time goes, and among them those that allocate heavily.
+
+use super::finding::{LEAST_NS, is_at_least};
+use super::wording::{Spot, bound, grouped, in_calls, main_callee, ranked, share};
+use super::{Finding, FindingKind, jvm};
+use crate::analysis::callers::is_jdk;
+use crate::analysis::own::{Charged, OwnTime, is_main};
+use crate::model::units::{format_count, format_duration};
+use crate::model::{FEW_SAMPLES, Kind, Method, SiteKind};
+
+/// A method is judged by this many of its lines, so that a long one is not hot for its length alone.
+const LINES: usize = 3;
+/// Some code has to be the hottest. It is a finding from this share of the time of the user's code...
+const PERCENT: u64 = 30;
+/// ...or from this share inside the JDK, where one short call can hide a loop.
+const PERCENT_IN_JDK: u64 = 8;
+/// Calling libraries is what most programs are for, so this is a share of all the program's work.
+const PERCENT_IN_LIBRARIES: u64 = 40;
+/// Of all the program's work: the user's code may be a small part of it.
+const LEAST_PERCENT: u64 = 3;
+const MANY_ALLOCATIONS: u64 = 1_000_000;
+/// Of the time of the user's code.
+const PERCENT_ALLOCATING: u64 = 10;
+
+pub(super) fn find(time: &OwnTime) -> Vec<Finding> {
+    let running = time.charged.iter().filter(|it| it.time.running_ns > 0);
+    let methods = grouped(running.map(|it| (it.at.method, it)));
+    let in_method = |(method, samples): (u32, Vec<&Charged>)| {
+        let lines = ranked(samples.iter().map(|it| (it.at.line, it.time.running_ns)));
+        allocation(time, method, &lines).or_else(|| hot(time, method, &samples, &lines))
+    };
+    methods.into_iter().filter_map(in_method).collect()
+}
+
+/// `lines` has each line's running time, the largest first.
+fn hot(time: &OwnTime, index: u32, samples: &[&Charged], lines: &[(u32, u64)]) -> Option<Finding> {
+    let (stacks, profile) = (&time.stacks, time.stacks.profile);
+    let method = &profile.methods[index as usize];
+    let lines: Vec<(u32, u64)> =
+        lines.iter().copied().take(LINES).filter(|it| it.1 >= lines[0].1 / 5).collect();
+    let on = |line: u32| samples.iter().copied().filter(move |it| it.at.line == line);
+    let samples: Vec<&Charged> = lines.iter().flat_map(|&(line, _)| on(line)).collect();
+    let sum = |is_wanted: &dyn Fn(&Charged) -> bool| -> u64 {
+        samples.iter().filter(|it| is_wanted(it)).map(|it| it.time.running_ns).sum()
+    };
+    let is_library = |it: &Charged| match it.callee.map(|callee| stacks.method(callee)) {
+        Some(callee) => callee.kind != Kind::Jvm && !is_jdk(&callee.class),
+        None => it.time.state.inside.as_deref().is_some_and(|inside| !is_jdk(inside)),
+    };
+    let is_hand_over =
+        |it: &Charged| is_main(method) && it.callee.is_none_or(|it| stacks.method(it).calls <= 1);
+    let (cost_ns, work_ns) = (sum(&|_| true), time.running_ns + time.elsewhere_ns);
+    let in_jdk = sum(&|it| !is_library(it) && (it.callee.is_some() || it.time.state.inside.is_some()));
+    let stands_out = is_at_least(sum(&|it| !is_library(it)), PERCENT, time.running_ns)
+        || is_at_least(in_jdk, PERCENT_IN_JDK, time.running_ns)
+        || is_at_least(sum(&|it| is_library(it) && !is_hand_over(it)), PERCENT_IN_LIBRARIES, work_ns);
+    let is_supported = samples.iter().map(|it| it.time.samples).sum::<u64>() >= 2 * FEW_SAMPLES;
+    if !(stands_out && is_supported && cost_ns >= LEAST_NS && is_at_least(cost_ns, LEAST_PERCENT, work_ns)) {
+        return None;
+    }
+
+    let callee = |line: u32| main_callee(stacks, &on(line).collect::<Vec<_>>());
+    let detail = match lines[..] {
+        [(line, _)] => {
+            let inside =
+                callee(line).map(|(callee, ns)| format!(", {} of it inside {callee}", format_duration(ns)));
+            let runs = runs(method, line).map(|runs| format!("; the line ran {runs} times"));
+            inside.into_iter().chain(runs).collect()
+        }
+        _ => {
+            let part = |&(line, ns): &(u32, u64)| {
+                let inside = callee(line).map(|(callee, _)| format!(" ({callee})")).unwrap_or_default();
+                let line = if line == 0 { "unknown lines".into() } else { format!("line {line}") };
+                format!("{} on {line}{inside}", format_duration(ns))
+            };
+            let runs = runs(method, lines[0].0).map(|runs| format!("; line {} ran {runs} times", lines[0].0));
+            format!(": {}{}", lines.iter().map(part).collect::<Vec<_>>().join(", "), runs.unwrap_or_default())
+        }
+    };
+    let calls = in_calls(profile, method);
+    let predicate =
+        format!("takes {}{}{calls}{detail}", share(time, cost_ns), if calls.is_empty() { "" } else { "," });
+    let spot = Spot { method: index, line: lines[0].0 };
+    Some(Finding {
+        to_prove: (!profile.run.mode.records_lines()).then_some("--mode lines counts each line"),
+        ..spot.finding(profile, FindingKind::HotLine, cost_ns, &predicate, "--callees")
+    })
+}
+
+fn runs(method: &Method, line: u32) -> Option<String> {
+    let count = method.lines.iter().find(|it| it.line == line && it.file.is_none())?.count?;
+    Some(format!("{}{}", bound(method), format_count(count)))
+}
+
+/// The method's busiest `new`, if its line is dear, or if it makes most of the objects of a busy collector.
+fn allocation(time: &OwnTime, index: u32, lines: &[(u32, u64)]) -> Option<Finding> {
+    let profile = time.stacks.profile;
+    let method = &profile.methods[index as usize];
+    let site = method.sites.iter().filter(|it| it.kind == SiteKind::New).max_by_key(|it| it.count)?;
+    if site.count < MANY_ALLOCATIONS {
+        return None;
+    }
+    let sites = profile.methods.iter().flat_map(|it| &it.sites).filter(|it| it.kind == SiteKind::New);
+    let all = sites.map(|it| it.count).fold(0, u64::saturating_add);
+    let line_ns = lines.iter().find(|it| it.0 == site.line).map_or(0, |it| it.1);
+    let gc_ns = if is_at_least(site.count, 50, all) { jvm::gc_ns(profile) } else { 0 };
+    let cost_ns = line_ns + gc_ns;
+    if cost_ns < LEAST_NS || !is_at_least(cost_ns, PERCENT_ALLOCATING, time.running_ns) {
+        return None;
+    }
+    let gc = if gc_ns > 0 {
+        format!("; collecting garbage took {}", format_duration(gc_ns))
+    } else {
+        String::new()
+    };
+    let predicate = format!(
+        "runs new {} {}{} times, on a line that takes {}{gc}",
+        site.target.rsplit('.').next().unwrap_or_default(),
+        bound(method),
+        format_count(site.count),
+        share(time, line_ns)
+    );
+    let spot = Spot { method: index, line: site.line };
+    Some(spot.finding(profile, FindingKind::Allocation, cost_ns, &predicate, "--callers"))
+}

@@ -1,0 +1,42 @@
+//! The few things in a profile that call for a change, each as one sentence.
+
+mod exceptions;
+mod finding;
+mod hot_lines;
+mod jvm;
+mod locks;
+mod repeated_io;
+mod wording;
+
+pub use finding::{Finding, FindingKind};
+
+use crate::analysis::own::OwnTime;
+use crate::model::{Profile, Unit};
+use std::cmp::Reverse;
+
+const MOST: usize = 5;
+
+/// At most five, the dearest first. A healthy program has none, and so has a profile without times.
+pub fn findings(profile: &Profile) -> Vec<Finding> {
+    findings_in(&OwnTime::of(profile))
+}
+
+pub(crate) fn findings_in(time: &OwnTime) -> Vec<Finding> {
+    let profile = time.stacks.profile;
+    if profile.run.unit != Unit::Nanoseconds {
+        return Vec::new();
+    }
+    let mut found: Vec<Finding> = Vec::new();
+    // A method's time is explained once, by the most telling kind.
+    for finding in [repeated_io::find(time), exceptions::find(time), hot_lines::find(time)].concat() {
+        if found.iter().all(|it| it.method != finding.method) {
+            found.push(finding);
+        }
+    }
+    found.extend(locks::find(time));
+    found.extend(jvm::find(time));
+    // The JIT's work passes by itself, so it displaces nothing that the user can mend.
+    found.sort_by_key(|it| (it.kind == FindingKind::Jit, Reverse(it.cost_ns), it.method, it.line));
+    found.truncate(MOST);
+    found
+}

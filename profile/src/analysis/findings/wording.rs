@@ -1,0 +1,129 @@
+//! The parts that the sentences share.
+
+use super::{Finding, FindingKind};
+use crate::analysis::excludes::shell_quoted;
+use crate::analysis::line_stacks::LineStacks;
+use crate::analysis::lookup::shortest_name;
+use crate::analysis::own::{Charged, OwnTime, is_proxy};
+use crate::model::units::{format_duration, format_percent, plural};
+use crate::model::{Kind, Method, Profile};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+/// A line of a method. The line is 0 if it is not known.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Spot {
+    pub(super) method: u32,
+    pub(super) line: u32,
+}
+
+impl Spot {
+    pub(super) fn of(frame: crate::analysis::line_stacks::Frame) -> Self {
+        Self { method: frame.method, line: frame.line }
+    }
+
+    pub(super) fn method(self, profile: &Profile) -> &Method {
+        &profile.methods[self.method as usize]
+    }
+
+    /// `Cart.total (Cart.java:12)`
+    pub(super) fn name(self, profile: &Profile) -> String {
+        let method = self.method(profile);
+        match (self.line, &method.source_file) {
+            (0, _) => short_name(method),
+            (line, Some(file)) => format!("{} ({file}:{line})", short_name(method)),
+            (line, None) => format!("{} (line {line})", short_name(method)),
+        }
+    }
+
+    /// `predicate` continues the sentence that the spot's name opens. `question` is a flag of `report`.
+    pub(super) fn finding(
+        self,
+        profile: &Profile,
+        kind: FindingKind,
+        cost_ns: u64,
+        predicate: &str,
+        question: &str,
+    ) -> Finding {
+        Finding {
+            method: Some(self.method),
+            line: Some(self.line).filter(|&line| line > 0),
+            more: Some(format!("{question} {}", shell_quoted(&shortest_name(profile, self.method)))),
+            ..Finding::new(kind, cost_ns, format!("{} {predicate}.", self.name(profile)))
+        }
+    }
+}
+
+/// `Cart.total`
+pub(super) fn short_name(method: &Method) -> String {
+    match method.kind {
+        Kind::Package | Kind::Jvm => format!("[{}]", method.class),
+        Kind::Gc => "[GC pause]".into(),
+        _ => without_package(&format!("{}.{}", method.class, method.name)).into(),
+    }
+}
+
+/// `ArrayList.contains` for `java.util.ArrayList.contains`
+fn without_package(method: &str) -> &str {
+    method.rmatch_indices('.').nth(1).map_or(method, |(at, _)| &method[at + 1..])
+}
+
+/// What the own frame had called, as a programmer would say it.
+pub(super) fn callee_name(stacks: &LineStacks, charged: &Charged) -> Option<String> {
+    let Some(frame) = charged.callee else {
+        let inside = charged.time.state.inside.as_deref()?;
+        let joins = ["java.lang.StringConcatHelper.", "java.lang.invoke.StringConcatFactory"];
+        let is_concatenation = joins.iter().any(|it| inside.starts_with(it));
+        return Some(if is_concatenation { "string concatenation" } else { without_package(inside) }.into());
+    };
+    let method = stacks.method(frame);
+    Some(if is_proxy(&method.class) { format!("a proxy's {}", method.name) } else { short_name(method) })
+}
+
+/// `1.20 s, 18.0% of my code's time`
+pub(super) fn share(time: &OwnTime, running_ns: u64) -> String {
+    format!(
+        "{}, {} of my code's time",
+        format_duration(running_ns),
+        format_percent(running_ns, time.running_ns)
+    )
+}
+
+/// The method's calls, if they are known exactly.
+pub(super) fn exact_calls(profile: &Profile, method: &Method) -> Option<u64> {
+    Some(method.calls).filter(|&calls| calls > 0 && profile.has_calls_of(method) && !method.calls_at_least)
+}
+
+/// ` in 200 calls`, or nothing.
+pub(super) fn in_calls(profile: &Profile, method: &Method) -> String {
+    exact_calls(profile, method).map(|calls| format!(" in {}", plural(calls, "call"))).unwrap_or_default()
+}
+
+/// `at least `, where a count of a line or a site is a lower bound.
+pub(super) fn bound(method: &Method) -> &'static str {
+    if method.counts_at_least { "at least " } else { "" }
+}
+
+/// The sum for each key, the largest first.
+pub(super) fn ranked<K: Ord>(amounts: impl IntoIterator<Item = (K, u64)>) -> Vec<(K, u64)> {
+    let mut sums = BTreeMap::new();
+    amounts.into_iter().for_each(|(key, amount)| *sums.entry(key).or_insert(0) += amount);
+    let mut sums = Vec::from_iter(sums);
+    sums.sort_by_key(|&(_, sum)| Reverse(sum));
+    sums
+}
+
+pub(super) fn grouped<K: Ord, T>(items: impl IntoIterator<Item = (K, T)>) -> BTreeMap<K, Vec<T>> {
+    let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
+    items.into_iter().for_each(|(key, item)| groups.entry(key).or_default().push(item));
+    groups
+}
+
+/// The dearest callee and its running time, if that is a quarter of the samples'. It need not be more, as the JIT
+/// blurs the border between a caller and what was inlined into it.
+pub(super) fn main_callee(stacks: &LineStacks, samples: &[&Charged]) -> Option<(String, u64)> {
+    let all: u64 = samples.iter().map(|it| it.time.running_ns).sum();
+    let callees =
+        ranked(samples.iter().filter_map(|it| Some((callee_name(stacks, it)?, it.time.running_ns))));
+    callees.into_iter().next().filter(|&(_, ns)| ns >= all / 4)
+}

@@ -1,0 +1,125 @@
+//! Finds the user's packages without being told.
+
+use super::packages::{covers, looks_published, owner, package_of};
+use crate::model::{Kind, Method, Origin, Profile};
+use pprof_options::{Loader, is_jdk_class};
+use std::collections::BTreeSet;
+
+const BOOT_LOADER: &str = "org.springframework.boot.loader";
+
+/// Their `main` only builds, tests or starts somebody else's program.
+const LAUNCHERS: [&str; 27] = [
+    BOOT_LOADER,
+    "clojure",
+    "com.intellij.rt",
+    "dotty.tools",
+    "groovy.ui",
+    "io.quarkus.bootstrap",
+    "junit.textui",
+    "net.bytebuddy.agent",
+    "org.apache.catalina.startup",
+    "org.apache.felix.main",
+    "org.apache.maven",
+    "org.apache.spark",
+    "org.apache.tools.ant",
+    "org.codehaus.groovy.tools",
+    "org.codehaus.plexus.classworlds",
+    "org.eclipse.equinox.launcher",
+    "org.eclipse.jdt.internal.junit",
+    "org.eclipse.jetty.start",
+    "org.gradle",
+    "org.jboss.modules",
+    "org.jetbrains.kotlin",
+    "org.junit",
+    "org.openjdk.jmh",
+    "org.testng",
+    "scala.tools",
+    "worker.org.gradle",
+    "xsbt.boot",
+];
+
+#[derive(Default)]
+pub(super) struct Choice {
+    pub(super) packages: BTreeSet<String>,
+    pub(super) reason: &'static str,
+}
+
+/// The first rule that finds anything decides.
+pub(super) fn choose(profile: &Profile) -> Choice {
+    let rules: [fn(&Profile) -> Choice; 2] = [unpacked, around_main];
+    rules.iter().map(|rule| rule(profile)).find(|it| !it.packages.is_empty()).unwrap_or_default()
+}
+
+/// Libraries come in jars of their own, so other classes are the user's.
+fn unpacked(profile: &Profile) -> Choice {
+    let mut choice = Choice::default();
+    for origin in &profile.origins {
+        let Some(reason) = why_own(&origin.location) else { continue };
+        choice.packages.extend(origin.packages.iter().filter(|it| !covers(BOOT_LOADER, it)).cloned());
+        choice.reason = reason;
+    }
+    // A build hands the project's other modules to its tests as jars.
+    let owners: BTreeSet<String> = choice.packages.iter().map(|it| owner(it).into()).collect();
+    let built = profile.origins.iter().filter(|it| is_build_output(it)).flat_map(|it| &it.packages);
+    choice.packages.extend(built.filter(|it| owners.contains(owner(it))).cloned());
+    choice
+}
+
+fn why_own(location: &str) -> Option<&'static str> {
+    match location {
+        _ if location.contains("BOOT-INF/classes") => Some("classes from BOOT-INF/classes"),
+        _ if location.contains("WEB-INF/classes") => Some("classes from WEB-INF/classes"),
+        // Gradle keeps its compiled build scripts in directories.
+        _ if !location.starts_with("file:") || location.contains("/caches/") => None,
+        _ if location.ends_with('/') => Some("classes from directories"),
+        _ if location.ends_with(".java") || location.ends_with(".groovy") => {
+            Some("classes from a source file")
+        }
+        _ => None,
+    }
+}
+
+fn is_build_output(origin: &Origin) -> bool {
+    let directory = origin.location.rsplit_once('/').map_or("", |(directory, _)| directory);
+    directory.ends_with("/build/libs") || directory.ends_with("/target")
+}
+
+/// The packages of the main class's owner, and the rest of its jar unless that bundles libraries.
+fn around_main(profile: &Profile) -> Choice {
+    let is_program =
+        |class: &&str| !LAUNCHERS.iter().any(|it| covers(it, class)) && !is_jdk_class(class, Loader::System);
+    let started = profile.origins.iter().filter_map(|it| it.main_class.as_deref());
+    let mut mains: Vec<&str> = started.filter(is_program).collect();
+    if mains.is_empty() {
+        mains = main_classes(profile).into_iter().filter(is_program).collect();
+    }
+    let owners: BTreeSet<&str> = mains.iter().map(|class| owner(package_of(class))).collect();
+    let methods = profile.methods.iter().filter(|it| it.kind != Kind::Package && !it.class.is_empty());
+    let mut packages: BTreeSet<&str> = mains.iter().map(|class| package_of(class)).collect();
+    packages.extend(methods.map(Method::package).filter(|it| owners.contains(owner(it))));
+
+    let mut reason = "the main class's packages";
+    for jar in profile.origins.iter().filter(|it| it.main_class.as_deref().is_some_and(|it| is_program(&it)))
+    {
+        if !jar.packages.iter().any(|it| looks_published(it) && !owners.contains(owner(it))) {
+            packages.extend(jar.packages.iter().map(String::as_str));
+            reason = "classes from the main jar";
+        }
+    }
+    Choice { packages: packages.into_iter().map(String::from).collect(), reason }
+}
+
+/// A launcher's `main` may call the program's, so there can be several.
+pub(crate) fn main_classes(profile: &Profile) -> BTreeSet<&str> {
+    let launched = profile.run.command.split_whitespace().next();
+    // `lines` mode lists the methods that never ran too.
+    let ran = |it: &Method| it.calls > 0 || it.total_ns > 0 || it.total_waiting_ns > 0;
+    let is_main = |method: &&Method| is_main(method) && ran(method) || Some(&*method.class) == launched;
+    profile.methods.iter().filter(is_main).map(|it| &*it.class).collect()
+}
+
+/// An imported profile has no descriptors.
+pub(crate) fn is_main(method: &Method) -> bool {
+    let has_parameters = matches!(&*method.descriptor, "([Ljava/lang/String;)V" | "()V" | "");
+    method.name == "main" && has_parameters && !method.class.is_empty()
+}

@@ -1,0 +1,78 @@
+//! The user's own code: what `--mine` names, or what was found.
+
+use super::choice::{Choice, choose};
+use super::packages;
+use crate::model::{Kind, Method, Profile};
+use pprof_options::Pattern;
+
+/// What frameworks and the JVM put in the names of the classes that they generate beside the user's.
+const PROXY_MARKS: [&str; 16] = [
+    "$$Lambda",
+    "$Proxy",
+    "CGLIB$$",
+    "$$FastClass",
+    "ByGuice$$",
+    "$MockitoMock$",
+    "$ByteBuddy$",
+    "$HibernateProxy",
+    "$HibernateAccessOptimizer",
+    "$HibernateInstantiator",
+    "$auxiliary$",
+    "_$$_",
+    "$$_Weld",
+    "_Accessor_",
+    "_Instantiator_",
+    "_ClientProxy",
+];
+
+/// Whether the class was generated to pass calls on, and has no source.
+pub fn is_proxy(class: &str) -> bool {
+    // A person may nest a `ProxyFactory`; the JDK numbers its proxies.
+    let is_written = |rest: &str| rest.is_empty() || rest.starts_with(char::is_alphabetic);
+    PROXY_MARKS
+        .iter()
+        .any(|&mark| class.split_once(mark).is_some_and(|(_, rest)| mark != "$Proxy" || !is_written(rest)))
+}
+
+/// The patterns of `--mine`, or else the packages that the profile shows to be the user's.
+pub struct OwnCode {
+    given: Vec<Pattern>,
+    given_matches: bool,
+    found: Choice,
+}
+
+impl OwnCode {
+    pub fn of(profile: &Profile) -> Self {
+        let given: Vec<Pattern> = profile.run.mine.iter().filter_map(|it| Pattern::parse(it).ok()).collect();
+        let found = if given.is_empty() { choose(profile) } else { Choice::default() };
+        let given_matches =
+            given.iter().any(|it| profile.methods.iter().any(|m| it.matches(&m.class, &m.name)));
+        Self { given, given_matches, found }
+    }
+
+    /// True of a build tool's JVM, and of a compiler's.
+    pub fn is_empty(&self) -> bool {
+        !self.given_matches && self.found.packages.is_empty()
+    }
+
+    pub fn contains(&self, method: &Method) -> bool {
+        let is_method =
+            !matches!(method.kind, Kind::Package | Kind::Gc | Kind::Jvm) && !method.class.is_empty();
+        let is_named = || {
+            self.found.packages.contains(method.package())
+                || self.given.iter().any(|it| it.matches(&method.class, &method.name))
+        };
+        is_method && is_named() && !is_proxy(&method.class)
+    }
+
+    /// What was chosen, and why: `com.acme.shop (classes from directories; --mine changes this)`.
+    pub fn sentence(&self) -> Option<String> {
+        if !self.given.is_empty() {
+            let patterns: Vec<String> = self.given.iter().map(Pattern::to_string).collect();
+            let fault = if self.given_matches { "" } else { ", which matches no method of this profile" };
+            return Some(format!("{} (as given by --mine{fault})", patterns.join(", ")));
+        }
+        let Choice { packages, reason } = &self.found;
+        (!self.is_empty()).then(|| format!("{} ({reason}; --mine changes this)", packages::outline(packages)))
+    }
+}

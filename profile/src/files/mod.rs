@@ -1,0 +1,5 @@
+//! Loading and saving: the choice of format.
+
+pub(crate) mod format;
+pub(crate) mod load;
+pub(crate) mod save;

@@ -1,0 +1,88 @@
+//! The times of each method's lines, and of the calls that they make.
+
+use crate::analysis::weighted_stacks::weighted_stacks;
+use crate::model::{Profile, SiteKind};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Time {
+    pub running_ns: u64,
+    pub waiting_ns: u64,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Callee {
+    Method(u32),
+    /// A site's target that has no row, by its readable name.
+    Other(String),
+}
+
+#[derive(Default)]
+pub(super) struct Call {
+    /// `None` where only samples saw the call.
+    pub count: Option<u64>,
+    /// Of the callee's outermost calls, so that a method's callers add up to its total.
+    pub time: Time,
+}
+
+/// Line 0 is an unknown one.
+#[derive(Default)]
+pub(super) struct Body {
+    pub times: BTreeMap<u32, Time>,
+    pub calls: BTreeMap<(Callee, u32), Call>,
+}
+
+/// By the methods' indexes.
+pub(super) fn bodies(profile: &Profile) -> Vec<Body> {
+    let mut bodies: Vec<Body> = profile.methods.iter().map(|_| Body::default()).collect();
+    add_times(profile, &mut bodies);
+    add_sites(profile, &mut bodies);
+    add_edges(profile, &mut bodies);
+    bodies
+}
+
+fn add_times(profile: &Profile, bodies: &mut [Body]) {
+    let mut last_seen_in = vec![usize::MAX; bodies.len()];
+    for (index, stack) in weighted_stacks(profile).iter().enumerate() {
+        let add = |time: &mut Time| {
+            time.running_ns += stack.running_ns;
+            time.waiting_ns += stack.waiting_ns;
+        };
+        let frames: Vec<(u32, u32)> = stack.frames(profile).collect();
+        add(bodies[stack.method as usize].times.entry(frames[0].1).or_default());
+        last_seen_in[frames[frames.len() - 1].0 as usize] = index;
+        for pair in frames.windows(2).rev() {
+            let ((callee, _), (caller, line)) = (pair[0], pair[1]);
+            let call = bodies[caller as usize].calls.entry((Callee::Method(callee), line)).or_default();
+            if std::mem::replace(&mut last_seen_in[callee as usize], index) != index {
+                add(&mut call.time);
+            }
+        }
+    }
+}
+
+fn add_sites(profile: &Profile, bodies: &mut [Body]) {
+    let targets = profile.methods.iter().map(|it| format!("{}.{}{}", it.class, it.name, it.descriptor));
+    let indexes: FxHashMap<String, u32> = targets.zip(0..).collect();
+    for (method, body) in profile.methods.iter().zip(bodies) {
+        for site in method.sites.iter().filter(|it| it.kind == SiteKind::Call && it.count > 0) {
+            let callee = indexes.get(&site.target).copied();
+            let callee = callee.map_or_else(|| Callee::Other(site.readable_target()), Callee::Method);
+            let line = if site.file.is_none() { site.line } else { 0 };
+            *body.calls.entry((callee, line)).or_default().count.get_or_insert(0) += site.count;
+        }
+    }
+}
+
+/// An edge's calls are not known by line. Each line that a sample saw made one, and the rest have no line.
+fn add_edges(profile: &Profile, bodies: &mut [Body]) {
+    for edge in &profile.edges {
+        let (Some(caller), Some(count)) = (edge.caller, edge.calls) else { continue };
+        let (calls, callee) = (&mut bodies[caller as usize].calls, Callee::Method(edge.callee));
+        let on_lines = calls.range((callee.clone(), 1)..=(callee.clone(), u32::MAX)).count() as u64;
+        if count > on_lines {
+            calls.entry((callee, 0)).or_default().count = Some(count - on_lines);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Callgrind's format, for KCachegrind and `callgrind_annotate`.
+
+mod calls;
+
+use crate::analysis::source::Sources;
+use crate::analysis::view::View;
+use crate::formats::measure::{Measure, counts};
+use crate::model::names::{readable_names, terminal_safe};
+use crate::model::{Interner, Method, Profile};
+use calls::{Body, Callee, Time};
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+/// The format's name for a file that is not known.
+const NO_FILE: &str = "???";
+
+pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::Result<()> {
+    let sources = Sources::new(profile, &view.sources);
+    let mut measures = Measure::all_of(profile);
+    // Viewers sort by the first.
+    measures.reverse();
+    write_header(profile, &measures, out)?;
+    let mut writer = Writer {
+        names: readable_names(&profile.methods),
+        paths: profile.methods.iter().map(|method| sources.path(method, &None)).collect(),
+        sources,
+        measures,
+        files: Interner::default(),
+        functions: Interner::default(),
+        out,
+    };
+    for (index, body) in calls::bodies(profile).iter().enumerate() {
+        writer.write_method(index, &profile.methods[index], body)?;
+    }
+    Ok(())
+}
+
+fn write_header(profile: &Profile, measures: &[Measure], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "# callgrind format\nversion: 1\ncreator: pprof-jvm")?;
+    writeln!(out, "cmd: {}", terminal_safe(&profile.run.command))?;
+    writeln!(out, "desc: Calls: 1x may stand for a number that was not recorded")?;
+    if profile.methods.iter().any(|it| it.calls_at_least || it.counts_at_least) {
+        writeln!(out, "desc: Counts: some are lower bounds, which the text profile marks")?;
+    }
+    let events = measures.iter().map(|measure| match measure.name_and_unit(profile.run.unit) {
+        (name, "nanoseconds") => format!("{name}_ns"),
+        (name, _) => name.into(),
+    });
+    writeln!(out, "positions: line\nevents: {}", events.collect::<Vec<_>>().join(" "))
+}
+
+struct Writer<'a> {
+    sources: Sources,
+    measures: Vec<Measure>,
+    /// Of each method.
+    names: Vec<String>,
+    paths: Vec<Option<String>>,
+    files: Interner<String>,
+    functions: Interner<String>,
+    out: &'a mut dyn Write,
+}
+
+impl Writer<'_> {
+    fn write_method(&mut self, index: usize, method: &Method, body: &Body) -> io::Result<()> {
+        let mut lines: BTreeMap<_, Vec<u64>> =
+            body.times.iter().map(|(&line, &time)| ((&None, line), self.costs(time))).collect();
+        for it in counts(method) {
+            if let Some(column) = self.measures.iter().position(|&measure| measure == it.measure) {
+                let costs = lines.entry((it.file, it.line)).or_insert_with(|| self.costs(Time::default()));
+                costs[column] += it.count;
+            }
+        }
+        if lines.is_empty() && body.calls.is_empty() {
+            return Ok(());
+        }
+        writeln!(self.out)?;
+        self.write_file("fl", self.paths[index].clone())?;
+        self.write_function("fn", self.names[index].clone())?;
+        for ((callee, line), call) in &body.calls {
+            let (path, name) = match callee {
+                Callee::Method(at) => (self.paths[*at as usize].clone(), self.names[*at as usize].clone()),
+                Callee::Other(name) => (None, name.clone()),
+            };
+            self.write_file("cfi", path)?;
+            self.write_function("cfn", name)?;
+            // Readers take the time of a call that has no count for the caller's own.
+            writeln!(self.out, "calls={} 0", call.count.unwrap_or(1))?;
+            self.write_costs(*line, &self.costs(call.time))?;
+        }
+        let mut current_file = &None;
+        for ((file, line), costs) in lines {
+            if std::mem::replace(&mut current_file, file) != file {
+                self.write_file("fi", self.sources.path(method, file))?;
+            }
+            self.write_costs(line, &costs)?;
+        }
+        Ok(())
+    }
+
+    fn costs(&self, time: Time) -> Vec<u64> {
+        let cost = |measure: &Measure| match measure {
+            Measure::Running => time.running_ns,
+            Measure::Waiting => time.waiting_ns,
+            _ => 0,
+        };
+        self.measures.iter().map(cost).collect()
+    }
+
+    fn write_costs(&mut self, line: u32, costs: &[u64]) -> io::Result<()> {
+        write!(self.out, "{line}")?;
+        costs.iter().try_for_each(|cost| write!(self.out, " {cost}"))?;
+        writeln!(self.out)
+    }
+
+    fn write_file(&mut self, key: &str, path: Option<String>) -> io::Result<()> {
+        write_name(key, path.unwrap_or_else(|| NO_FILE.into()), &mut self.files, self.out)
+    }
+
+    fn write_function(&mut self, key: &str, name: String) -> io::Result<()> {
+        write_name(key, name, &mut self.functions, self.out)
+    }
+}
+
+/// A name is spelled out once, with a number that stands for it afterwards.
+fn write_name(key: &str, name: String, known: &mut Interner<String>, out: &mut dyn Write) -> io::Result<()> {
+    let count = known.values().len();
+    let index = known.intern(name) as usize;
+    write!(out, "{key}=({})", index + 1)?;
+    match known.values()[index].trim() {
+        _ if index < count => writeln!(out),
+        "" => writeln!(out, " [unnamed]"),
+        name => writeln!(out, " {}", terminal_safe(name)),
+    }
+}

@@ -1,0 +1,54 @@
+//! The stored profile.
+
+mod census;
+
+use crate::model::{Profile, VERSION};
+use flate2::{Compression, write::GzEncoder};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use std::io::{self, BufWriter, Write};
+
+pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = BufWriter::new(out);
+    serde_json::to_writer(&mut out, profile)?;
+    out.write_all(b"\n")?;
+    out.flush()
+}
+
+pub(crate) fn write_gzipped(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let mut encoder = GzEncoder::new(out, Compression::default());
+    write(profile, &mut encoder)?;
+    encoder.try_finish()
+}
+
+/// What tells our JSON from anyone else's.
+#[derive(Deserialize)]
+struct Signature {
+    version: Option<f64>,
+    methods: Option<IgnoredAny>,
+}
+
+pub(crate) fn read(text: &str) -> Result<Profile, String> {
+    census::check(text)?;
+    let parsed = serde_json::from_str::<Profile>(text);
+    if !parsed.as_ref().is_ok_and(|profile| profile.version == VERSION && !profile.methods.is_empty()) {
+        check_signature(text)?;
+    }
+    parsed.map_err(|error| format!("the profile is damaged: {error}"))
+}
+
+fn check_signature(text: &str) -> Result<(), String> {
+    const FOREIGN: &str = "it is JSON, but not a pprof-jvm profile, which has a \"version\" and \"methods\"";
+    match serde_json::from_str(text) {
+        Ok(Signature { version: Some(version), methods: Some(_) }) if version == f64::from(VERSION) => Ok(()),
+        Ok(Signature { version: Some(version), .. }) if version > f64::from(VERSION) => Err(format!(
+            "it is version {version}, and this release reads version {VERSION}; if it is a profile, use a newer pprof-jvm"
+        )),
+        Ok(_) => Err(FOREIGN.into()),
+        Err(error) if error.is_data() => Err(FOREIGN.into()),
+        Err(error) if error.is_eof() || text.ends_with(['.', '-']) => {
+            Err("it is truncated: the JSON stops before its end".into())
+        }
+        Err(error) => Err(format!("it is not valid JSON: {error}")),
+    }
+}

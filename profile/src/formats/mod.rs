@@ -1,0 +1,14 @@
+//! What programs read and write.
+
+pub(crate) mod callgrind;
+pub(crate) mod collapsed;
+pub(crate) mod counts;
+pub(crate) mod csv;
+pub(crate) mod import;
+pub(crate) mod json;
+pub(crate) mod lcov;
+pub(crate) mod measure;
+pub(crate) mod perfetto;
+pub(crate) mod pprof;
+pub(crate) mod ticks;
+pub(crate) mod trace_log;

@@ -1,0 +1,112 @@
+//! The format of Go's pprof: a gzipped `perftools.profiles.Profile` message.
+
+mod proto;
+
+use crate::analysis::source::Sources;
+use crate::analysis::view::View;
+use crate::analysis::weighted_stacks::weighted_stacks;
+use crate::formats::measure::{Measure, counts};
+use crate::model::names::{readable_names, terminal_safe};
+use crate::model::{Interner, Profile};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use prost::Message;
+use proto::{Function, Label, Line, Location, Mapping, Root, Sample, ValueType};
+use std::io::{self, BufWriter, Write};
+
+/// Times go by stack and counts by method or line, since nothing is counted by stack.
+pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::Result<()> {
+    let measures = Measure::all_of(profile);
+    let mut tables = Tables::new();
+    let key = tables.string("thread");
+    let labels: Vec<_> =
+        profile.threads.iter().map(|it| Label { key, text: tables.string(&it.name) }).collect();
+    let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
+
+    // Joined messages read as one, so the samples need not all be in memory.
+    let mut write_sample = |location_ids, label, figures: &[(Measure, u64)]| {
+        let value = |measure: &Measure| figures.iter().find(|it| it.0 == *measure).map_or(0, |it| it.1);
+        let values: Vec<u64> = measures.iter().map(value).collect();
+        if values.iter().all(|&value| value == 0) {
+            return Ok(());
+        }
+        let samples = vec![Sample { location_ids, values, label }];
+        out.write_all(&Root { samples, ..Root::default() }.encode_to_vec())
+    };
+    for stack in weighted_stacks(profile) {
+        write_sample(
+            stack.frames(profile).map(|(method, line)| tables.location(method, &None, line)).collect(),
+            stack.thread.map(|thread| labels[thread as usize]),
+            &[(Measure::Waiting, stack.waiting_ns), (Measure::Running, stack.running_ns)],
+        )?;
+    }
+    for (method, index) in profile.methods.iter().zip(0..) {
+        for it in counts(method) {
+            write_sample(vec![tables.location(index, it.file, it.line)], None, &[(it.measure, it.count)])?;
+        }
+    }
+    let root = tables.into_root(profile, &measures, &Sources::new(profile, &view.sources));
+    out.write_all(&root.encode_to_vec())?;
+    out.into_inner()?.finish().map(drop)
+}
+
+/// What samples refer to.
+struct Tables<'a> {
+    strings: Interner<String>,
+    /// A method, and the file that some of its code was inlined from.
+    functions: Interner<(u32, &'a Option<String>)>,
+    /// A function and a line.
+    locations: Interner<(u32, u32)>,
+}
+
+/// Id 0 is reserved.
+fn id(index: u32) -> u64 {
+    u64::from(index) + 1
+}
+
+impl<'a> Tables<'a> {
+    fn new() -> Self {
+        let mut strings = Interner::default();
+        strings.intern(String::new());
+        Self { strings, functions: Interner::default(), locations: Interner::default() }
+    }
+
+    /// pprof prints these to a terminal as they are.
+    fn string(&mut self, text: &str) -> u64 {
+        self.strings.intern(terminal_safe(text).into_owned()).into()
+    }
+
+    fn location(&mut self, method: u32, file: &'a Option<String>, line: u32) -> u64 {
+        id(self.locations.intern((self.functions.intern((method, file)), line)))
+    }
+
+    /// Everything but the samples.
+    fn into_root(mut self, profile: &Profile, measures: &[Measure], sources: &Sources) -> Root {
+        let run = &profile.run;
+        let mut root = Root::default();
+        for (name, unit) in measures.iter().map(|measure| measure.name_and_unit(run.unit)) {
+            root.sample_types.push(ValueType { name: self.string(name), unit: self.string(unit) });
+        }
+        root.period_type = root.sample_types.last().copied();
+        root.period = run.interval_ns;
+        root.time_nanos = run.started_unix_ms.saturating_mul(1_000_000);
+        root.duration_nanos = run.duration_ns;
+        // Without this, pprof looks for a binary to take the names from.
+        root.mapping =
+            Some(Mapping { id: 1, has_functions: true, has_filenames: true, has_line_numbers: true });
+        let names = readable_names(&profile.methods);
+        for (&(method, file), index) in std::mem::take(&mut self.functions).values().iter().zip(0..) {
+            let path = sources.path(&profile.methods[method as usize], file).unwrap_or_default();
+            let (name, filename) = (self.string(&names[method as usize]), self.string(&path));
+            root.functions.push(Function { id: id(index), name, filename });
+        }
+        for (&(function, line), index) in self.locations.values().iter().zip(0..) {
+            let line = Some(Line { function_id: id(function), line: line.into() });
+            root.locations.push(Location { id: id(index), mapping_id: 1, line });
+        }
+        let comments = [&run.command, &run.jvm].into_iter().chain(&profile.notes).filter(|it| !it.is_empty());
+        root.comments = comments.map(|text| self.string(text)).collect();
+        root.strings = self.strings.into_values();
+        root
+    }
+}

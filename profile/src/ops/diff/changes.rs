@@ -1,0 +1,222 @@
+//! Each method that changed, with the reason that its figures give.
+
+use super::rows::{Figures, Row};
+
+/// A measured time that changed by less is taken to be the same, and so is the cost of a call.
+const LEAST_CHANGE: f64 = 0.05;
+/// Of the whole run's time. Measured times have no samples to say what is noise.
+const LEAST_MEASURED_SHARE: f64 = 0.001;
+
+/// A pair is before and after. A figure is `None` unless both profiles have it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    pub name: String,
+    /// Indexes into each profile's methods: none where it did not run, and several for renumbered lambdas.
+    pub methods: [Vec<u32>; 2],
+    pub calls: Option<[u64; 2]>,
+    pub bytecodes: Option<[u64; 2]>,
+    pub self_ns: Option<[u64; 2]>,
+    pub total_ns: Option<[u64; 2]>,
+    /// In the method itself.
+    pub waiting_ns: Option<[u64; 2]>,
+    pub self_samples: Option<[u64; 2]>,
+    pub total_samples: Option<[u64; 2]>,
+    pub trend: Trend,
+    /// `more calls (×4.0)`, `dearer calls (×1.5)`, `time moved in from its callees`
+    pub cause: String,
+    /// The verdict rests on a time of fewer than [`crate::model::FEW_SAMPLES`] samples.
+    pub is_thin: bool,
+    /// Orders the changes of one trend. A method's own time counts first, so a cause comes before its callers.
+    pub(super) size: [u64; 4],
+}
+
+/// In the order in which they are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trend {
+    Regressed,
+    Appeared,
+    /// Between the method and its callees, as when the JIT inlines differently.
+    Moved,
+    Improved,
+    Vanished,
+}
+
+/// What the two profiles let be compared.
+pub(super) struct Basis {
+    pub(super) calls: bool,
+    pub(super) times: bool,
+    pub(super) is_sampled: bool,
+    /// The running time of the longer run.
+    pub(super) running_ns: u64,
+    pub(super) interval_ns: u64,
+}
+
+/// The figure that shows best what a method costs.
+struct Cost {
+    pair: [u64; 2],
+    is_exact: bool,
+    is_thin: bool,
+    /// The words for less and for more of it in each call, and in all where calls are not known.
+    each: [&'static str; 2],
+    in_all: [&'static str; 2],
+}
+
+impl Change {
+    pub(super) fn of(row: &Row, basis: &Basis) -> Option<Self> {
+        let present = || row.sides.iter().flatten();
+        let timed = |figure: fn(Figures) -> u64| basis.times.then(|| row.pair(figure));
+        let sampled = |figure| timed(figure).filter(|_| basis.is_sampled);
+        let mut change = Self {
+            name: row.name.clone(),
+            methods: row.methods.clone(),
+            calls: (basis.calls && present().all(|it| it.is_counted)).then(|| row.calls()),
+            bytecodes: present()
+                .all(|it| it.bytecodes.is_some())
+                .then(|| row.pair(|it| it.bytecodes.unwrap_or(0))),
+            self_ns: timed(|it| it.self_ns),
+            total_ns: timed(|it| it.total_ns),
+            waiting_ns: timed(|it| it.waiting_ns),
+            self_samples: sampled(|it| it.self_samples),
+            total_samples: sampled(|it| it.total_samples),
+            trend: Trend::Moved,
+            cause: String::new(),
+            is_thin: false,
+            size: [0; 4],
+        };
+        let own = change.self_ns.filter(|&pair| basis.is_real(pair, change.self_samples));
+        let total = change.total_ns.filter(|&pair| basis.is_real(pair, change.total_samples));
+        let waiting = change.waiting_ns.filter(|&pair| basis.is_real_wait(pair));
+        let size = |pair: Option<[u64; 2]>| pair.map_or(0, |[before, after]| before.abs_diff(after));
+        change.size = [size(own) + size(waiting), size(change.bytecodes), size(change.calls), size(total)];
+
+        // A sampled frame that one run missed is no news, unless its time is.
+        let is_counted = basis.calls && present().all(|it| it.has_probes);
+        if present().count() == 1 && (is_counted || change.size != [0; 4]) {
+            change.trend = if row.sides[0].is_none() { Trend::Appeared } else { Trend::Vanished };
+            change.is_thin = !is_counted && is_thin(change.total_samples);
+            return Some(change);
+        }
+        if change.size == [0; 4] {
+            return None;
+        }
+        change.explain(own, total);
+        waiting.into_iter().for_each(|pair| change.add_waiting(pair, size(own.or(total))));
+        Some(change)
+    }
+
+    /// `own` and `total` are the times that changed by more than chance.
+    fn explain(&mut self, own: Option<[u64; 2]>, total: Option<[u64; 2]>) {
+        let calls = self.calls.filter(|calls| !calls.contains(&0));
+        let calls_ratio = calls.map_or(1.0, ratio);
+        let is_same_work = is_same(calls_ratio) && self.bytecodes.is_none_or(|it| is_same(ratio(it)));
+        if let Some((own, total)) = own.zip(self.total_ns).filter(|_| is_same_work) {
+            let (own_change, total_change) = (difference(own), difference(total));
+            if total_change.abs() <= own_change.abs() / 2.0 {
+                let cause = if own_change > 0.0 {
+                    "time moved in from its callees"
+                } else {
+                    "time moved out to its callees"
+                };
+                (self.cause, self.is_thin) = (cause.into(), is_thin(self.self_samples));
+                return;
+            }
+        }
+
+        let mut causes = Vec::new();
+        let mut growth = self.calls.map_or(0.0, difference);
+        if growth != 0.0 {
+            causes.push(with_ratio(["fewer calls", "more calls"], self.calls.map_or(1.0, ratio)));
+        }
+        if let Some(cost) = self.cost(own, total) {
+            let each = ratio(cost.pair) / calls_ratio;
+            // Times are rough, so a call's must change by more when the calls did too.
+            let is_explained = match cost.is_exact {
+                true => is_same(each) && !causes.is_empty(),
+                false => !is_same(calls_ratio) && (0.67..1.5).contains(&each),
+            };
+            if !is_explained {
+                causes.push(with_ratio(if calls.is_some() { cost.each } else { cost.in_all }, each));
+                self.is_thin = cost.is_thin;
+            }
+            growth = difference(cost.pair);
+        }
+        self.trend = if growth > 0.0 { Trend::Regressed } else { Trend::Improved };
+        self.cause = causes.join(", ");
+    }
+
+    fn add_waiting(&mut self, pair: [u64; 2], running_change: u64) {
+        let cause = with_ratio(["less waiting", "more waiting"], ratio(pair));
+        self.cause = if self.cause.is_empty() { cause } else { format!("{}, {cause}", self.cause) };
+        if pair[0].abs_diff(pair[1]) > running_change {
+            self.trend = if pair[1] > pair[0] { Trend::Regressed } else { Trend::Improved };
+        }
+    }
+
+    /// Bytecodes are exact but miss the JDK's work, so a time that went further is believed over them.
+    fn cost(&self, own: Option<[u64; 2]>, total: Option<[u64; 2]>) -> Option<Cost> {
+        let (each, in_all) = (["cheaper calls", "dearer calls"], ["less time", "more time"]);
+        let time = |pair, samples| Cost { pair, is_exact: false, is_thin: is_thin(samples), each, in_all };
+        let work = self.bytecodes.filter(|[before, after]| before != after);
+        let reach = |pair| ratio(pair).ln().abs();
+        match (work, own) {
+            (Some(pair), _) if own.is_none_or(|own| reach(own) < reach(pair) + 1.0) => {
+                Some(Cost { pair, is_exact: true, is_thin: false, each, in_all: ["less work", "more work"] })
+            }
+            (_, Some(own)) => {
+                Some(total.map_or(time(own, self.self_samples), |it| time(it, self.total_samples)))
+            }
+            (_, None) => total.map(|pair| Cost {
+                each: ["cheaper callees", "dearer callees"],
+                in_all: ["less time in its callees", "more time in its callees"],
+                ..time(pair, self.total_samples)
+            }),
+        }
+    }
+}
+
+impl Basis {
+    /// Sample counts vary like a Poisson variable's. Three standard deviations, as there are many rows.
+    fn is_real(&self, times: [u64; 2], samples: Option<[u64; 2]>) -> bool {
+        let noise = match samples {
+            None => self.running_ns as f64 * LEAST_MEASURED_SHARE,
+            Some(samples) => {
+                let variance = |side: usize| (times[side] as f64).powi(2) / samples[side].max(1) as f64;
+                3.0 * (variance(0) + variance(1)).sqrt()
+            }
+        };
+        difference(times).abs() > noise && !is_same(ratio(times))
+    }
+
+    /// Waiting is sampled in every mode.
+    fn is_real_wait(&self, times: [u64; 2]) -> bool {
+        self.is_real(times, Some(times.map(|ns| ns / self.interval_ns.max(1))))
+    }
+}
+
+fn is_thin(samples: Option<[u64; 2]>) -> bool {
+    samples.is_some_and(|samples| samples.iter().any(|it| (1..crate::model::FEW_SAMPLES).contains(it)))
+}
+
+fn difference([before, after]: [u64; 2]) -> f64 {
+    (i128::from(after) - i128::from(before)) as f64
+}
+
+fn ratio([before, after]: [u64; 2]) -> f64 {
+    if before == after { 1.0 } else { after as f64 / before as f64 }
+}
+
+fn is_same(ratio: f64) -> bool {
+    (ratio - 1.0).abs() < LEAST_CHANGE
+}
+
+/// `more calls (+12.0%)`, `more calls (×4.00)`
+fn with_ratio([less, more]: [&str; 2], ratio: f64) -> String {
+    let (words, percent) = (if ratio < 1.0 { less } else { more }, (ratio - 1.0) * 100.0);
+    match ratio {
+        0.0 | f64::INFINITY => words.into(),
+        2.0.. => format!("{words} (×{})", crate::model::units::three_digits(ratio)),
+        _ if percent.abs() < 0.05 || percent < -99.95 => words.into(),
+        _ => format!("{words} ({percent:+.1}%)"),
+    }
+}

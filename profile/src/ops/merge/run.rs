@@ -1,0 +1,120 @@
+//! What several recordings have in common, and where they differ.
+
+use crate::model::{Mode, Profile, Run, Unit};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+
+const AND_OTHERS: &str = " (and others)";
+
+pub(super) struct Runs {
+    run: Run,
+    pub(super) modes: FxHashSet<Mode>,
+    filters_differ: bool,
+    /// Sums whose averages become the interval and the probe cost.
+    sampled_ns: f64,
+    probes_ns: f64,
+    calls: f64,
+}
+
+impl Runs {
+    pub(super) fn new(profile: &Profile) -> Self {
+        let run = Run { duration_ns: 0, samples: 0, unwalked_samples: 0, merged: 0, ..profile.run.clone() };
+        let mut runs = Self {
+            run,
+            modes: FxHashSet::default(),
+            filters_differ: false,
+            sampled_ns: 0.0,
+            probes_ns: 0.0,
+            calls: 0.0,
+        };
+        runs.add_figures(profile);
+        runs
+    }
+
+    pub(super) fn add(&mut self, profile: &Profile) -> Result<(), String> {
+        let (sum, next) = (&mut self.run, &profile.run);
+        if (&sum.imported_from, sum.unit) != (&next.imported_from, next.unit) {
+            return Err(format!(
+                "it holds {}, but the profiles before it hold {}",
+                contents(next),
+                contents(sum)
+            ));
+        }
+        let mode = sum.mode.in_common_with(next.mode).ok_or_else(|| {
+            let (mode, earlier) = (next.mode.name(), sum.mode.name());
+            format!("its mode, {mode}, records nothing that {earlier} mode does; merge each mode by itself")
+        })?;
+        keep_first(&mut sum.command, &next.command);
+        keep_first(&mut sum.jvm, &next.jvm);
+        keep_first(&mut sum.options, &next.options);
+        for (common, patterns) in [(&mut sum.include, &next.include), (&mut sum.exclude, &next.exclude)] {
+            self.filters_differ |= BTreeSet::from_iter(&*common) != BTreeSet::from_iter(patterns);
+            common.retain(|it| patterns.contains(it));
+        }
+        sum.pid = 0;
+        sum.mode = mode;
+        sum.no_call_counts |= next.no_call_counts || !mode.records_calls();
+        sum.started_unix_ms = sum.started_unix_ms.min(next.started_unix_ms);
+        sum.edge_times_estimated |= next.edge_times_estimated;
+        sum.clock.take_if(|clock| Some(&*clock) != next.clock.as_ref());
+        self.add_figures(profile);
+        Ok(())
+    }
+
+    fn add_figures(&mut self, profile: &Profile) {
+        let (sum, next) = (&mut self.run, &profile.run);
+        sum.duration_ns = sum.duration_ns.saturating_add(next.duration_ns);
+        sum.samples = sum.samples.saturating_add(next.samples);
+        sum.unwalked_samples = sum.unwalked_samples.saturating_add(next.unwalked_samples);
+        sum.merged = sum.merged.saturating_add(next.merged.max(1));
+        self.modes.insert(next.mode);
+        self.sampled_ns += next.samples as f64 * next.interval_ns as f64;
+        self.calls += profile.total_calls() as f64;
+        self.probes_ns += profile.total_calls() as f64 * next.probe_cost_ns.unwrap_or(0.0);
+    }
+
+    /// The run, and notes on the differences.
+    pub(super) fn finish(self) -> (Run, Vec<String>) {
+        let mut run = self.run;
+        if run.samples > 0 {
+            run.interval_ns = (self.sampled_ns / run.samples as f64).round() as u64;
+        }
+        if self.calls > 0.0 {
+            run.probe_cost_ns = run.probe_cost_ns.map(|_| self.probes_ns / self.calls);
+        }
+        let mut notes = Vec::new();
+        if self.modes.len() > 1 {
+            let modes = Mode::ALL.into_iter().filter(|mode| self.modes.contains(mode));
+            let modes = modes.map(Mode::name).collect::<Vec<_>>().join(", ");
+            let least = run.mode.name();
+            notes.push(format!(
+                "The profiles had different modes ({modes}): only what {least} mode has is kept."
+            ));
+        }
+        if self.filters_differ {
+            notes.push(
+                "The profiles had different filters: a method's figures cover only those that probed it."
+                    .into(),
+            );
+        }
+        (run, notes)
+    }
+}
+
+fn keep_first(first: &mut String, next: &str) {
+    if first != next && !first.is_empty() && !first.ends_with(AND_OTHERS) {
+        first.push_str(AND_OTHERS);
+    }
+}
+
+fn contents(run: &Run) -> String {
+    let unit = match run.unit {
+        Unit::Nanoseconds => "nanoseconds",
+        Unit::Ticks => "ticks",
+        Unit::Samples => "samples",
+    };
+    format!(
+        "{unit} from {}",
+        crate::model::names::terminal_safe(run.imported_from.as_deref().unwrap_or("pprof-jvm"))
+    )
+}

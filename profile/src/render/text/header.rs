@@ -1,0 +1,108 @@
+//! What was run, and how much was recorded.
+
+use crate::model::names::terminal_safe;
+use crate::model::units::{format_count, format_duration, format_nanoseconds, format_percent, plural};
+use crate::model::{Method, Mode, Profile, Run, Unit};
+use std::io::{self, Write};
+
+pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    facts(profile).iter().try_for_each(|(label, value)| writeln!(out, "{label:<10}{}", terminal_safe(value)))
+}
+
+/// Labels and values, of which none is empty.
+pub(crate) fn facts(profile: &Profile) -> Vec<(&'static str, String)> {
+    let run = &profile.run;
+    let recorded = run.imported_from.is_none();
+    let threads = profile.threads.iter().map(|it| it.count.max(1)).fold(0, u64::saturating_add);
+    let lines = [
+        ("Command", Some(run.command.clone())),
+        ("JVM", Some(if run.pid == 0 { run.jvm.clone() } else { format!("{}, pid {}", run.jvm, run.pid) })),
+        ("Source", run.imported_from.clone()),
+        (
+            "Merged",
+            (run.merged > 1).then(|| format!("{}; figures are their sums", plural(run.merged, "profile"))),
+        ),
+        ("Left out", super::jvms::left_out(profile)),
+        ("Mode", recorded.then(|| mode(run))),
+        ("Filters", recorded.then(|| filters(run))),
+        ("My code", super::opening::own_code(profile)),
+        ("Options", Some(run.options.clone())),
+        ("Duration", (run.duration_ns > 0).then(|| format_duration(run.duration_ns))),
+        ("Threads", recorded.then(|| format_count(threads))),
+        ("Calls", profile.has_calls().then(|| calls(profile)).or(recorded.then(|| "not recorded".into()))),
+        ("Bytecodes", run.mode.records_lines().then(|| bytecodes(profile))),
+        ("Samples", (run.samples > 0 || recorded && profile.is_sampled()).then(|| samples(run))),
+        ("Time", profile.has_times().then(|| time(profile))),
+        ("Idle", Some(profile.idle_ns()).filter(|&ns| ns > 0).map(idle)),
+        (
+            "Probes",
+            run.probe_cost_ns
+                .map(|ns| format!("{} a call, subtracted from the times", format_nanoseconds(ns))),
+        ),
+    ];
+    lines.into_iter().filter_map(|(label, value)| Some((label, value.filter(|it| !it.is_empty())?))).collect()
+}
+
+fn mode(run: &Run) -> String {
+    let meaning = match (run.mode, &run.clock) {
+        (Mode::Sample, _) => "times are sampled; calls are not recorded".into(),
+        (Mode::Lines, _) => "calls and lines are counted exactly; times are sampled".into(),
+        (Mode::Count, _) => "calls are exact; no time was recorded".into(),
+        (Mode::Time, _) => "calls are exact; times are sampled".into(),
+        (Mode::Graph, _) => "calls are exact, for each caller too; times are sampled".into(),
+        (Mode::Exact, None) => "calls are exact; each is timed".into(),
+        (Mode::Exact, Some(clock)) => format!("calls are exact; each is timed (clock: {clock})"),
+    };
+    format!("{}: {meaning}", run.mode.name())
+}
+
+pub(crate) fn filters(run: &Run) -> String {
+    let lists = [("include", &run.include), ("exclude", &run.exclude)];
+    let given: Vec<String> = lists
+        .iter()
+        .filter(|(_, it)| !it.is_empty())
+        .map(|(key, it)| format!("{key}={}", it.join(":")))
+        .collect();
+    if given.is_empty() { "none given".into() } else { given.join(",") }
+}
+
+pub(super) fn calls(profile: &Profile) -> String {
+    let called = profile.methods.iter().filter(|it| it.calls > 0).count() as u64;
+    let bound = if profile.methods.iter().any(|it| it.calls_at_least) { "at least " } else { "" };
+    format!("{bound}{} of {}", plural(profile.total_calls(), "call"), plural(called, "method"))
+}
+
+fn samples(run: &Run) -> String {
+    let mut text = format_count(run.samples);
+    if run.interval_ns > 0 {
+        text += &format!(", at intervals of {}", format_duration(run.interval_ns));
+    }
+    if run.unwalked_samples > 0 {
+        let share = format_percent(run.unwalked_samples, run.samples);
+        text += &format!("; {} ({share}) could not be walked", plural(run.unwalked_samples, "stack"));
+    }
+    text
+}
+
+fn bytecodes(profile: &Profile) -> String {
+    let is_partial = |it: &Method| it.counts_at_least || it.bytecodes.is_none() && it.calls > 0;
+    let bound = if profile.methods.iter().any(is_partial) { "at least " } else { "" };
+    format!("{bound}{} executed", format_count(profile.methods.iter().filter_map(|it| it.bytecodes).sum()))
+}
+
+fn idle(ns: u64) -> String {
+    format!("{} waiting for work, which only report --idle counts", format_duration(ns))
+}
+
+pub(super) fn time(profile: &Profile) -> String {
+    let spell = |time| match profile.run.unit {
+        Unit::Nanoseconds => format_duration(time),
+        Unit::Ticks => plural(time, "tick"),
+        Unit::Samples => plural(time, "sample"),
+    };
+    match profile.waiting_ns() {
+        0 if profile.run.imported_from.is_some() => spell(profile.running_ns()),
+        0 => format!("{} running", spell(profile.running_ns())),
+        waiting => format!("{} running, {} waiting", spell(profile.running_ns()), spell(waiting)),
+    }
+}

@@ -1,0 +1,128 @@
+//! The flat profile.
+
+mod annotated;
+mod code;
+mod findings;
+mod header;
+mod jvms;
+mod marks;
+mod methods;
+mod my_code;
+mod opening;
+mod scopes;
+mod sections;
+pub(crate) mod table;
+mod waiting;
+
+pub use annotated::write_annotated;
+pub(crate) use header::facts;
+pub(crate) use header::filters;
+pub(crate) use marks::{calls, rough_mark};
+pub(crate) use methods::hottest_first;
+
+use crate::analysis::excludes::suggest_excludes;
+use crate::model::names::{readable_names, terminal_safe};
+use crate::model::units::plural;
+use crate::model::{Profile, Unit};
+use std::io::{self, BufWriter, Write};
+
+const MY_CODE_ROWS: usize = 15;
+
+pub(crate) const TITLE: &str = "pprof-jvm profile";
+
+pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let out = &mut BufWriter::new(out);
+    writeln!(out, "{TITLE}\n")?;
+    header::write(profile, out)?;
+    if !profile.notes.is_empty() || profile.methods.is_empty() {
+        writeln!(out)?;
+    }
+    write_notes(profile, out)?;
+    scopes::write(profile, usize::MAX, out)?;
+
+    let names = readable_names(&profile.methods);
+    opening::write(profile, &names, MY_CODE_ROWS, out)?;
+    let rows = shown_methods(profile, &names);
+    if !rows.is_empty() {
+        let order = match profile.run.unit {
+            _ if !profile.has_times() => "calls",
+            Unit::Nanoseconds => "self time",
+            Unit::Ticks => "self time, in ticks",
+            Unit::Samples => "self time, in samples",
+        };
+        writeln!(out, "\nMethods, by {order}")?;
+        let table = methods::table(profile, &names, &rows, false);
+        methods::write_key(profile, &table, &rows, out)?;
+        writeln!(out)?;
+        table.write(out)?;
+    }
+    code::write(profile, &names, out)?;
+    waiting::write(profile, &names, out)?;
+    sections::packages(profile, out)?;
+    sections::threads(profile, out)?;
+    sections::gc_pauses(profile, out)?;
+    jvms::write(profile, out)?;
+    sections::skipped(profile, out)?;
+    sections::excludes(profile, out)?;
+    out.flush()
+}
+
+/// The totals, the first `rows` methods, the notes and the suggested excludes, for a terminal. Every line ends
+/// with a newline.
+pub fn summary(profile: &Profile, rows: usize) -> String {
+    let mut text = Vec::new();
+    write_summary(profile, rows, &mut text).expect("writing to memory cannot fail");
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+fn write_summary(profile: &Profile, rows: usize, out: &mut dyn Write) -> io::Result<()> {
+    let names = readable_names(&profile.methods);
+    let mut order = shown_methods(profile, &names);
+    order.truncate(rows);
+    if !order.is_empty() {
+        let calls = profile.has_calls().then(|| header::calls(profile));
+        let time = profile.has_times().then(|| header::time(profile));
+        writeln!(out, "{}", calls.into_iter().chain(time).collect::<Vec<_>>().join("; "))?;
+        if opening::write_brief(profile, &names, rows.div_ceil(2), out)? {
+            order.truncate(rows.div_ceil(2));
+        }
+        let table = methods::table(profile, &names, &order, true);
+        table.write(out)?;
+        methods::write_key(profile, &table, &order, out)?;
+    }
+    scopes::write(profile, rows, out)?;
+    if let Some(work) = jvms::left_out(profile) {
+        writeln!(out, "Left out: {}.", terminal_safe(&work))?;
+    }
+    write_notes(profile, out)?;
+    if let Some(first) = profile.skipped.first() {
+        let name = crate::model::names::readable_name(&first.class, &first.name, &first.descriptor);
+        let others = match profile.skipped.len() as u64 - 1 {
+            0 => String::new(),
+            others => format!(", and {}", plural(others, "other")),
+        };
+        writeln!(out, "Skipped: {} ({}){others}", terminal_safe(&name), terminal_safe(&first.reason))?;
+    }
+    match suggest_excludes(profile) {
+        Some(it) => writeln!(out, "{}\n{}", it.saving(profile.run.mode), terminal_safe(&it.sentence())),
+        None => Ok(()),
+    }
+}
+
+/// Leaves out what only idle threads stood in, and the methods that are listed only for lines that never ran.
+fn shown_methods(profile: &Profile, names: &[String]) -> Vec<usize> {
+    let mut order = hottest_first(profile, names);
+    order.retain(|&index| {
+        let it = &profile.methods[index];
+        let figures = [it.calls, it.self_ns, it.total_ns, it.total_waiting_ns, it.total_samples];
+        it.calls_at_least || it.bytecodes > Some(0) || figures != [0; 5]
+    });
+    order
+}
+
+fn write_notes(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    if profile.methods.is_empty() && profile.notes.is_empty() {
+        writeln!(out, "Note: The profile is empty: no probed method was called while it was recorded.")?;
+    }
+    profile.notes.iter().try_for_each(|note| writeln!(out, "Note: {}", terminal_safe(note)))
+}
