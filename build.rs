@@ -14,8 +14,18 @@ use std::process::{self, Command};
 const PREBUILT: &str = "PPROF_AGENT_LIBRARY";
 /// Names a directory of further libraries to embed, each as `PLATFORM/libpprof.so`.
 const OTHER_PLATFORMS: &str = "PPROF_AGENT_LIBRARIES";
-const AGENT_SOURCES: [&str; 9] =
-    ["agent", "bytecode", "java-shim", "native", "options", "profile", "walker", "Cargo.toml", "Cargo.lock"];
+const AGENT_SOURCES: [&str; 10] = [
+    "agent",
+    "bytecode",
+    "frameworks",
+    "java-shim",
+    "native",
+    "options",
+    "profile",
+    "walker",
+    "Cargo.toml",
+    "Cargo.lock",
+];
 
 /// The bytes of each platform's library.
 type Libraries = BTreeMap<String, Vec<u8>>;

@@ -8,7 +8,6 @@ mod job;
 mod notes;
 mod process;
 mod tool_options;
-mod tools;
 mod whole;
 mod witness;
 

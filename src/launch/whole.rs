@@ -1,8 +1,8 @@
 //! Makes one profile of a command's JVMs. The program is its subject; the helpers' work is kept beside it.
 
 use super::notes::Notes;
-use super::tools::{runs_own_code, tool};
-use pprof_profile::{Jvm, Merger, Profile, Timeline};
+use pprof_frameworks::launchers::tool;
+use pprof_profile::{Jvm, Merger, OwnCode, Profile, Timeline};
 use std::path::{Path, PathBuf};
 
 #[derive(Default)]
@@ -30,6 +30,11 @@ pub(super) fn add_up(
         sum = Sum::of(files, load, false);
     }
     sum.finish(title, is_about_tools)
+}
+
+fn runs_own_code(profile: &Profile) -> bool {
+    let own = OwnCode::of(profile);
+    profile.methods.iter().any(|method| own.contains(method))
 }
 
 #[derive(Default)]

@@ -3,23 +3,12 @@
 use crate::jvm::{Env, Frame};
 use crate::methods::{MethodName, is_hidden, package_of};
 use crate::probe::scopes::ApiCount;
+use pprof_frameworks::launchers::is_test_runner;
 use pprof_options::{Loader, is_jdk_class};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 
 const SHOWN: usize = 10;
-/// What stands below a test on its stack.
-const RUNNERS: [&str; 9] = [
-    "pprof.",
-    "org.junit.",
-    "junit.",
-    "org.testng.",
-    "org.apache.maven.",
-    "org.gradle.",
-    "counters.org.gradle.",
-    "com.intellij.",
-    "org.eclipse.jdt.",
-];
 
 /// A line for each caller, the most frequent first.
 pub fn describe(env: &Env, count: &ApiCount) -> String {
@@ -55,8 +44,7 @@ fn caller(env: &Env, frames: &[(&Frame, &MethodName)]) -> String {
     let frames = frames.skip_while(|it| is_bridge(it.1));
     let is_written =
         |class: &str| !is_hidden(class) && !class.contains("$$") && !is_jdk_class(class, Loader::System);
-    let is_runner = |class: &str| RUNNERS.iter().any(|it| class.starts_with(it));
-    let mut written = frames.clone().filter(|it| is_written(&it.1.class) && !is_runner(&it.1.class));
+    let mut written = frames.clone().filter(|it| is_written(&it.1.class) && !is_test_runner(&it.1.class));
     let test = written.clone().last();
     let own =
         written.find(|it| test.is_some_and(|test| organisation(&test.1.class) == organisation(&it.1.class)));

@@ -1,6 +1,7 @@
 //! The figures by thread, in a bounded number of rows.
 
-use pprof_profile::{Wait, without_numbers};
+use pprof_frameworks::generated::without_numbers;
+use pprof_profile::Wait;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 

@@ -4,8 +4,9 @@
 //! a late attach matters; a class that has been unloaded since has no origin.
 
 use crate::jvm::{Env, Object};
+use pprof_frameworks::generated::is_proxy;
 use pprof_options::Options;
-use pprof_profile::{Origin, Profile, is_proxy};
+use pprof_profile::{Origin, Profile};
 use rustc_hash::FxHashSet;
 
 /// Adds what tells the user's code from the rest.

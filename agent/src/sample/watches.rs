@@ -5,8 +5,8 @@
 use super::names::Names;
 use super::outlet::Outlet;
 use super::watch::Watch;
+use pprof_frameworks::generated::without_numbers;
 use pprof_native::thread::OsThread;
-use pprof_profile::without_numbers;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::time::{Duration, Instant};
 

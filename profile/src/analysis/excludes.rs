@@ -1,9 +1,9 @@
 //! Count, then exclude: the few patterns that take out the most calls and hide the least.
 
-use crate::analysis::own::packages::{covers, owner};
 use crate::analysis::own::{OwnCode, main_classes};
 use crate::model::units::{format_duration, format_percent};
 use crate::model::{Method, Mode, Profile};
+use pprof_frameworks::packages::{covers, owner};
 use pprof_options::{Filter, Loader, Loaders, Pattern, Verdict};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;

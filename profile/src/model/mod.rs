@@ -6,7 +6,6 @@ pub(crate) mod apportion;
 mod code;
 mod compact;
 mod error;
-pub(crate) mod generated;
 mod histogram;
 mod interner;
 mod join;

@@ -42,13 +42,6 @@ pub fn readable_names(methods: &[Method]) -> Vec<String> {
     names
 }
 
-/// `pool-*-thread-*` for `pool-3-thread-12`
-pub fn without_numbers(name: &str) -> String {
-    let mut family: Vec<char> = name.chars().map(|c| if c.is_ascii_digit() { '*' } else { c }).collect();
-    family.dedup_by(|a, b| *a == '*' && *b == '*');
-    family.into_iter().collect()
-}
-
 /// Text from the program, with its invisible and direction-changing characters spelled out.
 pub(crate) fn shown(text: &str) -> String {
     terminal_safe(text).into_owned()

@@ -3,7 +3,8 @@
 use super::samples::{Author, Samples, Sighting};
 use super::threads::{Consumer, IDLE, pool_name};
 use crate::live::hotspot::Role;
-use pprof_profile::{Wait, without_numbers};
+use pprof_frameworks::generated::without_numbers;
+use pprof_profile::Wait;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// In threads at a time: a load of running that waiting elsewhere does not easily outweigh.

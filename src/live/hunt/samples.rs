@@ -3,9 +3,10 @@
 use crate::live::agent::Agent;
 use crate::live::terminal::{method_name, text};
 use anyhow::Result;
+use pprof_frameworks::generated::is_proxy;
 use pprof_options::inspect::{Inspection, MethodName, Watched};
 use pprof_options::{Loader, is_jdk_class};
-use pprof_profile::{Kind, Method, OwnCode, Profile, State, Wait, is_proxy};
+use pprof_profile::{Kind, Method, OwnCode, Profile, State, Wait};
 use std::rc::Rc;
 use std::time::Duration;
 

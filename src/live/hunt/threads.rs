@@ -4,7 +4,7 @@ use crate::live::hotspot::{Jvm, JvmThread, Role};
 use crate::live::terminal::{Interrupt, percent, text};
 use anstream::println;
 use anyhow::Result;
-use pprof_profile::without_numbers;
+use pprof_frameworks::generated::without_numbers;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 

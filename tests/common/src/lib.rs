@@ -12,6 +12,7 @@
 
 pub mod foreign;
 mod jdk;
+mod layers;
 mod maven;
 mod native;
 mod paths;
@@ -23,6 +24,7 @@ mod steps;
 mod terminal;
 
 pub use jdk::Jdk;
+pub use layers::assert_layers;
 pub use maven::{maven_jar, maven_jars};
 pub use native::native_library;
 pub use paths::{cached, class_path, files_under, repository};

@@ -9,6 +9,7 @@ use crate::analysis::line_stacks::Time;
 use crate::analysis::own::OwnTime;
 use crate::model::units::{format_count, format_duration, format_percent, plural};
 use crate::model::{FEW_SAMPLES, Method, Profile, Wait};
+use pprof_frameworks::io;
 use std::collections::BTreeSet;
 
 /// For each call of the method that repeats it.
@@ -19,15 +20,6 @@ const PERCENT_OF_CALL: u64 = 20;
 /// Of the running time of the user's code: with counts, and without.
 const PERCENT: u64 = 5;
 const PERCENT_UNCOUNTED: u64 = 15;
-
-const JDK_IO: [&str; 6] = [
-    "java.net.",
-    "java.io.File",
-    "java.io.RandomAccessFile",
-    "java.nio.file.",
-    "java.nio.channels.",
-    "sun.nio.",
-];
 
 /// A sample in an I/O call.
 struct Sample<'a> {
@@ -55,16 +47,15 @@ pub(super) fn find(time: &OwnTime) -> Vec<Finding> {
     found
 }
 
-/// The methods of `java.sql.Statement` that send one statement. A batch is the cure, not the fault.
+/// A batch is the cure, not the fault.
 fn is_statement(method: &Method) -> bool {
-    matches!(&*method.name, "execute" | "executeQuery" | "executeUpdate" | "executeLargeUpdate")
-        && method.class.rsplit('.').next().is_some_and(|it| it.contains("Statement"))
-        && [")Z", ")I", ")J", ")Ljava/sql/ResultSet;"].iter().any(|it| method.descriptor.ends_with(it))
+    let types = method.implements.iter().chain([&method.class]).map(String::as_str);
+    io::sends_statement(types, &method.name, &method.descriptor) && !method.name.ends_with("Batch")
 }
 
 fn is_io(time: &Time) -> bool {
     let inside = time.state.inside.as_deref().unwrap_or_default();
-    time.state.waiting == Some(Wait::Native) || JDK_IO.iter().any(|it| inside.starts_with(it))
+    time.state.waiting == Some(Wait::Native) || io::is_jdk_io(inside)
 }
 
 /// The samples of one I/O method, in one scope or outside all.

@@ -4,9 +4,10 @@ use super::{Finding, FindingKind};
 use crate::analysis::excludes::shell_quoted;
 use crate::analysis::line_stacks::LineStacks;
 use crate::analysis::lookup::shortest_name;
-use crate::analysis::own::{Charged, OwnTime, is_proxy};
+use crate::analysis::own::{Charged, OwnTime};
 use crate::model::units::{format_duration, format_percent, plural};
 use crate::model::{Kind, Method, Profile};
+use pprof_frameworks::generated::is_proxy;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 

@@ -1,42 +1,10 @@
 //! Finds the user's packages without being told.
 
-use super::packages::{covers, looks_published, owner, package_of};
 use crate::model::{Kind, Method, Origin, Profile};
+use pprof_frameworks::launchers::{BOOT_LOADER, is_launcher};
+use pprof_frameworks::packages::{covers, looks_published, owner, package_of};
 use pprof_options::{Loader, is_jdk_class};
 use std::collections::BTreeSet;
-
-const BOOT_LOADER: &str = "org.springframework.boot.loader";
-
-/// Their `main` only builds, tests or starts somebody else's program.
-const LAUNCHERS: [&str; 27] = [
-    BOOT_LOADER,
-    "clojure",
-    "com.intellij.rt",
-    "dotty.tools",
-    "groovy.ui",
-    "io.quarkus.bootstrap",
-    "junit.textui",
-    "net.bytebuddy.agent",
-    "org.apache.catalina.startup",
-    "org.apache.felix.main",
-    "org.apache.maven",
-    "org.apache.spark",
-    "org.apache.tools.ant",
-    "org.codehaus.groovy.tools",
-    "org.codehaus.plexus.classworlds",
-    "org.eclipse.equinox.launcher",
-    "org.eclipse.jdt.internal.junit",
-    "org.eclipse.jetty.start",
-    "org.gradle",
-    "org.jboss.modules",
-    "org.jetbrains.kotlin",
-    "org.junit",
-    "org.openjdk.jmh",
-    "org.testng",
-    "scala.tools",
-    "worker.org.gradle",
-    "xsbt.boot",
-];
 
 #[derive(Default)]
 pub(super) struct Choice {
@@ -86,8 +54,7 @@ fn is_build_output(origin: &Origin) -> bool {
 
 /// The packages of the main class's owner, and the rest of its jar unless that bundles libraries.
 fn around_main(profile: &Profile) -> Choice {
-    let is_program =
-        |class: &&str| !LAUNCHERS.iter().any(|it| covers(it, class)) && !is_jdk_class(class, Loader::System);
+    let is_program = |class: &&str| !is_launcher(class) && !is_jdk_class(class, Loader::System);
     let started = profile.origins.iter().filter_map(|it| it.main_class.as_deref());
     let mut mains: Vec<&str> = started.filter(is_program).collect();
     if mains.is_empty() {

@@ -1,38 +1,10 @@
 //! The user's own code: what `--mine` names, or what was found.
 
 use super::choice::{Choice, choose};
-use super::packages;
 use crate::model::{Kind, Method, Profile};
+use pprof_frameworks::generated::is_proxy;
+use pprof_frameworks::packages;
 use pprof_options::Pattern;
-
-/// What frameworks and the JVM put in the names of the classes that they generate beside the user's.
-const PROXY_MARKS: [&str; 16] = [
-    "$$Lambda",
-    "$Proxy",
-    "CGLIB$$",
-    "$$FastClass",
-    "ByGuice$$",
-    "$MockitoMock$",
-    "$ByteBuddy$",
-    "$HibernateProxy",
-    "$HibernateAccessOptimizer",
-    "$HibernateInstantiator",
-    "$auxiliary$",
-    "_$$_",
-    "$$_Weld",
-    "_Accessor_",
-    "_Instantiator_",
-    "_ClientProxy",
-];
-
-/// Whether the class was generated to pass calls on, and has no source.
-pub fn is_proxy(class: &str) -> bool {
-    // A person may nest a `ProxyFactory`; the JDK numbers its proxies.
-    let is_written = |rest: &str| rest.is_empty() || rest.starts_with(char::is_alphabetic);
-    PROXY_MARKS
-        .iter()
-        .any(|&mark| class.split_once(mark).is_some_and(|(_, rest)| mark != "$Proxy" || !is_written(rest)))
-}
 
 /// The patterns of `--mine`, or else the packages that the profile shows to be the user's.
 pub struct OwnCode {

@@ -3,10 +3,9 @@
 mod choice;
 mod code;
 mod my_code;
-pub(crate) mod packages;
 mod start_up;
 
 pub(crate) use choice::{is_main, main_classes};
-pub use code::{OwnCode, is_proxy};
+pub use code::OwnCode;
 pub use my_code::{Charge, MyCode, MyMethod};
 pub(crate) use my_code::{Charged, OwnTime};

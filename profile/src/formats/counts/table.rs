@@ -1,9 +1,9 @@
 //! The counts of a profile that a deterministic program repeats.
 
 use crate::analysis::callers::is_jdk;
-use crate::model::generated::{stable_name, unnumbered};
 use crate::model::names::readable_name;
 use crate::model::{Method, Mode, Profile, Run, Scope, VERSION};
+use pprof_frameworks::generated::{stable_name, unnumbered};
 use pprof_options::MethodName;
 use std::collections::BTreeMap;
 

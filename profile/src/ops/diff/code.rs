@@ -1,7 +1,7 @@
 //! The counts of lines and sites that changed. An edit renumbers lines, so they are never matched by number.
 
-use crate::model::generated::stable_name;
 use crate::model::{Line, Method, SiteKind};
+use pprof_frameworks::generated::stable_name;
 use std::collections::BTreeMap;
 
 /// A line or a site of a method that ran in both profiles.

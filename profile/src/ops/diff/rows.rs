@@ -1,9 +1,9 @@
 //! Pairs the methods of two profiles.
 
 use crate::analysis::line_stacks::LineStacks;
-use crate::model::generated::unnumbered;
 use crate::model::names::readable_names;
 use crate::model::{Method, Profile};
+use pprof_frameworks::generated::unnumbered;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 

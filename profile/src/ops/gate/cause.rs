@@ -4,8 +4,8 @@ use super::rule::Measure;
 use crate::analysis::callers::{Callers, is_jdk};
 use crate::formats::counts::{Counts, Part, shown};
 use crate::model::Profile;
-use crate::model::generated::stable_name;
 use crate::model::names::readable_name;
+use pprof_frameworks::generated::stable_name;
 use pprof_options::MethodName;
 use rustc_hash::FxHashMap;
 

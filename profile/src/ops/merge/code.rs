@@ -1,7 +1,7 @@
 //! The sums of a method's bytecodes, lines, sites and loops.
 
-use crate::model::generated::stable_name;
 use crate::model::{Loop, Method, Site};
+use pprof_frameworks::generated::stable_name;
 
 /// Call this before the calls are added. Returns whether the two have counts of different lines.
 pub(super) fn add(sum: &mut Method, method: &Method) -> bool {

@@ -1,8 +1,8 @@
 //! The sums of methods and edges.
 
 use super::code;
-use crate::model::generated::stable_name;
 use crate::model::{Edge, Kind, Method, Profile};
+use pprof_frameworks::generated::{stable_frame, stable_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
@@ -37,7 +37,9 @@ impl Methods {
     }
 
     fn add_method(&mut self, method: &Method) -> u32 {
-        let key = [&method.class, &method.name, &method.descriptor].map(|it| stable_name(it).into_owned());
+        let name =
+            if method.class.is_empty() { stable_frame(&method.name) } else { stable_name(&method.name) };
+        let key = [stable_name(&method.class), name, stable_name(&method.descriptor)].map(String::from);
         let index = *self.indexes.entry(key).or_insert_with_key(|key| {
             let [class, name, descriptor] = key.clone();
             self.methods.push(Method { class, name, descriptor, kind: method.kind, ..Method::default() });

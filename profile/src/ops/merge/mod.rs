@@ -8,11 +8,11 @@ mod scopes;
 mod tree;
 
 use crate::analysis::derive::derive_times;
-use crate::model::generated::stable_name;
 use crate::model::units::plural;
 use crate::model::{Kind, Origin, Profile, Skipped, VERSION, validate};
 use methods::Methods;
 use places::{Moved, Places};
+use pprof_frameworks::generated::stable_name;
 use std::collections::BTreeSet;
 use tree::Tree;
 

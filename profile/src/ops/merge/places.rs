@@ -1,8 +1,8 @@
 //! The sums of the samples by line and state. Past a cap they are dropped whole: `paths` still has their time.
 
 use crate::analysis::derive::derive_lines;
-use crate::model::generated::stable_name;
 use crate::model::{Interner, Place, PlaceTime, Profile, State};
+use pprof_frameworks::generated::stable_name;
 use rustc_hash::FxHashMap;
 
 const MAX_ENTRIES: usize = 2_000_000;

@@ -1,7 +1,7 @@
 //! The sums of scopes.
 
-use crate::model::generated::stable_name;
 use crate::model::{Profile, Run, Scope};
+use pprof_frameworks::generated::stable_name;
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! The sums of threads and call paths. Each list has a cap, past which it coarsens and loses no time.
 
-use crate::model::names::without_numbers;
 use crate::model::{Interner, Node, PathTime, Profile, Thread};
+use pprof_frameworks::generated::without_numbers;
 use rustc_hash::FxHashMap;
 
 /// Past this many, threads whose names differ only in their numbers share a row; past twice as many, all do.

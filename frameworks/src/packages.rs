@@ -34,16 +34,16 @@ const BARE_LIBRARIES: [&str; 10] =
 const OUTLINED: usize = 4;
 
 /// Whether `name` is the package or class `outer`, or is in it.
-pub(crate) fn covers(outer: &str, name: &str) -> bool {
+pub fn covers(outer: &str, name: &str) -> bool {
     name.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '$']))
 }
 
-pub(crate) fn package_of(class: &str) -> &str {
+pub fn package_of(class: &str) -> &str {
     class.rsplit_once('.').map_or("", |(package, _)| package)
 }
 
 /// The part of a package that names its owner: `com.acme`, `org.apache.pdfbox`, `uk.co.acme`, `shop`.
-pub(crate) fn owner(package: &str) -> &str {
+pub fn owner(package: &str) -> &str {
     let start =
         |parts: usize| package.match_indices('.').nth(parts - 1).map_or(package, |(at, _)| &package[..at]);
     if !is_domain(start(1)) {
@@ -55,7 +55,7 @@ pub(crate) fn owner(package: &str) -> &str {
 }
 
 /// Whether the package is named as those are that get published.
-pub(super) fn looks_published(package: &str) -> bool {
+pub fn looks_published(package: &str) -> bool {
     let first = package.split('.').next().unwrap_or_default();
     is_domain(first) && first != package || BARE_LIBRARIES.contains(&first)
 }
@@ -65,7 +65,7 @@ fn is_domain(first: &str) -> bool {
 }
 
 /// For each owner, the package that holds all of its own: `com.acme.shop, tools`.
-pub(super) fn outline(packages: &BTreeSet<String>) -> String {
+pub fn outline(packages: &BTreeSet<String>) -> String {
     let mut holders: BTreeMap<&str, &str> = BTreeMap::new();
     for package in packages {
         let holder = holders.entry(owner(package)).or_insert(package);

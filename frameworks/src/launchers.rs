@@ -1,9 +1,42 @@
-//! Tells the JVMs that build or assist a program from those that run it.
+//! The code that builds, tests or starts a program.
 
-use pprof_profile::{OwnCode, Profile};
+use crate::packages::covers;
+
+pub const BOOT_LOADER: &str = "org.springframework.boot.loader";
+
+/// Their `main` only builds, tests or starts somebody else's program.
+const LAUNCHERS: &[&str] = &[
+    BOOT_LOADER,
+    "clojure",
+    "com.intellij.rt",
+    "dotty.tools",
+    "groovy.ui",
+    "io.quarkus.bootstrap",
+    "junit.textui",
+    "net.bytebuddy.agent",
+    "org.apache.catalina.startup",
+    "org.apache.felix.main",
+    "org.apache.maven",
+    "org.apache.spark",
+    "org.apache.tools.ant",
+    "org.codehaus.groovy.tools",
+    "org.codehaus.plexus.classworlds",
+    "org.eclipse.equinox.launcher",
+    "org.eclipse.jdt.internal.junit",
+    "org.eclipse.jetty.start",
+    "org.gradle",
+    "org.jboss.modules",
+    "org.jetbrains.kotlin",
+    "org.junit",
+    "org.openjdk.jmh",
+    "org.testng",
+    "scala.tools",
+    "worker.org.gradle",
+    "xsbt.boot",
+];
 
 /// The start of a main class's name, or of a jar's, and the tool.
-const TOOLS: [(&str, &str); 22] = [
+const TOOLS: &[(&str, &str)] = &[
     ("org.codehaus.plexus.classworlds.launcher.", "Maven"),
     ("org.apache.maven.wrapper.", "Maven"),
     ("org.mvndaemon.", "Maven"),
@@ -28,13 +61,29 @@ const TOOLS: [(&str, &str); 22] = [
     ("net.bytebuddy.agent.Attacher", "Byte Buddy's attacher"),
 ];
 
-pub(super) fn runs_own_code(profile: &Profile) -> bool {
-    let own = OwnCode::of(profile);
-    profile.methods.iter().any(|method| own.contains(method))
+/// What stands below a test on its stack.
+const RUNNERS: &[&str] = &[
+    "pprof.",
+    "org.junit.",
+    "junit.",
+    "org.testng.",
+    "org.apache.maven.",
+    "org.gradle.",
+    "counters.org.gradle.",
+    "com.intellij.",
+    "org.eclipse.jdt.",
+];
+
+pub fn is_launcher(class: &str) -> bool {
+    LAUNCHERS.iter().any(|it| covers(it, class))
+}
+
+pub fn is_test_runner(class: &str) -> bool {
+    RUNNERS.iter().any(|it| class.starts_with(it))
 }
 
 /// The tool that a JVM with this command is. One that we do not know is taken for the program.
-pub(super) fn tool(command: &str) -> Option<&'static str> {
+pub fn tool(command: &str) -> Option<&'static str> {
     // It starts with `module/class`, or a jar's path.
     let main = command.split(' ').next().and_then(|word| word.rsplit('/').next()).unwrap_or_default();
     let known = TOOLS.iter().find(|(start, _)| main.starts_with(start)).map(|(_, tool)| *tool);

@@ -1,0 +1,6 @@
+//! What we know of others' code, as data and matching rules. The agent and the command share it.
+
+pub mod generated;
+pub mod io;
+pub mod launchers;
+pub mod packages;
