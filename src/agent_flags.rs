@@ -77,6 +77,9 @@ pub(crate) struct AgentFlags {
     /// Say nothing unless something is wrong
     #[arg(long, short, help_heading = HOW)]
     pub quiet: bool,
+    /// What `--no-source` says, for the pages that a JVM writes itself.
+    #[arg(skip)]
+    pub no_source: bool,
 }
 
 const HOW: &str = "How to profile";
@@ -153,6 +156,7 @@ impl AgentFlags {
             let values: Vec<_> = list.iter().map(|value| list_value(key, value)).collect();
             items.push(format!("{key}={}", values.join(";")));
         }
+        items.extend(self.no_source.then(|| "source=off".to_string()));
         items.extend(self.quiet.then(|| "quiet".to_string()));
         items.extend(files.iter().map(|file| item("file", file)));
         items.join(",")

@@ -57,6 +57,8 @@ pub struct Options {
     pub probe: Probe,
     /// `inlining=adjust`, the default, rather than `inlining=keep`: raise the JIT's size limits by what probes add.
     pub adjust_inlining: bool,
+    /// `source=off`: a page holds no source code.
+    pub no_source: bool,
     /// `quiet`: say nothing on stderr unless something is wrong.
     pub quiet: bool,
 }

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 /// Every key, with an example of its value.
-const KEYS: [(&str, &str); 24] = [
+const KEYS: [(&str, &str); 25] = [
     ("include", "com.acme"),
     ("exclude", "org.apache"),
     ("defaults", "off"),
@@ -36,6 +36,7 @@ const KEYS: [(&str, &str); 24] = [
     ("start", "manual"),
     ("probe", "portable"),
     ("inlining", "keep"),
+    ("source", "off"),
     ("quiet", "on"),
 ];
 const LIST_KEYS: [&str; 7] = ["include", "exclude", "root", "scope", "threads", "knockout", "mine"];
@@ -83,6 +84,7 @@ impl Options {
             manual_start: given.departs("start", "auto", "manual")?,
             probe: given.choice("probe", &PROBES)?.unwrap_or(Probe::Fast),
             adjust_inlining: !given.departs("inlining", "adjust", "keep")?,
+            no_source: !given.choice("source", &SWITCH)?.unwrap_or(true),
             quiet: given.choice("quiet", &SWITCH)?.unwrap_or(false),
         };
         match options.contradiction() {

@@ -24,7 +24,7 @@ pub use analysis::view::View;
 pub use analysis::waits::{Waited, with_idle};
 pub use files::format::{Format, write, write_as};
 pub use files::load::{load, load_differential, parse};
-pub use files::save::{check_creatable, check_writable, save, save_as, save_with};
+pub use files::save::{check_creatable, check_writable, holds_source, save, save_as, save_with};
 pub use formats::ticks::ticks_to_time;
 pub use model::names::{readable_name, readable_names, terminal_safe};
 pub use model::units::{format_count, format_duration, format_percent, format_time};

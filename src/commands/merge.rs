@@ -1,9 +1,10 @@
 //! `pprof-jvm merge`: adds up profiles.
 
 use crate::inputs::load_all;
+use crate::output::{SourceFlags, source_remark};
 use crate::terminal::{Phase, shown};
 use anyhow::Result;
-use pprof_profile::{check_writable, format_count, save};
+use pprof_profile::{check_writable, format_count, save_as};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,18 +16,26 @@ pub struct Args {
     /// Where to write the sum; the extension picks the format. May be repeated
     #[arg(short, long = "output", required = true, value_name = "OUT")]
     outputs: Vec<PathBuf>,
+    #[command(flatten)]
+    sources: SourceFlags,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     args.outputs.iter().try_for_each(|output| check_writable(output))?;
     let profile = load_all(&args.files, &args.outputs)?;
+    let view = args.sources.view();
     for output in &args.outputs {
         let writing = Phase::begin("Writing the sum");
-        save(&profile, output)?;
+        save_as(&profile, output, &view)?;
         drop(writing);
         let count = profile.run.merged.max(1);
         let profiles = if count == 1 { "profile" } else { "profiles" };
-        anstream::eprintln!("pprof-jvm: wrote {}, from {} {profiles}", shown(output), format_count(count));
+        let remark = source_remark(&profile, output, &view);
+        anstream::eprintln!(
+            "pprof-jvm: wrote {}, from {} {profiles}{remark}",
+            shown(output),
+            format_count(count)
+        );
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -3,12 +3,12 @@
 use super::whole::{self, Whole};
 use super::{Destinations, Ending, class_archive};
 use crate::agent_flags::AgentFlags;
-use crate::output::SUMMARY_ROWS;
+use crate::output::{SUMMARY_ROWS, source_remark};
 use crate::terminal::say;
 use anyhow::{Context, Result, bail, ensure};
 use pprof_native::launch::{pattern_for, roster};
 use pprof_options::expand_file;
-use pprof_profile::{Profile, Timeline, load, save, summary};
+use pprof_profile::{Profile, Timeline, load, save_as, summary};
 use std::fs::{self, Permissions};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -130,7 +130,9 @@ impl Round {
             for pattern in outputs.per_jvm() {
                 let pattern = pattern_for(writer_of(&path), pattern);
                 let file = expand_file(&pattern, profile.run.pid, profile.run.started_unix_ms);
-                self.unmerged.extend(save(&profile, &file).err().map(|error| error.to_string()));
+                self.unmerged.extend(
+                    save_as(&profile, &file, &outputs.merged.view).err().map(|error| error.to_string()),
+                );
             }
         }
     }
@@ -189,7 +191,11 @@ impl Round {
                         (None, jvms) => format!(" from {jvms} JVMs"),
                         (Some(one), jvms) => format!(" from JVM {}, the busiest of {jvms}", one.run.pid),
                     };
-                say!("wrote {}{source}", path.display());
+                say!(
+                    "wrote {}{source}{}",
+                    path.display(),
+                    source_remark(profile, path, &outputs.merged.view)
+                );
             }
         }
         let faults: Vec<_> =

@@ -56,7 +56,8 @@ impl Launcher {
         let mut files = outputs.map_or(Vec::new(), |outputs| outputs.per_jvm().to_vec());
         round.gathers = outputs.is_none_or(Destinations::gathers);
         files.extend(round.gathers.then(|| round.file_pattern()));
-        let agent_flags = AgentFlags { quiet: flags.quiet || round.gathers, ..flags.clone() };
+        let no_source = outputs.is_some_and(|outputs| outputs.merged.view.no_source);
+        let agent_flags = AgentFlags { quiet: flags.quiet || round.gathers, no_source, ..flags.clone() };
 
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).env(ROSTER_VARIABLE, round.directory());

@@ -35,6 +35,9 @@ pub(crate) struct SourceFlags {
     /// Gradle's usual places under the working directory are found without it
     #[arg(long, value_name = "PATH", value_parser = PathBufValueParser::new().try_map(checked_source))]
     source: Vec<PathBuf>,
+    /// Put no source code in an .html page, which otherwise has that of the methods that ran
+    #[arg(long)]
+    no_source: bool,
 }
 
 fn checked_source(root: PathBuf) -> Result<PathBuf, pprof_profile::Error> {
@@ -43,7 +46,15 @@ fn checked_source(root: PathBuf) -> Result<PathBuf, pprof_profile::Error> {
 
 impl SourceFlags {
     pub(crate) fn view(&self) -> View {
-        View { sources: self.source.clone(), ..View::default() }
+        View { sources: self.source.clone(), no_source: self.no_source, ..View::default() }
+    }
+}
+
+/// To follow the name of a file that was written.
+pub(crate) fn source_remark(profile: &Profile, path: &Path, view: &View) -> &'static str {
+    match pprof_profile::holds_source(profile, path, view) {
+        true => "; it holds the source of methods that ran, which --no-source leaves out",
+        false => "",
     }
 }
 
@@ -60,7 +71,7 @@ impl OutputFlags {
 pub(crate) struct Outputs {
     paths: Vec<PathBuf>,
     open: bool,
-    view: View,
+    pub(crate) view: View,
 }
 
 impl Outputs {
@@ -116,7 +127,9 @@ impl Outputs {
         }
         if !quiet {
             let _ = std::io::stdout().write_all(pprof_profile::summary(profile, SUMMARY_ROWS).as_bytes());
-            self.paths.iter().for_each(|path| eprintln!("Wrote {}", path.display()));
+            for path in &self.paths {
+                eprintln!("Wrote {}{}", path.display(), source_remark(profile, path, &self.view));
+            }
         }
         self.open(&self.paths)
     }

@@ -5,6 +5,7 @@
 
 mod large;
 mod shop;
+mod source;
 mod store;
 
 use pprof_profile::{Diff, Merger, Mode, Profile, View, load, load_differential, parse, save_as};

@@ -7,7 +7,7 @@ use crate::record::Recorder;
 use crate::report::{Supertypes, assemble, read_source_maps, with_own_code};
 use crate::session::Session;
 use crate::support::{lock, say};
-use pprof_profile::{Profile, save, summary, terminal_safe};
+use pprof_profile::{Profile, View, holds_source, save_as, summary, terminal_safe};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::MutexGuard;
@@ -27,10 +27,10 @@ pub fn dump(
     let finished = || with_own_code(profile, env, &session.options);
     if reset {
         // The lock is kept, or the samples taken meanwhile would be in neither profile.
-        return save_all(&finished(), &files).map(|()| recorder.reset());
+        return save_all(&finished(), &files, session).map(|()| recorder.reset());
     }
     drop(recorder);
-    save_all(&finished(), &files)
+    save_all(&finished(), &files, session)
 }
 
 /// The profile so far, and the recorder that it was made from.
@@ -49,9 +49,16 @@ fn profile_for(
     (profile, recorder)
 }
 
-fn save_all(profile: &Profile, files: &[PathBuf]) -> Result<(), String> {
-    let faults: Vec<_> =
-        files.iter().filter_map(|file| save(profile, file).err()).map(|error| error.to_string()).collect();
+fn view(session: &Session) -> View {
+    View { no_source: session.options.no_source, ..View::default() }
+}
+
+fn save_all(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(), String> {
+    let faults: Vec<_> = files
+        .iter()
+        .filter_map(|file| save_as(profile, file, &view(session)).err())
+        .map(|error| error.to_string())
+        .collect();
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }
 
@@ -65,11 +72,19 @@ pub fn write_last(agent: &Agent, env: &Env, session: &Session) -> Result<(), Str
     let (options, files) = (&session.options, lock(&session.files).clone());
     let profile = profile_for(agent, env, session, &files).0;
     let profile = with_own_code(profile, env, options);
-    let faults: Vec<_> = files.iter().filter_map(|file| save_somewhere(&profile, file).err()).collect();
+    let view = view(session);
+    let faults: Vec<_> =
+        files.iter().filter_map(|file| save_somewhere(&profile, file, &view).err()).collect();
     if options.files.is_empty() && !options.quiet || !faults.is_empty() && !session.attached {
         let _ = write!(std::io::stderr(), "{}", summary(&profile, SUMMARY_ROWS));
     } else if !options.quiet && !session.attached {
         profile.notes.iter().for_each(|note| say(&terminal_safe(note)));
+        for file in files.iter().filter(|file| holds_source(&profile, file, &view)) {
+            say(&format!(
+                "{} holds the source of methods that ran, which source=off leaves out",
+                file.display()
+            ));
+        }
     }
     if options.files.is_empty() && !options.quiet && faults.is_empty() {
         say(&format!("the whole profile is in {}", files[0].display()));
@@ -77,8 +92,8 @@ pub fn write_last(agent: &Agent, env: &Env, session: &Session) -> Result<(), Str
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }
 
-fn save_somewhere(profile: &Profile, file: &Path) -> Result<(), String> {
-    let Err(fault) = save(profile, file) else { return Ok(()) };
+fn save_somewhere(profile: &Profile, file: &Path, view: &View) -> Result<(), String> {
+    let Err(fault) = save_as(profile, file, view) else { return Ok(()) };
     let name =
         format!("pprof-{}-{}", profile.run.pid, file.file_name().unwrap_or_default().to_string_lossy());
     let directories = [
@@ -88,7 +103,7 @@ fn save_somewhere(profile: &Profile, file: &Path) -> Result<(), String> {
         Some("/dev/shm".into()),
     ];
     let mut fallbacks = directories.into_iter().flatten().map(|directory| directory.join(&name));
-    Err(match fallbacks.find(|fallback| save(profile, fallback).is_ok()) {
+    Err(match fallbacks.find(|fallback| save_as(profile, fallback, view).is_ok()) {
         Some(fallback) => format!("{fault}. The profile is in {} instead", fallback.display()),
         None => format!("{fault}. No other directory could be written to either"),
     })

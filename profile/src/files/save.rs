@@ -3,6 +3,7 @@
 use crate::analysis::view::View;
 use crate::files::format::{Format, write_as};
 use crate::model::{Error, Profile};
+use crate::render::html;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -16,6 +17,11 @@ pub fn save(profile: &Profile, path: &Path) -> Result<(), Error> {
 pub fn save_as(profile: &Profile, path: &Path, view: &View) -> Result<(), Error> {
     let format = Format::from_path(path)?;
     save_with(path, |out| write_as(profile, format, view, out))
+}
+
+/// Whether what [`save_as`] writes there has source code in it, which its reader must be told.
+pub fn holds_source(profile: &Profile, path: &Path, view: &View) -> bool {
+    matches!(Format::from_path(path), Ok(Format::Html)) && html::holds_source(profile, view)
 }
 
 /// Puts what `content` writes at `path` by a rename, so an existing file survives any failure. A symbolic

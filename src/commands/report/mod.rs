@@ -4,8 +4,8 @@ mod question;
 
 use crate::agent_flags::AgentFlags;
 use crate::inputs::load_all;
-use crate::output::SourceFlags;
 use crate::output::open;
+use crate::output::{SourceFlags, source_remark};
 use crate::terminal::{print, shown};
 use anyhow::{Context, Result, anyhow};
 use pprof_profile::{
@@ -98,7 +98,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     for output in &outputs {
         save_as(&profile, output, &view)?;
-        anstream::eprintln!("pprof-jvm: wrote {}", shown(output));
+        anstream::eprintln!("pprof-jvm: wrote {}{}", shown(output), source_remark(&profile, output, &view));
     }
     if let Some(output) = open::choose(&outputs).filter(|_| args.open) {
         open::open(output)?;

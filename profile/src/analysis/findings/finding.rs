@@ -13,6 +13,9 @@ pub struct Finding {
     pub sentence: String,
     pub method: Option<u32>,
     pub line: Option<u32>,
+    /// The lines that its figures are the sum of, with `line` first.
+    #[serde(skip)]
+    pub lines: Vec<u32>,
     pub scope: Option<u32>,
     /// The running or waiting time at stake.
     pub cost_ns: u64,
@@ -51,7 +54,17 @@ impl FindingKind {
 
 impl Finding {
     pub(super) fn new(kind: FindingKind, cost_ns: u64, sentence: String) -> Self {
-        Self { kind, sentence, method: None, line: None, scope: None, cost_ns, more: None, to_prove: None }
+        Self {
+            kind,
+            sentence,
+            method: None,
+            line: None,
+            lines: Vec::new(),
+            scope: None,
+            cost_ns,
+            more: None,
+            to_prove: None,
+        }
     }
 }
 

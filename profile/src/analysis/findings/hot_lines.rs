@@ -82,6 +82,7 @@ fn hot(time: &OwnTime, index: u32, samples: &[&Charged], lines: &[(u32, u64)]) -
         format!("takes {}{}{calls}{detail}", share(time, cost_ns), if calls.is_empty() { "" } else { "," });
     let spot = Spot { method: index, line: lines[0].0 };
     Some(Finding {
+        lines: lines.iter().map(|it| it.0).collect(),
         to_prove: (!profile.run.mode.records_lines()).then_some("--mode lines counts each line"),
         ..spot.finding(profile, FindingKind::HotLine, cost_ns, &predicate, "--callees")
     })

@@ -9,6 +9,8 @@ mod repeated_io;
 mod wording;
 
 pub use finding::{Finding, FindingKind};
+#[expect(unused_imports)]
+pub(crate) use wording::callee_name;
 
 use crate::analysis::own::OwnTime;
 use crate::model::{Profile, Unit};

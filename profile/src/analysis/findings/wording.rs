@@ -49,6 +49,7 @@ impl Spot {
         Finding {
             method: Some(self.method),
             line: Some(self.line).filter(|&line| line > 0),
+            lines: vec![self.line],
             more: Some(format!("{question} {}", shell_quoted(&shortest_name(profile, self.method)))),
             ..Finding::new(kind, cost_ns, format!("{} {predicate}.", self.name(profile)))
         }
@@ -70,7 +71,7 @@ fn without_package(method: &str) -> &str {
 }
 
 /// What the own frame had called, as a programmer would say it.
-pub(super) fn callee_name(stacks: &LineStacks, charged: &Charged) -> Option<String> {
+pub(crate) fn callee_name(stacks: &LineStacks, charged: &Charged) -> Option<String> {
     let Some(frame) = charged.callee else {
         let inside = charged.time.state.inside.as_deref()?;
         let joins = ["java.lang.StringConcatHelper.", "java.lang.invoke.StringConcatFactory"];

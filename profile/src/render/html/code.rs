@@ -1,6 +1,6 @@
 //! The lines, sites, loops and source of methods, in the shapes of `page/code.js`.
 
-use crate::analysis::source::{Listing, Sources};
+use super::source::{Excerpt, excerpts};
 use crate::analysis::view::View;
 use crate::model::names::shown;
 use crate::model::{Interner, Method, Profile, Site, SiteKind};
@@ -32,7 +32,7 @@ struct Source {
     warning: Option<String>,
 }
 
-fn ran(method: &Method) -> bool {
+pub(super) fn ran(method: &Method) -> bool {
     method.calls > 0 || method.total_ns > 0 || method.total_waiting_ns > 0 || method.bytecodes > Some(0)
 }
 
@@ -43,7 +43,7 @@ pub(super) fn has_code(method: &Method) -> bool {
 
 impl Code {
     pub(super) fn of(profile: &Profile, view: &View) -> Self {
-        let (sources, callees) = (Sources::new(profile, &view.sources), Callees::of(profile));
+        let (sources, callees) = (excerpts(profile, view), Callees::of(profile));
         let mut targets = Interner::default();
         let file = |file: &File| file.as_deref().map(shown);
         let methods = (0..).zip(&profile.methods).filter(|(_, it)| has_code(it)).map(|(index, method)| {
@@ -63,7 +63,7 @@ impl Code {
                 (it.line, file(&it.file), it.kind, target, callees.find(index, it), it.count)
             });
             let loops = method.loops.iter().map(|it| (it.line, file(&it.file), it.iterations));
-            let sources = sources.listings(method).into_iter().map(Source::of);
+            let sources = sources.iter().filter(|it| it.method == index as usize).map(Source::of);
             (index, lines.collect(), sites.collect(), loops.collect(), sources.collect())
         });
         let methods = methods.collect();
@@ -72,12 +72,14 @@ impl Code {
 }
 
 impl Source {
-    fn of(listing: Listing) -> Self {
+    fn of(Excerpt { listing, lines, .. }: &Excerpt) -> Self {
+        let (first, last) = (*lines.keys().min().unwrap_or(&1), *lines.keys().max().unwrap_or(&0));
+        let text = (first..=last).map(|number| lines.get(&number).map_or("", String::as_str));
         Self {
             file: listing.file.as_deref().map(shown),
             path: shown(&listing.path),
-            first_line: listing.first_line,
-            text: listing.text.iter().map(|line| shown(&line.replace('\t', "    "))).collect(),
+            first_line: first,
+            text: text.map(|line| shown(&line.replace('\t', "    "))).collect(),
             warning: listing.warning.as_deref().map(shown),
         }
     }

@@ -7,6 +7,7 @@ mod assets;
 mod code;
 mod diff;
 mod parts;
+mod source;
 mod stacks;
 mod summary;
 
@@ -14,6 +15,7 @@ use crate::analysis::own::OwnCode;
 use crate::analysis::view::View;
 use crate::model::Profile;
 use crate::model::names::readable_names;
+use code::ran;
 use serde::Serialize;
 use stacks::DepthFirst;
 use std::io::{self, BufWriter, Write};
@@ -34,6 +36,10 @@ pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::
         write_block(out, "code", &code::Code::of(profile, view))
     })?;
     out.flush()
+}
+
+pub(crate) fn holds_source(profile: &Profile, view: &View) -> bool {
+    source::excerpts(profile, view).iter().any(|it| !it.lines.is_empty())
 }
 
 /// `both` has the methods of two profiles, which `names` names, and the stacks of each as a thread.

@@ -29,7 +29,7 @@ pub(crate) fn write(profile: &Profile, rows: usize, out: &mut dyn Write) -> io::
 }
 
 /// What the whole profile has beyond its scopes, if anything.
-fn outside(profile: &Profile) -> Option<Scope> {
+pub(crate) fn outside(profile: &Profile) -> Option<Scope> {
     let methods = || profile.methods.iter();
     let mut calls: Vec<u64> = methods().map(|it| it.calls).collect();
     let mut bytecodes: Vec<u64> = methods().map(|it| it.bytecodes.unwrap_or(0)).collect();
