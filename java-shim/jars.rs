@@ -6,8 +6,8 @@ use std::process::Command;
 use std::{env, fs};
 
 const API: [&str; 2] = ["api", "junit"];
-/// JUnit's types are stood in for, and not packed.
-const STUBS: &str = "java-shim/junit-stubs";
+/// What the API calls and does not hold: stand-ins for JUnit's types, and the probe class.
+const STUBS: &str = "java-shim/junit-stubs:java-shim/probe";
 
 /// Leaves `api.jar`, `premain.jar`, `demo.jar`, `sources.jar` and `javadoc.jar` in `out`.
 pub fn build(out: &Path) -> Result<(), String> {
@@ -31,7 +31,7 @@ pub fn build(out: &Path) -> Result<(), String> {
 fn digest() -> String {
     let mut hasher = DefaultHasher::new();
     include_str!("jars.rs").hash(&mut hasher);
-    let folders = ["api", "junit", "junit-stubs", "premain", "demo"];
+    let folders = ["api", "junit", "junit-stubs", "probe", "premain", "demo"];
     folders.iter().for_each(|it| println!("cargo::rerun-if-changed={}", folder(it).display()));
     sources(&folders).iter().for_each(|file| (file, fs::read(file).ok()).hash(&mut hasher));
     hasher.finish().to_string()
@@ -61,7 +61,7 @@ fn compile(folders: &[&str], classes: &Path) -> Result<(), String> {
 
 fn document(pages: &Path) -> Result<(), String> {
     run_jdk_tool("javadoc", |javadoc| {
-        javadoc.args(["-quiet", "-notimestamp", "-noindex", "-nohelp", "-Xdoclint:none"]);
+        javadoc.args(["-quiet", "-notimestamp", "-noindex", "-nohelp", "-Xdoclint:none", "-source", "8"]);
         javadoc.args(["-windowtitle", "pprof-jvm", "-sourcepath", STUBS, "-d"]).arg(pages).args(sources(&API))
     })?;
     // From JDK 23 on, there are megabytes of them.

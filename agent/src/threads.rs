@@ -59,6 +59,7 @@ impl LiveThread {
         let kept = thread.and_then(|thread| env.keep(thread)).map(Arc::new);
         // The old reference is released after the lock, since that enters the JVM.
         let _old = std::mem::replace(&mut *lock(&self.java), kept);
+        self.refresh_name(env);
     }
 }
 

@@ -2,9 +2,11 @@
 
 pub mod arena;
 pub mod clock;
+pub mod exit;
 pub mod launch;
 pub mod memory;
 pub mod other_process;
+pub mod own_descriptors;
 pub mod pages;
 pub mod relay;
 pub mod sampling;

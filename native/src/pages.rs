@@ -36,7 +36,7 @@ pub fn give_back(words: &[AtomicU64]) {
     }
 }
 
-fn page_bytes() -> usize {
+pub(crate) fn page_bytes() -> usize {
     // SAFETY: it only returns a number.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }

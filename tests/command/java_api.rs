@@ -1,7 +1,7 @@
 //! The jar that `pprof-jvm api-jar` writes.
 
 use crate::Place;
-use pprof_testkit::{Jdk, Output, Running, agent_flag, calls, class_path, files_under, repository, run};
+use pprof_testkit::{Jdk, Output, Running, agent_flag, api_jar, calls, class_path, repository, run};
 
 fn with_jar() -> Place {
     let place = Place::new();
@@ -10,10 +10,8 @@ fn with_jar() -> Place {
 }
 
 fn use_api(place: &Place, jdk: &Jdk, flags: &[String]) -> Output {
-    let mut sources = files_under(repository("java-shim/api"), "java");
-    sources.push(repository("tests/command/UsesApi.java"));
-    let classes = Jdk::all()[0].compile(&sources, &["-Xlint:all", "-Werror", "-Xdoclint:all,-missing"]);
-    // The jar comes first, so its classes are the ones that run.
+    let lints = ["-Xlint:all", "-Werror", "-cp", &api_jar().into_os_string().into_string().unwrap()];
+    let classes = Jdk::all()[0].compile(&[repository("tests/command/UsesApi.java")], &lints);
     let mut java = place.inside(jdk.java(), jdk);
     run(java.args(flags).arg("-cp").arg(class_path([place.path("pprof-api.jar"), classes])).arg("UsesApi"))
 }

@@ -7,7 +7,7 @@ mod running;
 mod versions;
 
 use pprof_profile::{Method, Profile};
-use pprof_testkit::{Jdk, agent_flag, files_under, load_profile, repository, run};
+use pprof_testkit::{Jdk, agent_flag, api_jar, class_path, files_under, load_profile, repository, run};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,15 +16,16 @@ fn source_of(program: &str) -> PathBuf {
     repository(format!("tests/lines/programs/{program}.java"))
 }
 
-/// The programs, and the Java API.
 fn classes() -> PathBuf {
-    let sources = ["tests/lines/programs", "java-shim/api"].map(|it| files_under(repository(it), "java"));
-    Jdk::all()[0].compile(&sources.concat(), &[])
+    let sources = files_under(repository("tests/lines/programs"), "java");
+    Jdk::all()[0].compile(&sources, &["-cp", api_jar().to_str().unwrap()])
 }
 
 fn java(jdk: &Jdk, directory: &Path, classes: &Path) -> Command {
     let mut java = jdk.java();
-    java.current_dir(directory).args(["-Xverify:all", "-XX:+UseSerialGC", "-cp"]).arg(classes);
+    java.current_dir(directory)
+        .args(["-Xverify:all", "-XX:+UseSerialGC", "-cp"])
+        .arg(class_path([classes, &api_jar()]));
     java
 }
 

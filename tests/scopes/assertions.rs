@@ -51,8 +51,11 @@ fn the_annotations_fail_the_tests_that_go_over() {
 fn the_extension_compiles_cleanly_and_its_stubs_are_not_packed() {
     let sources =
         ["api", "junit", "junit-stubs"].map(|it| files_under(repository(format!("java-shim/{it}")), "java"));
-    Jdk::all()[0].compile(&sources.concat(), &["-Xlint:all", "-Werror", "-Xdoclint:all,-missing"]);
+    let probe = repository("java-shim/probe").into_os_string().into_string().unwrap();
+    let lints = ["-Xlint:all,-options", "-Werror", "-Xdoclint:all/protected,-missing", "-implicit:none"];
+    Jdk::all()[0]
+        .compile(&sources.concat(), &[&lints[..], &["-source", "8", "-sourcepath", &probe]].concat());
     let jar = std::fs::read(&Programs::plain(Jdk::usual()).class_path[0]).unwrap();
     let has_entry = |name: &str| jar.windows(name.len()).any(|it| it == name.as_bytes());
-    assert!(has_entry("pprof/junit/MaxCalls.class") && !has_entry("org/junit"));
+    assert!(has_entry("pprof/junit/MaxCalls.class") && !has_entry("org/junit") && !has_entry("java/lang"));
 }

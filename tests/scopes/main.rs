@@ -8,7 +8,7 @@ mod recipe;
 
 use pprof_profile::{Profile, Scope};
 use pprof_testkit::{
-    Jdk, Output, agent_flag, cached, class_path, files_under, load_profile, pprof_jvm, repository, run,
+    Jdk, Output, agent_flag, api_jar, class_path, files_under, load_profile, repository, run,
 };
 use std::path::PathBuf;
 use std::process::Command;
@@ -21,10 +21,7 @@ struct Programs {
 
 impl Programs {
     fn new(jdk: &'static Jdk, folder: &str, mut jars: Vec<PathBuf>) -> Self {
-        let sources =
-            files_under(repository("java-shim"), "java").into_iter().map(|it| std::fs::read(it).unwrap());
-        let write_jar = |draft: &_| _ = run(pprof_jvm().arg("api-jar").current_dir(draft)).assert_success();
-        jars.push(cached("api-jar", sources.collect::<Vec<_>>(), write_jar).join("pprof-api.jar"));
+        jars.push(api_jar());
         let mut sources = files_under(repository(format!("tests/scopes/java/{folder}")), "java");
         sources.push(repository("tests/scopes/java/plain/app/Work.java"));
         sources.dedup();

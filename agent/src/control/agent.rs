@@ -31,10 +31,6 @@ pub struct Agent {
     pub(super) service: &'static Service,
     pub(super) changes: Mutex<Changes>,
     pub(super) lookouts: Mutex<Lookouts>,
-    /// Held while the probe class is installed at the JVM's start.
-    pub(super) installing: Mutex<()>,
-    /// Held while a pattern of the Java API gets its probes.
-    pub(super) adding_api_pattern: Mutex<()>,
     pub(super) born: Instant,
 }
 
@@ -63,7 +59,7 @@ impl Agent {
         let recorder = forever(SharedRecorder::new(Recorder::new(methods, threads, probes, pauses)));
         let sampler = forever(Sampler::new(recorder, methods, threads, probes, pauses, instrumenter));
         let (service, born) = (forever(Service::new(probes)), Instant::now());
-        let (changes, installing, is_in_charge) = Default::default();
+        let (changes, is_in_charge) = Default::default();
         Self {
             methods,
             threads,
@@ -77,8 +73,6 @@ impl Agent {
             service,
             changes,
             lookouts: Mutex::default(),
-            installing,
-            adding_api_pattern: Mutex::default(),
             born,
         }
     }

@@ -8,7 +8,6 @@ use crate::jvm::{Env, Global};
 use crate::methods::{is_hidden, is_ours, loader_kind};
 use crate::probe::thread_counters::ThreadCounters;
 use crate::session::Session;
-use crate::support::lock;
 use pprof_options::{Loader, Pattern, Verdict};
 use rustc_hash::FxHashSet;
 
@@ -20,7 +19,7 @@ pub fn start(agent: &Agent, env: &Env, counters: &ThreadCounters, text: &str) ->
     let pattern = Pattern::parse(text).map_err(|error| error.to_string())?;
     follow_virtual_threads(agent, &session);
     // A parallel test must not go on before the probes are in.
-    let _alone = lock(&agent.adding_api_pattern);
+    let _alone = agent.service.exclusive();
     let (number, is_new) = session.api_patterns.add(&pattern);
     if is_new {
         let is_open = |(name, class): &(String, Global)| {

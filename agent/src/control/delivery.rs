@@ -4,9 +4,10 @@ use super::agent::Agent;
 use super::recording;
 use crate::jvm::Env;
 use crate::record::Recorder;
-use crate::report::{Supertypes, assemble, read_source_maps, with_own_code};
+use crate::report::{Origins, Supertypes, assemble, read_source_maps};
 use crate::session::Session;
 use crate::support::{lock, say};
+use pprof_native::own_descriptors::with_own_descriptors;
 use pprof_profile::{Profile, View, holds_source, save_as, summary, terminal_safe};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -23,29 +24,35 @@ pub fn dump(
     reset: bool,
 ) -> Result<(), String> {
     let files = if files.is_empty() { lock(&session.files).clone() } else { files.to_vec() };
-    let (profile, mut recorder) = profile_for(agent, env, session, &files);
-    let finished = || with_own_code(profile, env, &session.options);
+    let (profile, mut recorder) = profile_for(agent, Some(env), session, &files);
     if reset {
         // The lock is kept, or the samples taken meanwhile would be in neither profile.
-        return save_all(&finished(), &files, session).map(|()| recorder.reset());
+        return save_all(&profile, &files, session).map(|()| recorder.reset());
     }
     drop(recorder);
-    save_all(&finished(), &files, session)
+    save_all(&profile, &files, session)
 }
 
-/// The profile so far, and the recorder that it was made from.
+/// The profile so far, and the recorder that it was made from. The JVM is asked before the recorder is locked.
 fn profile_for(
     agent: &Agent,
-    env: &Env,
+    env: Option<&Env>,
     session: &Session,
     files: &[PathBuf],
 ) -> (Profile, MutexGuard<'static, Recorder>) {
-    let supertypes = Supertypes::read(env, agent.methods, files);
     agent.sampler.flush();
-    read_source_maps(env, agent.methods);
+    let answers = env.map(|env| {
+        read_source_maps(env, agent.methods);
+        let classes = agent.methods.lock().classes().cloned().collect();
+        (Supertypes::read(env, agent.methods, files), Origins::read(env, &classes))
+    });
     let recorder = recording::up_to_date(agent, env);
     let mut profile = assemble(session, &recorder, agent.methods, agent.probes);
-    supertypes.add_to(&mut profile);
+    profile.run.mine = session.options.mine.iter().map(ToString::to_string).collect();
+    if let Some((supertypes, origins)) = answers {
+        supertypes.add_to(&mut profile);
+        origins.add_to(&mut profile);
+    }
     (profile, recorder)
 }
 
@@ -54,11 +61,8 @@ fn view(session: &Session) -> View {
 }
 
 fn save_all(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(), String> {
-    let faults: Vec<_> = files
-        .iter()
-        .filter_map(|file| save_as(profile, file, &view(session)).err())
-        .map(|error| error.to_string())
-        .collect();
+    let save = |file: &PathBuf| Some(save_as(profile, file, &view(session)).err()?.to_string());
+    let faults: Vec<_> = with_own_descriptors(|| files.iter().filter_map(save).collect());
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }
 
@@ -68,18 +72,20 @@ pub fn write_quietly(agent: &Agent, env: &Env, session: &Session) -> Result<(), 
 }
 
 /// Writes the outputs for the last time. There is no second chance, so other directories are tried too.
-pub fn write_last(agent: &Agent, env: &Env, session: &Session) -> Result<(), String> {
-    let (options, files) = (&session.options, lock(&session.files).clone());
+pub fn write_last(agent: &Agent, env: Option<&Env>, session: &Session) -> Result<(), String> {
+    let files = lock(&session.files).clone();
     let profile = profile_for(agent, env, session, &files).0;
-    let profile = with_own_code(profile, env, options);
-    let view = view(session);
-    let faults: Vec<_> =
-        files.iter().filter_map(|file| save_somewhere(&profile, file, &view).err()).collect();
+    with_own_descriptors(|| save_last(&profile, &files, session))
+}
+
+fn save_last(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(), String> {
+    let (options, view) = (&session.options, view(session));
+    let faults: Vec<_> = files.iter().filter_map(|file| save_somewhere(profile, file, &view).err()).collect();
     if options.files.is_empty() && !options.quiet || !faults.is_empty() && !session.attached {
-        let _ = write!(std::io::stderr(), "{}", summary(&profile, SUMMARY_ROWS));
+        let _ = write!(std::io::stderr(), "{}", summary(profile, SUMMARY_ROWS));
     } else if !options.quiet && !session.attached {
         profile.notes.iter().for_each(|note| say(&terminal_safe(note)));
-        for file in files.iter().filter(|file| holds_source(&profile, file, &view)) {
+        for file in files.iter().filter(|file| holds_source(profile, file, &view)) {
             say(&format!(
                 "{} holds the source of methods that ran, which source=off leaves out",
                 file.display()

@@ -11,7 +11,7 @@ pub const NO_SESSION: &str = "this JVM is not being profiled; attach to it first
 pub fn detach(agent: &Agent, env: &Env) -> Result<(), String> {
     let session = agent.session.get().ok_or(NO_SESSION)?;
     recording::stop(agent, env);
-    let written = delivery::write_last(agent, env, &session);
+    let written = delivery::write_last(agent, Some(env), &session);
     undo(agent, env, &session);
     written
 }

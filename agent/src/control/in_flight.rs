@@ -66,6 +66,11 @@ pub fn look(agent: &Agent, env: &Env, session: &Session, threads: &[Arc<LiveThre
     cut
 }
 
+/// A cut for which no stack could be read, so that any method may have been running.
+pub fn unknown(agent: &Agent) -> Cut {
+    Cut { in_transit: agent.recorder.lock().lifetime_calls().keys().copied().collect(), ..Cut::default() }
+}
+
 /// Empty if the thread has ended.
 fn stack(env: &Env, thread: &Object) -> Vec<Frame> {
     let mut limit = USUAL_DEPTH;

@@ -4,12 +4,12 @@ use super::agent::Agent;
 use super::recording;
 use crate::jvm::Env;
 use crate::jvm::tool::{self, Events};
-use crate::support::{lock, say};
+use crate::support::say;
 
 /// For a session that began with the JVM, whose recording begins here too. That is needed before the JVM has started
 /// if the program has a system loader or a Java agent of its own.
 pub fn at_start(agent: &Agent, env: &Env) -> bool {
-    let (probes, _installing) = (agent.probes, lock(&agent.installing));
+    let (probes, _alone) = (agent.probes, agent.service.exclusive());
     let Some(session) = agent.session.get().filter(|_| !probes.is_installed()) else {
         return probes.is_installed();
     };

@@ -1,7 +1,7 @@
-//! The start and end of the JVM, of its threads, and of a session.
+//! The start of the JVM and of a session, and the start and end of threads.
 
 use super::agent::Agent;
-use super::{delivery, detach, in_flight, install, recording, timers};
+use super::{detach, in_flight, install, recording, timers};
 use crate::instrument::hook::Offered;
 use crate::instrument::inlining;
 use crate::jvm::tool::{self, Events};
@@ -118,17 +118,6 @@ pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<
 fn run(agent: &'static Agent, env: &Env, session: &Arc<Session>) -> Result<(), String> {
     agent.sampler.begin_session(env, session)?;
     timers::set(agent, env, session)
-}
-
-/// The JVM is ending, and its shutdown hooks have run.
-pub fn ending(agent: &Agent, env: &Env) {
-    let _alone = agent.service.shut_down();
-    if let Some(session) = agent.session.get().filter(|_| agent.probes.is_installed()) {
-        recording::stop(agent, env);
-        agent.session.set(None);
-        agent.sampler.end_session();
-        delivery::write_last(agent, env, &session).unwrap_or_else(|message| say(&message));
-    }
 }
 
 pub fn thread_started(agent: &Agent, env: &Env, thread: &Object) {

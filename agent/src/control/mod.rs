@@ -6,6 +6,7 @@ mod budget;
 mod callers;
 mod delivery;
 mod detach;
+pub mod ending;
 mod in_flight;
 mod inspect;
 mod install;

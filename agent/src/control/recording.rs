@@ -11,10 +11,12 @@ use crate::support::lock;
 use std::sync::MutexGuard;
 
 /// The recorder, with everything in it that the live threads have done so far. Recording may begin or end there.
-pub fn up_to_date(agent: &Agent, env: &Env) -> MutexGuard<'static, Recorder> {
+/// There is no `env` when the JVM can no longer be asked.
+pub fn up_to_date<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) -> MutexGuard<'static, Recorder> {
+    let env = env.into();
     let cut = in_flight::lines_session(agent).map(|session| {
         let threads = collected(agent, env).begin_cut();
-        in_flight::look(agent, env, &session, &threads)
+        env.map_or_else(|| in_flight::unknown(agent), |env| in_flight::look(agent, env, &session, &threads))
     });
     let mut recorder = collected(agent, env);
     recorder.end_cut(cut.unwrap_or_default());
@@ -22,8 +24,8 @@ pub fn up_to_date(agent: &Agent, env: &Env) -> MutexGuard<'static, Recorder> {
 }
 
 /// The same, for a caller that only reads calls. It stops no thread.
-pub fn collected(agent: &Agent, env: &Env) -> MutexGuard<'static, Recorder> {
-    agent.threads.all().iter().for_each(|thread| thread.refresh_name(env));
+pub fn collected<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) -> MutexGuard<'static, Recorder> {
+    env.into().inspect(|env| agent.threads.all().iter().for_each(|thread| thread.refresh_name(env)));
     agent.sampler.flush();
     let mut recorder = agent.recorder.lock();
     recorder.collect_all();
@@ -80,7 +82,7 @@ pub fn start(agent: &Agent, env: &Env, session: &Session) -> Result<(), String> 
     Ok(())
 }
 
-pub fn stop(agent: &Agent, env: &Env) {
+pub fn stop<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) {
     up_to_date(agent, env).stop();
     agent.sampler.set_interval(None);
 }

@@ -6,6 +6,7 @@ use super::{delivery, inspect, lifecycle, mailbox, recording, timers};
 use crate::jvm::Env;
 use crate::session::{self, Session};
 use crate::support::{lock, say};
+use pprof_native::own_descriptors::with_own_descriptors;
 use pprof_options::control::{Invocation, REPLY_FILE, REQUEST_FILE, Reply, Request, Status};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -91,13 +92,8 @@ fn serve(agent: &'static Agent, env: &Env, request: Request) -> Reply {
         }
         Request::Dump { files, reset } => {
             let session = session()?;
-            delivery::dump(
-                agent,
-                env,
-                &session,
-                &session::checked_files(&files, session.started_unix_ms)?,
-                reset,
-            )?;
+            let files = with_own_descriptors(|| session::checked_files(&files, session.started_unix_ms))?;
+            delivery::dump(agent, env, &session, &files, reset)?;
         }
         Request::Start { interval_ns } => {
             let session = session()?;

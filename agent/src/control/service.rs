@@ -26,7 +26,7 @@ impl Service {
         Self { probes, jobs: Mutex::new(Some(Vec::new())), changed, spawned, exclusive }
     }
 
-    /// Held while a request or a timed job runs, so that they see each other whole.
+    /// Held while a request or a timed job runs or the probe class is installed, so that they see each other whole.
     pub fn exclusive(&self) -> MutexGuard<'_, ()> {
         lock(&self.exclusive)
     }

@@ -2,8 +2,9 @@
 
 use super::context::{agent, serve};
 use super::copies;
-use crate::control::{Agent, lifecycle, requests};
+use crate::control::{Agent, ending, lifecycle, requests};
 use crate::instrument::hook::Offered;
+use crate::jvm::flags::Flags;
 use crate::jvm::{self, Env, Object, tool};
 use crate::support::{guarded, say};
 use jvmti_bindings::sys::jni::{JNI_ERR, JNI_OK, JNIEnv, JavaVM, jobject};
@@ -20,6 +21,18 @@ pub(super) unsafe fn connect(vm: *mut JavaVM) -> jvm::Result<()> {
     unsafe { tool::connect(vm, &callbacks(), [mount, unmount]) }
 }
 
+/// This copy of the library serves the JVM from now until the process ends.
+pub(super) fn take_charge() {
+    agent().is_in_charge.store(true, Release);
+    // With a full heap, the launcher cannot attach the thread that would end the JVM, and just exits.
+    pprof_native::exit::on_exit(|| _ = guarded(|| ending::abrupt(agent())));
+    // With these, HotSpot's `report_java_out_of_memory` ends the process before any event is sent.
+    let is_on = |flag| Flags::find().and_then(|flags| flags.is_on(flag)) == Some(true);
+    if is_on("ExitOnOutOfMemoryError") || is_on("CrashOnOutOfMemoryError") {
+        pprof_native::exit::on_quick_exit_of(tool::library_address());
+    }
+}
+
 /// # Safety
 /// `vm` is the running JVM, and `options` is null or ends in NUL.
 unsafe fn start(entry: &CStr, vm: *mut JavaVM, options: *const c_char, work: Start) -> i32 {
@@ -33,7 +46,7 @@ unsafe fn start(entry: &CStr, vm: *mut JavaVM, options: *const c_char, work: Sta
             connect(vm)?;
             if options.is_null() { "".into() } else { CStr::from_ptr(options).to_string_lossy() }
         };
-        work(agent(), &options).inspect(|()| agent().is_in_charge.store(true, Release))
+        work(agent(), &options).inspect(|()| take_charge())
     });
     match outcome {
         Some(Ok(())) => JNI_OK,
@@ -83,7 +96,7 @@ extern "system" fn vm_init(_: *mut jvmtiEnv, jni: *mut JNIEnv, _: jobject) {
 }
 
 extern "system" fn vm_death(_: *mut jvmtiEnv, jni: *mut JNIEnv) {
-    serve(jni, lifecycle::ending);
+    serve(jni, ending::announced);
 }
 
 extern "system" fn data_dump(_: *mut jvmtiEnv) {

@@ -8,7 +8,7 @@ use crate::jvm::{Env, Local, Object};
 use crate::probe::block::{EdgeKey, Top};
 use crate::probe::exact::journal;
 use crate::probe::thread_counters::ThreadCounters;
-use crate::probe::{Probes, lost_calls};
+use crate::probe::{Probes, lost_calls, stack_room};
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
 use std::ptr::null_mut;
 
@@ -34,6 +34,25 @@ pub(super) fn with_counters<T: Default>(
             probes.counter_pool.current(env).inspect(|counters| probes.roots.verify(env, counters, false));
         counters.map(|counters| work(probes, env, counters)).unwrap_or_default()
     })
+}
+
+/// The same for work that a later call must undo.
+#[inline]
+pub(super) fn opening<T: Default>(
+    jni: *mut JNIEnv,
+    work: impl FnOnce(&Probes, &Env, &ThreadCounters) -> T,
+) -> T {
+    with_counters(jni, |probes, env, counters| {
+        let has_room = stack_room::require(env, probes.shim, counters, stack_room::TO_CLOSE);
+        if has_room { work(probes, env, counters) } else { T::default() }
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_requireStack(jni: *mut JNIEnv, _: jobject) {
+    with_counters(jni, |probes, env, counters| {
+        stack_room::require(env, probes.shim, counters, stack_room::FOR_REQUEST)
+    });
 }
 
 #[unsafe(no_mangle)]
@@ -98,7 +117,7 @@ extern "system" fn Java_java_lang_PprofProbe_caughtTimed(jni: *mut JNIEnv, _: jo
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterRoot(jni: *mut JNIEnv, _: jobject, id: u32) -> u64 {
-    with_counters(jni, |probes, env, counters| probes.roots.enter(env, counters, id).0)
+    opening(jni, |probes, env, counters| probes.roots.enter(env, counters, id).0)
 }
 
 #[unsafe(no_mangle)]
@@ -107,7 +126,7 @@ extern "system" fn Java_java_lang_PprofProbe_enterRootConstructor(
     _: jobject,
     id: u32,
 ) -> u64 {
-    with_counters(jni, |Probes { roots, .. }, env, counters| {
+    opening(jni, |Probes { roots, .. }, env, counters| {
         roots.verify(env, counters, true);
         roots.enter_constructor(env, counters, id).0
     })

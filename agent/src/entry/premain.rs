@@ -8,7 +8,6 @@ use crate::session::Session;
 use crate::support::guarded;
 use jvmti_bindings::sys::jni::{JNI_ERR, JNI_VERSION_1_8, JNIEnv, JavaVM, jobject};
 use std::ffi::{CString, c_void};
-use std::sync::atomic::Ordering::Release;
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn JNI_OnLoad(vm: *mut JavaVM, _: *mut c_void) -> i32 {
@@ -51,8 +50,7 @@ extern "system" fn start(jni: *mut JNIEnv, _: jobject, options: jobject) -> jobj
 
 fn load(agent: &'static Agent, env: &Env, options: &str) -> Result<(), String> {
     let Some(other) = copies::in_charge_elsewhere(c"Agent_OnLoad") else {
-        return lifecycle::load_started(agent, env, options)
-            .map(|()| agent.is_in_charge.store(true, Release));
+        return lifecycle::load_started(agent, env, options).map(|()| events::take_charge());
     };
     // The other copy would end the process under the running JVM's feet.
     Session::new(options, false)?;

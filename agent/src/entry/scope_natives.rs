@@ -1,12 +1,14 @@
 //! The probe class's natives for scopes, statements and the Java API's counts.
 
-use super::context::serve;
-use super::natives::{object_or_null, with_counters};
+use super::context::agent;
+use super::natives::{object_or_null, opening, with_counters};
 use crate::control::recording::follow_virtual_threads;
 use crate::control::{Agent, api_counts};
 use crate::jvm::{Env, Object};
+use crate::probe::Probes;
 use crate::probe::scopes::{Match, Role, unpacked};
 use crate::probe::thread_counters::ThreadCounters;
+use crate::support::guarded;
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
 
 const TRACED_FRAMES: usize = 512;
@@ -38,7 +40,7 @@ fn reply(
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterScope(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
-    with_counters(jni, |probes, env, counters| {
+    opening(jni, |probes, env, counters| {
         let (scope, role) = unpacked(number);
         probes.scopes.enter(env, counters, scope, role, None)
     })
@@ -46,16 +48,14 @@ extern "system" fn Java_java_lang_PprofProbe_enterScope(jni: *mut JNIEnv, _: job
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_openScope(jni: *mut JNIEnv, _: jobject, name: jobject) -> u64 {
-    let open = |agent: &Agent, env: &Env| {
-        let (session, scopes) = (agent.session.get()?, &agent.probes.scopes);
-        follow_virtual_threads(agent, &session);
+    let Some(session) = guarded(|| agent().session.get()).flatten() else { return 0 };
+    opening(jni, |Probes { scopes, .. }, env, counters| {
+        follow_virtual_threads(agent(), &session);
         // SAFETY: the JVM lends the argument for this call.
         let name = unsafe { text(env, name) };
-        let (counters, scope) =
-            (agent.probes.counter_pool.current(env)?, scopes.names().id(&name, Role::Named));
-        Some(scopes.enter(env, counters, scope, Role::Named, Some(scopes.new_token())))
-    };
-    serve(jni, open).flatten().unwrap_or(0)
+        let scope = scopes.names().id(&name, Role::Named);
+        scopes.enter(env, counters, scope, Role::Named, Some(scopes.new_token()))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -67,7 +67,7 @@ extern "system" fn Java_java_lang_PprofProbe_exitScope(jni: *mut JNIEnv, _: jobj
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterStatement(jni: *mut JNIEnv, _: jobject, _: u32) -> u64 {
-    with_counters(jni, |probes, _, counters| probes.scopes.enter_statement(counters).into())
+    opening(jni, |probes, _, counters| probes.scopes.enter_statement(counters).into())
 }
 
 #[unsafe(no_mangle)]
@@ -81,7 +81,7 @@ extern "system" fn Java_java_lang_PprofProbe_exitStatement(jni: *mut JNIEnv, _: 
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterApiCount(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
-    with_counters(jni, |probes, env, counters| {
+    opening(jni, |probes, env, counters| {
         let (token, tracing) =
             probes.scopes.with_context(counters, |it| it.api_counts.enter(Match::unpacked(number)));
         if !tracing.is_empty()

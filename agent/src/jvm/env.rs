@@ -253,6 +253,15 @@ impl Env {
         self.check()
     }
 
+    /// Calls a static method without parameters or result. False if it threw, which the running native then does.
+    pub fn call_for_caller(&self, class: &Object, name: &CStr) -> bool {
+        // SAFETY: the method is found by its descriptor.
+        self.static_method(class, name, c"()V").map_or(true, |method| unsafe {
+            jni!(self, CallStaticVoidMethodA, class.0, method, std::ptr::null());
+            jni!(self, ExceptionCheck) == 0
+        })
+    }
+
     pub fn call_static_for_object(
         &self,
         class: &Object,

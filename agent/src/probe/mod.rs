@@ -14,6 +14,7 @@ pub mod scopes;
 pub mod shim;
 mod shim_classes;
 pub mod slots;
+pub mod stack_room;
 pub mod thread_counters;
 mod trust;
 pub mod virtual_threads;

@@ -59,6 +59,15 @@ impl Probes {
         self.trusted.load(Acquire)
     }
 
+    /// Makes every probe test it from now on. The JVM announces no thread that starts during its last moments, and
+    /// the field then holds whatever size the program asked for.
+    pub fn distrust(&self, env: &Env) {
+        if let Some(class) = self.shim.class().filter(|_| self.trusted.swap(false, Release)) {
+            // A retransformation discards the compiled code that has the untested probe in it.
+            let _ = self.shim.call(env, c"distrust", c"()V", &[]).and_then(|()| env.retransform(&[class]));
+        }
+    }
+
     /// Readies the probe class in a JVM that started with the agent.
     pub fn define_at_start(&self, env: &Env, options: &Options) -> Result<(), String> {
         self.shim.define(env, options.probe == Probe::Portable)?;

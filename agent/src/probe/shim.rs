@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 pub const CLASS: &str = "java/lang/PprofProbe";
 
-/// `stackSize` holds a distance shifted left by this. The JVM announces no thread that starts during its last moments,
-/// and whatever size such a thread was given, from -32 GB to 512 GB, then leads into the slack around the origin.
+/// `stackSize` holds a distance shifted left by this. Should a thread that was not announced run an untested probe,
+/// any size from -32 GB to 512 GB leads into the slack around the origin.
 const SHIFT: u32 = 15;
 const SLACK_BEFORE: usize = 1 << 20;
 const SLACK_AFTER: usize = 1 << 24;

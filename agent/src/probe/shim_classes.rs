@@ -32,6 +32,7 @@ fn adapted(class: &[u8], java: u32) -> Vec<u8> {
         ("Lstub/Holder;", "Ljava/lang/Thread$FieldHolder;".to_string()),
         ("Lstub/ForceInline;", format!("L{annotations}/ForceInline;")),
         ("Lstub/DontInline;", format!("L{annotations}/DontInline;")),
+        ("Lstub/Stable;", format!("L{annotations}/Stable;")),
         ("Lstub/Hidden;", format!("L{hidden};")),
     ];
     // JVMS 4.4.7: tag 1, a length, the text. Nothing in a class file depends on where a constant lies.

@@ -31,6 +31,8 @@ pub struct ThreadCounters {
     scratch: OnceLock<Block>,
     /// A root constructor whose `super()` has not returned, as a method id of the JVM, or 0.
     unsure_root: AtomicUsize,
+    /// The lowest address of the thread's stack from which Java code is known to be callable.
+    pub(super) usable_stack: AtomicUsize,
 }
 
 impl ThreadCounters {
@@ -48,6 +50,7 @@ impl ThreadCounters {
             muted,
             scratch,
             unsure_root,
+            usable_stack: usize::MAX.into(),
         }
     }
 
@@ -58,6 +61,7 @@ impl ThreadCounters {
     pub(super) fn assign(&self, thread: Option<Arc<LiveThread>>, muted: bool) {
         *lock(&self.thread) = thread;
         self.muted.store(muted, Relaxed);
+        self.usable_stack.store(usize::MAX, Relaxed);
     }
 
     #[inline]

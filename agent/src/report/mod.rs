@@ -14,6 +14,6 @@ mod supertypes;
 mod tests;
 
 pub use assemble::assemble;
-pub use origins::with_own_code;
+pub use origins::{Origins, with_own_code};
 pub use source_maps::read_source_maps;
 pub use supertypes::Supertypes;

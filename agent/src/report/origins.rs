@@ -8,32 +8,42 @@ use pprof_frameworks::generated::is_proxy;
 use pprof_options::Options;
 use pprof_profile::{Origin, Profile};
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
-/// Adds what tells the user's code from the rest.
+/// For a profile that is not made under the recorder's lock.
 pub fn with_own_code(mut profile: Profile, env: &Env, options: &Options) -> Profile {
     profile.run.mine = options.mine.iter().map(ToString::to_string).collect();
-    profile.origins = origins(env, &profile);
+    Origins::read(env, &profile.methods.iter().map(|it| it.class.as_str().into()).collect())
+        .add_to(&mut profile);
     profile
 }
 
-fn origins(env: &Env, profile: &Profile) -> Vec<Origin> {
-    let shown: FxHashSet<&str> = profile.methods.iter().map(|method| &*method.class).collect();
-    let mut origins = Vec::new();
-    for class in env.loaded_classes().unwrap_or_default() {
-        let Ok(name) = env.class_name(&class) else { continue };
-        let origin = if name == "sun.launcher.LauncherHelper" {
-            env.launched_class(&class).and_then(|main| {
+/// What tells the user's code from the rest: each known class with its origin.
+pub struct Origins(Vec<(String, Origin)>);
+
+impl Origins {
+    /// Asks the JVM. The recorder must not be locked meanwhile.
+    pub fn read(env: &Env, classes: &FxHashSet<Arc<str>>) -> Self {
+        let read = |class: &Object| {
+            let name = env.class_name(class).ok()?;
+            let origin = if name == "sun.launcher.LauncherHelper" {
+                let main = env.launched_class(class)?;
                 let name = env.class_name(&main).ok()?;
-                Some(Origin { main_class: Some(name.clone()), ..origin(env, &main, &name)? })
-            })
-        } else if shown.contains(&*name) && !is_proxy(&name) {
-            origin(env, &class, &name)
-        } else {
-            None
+                Origin { main_class: Some(name.clone()), ..origin(env, &main, &name)? }
+            } else {
+                (classes.contains(&*name) && !is_proxy(&name)).then(|| origin(env, class, &name))??
+            };
+            Some((name, origin))
         };
-        origin.into_iter().for_each(|origin| origin.add_to(&mut origins));
+        Self(env.loaded_classes().unwrap_or_default().into_iter().filter_map(|it| read(&it)).collect())
     }
-    origins
+
+    pub fn add_to(self, profile: &mut Profile) {
+        let shown: FxHashSet<&str> = profile.methods.iter().map(|method| &*method.class).collect();
+        let wanted =
+            self.0.into_iter().filter(|(class, it)| it.main_class.is_some() || shown.contains(&**class));
+        wanted.for_each(|(_, origin)| origin.add_to(&mut profile.origins));
+    }
 }
 
 fn origin(env: &Env, class: &Object, name: &str) -> Option<Origin> {

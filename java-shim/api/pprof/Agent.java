@@ -1,27 +1,34 @@
 package pprof;
 
-import java.lang.reflect.Method;
 import java.util.StringJoiner;
 
-/** Sends requests to the agent as JSON. It is reached by reflection, so this jar works without it. */
+/**
+ * Sends requests to the agent as JSON.
+ *
+ * <p>The API calls {@code PprofProbe} only once it is known to be loaded, so this jar works without it. Reflection would
+ * wrap a {@code StackOverflowError}, and could meet one in the JDK's initialisers.
+ */
 final class Agent {
-    private static volatile Method control;
+    private static volatile boolean isLoaded;
 
     private Agent() {}
 
     /** Looks again each time, as the agent can be attached at any moment. */
     static boolean isLoaded() {
-        if (control == null) {
+        if (!isLoaded) {
             try {
-                control = Class.forName("java.lang.PprofProbe", true, null).getMethod("control", String.class);
-            } catch (ClassNotFoundException | NoSuchMethodException absent) {
+                Class.forName("java.lang.PprofProbe", true, null);
+            } catch (ClassNotFoundException absent) {
                 return false;
             }
+            isLoaded = true;
         }
         return true;
     }
 
+    /** Every request begins with this one. */
     static Reply status() {
+        PprofProbe.requireStack();
         return send("status", "");
     }
 
@@ -46,11 +53,7 @@ final class Agent {
     }
 
     private static Reply send(String verb, String arguments) {
-        try {
-            return new Reply((String) control.invoke(null, "{\"do\":\"" + verb + "\"" + arguments + "}"));
-        } catch (ReflectiveOperationException failure) {
-            throw new IllegalStateException("pprof-jvm: cannot reach the agent", failure);
-        }
+        return new Reply(PprofProbe.control("{\"do\":\"" + verb + "\"" + arguments + "}"));
     }
 
     /** Only ASCII, so the JVM's modified UTF-8 is no concern. */

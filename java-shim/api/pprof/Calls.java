@@ -8,20 +8,20 @@ package pprof;
  */
 public final class Calls implements AutoCloseable {
     private final Thread owner = Thread.currentThread();
-    private final Probe probe = Probe.get();
     private final String pattern;
     private final long token;
     /** The count, then a line for each caller. Null while the calls are being counted. */
     private String report;
 
     private Calls(String pattern) {
-        if (probe == null) {
+        if (!Agent.isLoaded()) {
             throw new IllegalStateException("pprof-jvm: calls to " + pattern + " cannot be counted without the agent;"
                     + " run the tests under pprof-jvm run, or give their JVM -agentpath");
         }
+        PprofProbe.requireStack();
         this.pattern = pattern;
         loadNamedClass(pattern);
-        token = probe.startWatch(pattern);
+        token = Long.parseLong(accepted(PprofProbe.startWatch(pattern)));
     }
 
     /**
@@ -61,7 +61,7 @@ public final class Calls implements AutoCloseable {
             if (Thread.currentThread() != owner) {
                 throw new IllegalStateException("pprof-jvm: stop counting on the thread that started");
             }
-            report = probe.endWatch(token);
+            report = accepted(PprofProbe.endWatch(token));
         }
     }
 
@@ -96,6 +96,14 @@ public final class Calls implements AutoCloseable {
     /** Throws an {@link AssertionError} that names the callers if there was any call. */
     public void assertNone() {
         assertAtMost(0);
+    }
+
+    /** The agent's refusal starts with an exclamation mark. */
+    private static String accepted(String reply) {
+        if (reply == null || reply.startsWith("!")) {
+            throw new IllegalStateException("pprof-jvm: " + (reply == null ? "the agent failed" : reply.substring(1)));
+        }
+        return reply;
     }
 
     private void check(boolean holds, String expected) {

@@ -3,11 +3,10 @@ package pprof;
 /** A part of the profile that {@link Pprof#scope} has opened. It holds what its thread does until it is closed. */
 public final class Scope implements AutoCloseable {
     private final Thread owner = Thread.currentThread();
-    private final Probe probe = Probe.get();
     private final long token;
 
     Scope(String name) {
-        token = probe == null ? 0 : probe.openScope(name);
+        token = Agent.isLoaded() ? PprofProbe.openScope(name) : 0;
     }
 
     /**
@@ -21,7 +20,7 @@ public final class Scope implements AutoCloseable {
             throw new IllegalStateException("pprof-jvm: close a scope on the thread that opened it");
         }
         if (token != 0) {
-            probe.exitScope(token);
+            PprofProbe.exitScope(token);
         }
     }
 }

@@ -29,7 +29,9 @@ pub use maven::{maven_jar, maven_jars};
 pub use native::native_library;
 pub use paths::{cached, class_path, files_under, repository};
 pub use process::{Output, Running, eventually, heeding_signals, run, run_within, status_kb};
-pub use product::{agent_flag, agent_jar, agent_path, calls, has_note, jar_flag, load_profile, pprof_jvm};
+pub use product::{
+    agent_flag, agent_jar, agent_path, api_jar, calls, has_note, jar_flag, load_profile, pprof_jvm,
+};
 pub use recipe::{code_block, copy_project, edit};
 pub use skip::{skip, tool};
 pub use steps::{Work, differences_from_steps, read_steps, step_flags};

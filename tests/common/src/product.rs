@@ -1,7 +1,7 @@
 //! The command, the agent and the profiles that they write.
 
 use crate::paths::build_directory;
-use crate::{cached, run};
+use crate::{cached, files_under, repository, run};
 use pprof_profile::Profile;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -32,6 +32,13 @@ pub fn agent_jar() -> PathBuf {
     let built = fs::metadata(pprof_jvm().get_program()).and_then(|it| it.modified()).unwrap();
     let write = |draft: &Path| _ = run(pprof_jvm().current_dir(draft).arg("jar")).assert_success();
     cached("jar", built, write).join("pprof-jvm.jar")
+}
+
+/// The `pprof-api.jar` that the command writes.
+pub fn api_jar() -> PathBuf {
+    let sources = files_under(repository("java-shim"), "java").into_iter().map(|it| fs::read(it).unwrap());
+    let write = |draft: &Path| _ = run(pprof_jvm().current_dir(draft).arg("api-jar")).assert_success();
+    cached("api-jar", sources.collect::<Vec<_>>(), write).join("pprof-api.jar")
 }
 
 /// Like [`agent_flag`], through the jar.

@@ -7,10 +7,11 @@ import java.lang.reflect.Field;
 import stub.DontInline;
 import stub.ForceInline;
 import stub.Hidden;
+import stub.Stable;
 import stub.Unsafe;
 
 /**
- * What probed methods call. Not an API.
+ * What probed methods and the Java API call. Not an API itself.
  *
  * <p>The agent defines this class in the boot loader, after renaming the {@code stub} classes to what the
  * running JDK calls them. It calls no Java method that could itself be probed. The layout of a thread's block
@@ -35,8 +36,12 @@ public abstract class PprofProbe {
     private static final long STACK_SIZE = READER == null ? offset(stackSizeField()) : 0;
     private static final boolean IN_HOLDER = READER != null && hasHolder();
     private static final boolean IN_THREAD = READER != null && !IN_HOLDER;
-    /** Each thread gets its distance before it runs a probe, so the tag need not be tested. */
-    private static final boolean TRUSTED = READER != null && trusted();
+    /**
+     * Positive while each thread gets its distance before it runs a probe, so that the tag need not be tested. It is
+     * never 0, so the JIT takes it for a constant.
+     */
+    @Stable
+    private static int trust = READER != null && trusted() ? 1 : -1;
 
     /**
      * The agent turns each store of this into a {@code jsr}, which stops C1 from inlining the method but not C2.
@@ -63,7 +68,7 @@ public abstract class PprofProbe {
                 : IN_THREAD ? READER.inThread()
                 : STACK_SIZE != 0 ? U.getLong(Thread.currentThread(), STACK_SIZE) >> SHIFT
                 : 0;
-        return TRUSTED || ((int) distance & TAG_MASK) == TAG ? distance : adopt();
+        return trust > 0 || ((int) distance & TAG_MASK) == TAG ? distance : adopt();
     }
 
     @Hidden @ForceInline
@@ -196,6 +201,15 @@ public abstract class PprofProbe {
 
     public static native String endWatch(long token);
 
+    /** Throws a {@code StackOverflowError} unless there is room for a request of the Java API. */
+    public static native void requireStack();
+
+    /** The agent calls this to learn whether the stack has room. JDK 8 would not call an empty method. */
+    @Hidden
+    private static void touchStack() {
+        int unused = trust;
+    }
+
     /** For the agent, which mutes the thread meanwhile. Null if there is no such file. */
     private static byte[] resource(ClassLoader loader, String name) throws IOException {
         try (InputStream in = loader.getResourceAsStream(name)) {
@@ -228,6 +242,10 @@ public abstract class PprofProbe {
         exitScope(enterScope(0));
         exitStatement(enterStatement(0));
         exitApiCount(enterApiCount(0));
+    }
+
+    private static void distrust() {
+        trust = -1;
     }
 
     private static native long origin();
