@@ -1,5 +1,7 @@
 // Every test, in one browser.
 import "./agent.test.js";
+import "./agreement.test.js";
+import "./choices.test.js";
 import "./diff.test.js";
 import "./drawings.test.js";
 import "./foreign.test.js";

@@ -20,7 +20,7 @@ page.on("console", (message) => message.type() === "error" && faults.push(messag
 page.on(
   "request",
   (request) =>
-    /^(file:.*\.html|about:|data:image)/.test(request.url()) || faults.push(`request: ${request.url()}`),
+    /^(file:.*\.html|about:|data:)/.test(request.url()) || faults.push(`request: ${request.url()}`),
 );
 
 export function reportUrl(name) {
@@ -107,6 +107,19 @@ export function rowsOf(page, label = "Overview") {
   });
 }
 
+/** As `rowsOf`, with the rows behind "Show more", and with each row's whole name and its tag. */
+export async function allRowsOf(page, label) {
+  const table = page.locator(`table[aria-label="${label}"]`);
+  const names = await table.evaluate((table) => {
+    while (!table.nextSibling.hidden) table.nextSibling.click();
+    return [...table.rows].slice(1).map(({ cells: [first] }) => ({
+      name: first.querySelector(".name").title,
+      tag: first.querySelector(".tag")?.textContent ?? "",
+    }));
+  });
+  return (await rowsOf(page, label)).map((row, at) => ({ ...row, ...names[at] }));
+}
+
 export async function cellsOf(page, label, ...headings) {
   return (await rowsOf(page, label)).map((row) => headings.map((heading) => row[heading]));
 }
@@ -130,9 +143,7 @@ async function assertPartsAddUp(page) {
   const name = await page.textContent("h1");
   for (const label of ["Callers", "Callees"]) {
     if ((await page.locator(`table[aria-label="${label}"]`).count()) === 0) continue;
-    const more = page.locator(`table[aria-label="${label}"] + .more`);
-    while (await more.isVisible()) await more.click();
-    const rows = await rowsOf(page, label);
+    const rows = await allRowsOf(page, label);
     const footer = rows.pop();
     const time = "Time" in footer ? "Time" : "Time (estimate)";
     const sum = (heading) => rows.reduce((sum, row) => sum + valueOf(row[heading] ?? ""), 0);

@@ -24,13 +24,13 @@ export async function tooltipAt(page, share, depth) {
 }
 
 /** Red, green, blue and alpha. */
-export async function colorAt(page, share, depth) {
+export async function colorAt(page, share, depth, fromTop = 2) {
   await painted(page);
   const read = (canvas, [x, y]) => [...canvas.getContext("2d").getImageData(canvas.width * x, y, 1, 1).data];
   return page
     .locator("canvas")
     .last()
-    .evaluate(read, [share, depth * FRAME_HEIGHT + 2]);
+    .evaluate(read, [share, depth * FRAME_HEIGHT + fromTop]);
 }
 
 export async function doubleClick(page, share, depth) {

@@ -57,7 +57,7 @@ check("graph", "the graph narrows to a thread, to waiting, or to one method", as
   assert.equal((await tooltipAt(page, 0.1, 1))[1], "900 ms on this path, 100.0%");
   await press(page, "Waiting");
   assert.equal((await tooltipAt(page, 0.1, 1))[1], "1.10 s on this path, 100.0%");
-  await openTab(page, "Overview");
+  await visit(page, "#/");
   await follow(page, "Prices.lookup");
   await follow(page, "Flame graph of this method");
   assert.equal((await tooltipAt(page, 0.9, 1))[1], "555 ms on this path, 100.0%");

@@ -19,7 +19,7 @@ check("graph", "the down arrow passes a row without a link", async (page) => {
   await follow(page, "Shop.checkout");
   await page.locator("table[aria-label=Callees] a", { hasText: "[org.xml]" }).focus();
   await keys(page, "ArrowDown");
-  assert.match(await focused(page), /^This method/);
+  assert.match(await focused(page), /^Its own code/);
   await keys(page, "ArrowDown");
   assert.equal(await focused(page), "shop.Handler.element(int)");
 });

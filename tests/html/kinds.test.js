@@ -36,13 +36,13 @@ check("time", "edges have times but no calls", async (page) => {
   assert.doesNotMatch(await tour(page), /Edge calls/);
   await follow(page, "Prices.lookup");
   assert.deepEqual(await headings(page, "Callers"), ["Caller", "Time", "Time %"]);
-  assert.match(await page.textContent("main"), /Only callers seen in the samples/);
+  assert.match(await page.textContent("main"), /Only callers seen in the samples. For exact .* --mode graph/);
 });
 
 check("exact", "measured times stand beside sampled paths", async (page) => {
   assert.match(await tour(page), /cost, 17\.5 ns a call, is subtracted/);
   assert.deepEqual((await cellsOf(page, "Overview", "p99", "Max"))[0], ["990 ms", "1.00 s"]);
-  await follow(page, "Jobs.run");
+  await page.locator("tbody a", { hasText: "Jobs.run" }).click();
   const { "Self time": self, Minimum, p50, p99, Maximum } = await figuresOf(page);
   assert.deepEqual([self, Minimum, p50, p99, Maximum], ["1.70 s", "200 ms", "587 ms", "990 ms", "1.00 s"]);
   await follow(page, "Flame graph of this method");
@@ -57,7 +57,14 @@ check("exact", "measured times stand beside sampled paths", async (page) => {
 
 check("exact", "a time below what can be measured is not 0", async (page) => {
   await search(page, "Pool.work");
-  assert.deepEqual(await cellsOf(page, "Overview", "Calls", "Self time"), [["1", "too short"]]);
+  assert.deepEqual(await cellsOf(page, "Overview", "Self time", "Self %"), [["too short", "–"]]);
+  await page.click("tbody a");
+  assert.doesNotMatch(await page.innerText(".portrait"), /\b0\.0%/);
+  assert.deepEqual((await cellsOf(page, "Callees", "Callee", "Time", "Time %"))[1], [
+    "Its own code",
+    "too short",
+    "–",
+  ]);
 });
 
 check("sample", "calls are not recorded, and nowhere 0", async (page) => {

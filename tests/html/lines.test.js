@@ -50,7 +50,7 @@ check("lines", "source that does not fit is flagged, and without any the lines a
   assert.equal((await sourceOf(page))[40][0], "≥ 4");
   await visit(page, "#/method?name=org.db.Driver.query()");
   assert.deepEqual(await sourceOf(page), {
-    5: ["510", "600 ms", "600 ms", "200 ms", ""],
+    5: ["510", "600 ms", "600 ms", "200 ms", "I/O or native code 200 ms, 392 µs for each call"],
     6: ["7", "", "", "", "throws IllegalStateException × 7"],
   });
   assert.match(await page.textContent("main"), /--source PATH/);
@@ -66,7 +66,7 @@ check("lines", "lines, allocations, exceptions and loops have their tables", asy
   await openTab(page, "Lines");
   await press(page, "My code");
   const [hottest] = await cellsOf(page, "Lines", "Where", "Source", "Count", "Self time");
-  assert.deepEqual(hottest, ["Cart.total()", "for (int item : items) {", "520", "100 ms"]);
+  assert.deepEqual(hottest, ["Cart.price()", "try { return org.db.Driver.query(item); }", "510", "600 ms"]);
   await press(page, "All code");
   await press(page, "Allocations");
   assert.deepEqual(await cellsOf(page, "Allocations", "Where", "Count"), [
@@ -78,7 +78,7 @@ check("lines", "lines, allocations, exceptions and loops have their tables", asy
   await press(page, "Exceptions");
   await press(page, "Type");
   assert.deepEqual(await rowsOf(page, "Exceptions"), [
-    { Type: "IllegalStateException", Thrown: "7", Caught: "7" },
+    { Type: "IllegalStateException", Thrown: "7", Caught: "7", "The larger": "7" },
   ]);
   await press(page, "Loops");
   assert.deepEqual(await cellsOf(page, "Loops", "Iterations", "Iterations / call"), [["510", "51"]]);

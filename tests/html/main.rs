@@ -9,7 +9,7 @@ mod source;
 mod store;
 
 use pprof_profile::{Diff, Merger, Mode, Profile, View, load, load_differential, parse, save_as};
-use pprof_testkit::{Jdk, agent_flag, repository, run, skip, tool};
+use pprof_testkit::{Jdk, agent_flag, pprof_jvm, repository, run, skip, tool};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{LazyLock, Mutex};
@@ -54,6 +54,7 @@ fn click_through(browser: &str, variable: &str, program: &str) {
     let _turn = TURN.lock();
     let mut command = Command::new(node);
     command.arg("--test-reporter=spec").arg(repository("tests/html/all.js"));
+    command.env("PPROF_JVM", pprof_jvm().get_program());
     let output = run(command.env("BROWSER_NAME", browser).env("BROWSER_PATH", path).env("REPORTS", &*PAGES));
     assert!(output.status.success(), "{}\n{}", output.stdout, output.stderr);
 }
@@ -117,20 +118,35 @@ fn write_comparisons(directory: &Path) {
 
 fn record_with_the_agent(directory: &Path) {
     let jdk = Jdk::usual();
-    let classes = jdk.compile(&[repository("tests/html/Orders.java")], &[]);
+    let programs = ["Orders.java", "Depot.java"].map(|name| repository("tests/html").join(name));
+    let classes = jdk.compile(&programs, &[]);
     let sources = directory.join("src/main/java");
     fs::create_dir_all(&sources).unwrap();
-    fs::copy(repository("tests/html/Orders.java"), sources.join("Orders.java")).unwrap();
+    for program in &programs {
+        fs::copy(program, sources.join(program.file_name().unwrap())).unwrap();
+    }
     fs::write(directory.join("pom.xml"), "").unwrap();
     let runs = [
-        ("graph", "exclude=Orders$Library"),
+        ("graph", "mode=graph,exclude=Orders$Library"),
         ("exact", "mode=exact"),
-        ("all", "frames=all"),
+        ("all", "mode=graph,frames=all"),
         ("lines", "mode=lines,scope=Orders.callback"),
     ];
+    let record = |program: &str, options: String| {
+        run(jdk
+            .java()
+            .current_dir(directory)
+            .arg(agent_flag(&options))
+            .arg("-cp")
+            .arg(&classes)
+            .arg(program))
+        .assert_success();
+    };
     for (name, options) in runs {
-        let agent = agent_flag(&format!("{options},file=agent-{name}.html"));
-        run(jdk.java().current_dir(directory).arg(agent).arg("-cp").arg(&classes).arg("Orders"))
-            .assert_success();
+        record("Orders", format!("{options},file=agent-{name}.html"));
+    }
+    for mode in ["time", "lines", "graph"] {
+        let parts = "mine=Depot,scope=Depot.render;Depot.load";
+        record("Depot", format!("mode={mode},{parts},file=depot-{mode}.html,file=depot-{mode}.json"));
     }
 }

@@ -1,6 +1,6 @@
 // Names can be read in narrow windows.
 import assert from "node:assert/strict";
-import { check } from "./browser.js";
+import { check, keys, visit } from "./browser.js";
 
 /** Whether each name in a table is whole, wide enough, and between the window's edges. */
 function namesAreReadable() {
@@ -27,3 +27,22 @@ for (const name of ["exact", "diff"]) {
     assert.ok(await page.evaluate(namesAreReadable));
   });
 }
+
+check(
+  "depot-lines",
+  "on a phone no view scrolls sideways, and a line stands by its figures",
+  async (page) => {
+    await page.setViewportSize({ width: 360, height: 640 });
+    const cutOff = () =>
+      [...document.querySelectorAll("main :is(td, th, a, button)")]
+        .filter((it) => it.getBoundingClientRect().right > innerWidth || it.getBoundingClientRect().left < 0)
+        .map((it) => it.textContent);
+    for (const view of ["", "scopes", "waiting", "lines", "excludes", "method?name=Depot.render()"]) {
+      await visit(page, `#/${view}`);
+      assert.deepEqual(await page.evaluate(cutOff), [], view);
+    }
+    await keys(page, "/");
+    const { y } = await page.locator("input").boundingBox();
+    assert.ok(y > 0 && y < 640);
+  },
+);

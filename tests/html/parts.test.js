@@ -14,9 +14,9 @@ check("lines", "findings open the report, and lead to their lines", async (page)
 check("lines", "my code is charged with what it calls, and its stacks are folded", async (page) => {
   await press(page, "My code");
   assert.deepEqual(await cellsOf(page, "Overview", "Method", "Calls", "Self time", "Self %", "Waiting"), [
-    ["Cart.price()", "510", "600 ms", "60.0%", "200 ms"],
-    ["Cart.total()", "10", "100 ms", "10.0%", "0"],
-    ["Stock.reserve()", "4", "50.0 ms", "5.0%", "900 ms"],
+    ["Cart.price()", "510", "600 ms", "80.0%", "200 ms"],
+    ["Cart.total()", "10", "100 ms", "13.3%", "0"],
+    ["Stock.reserve()", "4", "50.0 ms", "6.7%", "900 ms"],
     ["Main.main()", "1", "~0", "0.0%", "~4.00 ms"],
   ]);
   await openTab(page, "Flame graph");
@@ -64,6 +64,7 @@ check("lines", "scopes have figures for each entry and in total", async (page) =
     ),
     [
       ["GET /cart", "10", "51", "70.0 ms", "20.0 ms"],
+      ["(outside any scope)", "–", "–", "–", "–"],
       ["POST /reserve", "4", "0", "12.5 ms", "225 ms"],
     ],
   );
@@ -94,7 +95,7 @@ check("graph", "a stretch of the timeline has its own flame graph and table", as
   await openTab(page, "Timeline");
   await drag(page, 0.25, 0.3, -2);
   await follow(page, "Flame graph of this stretch");
-  assert.match(await page.textContent(".banner"), /from (499|50[01])[.\d]* ms to (599|60[01])[.\d]* ms/);
+  assert.match(await page.textContent(".chip"), /^(499|50[01])[.\d]* ms to (599|60[01])[.\d]* ms/);
   await visit(page, "#/flame?from=500000000&to=600000000");
   assert.deepEqual((await tooltipAt(page, 0.9, 2)).slice(0, 2), [
     "shop.Shop.checkout(int)",
@@ -105,6 +106,6 @@ check("graph", "a stretch of the timeline has its own flame graph and table", as
     ["Prices.lookup(int)", undefined, "50.0 ms", "50.0%"],
     ["[org.xml]", undefined, "50.0 ms", "50.0%"],
   ]);
-  await follow(page, "The whole run");
+  await page.click(".chip button");
   assert.equal(await status(page), "12 methods");
 });

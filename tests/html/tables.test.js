@@ -100,13 +100,13 @@ check("graph", "a method is slow from one caller and quick from another", async 
     ["Shop.checkout(int)", "10", "0.9%", "400 ms", "40.0 ms"],
     ["Tree.walk(int)", "90", "8.2%", "150 ms", "1.67 ms"],
     ["Shop.browse(int)", "1,000", "90.9%", "~5.00 ms", "~5.00 µs"],
-    ["Total", "1,100", "100.0%", "555 ms", ""],
+    ["Total", "1,100", "100.0%", "555 ms", "–"],
   ]);
   await follow(page, "Shop.checkout");
   const charts = await page.$$eval(".pie svg", (charts) => charts.map((chart) => chart.ariaLabel));
-  assert.equal(charts[0], "This method: 5.0%, Its callees: 34.0%, Rest of the run: 61.0%");
+  assert.equal(charts[0], "Self: 5.0%, Callees: 34.0%, The rest: 61.0%");
   const callees =
-    "Prices.lookup(int): 51.3%, [org.xml]: 25.6%, This method: 12.8%, Handler.element(int): 10.3%";
+    "Prices.lookup(int): 51.3%, [org.xml]: 25.6%, Its own code: 12.8%, Handler.element(int): 10.3%";
   assert.equal(charts[3], callees);
 });
 
@@ -142,7 +142,7 @@ check("graph", "a link from another run finds its method by name", async (page) 
   assert.equal(await page.textContent("h1"), "No such method");
   for (const hash of ["?group=constructor&sort=x", "flame?zoom=9-x&root=-1", "timeline?from=5&to=1e999"]) {
     await visit(page, `#/${hash}`);
-    await page.locator(".toolbar").waitFor();
+    await page.locator("main .toolbar").waitFor();
   }
 });
 

@@ -9,7 +9,6 @@ mod repeated_io;
 mod wording;
 
 pub use finding::{Finding, FindingKind};
-#[expect(unused_imports)]
 pub(crate) use wording::callee_name;
 
 use crate::analysis::own::OwnTime;

@@ -1,46 +1,54 @@
 //! What the page advises: the findings, and what to exclude.
 
+use super::table::table;
 use crate::analysis::excludes::suggest_excludes;
 use crate::analysis::findings::{Finding, FindingKind, findings};
-use crate::model::Profile;
 use crate::model::names::shown;
+use crate::model::{Profile, Scope};
 use serde_json::{Value, json};
 
-pub(super) fn finding_list(profile: &Profile) -> Value {
+pub(super) fn finding_list(profile: &Profile, outside: Option<&Scope>) -> Value {
     let finding = |it: Finding| {
+        // Only repeated I/O is found scope by scope.
+        let outside = outside.filter(|_| it.kind == FindingKind::RepeatedIo);
+        let scope = it.scope.map(|scope| &profile.scopes[scope as usize]).or(outside);
         json!({
             "title": it.kind.title(),
             "sentence": shown(&it.sentence),
             "toProve": it.to_prove,
             "method": it.method,
-            "line": it.line,
-            "scope": it.scope.map(|scope| shown(&profile.scopes[scope as usize].name)),
-            "view": view_of(it.kind, profile),
+            "lines": it.lines,
+            "scope": scope.map(|scope| shown(&scope.name)),
+            "views": views_of(it.kind, profile),
         })
     };
     findings(profile).into_iter().map(finding).collect()
 }
 
-/// The path, the parameters and the label of a link to more of the same kind.
-fn view_of(kind: FindingKind, profile: &Profile) -> Option<Value> {
+/// Links to more of the same kind.
+fn views_of(kind: FindingKind, profile: &Profile) -> Vec<Value> {
+    use FindingKind::{Allocation, Exceptions, Gc, Jit, Lock};
     let counts_lines = profile.run.mode.records_lines();
-    Some(match kind {
-        FindingKind::Lock => json!(["waiting", {"code": "mine", "q": "lock"}, "All locks"]),
-        FindingKind::Exceptions if counts_lines => {
-            json!(["lines", {"table": "exceptions"}, "All exceptions"])
-        }
-        FindingKind::Allocation | FindingKind::Gc if counts_lines => {
-            json!(["lines", {"table": "allocations"}, "All allocations"])
-        }
-        FindingKind::Gc | FindingKind::Jit => json!(["", {"group": "thread"}, "Time by thread"]),
-        _ => return None,
-    })
+    let views = [
+        (kind == Lock, "All locks", "waiting", json!({"code": "mine", "kind": "lock"})),
+        (kind == Exceptions && counts_lines, "All exceptions", "lines", json!({"table": "exceptions"})),
+        (
+            matches!(kind, Allocation | Gc) && counts_lines,
+            "All allocations",
+            "lines",
+            json!({"table": "allocations"}),
+        ),
+        (matches!(kind, Allocation | Gc | Jit), "Time by thread", "", json!({"group": "thread"})),
+    ];
+    let wanted = views.into_iter().filter(|it| it.0);
+    wanted.map(|(_, label, path, params)| json!({"label": label, "path": path, "params": params})).collect()
 }
 
 pub(super) fn excludes(profile: &Profile) -> Option<Value> {
     let suggestion = suggest_excludes(profile)?;
     let patterns = suggestion.excludes.iter().map(|it| {
-        json!({"pattern": shown(&it.pattern), "calls": it.calls, "methods": it.removes(profile), "self": it.self_ns})
+        let methods = table(it.removes(profile).into_iter().map(|method| [("method", method.into())]));
+        json!({"pattern": shown(&it.pattern), "calls": it.calls, "methods": methods, "self": it.self_ns})
     });
     Some(json!({
         "option": shown(&suggestion.option()),

@@ -1,105 +1,85 @@
-//! The lines, sites, loops and source of methods, in the shapes of `page/code.js`.
+//! The lines, sites, loops and source of the methods that ran, in the shapes of `page/core/code.js`.
 
-use super::source::{Excerpt, excerpts};
-use crate::analysis::view::View;
+use super::ran;
+use super::source::Excerpt;
+use super::table::table;
 use crate::model::names::shown;
-use crate::model::{Interner, Method, Profile, Site, SiteKind};
+use crate::model::{Method, Profile, Site, SiteKind};
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde_json::{Value, json};
 
-#[derive(Serialize)]
-pub(super) struct Code {
-    /// A name, and the same without its package.
-    targets: Vec<(String, String)>,
-    methods: Vec<MethodCode>,
+pub(super) fn tables(profile: &Profile, excerpts: &[Excerpt]) -> Value {
+    let file = |file: &Option<String>| ("file", file.as_deref().map(shown).into());
+    let lines = each(profile, |it| &it.lines).map(|(method, it)| {
+        [
+            ("method", method.into()),
+            file(&it.file),
+            ("line", it.line.into()),
+            ("count", it.count.into()),
+            ("self", it.self_ns.into()),
+            ("total", it.total_ns.into()),
+            ("waiting", it.self_waiting_ns.into()),
+            ("samples", it.self_samples.into()),
+        ]
+    });
+    let callees = Callees::of(profile);
+    let sites = each(profile, |it| &it.sites).filter(|(_, it)| it.count > 0).map(|(method, it)| {
+        let named = callees.named(it);
+        [
+            ("method", method.into()),
+            file(&it.file),
+            ("line", it.line.into()),
+            ("kind", json!(it.kind)),
+            // The page has the name of a method that has a row.
+            ("target", named.is_none().then(|| shown(&it.readable_target())).into()),
+            ("callee", named.or_else(|| callees.implementing(method, it)).into()),
+            ("count", it.count.into()),
+        ]
+    });
+    let loops = each(profile, |it| &it.loops).map(|(method, it)| {
+        [
+            ("method", method.into()),
+            file(&it.file),
+            ("line", it.line.into()),
+            ("iterations", it.iterations.into()),
+        ]
+    });
+    let files = excerpts.iter().map(|Excerpt { method, listing, .. }| {
+        let warning = listing.warning.as_deref().map(shown);
+        [
+            ("method", (*method).into()),
+            file(&listing.file),
+            ("path", shown(&listing.path).into()),
+            ("warning", warning.into()),
+        ]
+    });
+    let texts = excerpts.iter().flat_map(|it| {
+        it.lines.iter().map(|(&line, text)| {
+            let text = shown(&text.replace('\t', "    "));
+            [
+                ("method", it.method.into()),
+                file(&it.listing.file),
+                ("line", line.into()),
+                ("text", text.into()),
+            ]
+        })
+    });
+    json!({"lines": table(lines), "sites": table(sites), "loops": table(loops), "files": table(files), "texts": table(texts)})
 }
 
-/// A method's index, lines, sites, loops and sources.
-type MethodCode = (u32, Vec<LineRow>, Vec<SiteRow>, Vec<(u32, File, u64)>, Vec<Source>);
-/// The line, its file and count; the self, total and waiting time; the samples.
-type LineRow = (u32, File, Option<u64>, u64, u64, u64, u64);
-/// The line and its file; the kind, the target and its method; the count.
-type SiteRow = (u32, File, SiteKind, u32, Option<u32>, u64);
-type File = Option<String>;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Source {
-    file: File,
-    path: String,
-    first_line: u32,
-    text: Vec<String>,
-    warning: Option<String>,
+fn each<T: 'static>(profile: &Profile, list: fn(&Method) -> &Vec<T>) -> impl Iterator<Item = (u32, &T)> {
+    let methods = (0..).zip(&profile.methods).filter(|(_, it)| ran(it));
+    methods.flat_map(move |(index, method)| list(method).iter().map(move |it| (index, it)))
 }
 
-pub(super) fn ran(method: &Method) -> bool {
-    method.calls > 0 || method.total_ns > 0 || method.total_waiting_ns > 0 || method.bytecodes > Some(0)
-}
-
-/// The page lists only the methods that ran, so no other's source is given away.
-pub(super) fn has_code(method: &Method) -> bool {
-    ran(method) && !(method.lines.is_empty() && method.sites.is_empty() && method.loops.is_empty())
-}
-
-impl Code {
-    pub(super) fn of(profile: &Profile, view: &View) -> Self {
-        let (sources, callees) = (excerpts(profile, view), Callees::of(profile));
-        let mut targets = Interner::default();
-        let file = |file: &File| file.as_deref().map(shown);
-        let methods = (0..).zip(&profile.methods).filter(|(_, it)| has_code(it)).map(|(index, method)| {
-            let lines = method.lines.iter().map(|it| {
-                (
-                    it.line,
-                    file(&it.file),
-                    it.count,
-                    it.self_ns,
-                    it.total_ns,
-                    it.self_waiting_ns,
-                    it.self_samples,
-                )
-            });
-            let sites = method.sites.iter().filter(|it| it.count > 0).map(|it| {
-                let target = targets.intern(target_names(it));
-                (it.line, file(&it.file), it.kind, target, callees.find(index, it), it.count)
-            });
-            let loops = method.loops.iter().map(|it| (it.line, file(&it.file), it.iterations));
-            let sources = sources.iter().filter(|it| it.method == index as usize).map(Source::of);
-            (index, lines.collect(), sites.collect(), loops.collect(), sources.collect())
-        });
-        let methods = methods.collect();
-        Self { targets: targets.into_values(), methods }
-    }
-}
-
-impl Source {
-    fn of(Excerpt { listing, lines, .. }: &Excerpt) -> Self {
-        let (first, last) = (*lines.keys().min().unwrap_or(&1), *lines.keys().max().unwrap_or(&0));
-        let text = (first..=last).map(|number| lines.get(&number).map_or("", String::as_str));
-        Self {
-            file: listing.file.as_deref().map(shown),
-            path: shown(&listing.path),
-            first_line: first,
-            text: text.map(|line| shown(&line.replace('\t', "    "))).collect(),
-            warning: listing.warning.as_deref().map(shown),
-        }
-    }
-}
-
-fn target_names(site: &Site) -> (String, String) {
-    let name = shown(&site.readable_target());
-    let stem = name.split('(').next().unwrap_or_default();
-    let package_end = stem.rmatch_indices('.').nth(usize::from(site.kind == SiteKind::Call));
-    // A multi-catch names several types.
-    let label =
-        package_end.filter(|_| !stem.contains('|')).map_or(&*name, |(dot, _)| &name[dot + 1..]).to_owned();
-    (name, label)
-}
+/// A class, a name and a descriptor.
+type Target<'a> = (&'a str, &'a str, &'a str);
 
 /// Finds the row of a call's target.
 struct Callees<'a> {
-    by_target: FxHashMap<(&'a str, &'a str, &'a str), u32>,
-    /// By caller, name and descriptor; `None` if several classes have such a callee.
-    seen: FxHashMap<(u32, &'a str, &'a str), Option<u32>>,
+    by_target: FxHashMap<Target<'a>, u32>,
+    /// By the caller and the supertype's method; `None` if the caller was seen in several.
+    seen: FxHashMap<(u32, Target<'a>), Option<u32>>,
 }
 
 impl<'a> Callees<'a> {
@@ -108,21 +88,28 @@ impl<'a> Callees<'a> {
         let by_target = methods.map(|(index, it)| ((&*it.class, &*it.name, &*it.descriptor), index));
         let mut seen = FxHashMap::default();
         for edge in &profile.edges {
-            let callee = &profile.methods[edge.callee as usize];
-            if let Some(caller) = edge.caller {
-                let key = (caller, &*callee.name, &*callee.descriptor);
+            let (Some(caller), callee) = (edge.caller, &profile.methods[edge.callee as usize]) else {
+                continue;
+            };
+            for supertype in &callee.implements {
+                let key = (caller, (&**supertype, &*callee.name, &*callee.descriptor));
                 seen.entry(key).and_modify(|it| *it = None).or_insert(Some(edge.callee));
             }
         }
         Self { by_target: by_target.collect(), seen }
     }
 
-    /// The method that the site names or, as for an interface's, the only one of its name that the caller was
-    /// seen in.
-    fn find(&self, caller: u32, site: &Site) -> Option<u32> {
-        let (method, descriptor) = site.target.split_at(site.target.find('(')?);
-        let (class, name) = method.rsplit_once('.')?;
-        let seen = || *self.seen.get(&(caller, name, descriptor)).filter(|_| name != "<init>")?;
-        self.by_target.get(&(class, name, descriptor)).copied().or_else(seen)
+    fn named(&self, site: &Site) -> Option<u32> {
+        self.by_target.get(&target(site)?).copied()
     }
+
+    fn implementing(&self, caller: u32, site: &Site) -> Option<u32> {
+        *self.seen.get(&(caller, target(site)?))?
+    }
+}
+
+fn target(site: &Site) -> Option<Target<'_>> {
+    let (method, descriptor) =
+        site.target.split_at(site.target.find('(').filter(|_| site.kind == SiteKind::Call)?);
+    method.rsplit_once('.').map(|(class, name)| (class, name, descriptor))
 }

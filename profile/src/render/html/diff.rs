@@ -1,10 +1,12 @@
-//! A comparison as a page. `html/page/diff/data.js` describes the same shapes.
+//! A comparison as a page. `page/diff/comparison.js` describes the same shapes.
 
-use super::write_comparison;
-use crate::analysis::own::OwnCode;
+use super::stacks::{Sample, Stacks, edge_table, places_of};
+use super::table::table;
+use super::{DIFF_SCRIPTS, summary, write_page};
+use crate::analysis::line_stacks::Time;
+use crate::analysis::own::{OwnCode, OwnTime};
 use crate::model::names::shown;
-use crate::model::{Interner, Method, Node, PathTime, Profile, Run, Site, Thread};
-use crate::ops::diff::rows::Figures;
+use crate::model::{Edge, Interner, Method, Node, Profile, Run, Site};
 use crate::ops::diff::sections::Line;
 use crate::ops::diff::{Change, CodeChange, Diff};
 use rustc_hash::FxHashMap;
@@ -28,22 +30,35 @@ impl Diff {
                 .flat_map(|(index, row)| row.methods[side].iter().map(move |&it| (it, index)))
                 .collect()
         });
-        let both = self.as_one_profile(&rows_of);
-        let own = self.profiles.each_ref().map(OwnCode::of);
-        let own = if own[1].is_empty() { &own[0] } else { &own[1] };
-        let names = self.rows.iter().map(|row| row.name.clone()).collect();
-        write_comparison(&both, names, own, &self.page_data(&rows_of), &String::from_utf8_lossy(&text), out)
+        let (nodes, samples) = self.joined_stacks(&rows_of);
+        let mut summary = self.summary();
+        summary["has"]["stacks"] = (!samples.is_empty()).into();
+        summary["has"]["waiting"] = samples.iter().any(|it| it.time.waiting_ns > 0).into();
+        let stacks = Stacks { nodes: &nodes, places: places_of(&nodes), samples }.tables();
+        let blocks = [("summary", summary), ("stacks", stacks), ("comparison", self.page_data(&rows_of))];
+        write_page(out, DIFF_SCRIPTS, &String::from_utf8_lossy(&text), &blocks)
     }
 
-    /// It has a method for each row, and each side's stacks as a thread.
-    fn as_one_profile(&self, rows_of: &RowsOf) -> Profile {
+    /// It has a method for each row, and a thread for each side.
+    fn summary(&self) -> Value {
         let methods = self.rows.iter().map(|row| {
             let side = usize::from(!row.methods[1].is_empty());
             let Method { class, name, kind, .. } =
                 &self.profiles[side].methods[row.methods[side][0] as usize];
             Method { class: class.clone(), name: name.clone(), kind: *kind, ..Method::default() }
         });
-        let (mut nodes, mut paths) = (Interner::default(), Vec::new());
+        let run = Run { command: self.labels.join(" → "), ..self.profiles[1].run.clone() };
+        let both = Profile { run, methods: methods.collect(), ..Profile::default() };
+        let own = self.profiles.each_ref().map(OwnCode::of);
+        let names: Vec<String> = self.rows.iter().map(|row| row.name.clone()).collect();
+        let mut summary = summary::of(&both, &names, &own[usize::from(!own[1].is_empty())]);
+        summary["threads"] = table(["before", "after"].map(|name| [("name", name.into())]));
+        summary
+    }
+
+    /// One call tree of the rows, with the samples of both sides.
+    fn joined_stacks(&self, rows_of: &RowsOf) -> (Vec<Node>, Vec<Sample<'_>>) {
+        let (mut nodes, mut samples) = (Interner::default(), Vec::new());
         let has_stacks = self.compares_times() && self.profiles.iter().all(|it| !it.paths.is_empty());
         for (side, profile) in self.profiles.iter().enumerate().filter(|_| has_stacks) {
             // A method without a row was only ever under waiting or idle frames, and is passed over.
@@ -53,26 +68,19 @@ impl Diff {
                 let row = rows_of[side].get(&node.method);
                 joined.push(row.map(|&method| nodes.intern(Node { parent, method })).or(parent));
             }
-            let moved = |it: &PathTime| {
-                Some(PathTime { thread: side as u32, node: joined[it.node as usize]?, ..*it })
-            };
-            paths.extend(profile.paths.iter().filter_map(moved));
+            let stacks = Stacks::of(&OwnTime::of(profile));
+            let node = |place: u32| joined[stacks.places[place as usize].node as usize];
+            samples.extend(stacks.samples.iter().filter(|it| !it.time.state.idle).filter_map(|it| {
+                let time = Time { frame: node(it.time.frame)?, scope: None, ..it.time };
+                Some(Sample { thread: side as u32, time, owner: it.owner.and_then(node), callee: None })
+            }));
         }
-        let run = Run { command: self.labels.join(" → "), ..self.profiles[1].run.clone() };
-        let threads = ["before", "after"].map(|name| Thread { name: name.into(), ..Thread::default() });
-        Profile {
-            run,
-            methods: methods.collect(),
-            threads: threads.into(),
-            nodes: nodes.into_values(),
-            paths,
-            ..Profile::default()
-        }
+        (nodes.into_values(), samples)
     }
 
     fn page_data(&self, rows_of: &RowsOf) -> Value {
         let row_of = |it: &Change| (0..2).find_map(|side| rows_of[side].get(it.methods[side].first()?));
-        let change = |it: &Change| json!([row_of(it), format!("{:?}", it.trend), it.cause, it.is_thin]);
+        let change = |it: &Change| json!({"method": row_of(it), "trend": format!("{:?}", it.trend), "cause": it.cause, "thin": it.is_thin});
         let scopes = self.scope_sections().into_iter().filter(|it| !it.lines.is_empty()).map(|it| {
             json!({"title": it.title, "remark": it.remark, "headings": it.headings, "lines": spelled(&it.lines)})
         });
@@ -90,47 +98,52 @@ impl Diff {
             "notes": notes.iter().map(String::as_str).chain(self.sameness()).map(shown).collect::<Value>(),
             "calls": self.compares_calls(),
             "times": self.compares_times(),
+            "edgeCalls": self.profiles.iter().all(|it| it.edges.iter().any(|edge| edge.calls.is_some())),
             "totals": spelled(&self.totals()),
             "scopes": scopes.collect::<Value>(),
-            "rows": self.rows.iter().map(|row| json!([0, 1].map(|side| row.sides[side].map(|it| self.figures(side, it))))).collect::<Value>(),
+            "figures": [self.figures(0), self.figures(1)],
             "changes": self.changes().iter().map(change).collect::<Value>(),
             "counts": self.code_changes().into_iter().map(count).collect::<Value>(),
-            "edges": self.edges(rows_of),
+            "edges": [self.edges(0, rows_of), self.edges(1, rows_of)],
         })
     }
 
-    fn figures(&self, side: usize, it: Figures) -> Value {
-        let samples = self.profiles[side].is_sampled().then_some([it.self_samples, it.total_samples]);
-        let samples = samples.filter(|_| self.profiles[side].run.samples > 0);
-        json!([
-            it.has_probes.then_some(it.calls),
-            !it.is_counted,
-            it.bytecodes,
-            it.self_ns,
-            it.total_ns,
-            it.waiting_ns,
-            samples
-        ])
+    /// Of the rows that ran on this side.
+    fn figures(&self, side: usize) -> Value {
+        let has_samples = self.profiles[side].is_sampled() && self.profiles[side].run.samples > 0;
+        table(self.rows.iter().enumerate().filter_map(|(method, row)| {
+            let it = row.sides[side]?;
+            Some([
+                ("method", method.into()),
+                ("calls", it.has_probes.then_some(it.calls).into()),
+                ("atLeast", (!it.is_counted).into()),
+                ("bytecodes", it.bytecodes.into()),
+                ("self", it.self_ns.into()),
+                ("total", it.total_ns.into()),
+                ("waiting", it.waiting_ns.into()),
+                ("selfSamples", has_samples.then_some(it.self_samples).into()),
+                ("totalSamples", has_samples.then_some(it.total_samples).into()),
+            ])
+        }))
     }
 
-    /// The caller's and the callee's rows and, for each side, the calls, the callee's time and the caller's.
-    fn edges(&self, rows_of: &RowsOf) -> Value {
-        type Sums = (Option<u64>, u64, u64);
-        let mut edges: BTreeMap<(u32, u32), [Option<Sums>; 2]> = BTreeMap::new();
-        for (side, profile) in self.profiles.iter().enumerate() {
-            for edge in &profile.edges {
-                let row = |method: Option<u32>| rows_of[side].get(&method?).copied();
-                if let Some(ends) = row(edge.caller).zip(row(Some(edge.callee))) {
-                    let (calls, callee_ns, caller_ns) =
-                        edges.entry(ends).or_default()[side].get_or_insert_default();
-                    *calls = edge.calls.map(|more| calls.unwrap_or(0) + more);
-                    *callee_ns += edge.callee_ns;
-                    *caller_ns += edge.caller_ns;
-                }
+    /// Between rows, each of which may join several methods.
+    fn edges(&self, side: usize, rows_of: &RowsOf) -> Value {
+        let mut sums: BTreeMap<(u32, u32), Edge> = BTreeMap::new();
+        for edge in &self.profiles[side].edges {
+            let row = |method: Option<u32>| rows_of[side].get(&method?).copied();
+            if let Some((caller, callee)) = row(edge.caller).zip(row(Some(edge.callee))) {
+                let sum = sums.entry((caller, callee)).or_insert(Edge {
+                    caller: Some(caller),
+                    callee,
+                    ..Edge::default()
+                });
+                sum.calls = edge.calls.map(|more| sum.calls.unwrap_or(0) + more);
+                sum.callee_ns += edge.callee_ns;
+                sum.caller_ns += edge.caller_ns;
             }
         }
-        let counted = self.profiles.iter().all(|it| it.edges.iter().any(|edge| edge.calls.is_some()));
-        json!({"counted": counted, "list": edges.into_iter().collect::<Vec<_>>()})
+        edge_table(sums.values())
     }
 }
 

@@ -3,113 +3,95 @@
 //! The data is in several JSON blocks, so that the page parses the large ones only when a view needs them.
 
 mod advice;
-mod assets;
 mod code;
 mod diff;
 mod parts;
 mod source;
 mod stacks;
 mod summary;
+mod table;
 
-use crate::analysis::own::OwnCode;
+use crate::analysis::own::{OwnCode, OwnTime};
 use crate::analysis::view::View;
-use crate::model::Profile;
 use crate::model::names::readable_names;
-use code::ran;
-use serde::Serialize;
-use stacks::DepthFirst;
-use std::io::{self, BufWriter, Write};
-use summary::Summary;
+use crate::model::{Method, Profile};
+use serde_json::Value;
+use stacks::Stacks;
+use std::io::{self, Write};
 
-const BUFFER_BYTES: usize = 1 << 16;
+macro_rules! built {
+    ($name:literal) => {
+        include_str!(concat!(env!("OUT_DIR"), "/", $name))
+    };
+}
+
+const REPORT_SCRIPTS: &str = built!("report.html");
+const DIFF_SCRIPTS: &str = built!("diff.html");
 
 pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::Result<()> {
-    let out = &mut BufWriter::with_capacity(BUFFER_BYTES, out);
-    assets::write_page(out, assets::REPORT_SCRIPTS, "", |out| {
-        let (own, order) = (OwnCode::of(profile), DepthFirst::of(&profile.nodes));
-        let summary = Summary::of(profile, readable_names(&profile.methods), &own).with_advice(profile);
-        write_shared_blocks(out, profile, &summary, &order)?;
-        write_block(out, "edges", &edges(profile))?;
-        write_block(out, "timeline", &order.timeline(profile))?;
-        write_block(out, "scopes", &parts::scopes(profile))?;
-        write_block(out, "waits", &parts::waits(profile, &own))?;
-        write_block(out, "code", &code::Code::of(profile, view))
-    })?;
-    out.flush()
+    let (own, excerpts) = (OwnTime::of(profile), source::excerpts(profile, view));
+    let (stacks, parts) = (Stacks::of(&own), parts::Parts::of(profile));
+    let mut summary = summary::of(profile, &readable_names(&profile.methods), &OwnCode::of(profile));
+    summary["has"]["source"] = excerpts.iter().any(|it| !it.lines.is_empty()).into();
+    summary["noSource"] = view.no_source.into();
+    summary["totals"]["startUp"] = own.start_up_ns.into();
+    summary["totals"]["elsewhere"] = own.elsewhere_ns.into();
+    summary["findings"] = advice::finding_list(profile, parts.outside.as_ref());
+    summary["excludes"] = advice::excludes(profile).into();
+    (summary["threads"], summary["scopes"]) = (parts.threads(), parts.scopes());
+    let blocks = [
+        ("summary", summary),
+        ("counts", parts.counts()),
+        ("stacks", stacks.tables()),
+        ("timeline", stacks.timeline(profile)),
+        ("edges", stacks::edges(profile)),
+        ("code", code::tables(profile, &excerpts)),
+    ];
+    write_page(out, REPORT_SCRIPTS, "", &blocks)
 }
 
 pub(crate) fn holds_source(profile: &Profile, view: &View) -> bool {
     source::excerpts(profile, view).iter().any(|it| !it.lines.is_empty())
 }
 
-/// `both` has the methods of two profiles, which `names` names, and the stacks of each as a thread.
-fn write_comparison(
-    both: &Profile,
-    names: Vec<String>,
-    own: &OwnCode,
-    comparison: &impl Serialize,
-    plain_text: &str,
+/// A profile also has methods that never ran, for their lines.
+fn ran(method: &Method) -> bool {
+    method.calls > 0 || method.total_ns > 0 || method.total_waiting_ns > 0 || method.bytecodes > Some(0)
+}
+
+/// `plain_text` is what the page shows where scripts are blocked.
+fn write_page(
     out: &mut dyn Write,
+    scripts: &str,
+    plain_text: &str,
+    blocks: &[(&str, Value)],
 ) -> io::Result<()> {
-    let out = &mut BufWriter::with_capacity(BUFFER_BYTES, out);
-    assets::write_page(out, assets::DIFF_SCRIPTS, plain_text, |out| {
-        write_shared_blocks(out, both, &Summary::of(both, names, own), &DepthFirst::of(&both.nodes))?;
-        write_block(out, "comparison", comparison)
-    })?;
-    out.flush()
-}
-
-fn write_shared_blocks(
-    out: &mut impl Write,
-    profile: &Profile,
-    summary: &Summary,
-    order: &DepthFirst,
-) -> io::Result<()> {
-    write_block(out, "summary", summary)?;
-    write_block(out, "threads", &parts::threads(profile))?;
-    write_block(out, "tree", &order.tree(profile))?;
-    write_block(out, "paths", &order.paths(profile))
-}
-
-fn edges(profile: &Profile) -> impl Serialize {
-    let rows = profile.edges.iter().map(|it| (it.caller, it.callee, it.calls, it.callee_ns, it.caller_ns));
-    rows.collect::<Vec<_>>()
-}
-
-fn write_block(out: &mut impl Write, id: &str, data: &impl Serialize) -> io::Result<()> {
-    write!(out, r#"<script type="application/json" id="{id}">"#)?;
-    data.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, NoMarkup))?;
-    writeln!(out, "</script>")
-}
-
-/// JSON without `<`, the only character that can end a script element or change how it is parsed.
-struct NoMarkup;
-
-impl serde_json::ser::Formatter for NoMarkup {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
-        for (index, piece) in fragment.split('<').enumerate() {
-            if index > 0 {
-                out.write_all(br"\u003c")?;
-            }
-            out.write_all(piece.as_bytes())?;
-        }
-        Ok(())
+    let split = |text: &'static str, slot| text.split_once(slot).expect("the template has every slot");
+    let (head, rest) = split(include_str!("page/index.html"), "<!-- style -->");
+    let (body, rest) = split(rest, "<!-- plain text -->");
+    let (body_end, tail) = split(rest, "<!-- data and script -->");
+    let plain_text = plain_text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    write!(out, "{head}<style>\n{}</style>{body}<pre>{plain_text}</pre>{body_end}", built!("style.css"))?;
+    for (id, data) in blocks {
+        // Only `<` can end a script element or change how it is parsed.
+        let json = data.to_string().replace('<', r"\u003c");
+        writeln!(out, r#"<script type="application/json" id="{id}">{json}</script>"#)?;
     }
+    write!(out, "{scripts}{tail}")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Method;
 
     #[test]
     fn nothing_but_its_own_tag_ends_a_script() {
         let class = "<!--<script></SCRIPT>".to_owned();
-        let profile = Profile { methods: vec![Method { class, ..Method::default() }], ..Profile::default() };
+        let methods = vec![Method { class, calls: 1, ..Method::default() }];
         let mut page = Vec::new();
-        write(&profile, &View::default(), &mut page).unwrap();
+        write(&Profile { methods, ..Profile::default() }, &View::default(), &mut page).unwrap();
         let page = String::from_utf8(page).unwrap().to_lowercase();
         assert!(page.contains(r"\u003c!--\u003cscript>\u003c/script>"));
-        assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [10, 10, 0]);
+        assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [8, 8, 0]);
     }
 }

@@ -1,10 +1,10 @@
-//! The threads, the scopes and the waits, in the shapes of `page/part.js` and `page/waiting.js`.
+//! The threads and the scopes, in the shapes of `page/core/part.js`.
 
-use crate::analysis::own::OwnCode;
+use super::table::table;
 use crate::model::names::shown;
-use crate::model::{Profile, Wait};
+use crate::model::{Kind, Method, Profile, Scope};
+use crate::render::text::outside;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -22,88 +22,86 @@ impl ThreadNames {
     }
 }
 
-#[derive(Serialize)]
-pub(super) struct ThreadRow<'a> {
-    name: String,
-    count: u64,
-    calls: &'a [(u32, u64)],
-    running: u64,
-    waiting: u64,
+pub(super) struct Parts<'a> {
+    profile: &'a Profile,
+    /// It comes after the scopes.
+    pub(super) outside: Option<Scope>,
 }
 
-pub(super) fn threads(profile: &Profile) -> Vec<ThreadRow<'_>> {
-    let mut names = ThreadNames::default();
-    let rows = profile.threads.iter().zip(profile.thread_times()).map(|(thread, time)| ThreadRow {
-        name: names.distinct(&thread.name),
-        count: thread.count,
-        calls: &thread.calls,
-        running: time.running_ns,
-        waiting: time.waiting_ns,
-    });
-    rows.collect()
-}
+impl<'a> Parts<'a> {
+    pub(super) fn of(profile: &'a Profile) -> Self {
+        Self { profile, outside: (!profile.scopes.is_empty()).then(|| outside(profile)).flatten() }
+    }
 
-#[derive(Serialize)]
-pub(super) struct ScopeRow<'a> {
-    id: usize,
-    name: String,
-    entries: u64,
-    statements: u64,
-    calls: &'a [(u32, u64)],
-    bytecodes: &'a [(u32, u64)],
-    running: u64,
-    waiting: u64,
-    samples: u64,
-}
+    fn all_scopes(&self) -> impl Iterator<Item = &Scope> {
+        self.profile.scopes.iter().chain(&self.outside)
+    }
 
-pub(super) fn scopes(profile: &Profile) -> Vec<ScopeRow<'_>> {
-    let rows = profile.scopes.iter().enumerate().map(|(id, scope)| ScopeRow {
-        id,
-        name: shown(&scope.name),
-        entries: scope.entries,
-        statements: scope.statements,
-        calls: &scope.calls,
-        bytecodes: &scope.bytecodes,
-        running: scope.running_ns,
-        waiting: scope.waiting_ns,
-        samples: 0,
-    });
-    let mut rows: Vec<ScopeRow> = rows.collect();
-    for time in profile.place_times.iter().filter(|it| profile.states[it.state as usize].waiting.is_none()) {
-        if let Some(scope) = time.scope {
-            rows[scope as usize].samples += time.samples;
+    fn any(&self, calls: &[(u32, u64)], holds: fn(&Method) -> bool) -> bool {
+        calls.iter().any(|&(method, _)| holds(&self.profile.methods[method as usize]))
+    }
+
+    pub(super) fn threads(&self) -> Value {
+        let (profile, mut names) = (self.profile, ThreadNames::default());
+        let mut runs_java: Vec<bool> = profile.threads.iter().map(|it| !it.calls.is_empty()).collect();
+        for path in &profile.paths {
+            let kind = profile.methods[profile.nodes[path.node as usize].method as usize].kind;
+            runs_java[path.thread as usize] |= kind != Kind::Jvm || path.waiting_ns > 0;
         }
+        let threads = profile.threads.iter().zip(profile.thread_times()).zip(runs_java);
+        table(threads.map(|((thread, time), runs_java)| {
+            let calls = thread.calls.iter().map(|it| it.1).fold(0, u64::saturating_add);
+            [
+                ("name", names.distinct(&thread.name).into()),
+                ("count", thread.count.into()),
+                ("calls", (runs_java && profile.has_calls()).then_some(calls).into()),
+                ("atLeast", self.any(&thread.calls, |it| it.calls_at_least).into()),
+                ("running", time.running_ns.into()),
+                ("waiting", runs_java.then_some(time.waiting_ns).into()),
+            ]
+        }))
     }
-    rows
-}
 
-pub(super) fn waits(profile: &Profile, own: &OwnCode) -> Value {
-    let mine: Vec<bool> = profile.methods.iter().map(|method| own.contains(method)).collect();
-    let spot = |place: usize| {
-        (profile.nodes[profile.places[place].node as usize].method, profile.places[place].line)
-    };
-    let mut own_spots: Vec<Option<(u32, u32)>> = Vec::with_capacity(profile.places.len());
-    for (index, place) in profile.places.iter().enumerate() {
-        let own = Some(spot(index)).filter(|&(method, _)| mine[method as usize]);
-        own_spots.push(own.or_else(|| own_spots[place.parent? as usize]));
+    pub(super) fn scopes(&self) -> Value {
+        table(self.all_scopes().enumerate().map(|(index, it)| {
+            let is_outside = index == self.profile.scopes.len();
+            let lacks_work = |it: &Method| it.calls_at_least || it.counts_at_least || it.bytecodes.is_none();
+            [
+                ("name", shown(&it.name).into()),
+                ("outside", is_outside.into()),
+                ("entries", (!is_outside && !it.is_one_time()).then_some(it.entries).into()),
+                ("statements", (!is_outside).then_some(it.statements).into()),
+                ("calls", it.total_calls().into()),
+                ("atLeast", self.any(&it.calls, |it| it.calls_at_least).into()),
+                ("bytecodes", it.total_bytecodes().into()),
+                ("bytecodesAtLeast", self.any(&it.calls, lacks_work).into()),
+                ("running", it.running_ns.into()),
+                ("waiting", it.waiting_ns.into()),
+            ]
+        }))
     }
-    let mut sums: BTreeMap<_, (u64, u64)> = BTreeMap::new();
-    for time in &profile.place_times {
-        let (state, place) = (&profile.states[time.state as usize], time.place as usize);
-        if let Some(kind) = state.waiting {
-            // The method that a thread was stopped in says nothing of why it was.
-            let inside = state.inside.as_ref().filter(|_| !matches!(kind, Wait::Cpu | Wait::GcPause));
-            let key =
-                (kind, state.lock.as_ref().or(inside), state.idle, spot(place), own_spots[place], time.scope);
-            let sum = sums.entry(key).or_default();
-            *sum = (sum.0 + time.ns, sum.1 + time.samples);
-        }
+
+    /// Each method's counts in each thread and in each scope.
+    pub(super) fn counts(&self) -> Value {
+        let rows = |part: usize, calls: &[(u32, u64)], bytecodes: &[(u32, u64)]| {
+            let mut sums: BTreeMap<u32, [u64; 2]> = BTreeMap::new();
+            for (at, counts) in [calls, bytecodes].into_iter().enumerate() {
+                counts.iter().for_each(|&(method, count)| sums.entry(method).or_default()[at] += count);
+            }
+            sums.into_iter().map(move |(method, [calls, bytecodes])| {
+                [
+                    ("part", part.into()),
+                    ("method", method.into()),
+                    ("calls", calls.into()),
+                    ("bytecodes", bytecodes.into()),
+                ]
+            })
+        };
+        json!({
+            "threads": table(self.profile.threads.iter().enumerate().flat_map(|(at, it)| rows(at, &it.calls, &[]))),
+            "scopes": table(self.all_scopes().enumerate().flat_map(|(at, it)| rows(at, &it.calls, &it.bytecodes))),
+        })
     }
-    let rows = sums.into_iter().map(|((kind, on, idle, top, own, scope), (time, samples))| {
-        let on = on.map(|name| shown(name));
-        json!({"kind": kind, "on": on, "idle": idle, "top": top, "own": own, "scope": scope, "time": time, "samples": samples})
-    });
-    rows.collect()
 }
 
 #[cfg(test)]

@@ -1,152 +1,203 @@
-//! The call tree, its times and the timeline, in the shapes of `page/tree.js`, `page/weights.js` and `page/tracks.js`.
+//! The call tree, the samples, the edges and the timeline, in the shapes of `samples.js`, `edges.js` and
+//! `tracks.js` in `page/core`.
 
 use super::parts::ThreadNames;
-use crate::model::{Node, Profile};
-use serde::Serialize;
-use std::collections::BTreeMap;
+use super::table::table;
+use crate::analysis::findings::callee_name;
+use crate::analysis::line_stacks::Time;
+use crate::analysis::own::OwnTime;
+use crate::model::names::shown;
+use crate::model::{Edge, Node, Place, Profile, Site, SiteKind, State};
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
 
-/// Numbers the nodes depth first, so that the page finds a node's descendants right after it.
-pub(super) struct DepthFirst {
-    numbers: Vec<u64>,
+static UNKNOWN: State = State { waiting: None, lock: None, idle: false, inside: None, throwing: false };
+
+pub(super) struct Stacks<'a> {
+    pub(super) nodes: &'a [Node],
+    pub(super) places: Vec<Place>,
+    pub(super) samples: Vec<Sample<'a>>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Tree {
-    /// -1 at a root.
-    parent: Vec<i64>,
-    method: Vec<u32>,
+pub(super) struct Sample<'a> {
+    pub(super) thread: u32,
+    /// Either running or waiting. Its frame is a place.
+    pub(super) time: Time<'a>,
+    /// The place in the user's code that is charged with it. Start-up has none.
+    pub(super) owner: Option<u32>,
+    /// What the owner had called, in the words of the findings.
+    pub(super) callee: Option<String>,
 }
 
-#[derive(Default, Serialize)]
-pub(super) struct Paths {
-    thread: Vec<u32>,
-    /// -1 outside any.
-    scope: Vec<i64>,
-    node: Vec<u64>,
-    running: Vec<u64>,
-    waiting: Vec<u64>,
-    idle: Vec<u64>,
-    samples: Vec<u64>,
+/// For a profile without lines.
+pub(super) fn places_of(nodes: &[Node]) -> Vec<Place> {
+    (0..).zip(nodes).map(|(node, it)| Place { parent: it.parent, node, line: 0 }).collect()
 }
 
-#[derive(Clone, Copy)]
-enum Activity {
-    Running,
-    Waiting,
-    Idle,
-}
-
-#[derive(Default)]
-struct Sums {
-    /// By [`Activity`].
-    ns: [u64; 3],
-    samples: u64,
-}
-
-#[derive(Serialize)]
-pub(super) struct Timeline {
-    interval: u64,
-    tracks: Vec<(String, Vec<u64>)>,
-    pauses: Vec<u64>,
-}
-
-impl DepthFirst {
-    pub(super) fn of(nodes: &[Node]) -> Self {
-        let mut sizes = vec![1; nodes.len()];
-        for (index, node) in nodes.iter().enumerate().rev() {
-            if let Some(parent) = node.parent {
-                sizes[parent as usize] += sizes[index];
-            }
-        }
-        let (mut numbers, mut next_child) = (vec![0; nodes.len()], vec![0; nodes.len()]);
-        let mut next_root = 0;
-        for (index, node) in nodes.iter().enumerate() {
-            let next = node.parent.map_or(&mut next_root, |parent| &mut next_child[parent as usize]);
-            numbers[index] = *next;
-            *next += sizes[index];
-            next_child[index] = numbers[index] + 1;
-        }
-        Self { numbers }
-    }
-
-    fn number(&self, node: u32) -> u64 {
-        self.numbers[node as usize]
-    }
-
-    pub(super) fn tree(&self, profile: &Profile) -> Tree {
-        let (mut parent, mut method) = (vec![0; self.numbers.len()], vec![0; self.numbers.len()]);
-        for (node, &number) in profile.nodes.iter().zip(&self.numbers) {
-            parent[number as usize] = node.parent.map_or(-1, |parent| self.number(parent) as i64);
-            method[number as usize] = node.method;
-        }
-        Tree { parent, method }
-    }
-
-    pub(super) fn paths(&self, profile: &Profile) -> Paths {
-        let mut paths = Paths::default();
-        for ((thread, scope, node), Sums { ns: [running, waiting, idle], samples }) in sums(profile) {
-            paths.thread.push(thread);
-            paths.scope.push(scope.map_or(-1, i64::from));
-            paths.node.push(self.number(node));
-            paths.running.push(running);
-            paths.waiting.push(waiting);
-            paths.idle.push(idle);
-            paths.samples.push(samples);
-        }
-        paths
-    }
-
-    pub(super) fn timeline(&self, profile: &Profile) -> Option<Timeline> {
-        let timeline = profile.timeline.as_ref()?;
-        let mut names = ThreadNames::default();
-        let tracks = timeline.tracks.iter().filter(|track| !track.slices.is_empty()).map(|track| {
-            let slices = track.slices.iter();
-            let slices = slices
-                .map(|it| (it.start_ns, it.duration_ns, self.number(it.node) * 2 + u64::from(it.waiting)));
-            (names.distinct(&track.name), pack(slices.collect()))
+impl<'a> Stacks<'a> {
+    pub(super) fn of(own: &OwnTime<'a>) -> Self {
+        let profile = own.stacks.profile;
+        let key = |it: &Time<'a>| (it.frame, it.state, it.scope);
+        let charged: FxHashMap<_, _> = own.charged.iter().map(|it| (key(&it.time), it)).collect();
+        let sample = |(thread, time): (u32, Time<'a>)| {
+            let charged = charged.get(&key(&time));
+            let owner = own.own[time.frame as usize].filter(|_| charged.is_some() || time.state.idle);
+            Sample { thread, time, owner, callee: charged.and_then(|it| callee_name(&own.stacks, it)) }
+        };
+        let detailed = profile.place_times.iter().map(|it| {
+            let state = &profile.states[it.state as usize];
+            let (running_ns, waiting_ns) =
+                if state.waiting.is_some() || state.idle { (0, it.ns) } else { (it.ns, 0) };
+            (
+                it.thread,
+                Time { frame: it.place, state, scope: it.scope, running_ns, waiting_ns, samples: it.samples },
+            )
         });
-        let pauses = pack(profile.gc_pauses.iter().map(|it| (it.start_ns, it.duration_ns, 0)).collect());
-        Some(Timeline { interval: timeline.interval_ns, tracks: tracks.collect(), pauses })
+        // Older and imported profiles have only `paths`.
+        let has_places = !profile.place_times.is_empty();
+        let plain = profile.paths.iter().filter(|_| !has_places).flat_map(|it| {
+            let none = Time {
+                frame: it.node,
+                state: &UNKNOWN,
+                scope: None,
+                running_ns: 0,
+                waiting_ns: 0,
+                samples: 0,
+            };
+            let running = Time { running_ns: it.running_ns, samples: it.samples, ..none };
+            [running, Time { waiting_ns: it.waiting_ns, ..none }].map(|time| (it.thread, time))
+        });
+        let times = detailed.chain(plain).filter(|(_, it)| it.running_ns > 0 || it.waiting_ns > 0);
+        let places = if has_places { profile.places.clone() } else { places_of(&profile.nodes) };
+        Self { nodes: &profile.nodes, places, samples: times.map(sample).collect() }
+    }
+
+    pub(super) fn tables(&self) -> Value {
+        let (numbers, owners) = (depth_first(self.nodes), self.owners_of_nodes());
+        let number = |node: Option<u32>| node.map(|node| numbers[node as usize]).into();
+        let mut order: Vec<usize> = (0..numbers.len()).collect();
+        order.sort_by_key(|&node| numbers[node]);
+        let tree = order.into_iter().map(|at| {
+            let Node { parent, method } = self.nodes[at];
+            [("parent", number(parent)), ("method", method.into()), ("owner", number(owners[at]))]
+        });
+        let places = self.places.iter().map(|it| {
+            [("parent", it.parent.into()), ("node", number(Some(it.node))), ("line", it.line.into())]
+        });
+        let samples = self.samples.iter().map(|Sample { thread, time, owner, callee }| {
+            let state = time.state;
+            let activity = if state.idle {
+                "idle"
+            } else if time.waiting_ns > 0 {
+                "waiting"
+            } else {
+                "running"
+            };
+            let type_name = |it: &String| {
+                Site { kind: SiteKind::New, target: it.clone(), ..Site::default() }.readable_target()
+            };
+            [
+                ("thread", (*thread).into()),
+                ("scope", time.scope.into()),
+                ("place", time.frame.into()),
+                ("owner", (*owner).into()),
+                ("callee", callee.as_deref().map(shown).into()),
+                ("activity", activity.into()),
+                ("wait", json!(state.waiting)),
+                ("lock", state.lock.as_ref().map(|it| shown(&type_name(it))).into()),
+                ("inside", state.inside.as_deref().map(shown).into()),
+                ("throwing", state.throwing.into()),
+                ("caused", (time.caused_ns() > 0).into()),
+                ("time", (time.running_ns + time.waiting_ns).into()),
+                ("count", time.samples.into()),
+            ]
+        });
+        json!({"tree": table(tree), "places": table(places), "samples": table(samples)})
+    }
+
+    /// A slice of the timeline has only a node. It is start-up if most of that node's time is.
+    fn owners_of_nodes(&self) -> Vec<Option<u32>> {
+        let node = |place: u32| self.places[place as usize].node;
+        let mut votes = vec![(None, 0_i128); self.nodes.len()];
+        for Sample { time, owner, .. } in self.samples.iter().filter(|it| !it.time.state.idle) {
+            let (found, lead) = &mut votes[node(time.frame) as usize];
+            *found = owner.map(node).or(*found);
+            *lead += i128::from(time.running_ns + time.waiting_ns) * if owner.is_some() { 1 } else { -1 };
+        }
+        votes.into_iter().map(|(owner, lead)| owner.filter(|_| lead > 0)).collect()
+    }
+
+    pub(super) fn timeline(&self, profile: &Profile) -> Value {
+        let Some(timeline) = &profile.timeline else { return Value::Null };
+        let (numbers, mut names) = (depth_first(self.nodes), ThreadNames::default());
+        let slices = |spans: Vec<_>| {
+            table(apart(spans).into_iter().map(|(gap, duration, (node, waiting)): (_, _, (u32, bool))| {
+                [
+                    ("gap", gap.into()),
+                    ("duration", duration.into()),
+                    ("node", node.into()),
+                    ("waiting", waiting.into()),
+                ]
+            }))
+        };
+        let tracks = timeline.tracks.iter().filter(|track| !track.slices.is_empty()).map(|track| {
+            let spans = track
+                .slices
+                .iter()
+                .map(|it| (it.start_ns, it.duration_ns, (numbers[it.node as usize], it.waiting)));
+            json!({"name": names.distinct(&track.name), "slices": slices(spans.collect())})
+        });
+        let pauses = profile.gc_pauses.iter().map(|it| (it.start_ns, it.duration_ns, (0, false)));
+        json!({"interval": timeline.interval_ns, "tracks": tracks.collect::<Value>(), "pauses": slices(pauses.collect())})
     }
 }
 
-/// By thread, scope and node. Older and imported profiles have only `paths`.
-fn sums(profile: &Profile) -> BTreeMap<(u32, Option<u32>, u32), Sums> {
-    let mut sums: BTreeMap<_, Sums> = BTreeMap::new();
-    let mut add = |key, activity: Activity, ns, samples| {
-        let sum = sums.entry(key).or_default();
-        sum.ns[activity as usize] += ns;
-        sum.samples += samples;
-    };
-    for time in &profile.place_times {
-        let key = (time.thread, time.scope, profile.places[time.place as usize].node);
-        match &profile.states[time.state as usize] {
-            state if state.idle => add(key, Activity::Idle, time.ns, 0),
-            state if state.waiting.is_some() => add(key, Activity::Waiting, time.ns, 0),
-            _ => add(key, Activity::Running, time.ns, time.samples),
+/// Only where they know more than the samples do.
+pub(super) fn edges(profile: &Profile) -> Value {
+    let know_more = !profile.is_sampled() || profile.edges.iter().any(|it| it.calls.is_some());
+    edge_table(profile.edges.iter().filter(|_| know_more))
+}
+
+pub(super) fn edge_table<'a>(edges: impl Iterator<Item = &'a Edge>) -> Value {
+    table(edges.map(|it| {
+        [
+            ("caller", it.caller.into()),
+            ("callee", it.callee.into()),
+            ("calls", it.calls.into()),
+            ("calleeTime", it.callee_ns.into()),
+            ("callerTime", it.caller_ns.into()),
+        ]
+    }))
+}
+
+/// Numbers the nodes so that the page finds a node's descendants right after it.
+fn depth_first(nodes: &[Node]) -> Vec<u32> {
+    let mut sizes = vec![1; nodes.len()];
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            sizes[parent as usize] += sizes[index];
         }
     }
-    for path in profile.paths.iter().filter(|_| profile.place_times.is_empty()) {
-        add((path.thread, None, path.node), Activity::Running, path.running_ns, path.samples);
-        add((path.thread, None, path.node), Activity::Waiting, path.waiting_ns, 0);
+    let (mut numbers, mut next_child) = (vec![0; nodes.len()], vec![0; nodes.len()]);
+    let mut next_root = 0;
+    for (index, node) in nodes.iter().enumerate() {
+        let next = node.parent.map_or(&mut next_root, |parent| &mut next_child[parent as usize]);
+        numbers[index] = *next;
+        *next += sizes[index];
+        next_child[index] = numbers[index] + 1;
     }
-    sums
+    numbers
 }
 
 /// Replaces each start by the gap before it, which is mostly 0, and cuts off any overlap.
-fn pack(mut spans: Vec<(u64, u64, u64)>) -> Vec<u64> {
+fn apart<T>(mut spans: Vec<(u64, u64, T)>) -> Vec<(u64, u64, T)> {
     spans.sort_by_key(|&(start, ..)| start);
-    let mut packed = Vec::with_capacity(spans.len() * 3);
     let mut previous_end = 0;
-    for (start, duration, state) in spans {
-        let end = start.saturating_add(duration);
-        let start = start.max(previous_end);
-        if start < end {
-            packed.extend([start - previous_end, end - start, state]);
-            previous_end = end;
-        }
-    }
-    packed
+    let cut = |(start, duration, rest): (u64, u64, T)| {
+        let (start, end) = (start.max(previous_end), start.saturating_add(duration));
+        (start < end).then(|| (start - std::mem::replace(&mut previous_end, end), end - start, rest))
+    };
+    spans.into_iter().filter_map(cut).collect()
 }
 
 #[cfg(test)]
@@ -156,12 +207,12 @@ mod tests {
     #[test]
     fn descendants_follow_their_node() {
         let nodes = [None, None, Some(0), Some(1), Some(0), Some(2)].map(|parent| Node { parent, method: 0 });
-        assert_eq!(DepthFirst::of(&nodes).numbers, [0, 4, 1, 5, 3, 2]);
+        assert_eq!(depth_first(&nodes), [0, 4, 1, 5, 3, 2]);
     }
 
     #[test]
-    fn packed_spans_are_in_order_and_apart() {
+    fn spans_come_in_order_and_apart() {
         let spans = vec![(30, 5, 4), (10, 10, 1), (15, 7, 2), (16, 1, 3)];
-        assert_eq!(pack(spans), [10, 10, 1, 0, 2, 2, 8, 5, 4]);
+        assert_eq!(apart(spans), [(10, 10, 1), (0, 2, 2), (8, 5, 4)]);
     }
 }

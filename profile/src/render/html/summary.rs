@@ -1,149 +1,107 @@
-//! What the page reads as it opens. `page/data.js` describes the same shapes.
+//! What the page reads as it opens. `page/core/report.js` describes the same shapes.
 
-use super::{advice, code};
+use super::ran;
+use super::table::table;
 use crate::analysis::own::OwnCode;
 use crate::model::names::{readable_name, shown};
-use crate::model::{FEW_SAMPLES, Interner, Jvm, Kind, Method, Profile, Unit};
+use crate::model::{FEW_SAMPLES, Jvm, Kind, Method, Profile};
 use crate::render::text;
-use serde::Serialize;
 use serde_json::{Value, json};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Summary {
-    title: String,
-    mode_name: &'static str,
-    imported: bool,
-    unit: Unit,
-    has: Value,
-    totals: Value,
-    min_samples: u64,
-    interval: u64,
-    probe_cost: Option<f64>,
-    facts: Vec<(&'static str, String)>,
-    notes: Vec<String>,
-    packages: Vec<String>,
-    /// A name and a package.
-    classes: Vec<(String, u32)>,
-    methods: Vec<MethodRow>,
-    /// A name and a reason.
-    skipped: Vec<(String, String)>,
-    own_code: Option<String>,
-    jvms: Vec<Value>,
-    findings: Value,
-    excludes: Option<Value>,
+pub(super) fn of(profile: &Profile, names: &[String], own: &OwnCode) -> Value {
+    let run = &profile.run;
+    let title =
+        if run.command.is_empty() { run.imported_from.as_deref().unwrap_or("Profile") } else { &run.command };
+    let skipped = profile.skipped.iter().map(|it| {
+        let name = readable_name(&it.class, &it.name, &it.descriptor);
+        [("name", shown(&name).into()), ("reason", shown(&it.reason).into())]
+    });
+    json!({
+        "title": shown(title),
+        "modeName": run.mode.name(),
+        "imported": run.imported_from.is_some(),
+        "unit": run.unit,
+        "has": contents(profile),
+        "totals": totals(profile),
+        "minSamples": FEW_SAMPLES,
+        "interval": run.interval_ns,
+        "probeCost": run.probe_cost_ns,
+        "facts": text::facts(profile).iter().map(|(label, value)| json!([label, shown(value)])).collect::<Value>(),
+        "notes": profile.notes.iter().map(|note| shown(note)).collect::<Value>(),
+        "methods": methods(profile, names, own),
+        "skipped": table(skipped),
+        "ownCode": own.sentence().filter(|_| !own.is_empty()).map(|it| shown(&it)),
+        "jvms": profile.jvms.iter().map(jvm).collect::<Value>(),
+    })
 }
 
-/// The name, class, kind, calls and whether they are a lower bound; the self and total running times, waiting
-/// times and samples; the spread of durations; whether it is the user's; the bytecodes, and whether the counts of
-/// its code are lower bounds. A figure that was not recorded is `None`.
-type MethodRow = (
-    String,
-    u32,
-    Kind,
-    Option<u64>,
-    bool,
-    SelfAndTotal,
-    SelfAndTotal,
-    SelfAndTotal,
-    Option<[u64; 4]>,
-    bool,
-    Option<u64>,
-    bool,
-);
-type SelfAndTotal = Option<(u64, u64)>;
+/// A figure that was not recorded is null.
+fn methods(profile: &Profile, names: &[String], own: &OwnCode) -> Value {
+    // An imported profile may have weights whose samples are not known.
+    let samples_are_known = profile.run.imported_from.is_none() || profile.run.samples > 0;
+    let mut is_on_a_stack = vec![false; names.len()];
+    profile.nodes.iter().for_each(|node| is_on_a_stack[node.method as usize] = true);
+    table(profile.methods.iter().zip(names).zip(is_on_a_stack).map(|((it, name), is_on_a_stack)| {
+        let is_listed = ran(it) || it.calls_at_least || profile.run.imported_from.is_some();
+        // Nothing leads to a method that never ran, and most of `lines` mode's did not.
+        let is_named = is_listed || is_on_a_stack || it.bytecodes.is_none();
+        let [package, class, member, parameters] = if is_named { split(it, name) } else { [""; 4] };
+        let is_timed = profile.has_times_of(it);
+        let is_sampled = is_timed && samples_are_known && (profile.is_sampled() || !it.kind.has_probes());
+        // Of the JVM's own threads, only the CPU clock is read.
+        let has_waiting = is_timed && (it.kind != Kind::Jvm || it.total_waiting_ns > 0);
+        let duration = |at: usize| it.spread().map(|spread| spread[at]).into();
+        [
+            ("package", shown(package).into()),
+            ("class", shown(class).into()),
+            ("member", shown(member).into()),
+            ("parameters", shown(parameters).into()),
+            ("kind", json!(it.kind)),
+            ("ran", is_listed.into()),
+            ("mine", own.contains(it).into()),
+            ("calls", profile.has_calls_of(it).then_some(it.calls).into()),
+            ("atLeast", it.calls_at_least.into()),
+            ("bytecodes", it.bytecodes.into()),
+            ("bytecodesAtLeast", it.counts_at_least.into()),
+            ("self", is_timed.then_some(it.self_ns).into()),
+            ("total", is_timed.then_some(it.total_ns).into()),
+            ("waiting", has_waiting.then_some(it.self_waiting_ns).into()),
+            ("totalWaiting", has_waiting.then_some(it.total_waiting_ns).into()),
+            ("selfSamples", is_sampled.then_some(it.self_samples).into()),
+            ("totalSamples", is_sampled.then_some(it.total_samples).into()),
+            ("min", duration(0)),
+            ("p50", duration(1)),
+            ("p99", duration(2)),
+            ("max", duration(3)),
+        ]
+    }))
+}
 
-impl Summary {
-    pub(super) fn of(profile: &Profile, names: Vec<String>, own: &OwnCode) -> Self {
-        let run = &profile.run;
-        let (mut packages, mut classes) = (Interner::default(), Interner::default());
-        let methods = (profile.methods.iter().zip(names))
-            .map(|(method, name)| {
-                let (class, package) = match method.kind {
-                    Kind::Package | Kind::Gc | Kind::Jvm => (name.as_str(), name.as_str()),
-                    _ => (method.class.as_str(), method.package()),
-                };
-                let class = classes.intern((shown(class), packages.intern(shown(package))));
-                method_row(profile, method, &name, class, own.contains(method))
-            })
-            .collect();
-        let skipped = profile.skipped.iter();
-        Self {
-            title: shown(title(profile)),
-            mode_name: run.mode.name(),
-            imported: run.imported_from.is_some(),
-            unit: run.unit,
-            has: contents(profile),
-            totals: totals(profile),
-            min_samples: FEW_SAMPLES,
-            interval: run.interval_ns,
-            probe_cost: run.probe_cost_ns,
-            facts: text::facts(profile).into_iter().map(|(label, value)| (label, shown(&value))).collect(),
-            notes: profile.notes.iter().map(|note| shown(note)).collect(),
-            packages: packages.into_values(),
-            classes: classes.into_values(),
-            methods,
-            skipped: skipped
-                .map(|it| (shown(&readable_name(&it.class, &it.name, &it.descriptor)), shown(&it.reason)))
-                .collect(),
-            own_code: own.sentence().filter(|_| !own.is_empty()).map(|it| shown(&it)),
-            jvms: profile.jvms.iter().map(jvm).collect(),
-            findings: json!([]),
-            excludes: None,
-        }
+/// `shop`, `.Cart`, `.total` and `(int)`, each of which many names share.
+fn split<'a>(method: &Method, name: &'a str) -> [&'a str; 4] {
+    if matches!(method.kind, Kind::Package | Kind::Gc | Kind::Jvm) {
+        return [name, "", "", ""];
     }
-
-    pub(super) fn with_advice(self, profile: &Profile) -> Self {
-        Self { findings: advice::finding_list(profile), excludes: advice::excludes(profile), ..self }
-    }
-}
-
-fn title(profile: &Profile) -> &str {
-    match profile.run.command.as_str() {
-        "" => profile.run.imported_from.as_deref().unwrap_or("Profile"),
-        command => command,
-    }
-}
-
-fn method_row(profile: &Profile, method: &Method, name: &str, class: u32, mine: bool) -> MethodRow {
-    let is_timed = profile.has_times_of(method);
-    let is_sampled =
-        is_timed && samples_are_known(profile) && (profile.is_sampled() || !method.kind.has_probes());
-    // Where no method has probes, that sets none apart.
-    let is_usual = method.kind == Kind::Unprobed && !profile.has_calls();
-    (
-        shown(name),
-        class,
-        if is_usual { Kind::Probed } else { method.kind },
-        profile.has_calls_of(method).then_some(method.calls),
-        method.calls_at_least,
-        is_timed.then_some((method.self_ns, method.total_ns)),
-        is_timed.then_some((method.self_waiting_ns, method.total_waiting_ns)),
-        is_sampled.then_some((method.self_samples, method.total_samples)),
-        method.spread(),
-        mine,
-        method.bytecodes,
-        method.counts_at_least,
-    )
-}
-
-/// An imported profile may have weights whose samples are not known.
-fn samples_are_known(profile: &Profile) -> bool {
-    profile.run.imported_from.is_none() || profile.run.samples > 0
+    let length = |prefix: &str| if name.starts_with(prefix) { prefix.len() } else { 0 };
+    let (package, class) = (length(method.package()), length(method.package()).max(length(&method.class)));
+    let member = name[class..].find('(').map_or(name.len(), |at| class + at);
+    [&name[..package], &name[package..class], &name[class..member], &name[member..]]
 }
 
 fn contents(profile: &Profile) -> Value {
     let run = &profile.run;
     let recorded = run.imported_from.is_none().then_some(run.mode);
     let counts_edges = recorded.is_some_and(|mode| mode.records_edges());
+    let has_code = |it: &Method| !(it.lines.is_empty() && it.sites.is_empty() && it.loops.is_empty());
     json!({
         "calls": profile.has_calls(),
         "times": profile.has_times(),
-        "waiting": profile.waiting_ns() > 0 || profile.paths.iter().any(|it| it.waiting_ns > 0),
+        "sampledTimes": profile.is_sampled(),
         "measuredTimes": recorded.is_some_and(|mode| mode.records_durations()),
+        "waiting": profile.waiting_ns() > 0 || profile.paths.iter().any(|it| it.waiting_ns > 0),
         "waitKinds": profile.states.iter().any(|it| it.waiting.is_some()),
         "idle": profile.states.iter().any(|it| it.idle),
-        "lines": profile.methods.iter().any(code::has_code),
+        "lines": profile.methods.iter().any(|it| ran(it) && has_code(it)),
         "lineCounts": recorded.is_some_and(|mode| mode.records_lines()),
         "scopes": !profile.scopes.is_empty(),
         "edges": !profile.edges.is_empty(),

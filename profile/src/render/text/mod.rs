@@ -19,7 +19,6 @@ pub(crate) use header::facts;
 pub(crate) use header::filters;
 pub(crate) use marks::{calls, rough_mark};
 pub(crate) use methods::hottest_first;
-#[expect(unused_imports)]
 pub(crate) use scopes::outside;
 
 use crate::analysis::excludes::suggest_excludes;

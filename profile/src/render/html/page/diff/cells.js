@@ -1,14 +1,15 @@
 // A figure before and after, and how far it moved.
-import { h } from "../dom.js";
-import { formatCalls, formatCount, formatSampled, formatShare, formatTime } from "../format.js";
-import { methodLink, unknown } from "../widgets.js";
-import { differenceOf } from "./data.js";
+import { h } from "core/dom.js";
+import { formatCalls, formatCount, formatSampled, formatShare, formatTime } from "core/format.js";
+import { methodLink, unknown } from "widgets/cells.js";
+import { textColumn } from "widgets/columns.js";
+import { differenceOf } from "diff/comparison.js";
 
-/** @typedef {import("./data.js").Pair} Pair */
+/** @typedef {import("diff/comparison.js").Pair} Pair */
 
 /**
  * @typedef {object} Spelling
- * @property {(amount: import("./data.js").Amount) => string} amount
+ * @property {(amount: import("diff/comparison.js").Amount) => string} amount
  * @property {(size: number) => string} difference
  */
 
@@ -24,7 +25,7 @@ export const AS_TIME = {
   difference: formatTime,
 };
 
-/** @type {Record<import("./data.js").Trend, [label: string, tone: string]>} */
+/** @type {Record<import("diff/comparison.js").Trend, [label: string, tone: string]>} */
 const TRENDS = {
   Regressed: ["Regression", "worse"],
   Appeared: ["Appeared", "worse"],
@@ -68,12 +69,15 @@ export function differenceCell(pair, spelling) {
 /**
  * @template Row
  * @param {string} label
- * @param {(row: Row) => import("../data.js").Method} methodOf
- * @returns {import("../table.js").Column<Row>}
+ * @param {(row: Row) => import("core/report.js").Method} methodOf
+ * @returns {import("widgets/table.js").Column<Row>}
  */
 export function methodColumn(label, methodOf) {
-  const value = (/** @type {Row} */ row) => methodOf(row).label.toLowerCase();
-  return { key: "name", label, text: true, value, cell: (row) => methodLink(methodOf(row)) };
+  return textColumn(
+    label,
+    (row) => methodOf(row).label,
+    (row) => methodLink(methodOf(row)),
+  );
 }
 
 /** It sorts by the difference.
@@ -82,7 +86,7 @@ export function methodColumn(label, methodOf) {
  * @param {string} label
  * @param {Spelling} spelling
  * @param {(row: Row) => Pair} pairOf
- * @returns {import("../table.js").Column<Row>}
+ * @returns {import("widgets/table.js").Column<Row>}
  */
 export function pairColumn(key, label, spelling, pairOf) {
   /** @param {Pair} pair */
@@ -100,7 +104,7 @@ export function pairColumn(key, label, spelling, pairOf) {
 }
 
 /** What a method's figures say of it.
- * @param {import("./data.js").Compared} row
+ * @param {import("diff/comparison.js").Compared} row
  */
 export function verdictCell({ change }) {
   if (!change) return h("span", { class: "faint" }, "No change beyond chance");

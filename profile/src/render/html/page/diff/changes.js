@@ -1,14 +1,14 @@
 // The methods that changed, regressions first.
-import { paramChoice } from "../controls.js";
-import { h, present } from "../dom.js";
-import { listing } from "../listing.js";
-import { codeChoice, partOf } from "../part.js";
-import { figure, noteList } from "../widgets.js";
-import { AS_COUNT, AS_TIME, methodColumn, pairColumn, verdictCell } from "./cells.js";
-import { compared, comparison } from "./data.js";
+import { h, present } from "core/dom.js";
+import { onlyCode, partOf } from "core/part.js";
+import { figure, noteList } from "widgets/cells.js";
+import { paramChoice } from "widgets/controls.js";
+import { listing } from "widgets/listing.js";
+import { AS_COUNT, AS_TIME, methodColumn, pairColumn, verdictCell } from "diff/cells.js";
+import { compared, comparison } from "diff/comparison.js";
 
-/** @typedef {import("./data.js").Compared} Compared */
-/** @typedef {[key: keyof Compared["figures"], label: string, spelling: import("./cells.js").Spelling]} Shown */
+/** @typedef {import("diff/comparison.js").Compared} Compared */
+/** @typedef {[key: keyof Compared["figures"], label: string, spelling: import("diff/cells.js").Spelling]} Shown */
 
 /** The figures that these methods have on both sides.
  * @param {Compared[]} rows
@@ -56,15 +56,17 @@ function totalFigures() {
 
 /**
  * @param {URLSearchParams} params
- * @returns {import("../router.js").View}
+ * @returns {import("core/router.js").View}
  */
 export function changesView(params) {
   const { value: which, control } = paramChoice("Methods", params, "methods", [
     ["changed", "Changed"],
     ["all", "All methods"],
   ]);
-  const { mine } = partOf(params);
-  const rows = compared.filter(({ method, change }) => (change || which === "all") && (!mine || method.mine));
+  const part = partOf(params, onlyCode("a comparison is of whole runs"));
+  const rows = compared.filter(
+    ({ method, change }) => (change || which === "all") && (!part.mine || method.mine),
+  );
   const list = listing(params, {
     label: "Changes",
     noun: ["method", "methods"],
@@ -86,8 +88,8 @@ export function changesView(params) {
     text: ({ method }) => method.name,
     usualSort: "why",
     whyEmpty: "No method changed by more than chance.",
-    controls: [codeChoice(params), control],
-    remark: comparison.times && "a busy machine changes times too",
+    controls: [control],
+    remark: comparison.times && "A busy machine changes times too.",
   });
   const element = h(
     "div",
@@ -97,5 +99,5 @@ export function changesView(params) {
     noteList(comparison.notes),
     ...list,
   );
-  return { title: "Changes", element };
+  return { title: "Changes", element, part };
 }

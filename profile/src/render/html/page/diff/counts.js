@@ -1,13 +1,13 @@
 // The lines and sites whose exact counts changed.
-import { methods } from "../data.js";
-import { h } from "../dom.js";
-import { listing } from "../listing.js";
-import { sortableTable } from "../table.js";
-import { wordsCell } from "../widgets.js";
-import { AS_COUNT, methodColumn, pairColumn } from "./cells.js";
-import { comparison } from "./data.js";
+import { h } from "core/dom.js";
+import { methods } from "core/report.js";
+import { wordsCell } from "widgets/cells.js";
+import { listing } from "widgets/listing.js";
+import { sortableTable } from "widgets/table.js";
+import { AS_COUNT, methodColumn, pairColumn } from "diff/cells.js";
+import { comparison } from "diff/comparison.js";
 
-/** @typedef {import("./data.js").CountChange} CountChange */
+/** @typedef {import("diff/comparison.js").CountChange} CountChange */
 
 /** @param {CountChange} row */
 function lineText({ lines: [before, after] }) {
@@ -15,7 +15,7 @@ function lineText({ lines: [before, after] }) {
   return before === null || before === after ? `Line ${after}` : `Line ${after} (was ${before})`;
 }
 
-/** @type {import("../table.js").Column<CountChange>[]} */
+/** @type {import("widgets/table.js").Column<CountChange>[]} */
 const COUNT_COLUMNS = [
   {
     key: "where",
@@ -29,7 +29,7 @@ const COUNT_COLUMNS = [
 
 /**
  * @param {URLSearchParams} params
- * @returns {import("../router.js").View}
+ * @returns {import("core/router.js").View}
  */
 export function countsView(params) {
   const list = listing(params, {
@@ -43,12 +43,12 @@ export function countsView(params) {
     text: ({ method, site }) => `${methods[method].name} ${site?.join(" ") ?? ""}`,
     usualSort: "count",
     whyEmpty: "No line's count changed.",
-    remark: "lines that only moved are left out",
+    remark: "Lines that only moved are left out.",
   });
   return { title: "Lines", element: h("div", { class: "page" }, ...list) };
 }
 
-/** @param {import("../data.js").Method} method */
+/** @param {import("core/report.js").Method} method */
 export function countsOfMethod({ id }) {
   const rows = comparison.counts.filter(({ method }) => method === id);
   if (rows.length === 0) return null;

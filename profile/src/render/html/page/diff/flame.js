@@ -1,18 +1,19 @@
 // The differential flame graph: one side's widths, coloured by how each path's time changed.
-import { paramChoice } from "../controls.js";
-import { report } from "../data.js";
-import { h, present } from "../dom.js";
-import { Flame } from "../flame-model.js";
-import { flamePanel, shapeParam } from "../flame-panel.js";
-import { waitingSamples } from "../format.js";
-import { codeChoice, partOf } from "../part.js";
-import { changeColor, themed } from "../theme.js";
-import { weigh } from "../weights.js";
-import { emptyView, swatch } from "../widgets.js";
-import { AS_TIME, differenceText, pairText } from "./cells.js";
+import { h, present } from "core/dom.js";
+import { samplesFor } from "core/format.js";
+import { onlyCode, partOf } from "core/part.js";
+import { report } from "core/report.js";
+import { weigh } from "core/samples.js";
+import { changeColor, themed } from "core/theme.js";
+import { emptyView, swatch } from "widgets/cells.js";
+import { timeParam } from "widgets/choices.js";
+import { paramChoice } from "widgets/controls.js";
+import { Flame } from "flame/model.js";
+import { flamePanel, shapeParam } from "flame/panel.js";
+import { AS_TIME, differenceText, pairText } from "diff/cells.js";
 
-/** @typedef {import("../flame-model.js").Frame} Frame */
-/** @typedef {import("./data.js").Amount} Amount */
+/** @typedef {import("flame/model.js").Frame} Frame */
+/** @typedef {import("diff/comparison.js").Amount} Amount */
 
 /** Counts of samples vary like a Poisson variable. Three standard deviations, as there are many frames.
  * @param {Amount[]} pair
@@ -25,7 +26,7 @@ function isChance([before, after]) {
 
 /**
  * @param {(frame: Frame) => Amount[]} pairAt
- * @returns {import("../flame-chart.js").FlameStyle}
+ * @returns {import("flame/chart.js").FlameStyle}
  */
 function differentialStyle(pairAt) {
   return {
@@ -50,7 +51,7 @@ function differentialStyle(pairAt) {
 
 /**
  * @param {URLSearchParams} params
- * @returns {import("../router.js").View}
+ * @returns {import("core/router.js").View}
  */
 export function differentialView(params) {
   if (!report.has.stacks)
@@ -59,11 +60,11 @@ export function differentialView(params) {
     ["after", "After"],
     ["before", "Before"],
   ]);
-  /** @type {(["running" | "waiting", string] | false)[]} */
-  const kinds = [["running", "Running"], report.has.waiting && ["waiting", "Waiting"]];
-  const { value: kind, control: kindChoice } = paramChoice("Time", params, "time", present(kinds));
+  const part = partOf(params, onlyCode("a comparison is of whole runs"));
+  const kinds = present(/** @type {const} */ (["running", report.has.waiting && "waiting"]));
+  const kind = timeParam(params, kinds);
   const sides = ["before", "after"].map((thread) => {
-    const { tree, own, inclusive } = weigh({ ...partOf(params), thread });
+    const { tree, own, inclusive } = weigh({ ...part, thread });
     return {
       tree,
       times: { own: own[kind], inclusive: inclusive[kind] },
@@ -78,14 +79,10 @@ export function differentialView(params) {
       const value = flame.amountOf(frame, times);
       return {
         value,
-        samples: kind === "waiting" ? waitingSamples(value) : flame.amountOf(frame, samples) || null,
+        samples: kind === "waiting" ? samplesFor(value) : flame.amountOf(frame, samples) || null,
       };
     });
-  const panel = flamePanel(params, flame, differentialStyle(pairAt), [
-    sideChoice,
-    codeChoice(params),
-    kindChoice,
-  ]);
+  const panel = flamePanel(params, flame, differentialStyle(pairAt), [sideChoice]);
   const legend = h(
     "div",
     { class: "legend" },
@@ -100,5 +97,10 @@ export function differentialView(params) {
         : "New paths show with the widths of After.",
     ),
   );
-  return { title: "Flame graph", element: h("div", { class: "page filled" }, ...panel, legend) };
+  return {
+    title: "Flame graph",
+    element: h("div", { class: "page filled" }, ...panel, legend),
+    part,
+    times: kinds,
+  };
 }

@@ -1,16 +1,16 @@
 // Starts the page of a comparison.
-import { startShell } from "../shell.js";
-import { changesView } from "./changes.js";
-import { countsView } from "./counts.js";
-import { comparison } from "./data.js";
-import { differentialView } from "./flame.js";
-import { changedMethodView } from "./method.js";
-import { changedScopesView } from "./scopes.js";
+import { startShell } from "widgets/shell.js";
+import { changesView } from "diff/changes.js";
+import { comparison } from "diff/comparison.js";
+import { countsView } from "diff/counts.js";
+import { differentialView } from "diff/flame.js";
+import { changedMethodView } from "diff/method.js";
+import { changedScopesView } from "diff/scopes.js";
 
 startShell([
-  { path: "", view: changesView, tab: "Changes", shares: ["code"] },
+  { path: "", view: changesView, tab: "Changes" },
   { path: "method", view: changedMethodView },
-  { path: "flame", view: differentialView, tab: "Flame graph", shares: ["code"] },
+  { path: "flame", view: differentialView, tab: "Flame graph" },
   { path: "lines", view: countsView, tab: comparison.counts.length > 0 && "Lines" },
   { path: "scopes", view: changedScopesView, tab: comparison.scopes.length > 0 && "Scopes" },
 ]);

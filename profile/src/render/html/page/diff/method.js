@@ -1,10 +1,11 @@
 // One method before and after, with its callers and its callees.
-import { methods, report } from "../data.js";
-import { h } from "../dom.js";
-import { href } from "../router.js";
-import { methodParam } from "../shell.js";
-import { sortableTable } from "../table.js";
-import { figure, methodHeading } from "../widgets.js";
+import { h } from "core/dom.js";
+import { methods, report } from "core/report.js";
+import { href } from "core/router.js";
+import { groupBy, once, rowsIn } from "core/tables.js";
+import { figure, methodHeading, methodParams } from "widgets/cells.js";
+import { methodParam } from "widgets/shell.js";
+import { sortableTable } from "widgets/table.js";
 import {
   AS_COUNT,
   AS_TIME,
@@ -13,50 +14,54 @@ import {
   pairColumn,
   pairText,
   verdictCell,
-} from "./cells.js";
-import { figuresToCompare } from "./changes.js";
-import { countsOfMethod } from "./counts.js";
-import { compared, comparison } from "./data.js";
+} from "diff/cells.js";
+import { figuresToCompare } from "diff/changes.js";
+import { compared, comparison } from "diff/comparison.js";
+import { countsOfMethod } from "diff/counts.js";
 
-/** @typedef {import("./data.js").Pair} Pair */
-/** @typedef {{ other: import("../data.js").Method, calls: Pair, time: Pair }} EdgeChange */
+/** @typedef {import("diff/comparison.js").Pair} Pair */
+/** @typedef {{ other: import("core/report.js").Method, calls: Pair, time: Pair }} EdgeChange */
+
+/** @type {() => import("core/edges.js").Edge[][]} */
+const edgesOfSides = once(() => comparison.edges.map((table) => rowsIn(table)));
 
 /**
- * @param {import("./data.js").Compared} row
+ * @param {import("diff/comparison.js").Compared} row
  * @param {"Caller" | "Callee"} role
  * @returns {EdgeChange[]}
  */
 function edgeChanges({ method, figures }, role) {
-  const near = role === "Caller" ? 1 : 0;
-  return comparison.edges.list
-    .filter(([ends]) => ends[near] === method.id)
-    .map(([ends, sides]) => {
-      const isCounted = sides.some((side) => side && side[0] !== null);
-      const calls = sides.map((side, index) => {
-        const atLeast = ends.some((end) => compared[end].figures.calls[index]?.atLeast);
-        return isCounted ? { value: side?.[0] ?? 0, atLeast } : null;
-      });
-      const time = sides.map((side, index) => {
-        const [value, total] = [side?.[role === "Caller" ? 1 : 2] ?? 0, figures.total[index]];
-        return { value, samples: total?.samples ? (total.samples * value) / total.value : null };
-      });
-      return { other: methods[ends[1 - near]], calls, time };
+  const [near, far] = /** @type {("caller" | "callee")[]} */ (
+    role === "Caller" ? ["callee", "caller"] : ["caller", "callee"]
+  );
+  const edges = edgesOfSides().map((side) => side.filter((edge) => edge[near] === method.id));
+  return [...groupBy(edges.flat(), (edge) => edge[far] ?? 0)].map(([other, both]) => {
+    const sides = edges.map((side) => side.find((edge) => both.includes(edge)));
+    const calls = sides.map((side, index) => {
+      const atLeast = [method.id, other].some((end) => compared[end].figures.calls[index]?.atLeast);
+      return both.some((edge) => edge.calls !== null) ? { value: side?.calls ?? 0, atLeast } : null;
     });
+    const time = sides.map((side, index) => {
+      const [value, total] = [side?.[`${near}Time`] ?? 0, figures.total[index]];
+      return { value, samples: total?.samples ? (total.samples * value) / total.value : null };
+    });
+    return { other: methods[other], calls, time };
+  });
 }
 
 /**
- * @param {import("./data.js").Compared} row
+ * @param {import("diff/comparison.js").Compared} row
  * @param {"Caller" | "Callee"} role
  */
 function edgeSection(row, role) {
   const rows = edgeChanges(row, role);
-  const { times, edges } = comparison;
-  if (rows.length === 0 || !(times || edges.counted)) return null;
+  const { times, edgeCalls: counted } = comparison;
+  if (rows.length === 0 || !(times || counted)) return null;
   const table = sortableTable({
     label: `${role}s`,
     columns: [
       methodColumn(role, (/** @type {EdgeChange} */ edge) => edge.other),
-      edges.counted && pairColumn("calls", "Calls", AS_COUNT, (/** @type {EdgeChange} */ edge) => edge.calls),
+      counted && pairColumn("calls", "Calls", AS_COUNT, (/** @type {EdgeChange} */ edge) => edge.calls),
       times && pairColumn("time", "Time", AS_TIME, (/** @type {EdgeChange} */ edge) => edge.time),
     ],
     rows,
@@ -68,7 +73,7 @@ function edgeSection(row, role) {
 
 /**
  * @param {URLSearchParams} params
- * @returns {import("../router.js").View}
+ * @returns {import("core/router.js").View}
  */
 export function changedMethodView(params) {
   const method = methodParam(params);
@@ -77,7 +82,7 @@ export function changedMethodView(params) {
     figure(label, pairText(row.figures[key], spelling), differenceCell(row.figures[key], spelling)),
   );
   const [before, after] = row.figures.total.map((side) => side?.value);
-  const flame = href("flame", { id: method.id, name: method.name, widths: !after && "before" });
+  const flame = href("flame", { ...methodParams(method), widths: !after && "before" });
   const crumbs = h(
     "nav",
     { class: "crumbs" },

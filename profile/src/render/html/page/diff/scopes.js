@@ -1,16 +1,17 @@
 // The tests, request handlers and named scopes whose counts changed.
-import { paramChoice } from "../controls.js";
-import { h } from "../dom.js";
-import { listing } from "../listing.js";
-import { emptyView } from "../widgets.js";
-import { comparison } from "./data.js";
+import { h } from "core/dom.js";
+import { emptyView, footnote, plainName } from "widgets/cells.js";
+import { textColumn } from "widgets/columns.js";
+import { paramChoice } from "widgets/controls.js";
+import { listing } from "widgets/listing.js";
+import { comparison } from "diff/comparison.js";
 
-/** @typedef {import("./data.js").Spelled} Spelled */
+/** @typedef {import("diff/comparison.js").Spelled} Spelled */
 
 /**
  * @param {string} heading
  * @param {number} index
- * @returns {import("../table.js").Column<Spelled>}
+ * @returns {import("widgets/table.js").Column<Spelled>}
  */
 function spelledColumn(heading, index) {
   return {
@@ -24,7 +25,7 @@ function spelledColumn(heading, index) {
 
 /**
  * @param {URLSearchParams} params
- * @returns {import("../router.js").View}
+ * @returns {import("core/router.js").View}
  */
 export function changedScopesView(params) {
   if (comparison.scopes.length === 0) return emptyView("No scope changed", "Or a profile has no scopes.");
@@ -32,14 +33,15 @@ export function changedScopesView(params) {
   const { value, control } = paramChoice("Table", params, "table", titles);
   const { title, remark, headings, lines } =
     comparison.scopes[titles.findIndex(([title]) => title === value)];
-  /** @param {Spelled} row */
-  const nameCell = ({ name }) =>
-    h("span", { class: "name", title: name }, h("span", { class: "label" }, name));
   const list = listing(params, {
     label: title,
     noun: ["scope", "scopes"],
     columns: [
-      { key: "name", label: "Scope", text: true, value: ({ name }) => name.toLowerCase(), cell: nameCell },
+      textColumn(
+        "Scope",
+        ({ name }) => name,
+        ({ name }) => plainName(name),
+      ),
       ...headings.map(spelledColumn),
     ],
     rows: lines,
@@ -50,6 +52,6 @@ export function changedScopesView(params) {
   });
   return {
     title,
-    element: h("div", { class: "page" }, h("h1", {}, title), h("p", { class: "footnote" }, remark), ...list),
+    element: h("div", { class: "page" }, h("h1", {}, title), footnote(remark), ...list),
   };
 }

@@ -1,0 +1,83 @@
+// Who calls whom: the edges that were counted or measured, and a method's callers and callees in the samples.
+import { isWhole } from "core/part.js";
+import { hasProbes, methods, report } from "core/report.js";
+import { samplesUnder, stackOf, timesOf } from "core/samples.js";
+import { embedded, entry, once, rowsIn } from "core/tables.js";
+
+/** @typedef {import("core/report.js").Method} Method */
+/** @typedef {{ caller: number | null, callee: number, calls: number | null, calleeTime: number, callerTime: number }} Edge */
+
+/**
+ * @typedef {object} Relative
+ * @property {Method | string} who
+ * @property {number | null} calls
+ * @property {boolean} atLeast
+ * @property {number | null} time
+ * @property {number} waiting
+ * @property {number | null} samples
+ */
+
+export const ITSELF = "Its own code";
+
+/** @type {() => Edge[]} */
+const edges = once(() => rowsIn(embedded("edges")));
+
+const callsByPair = once(() => new Map(edges().map((it) => [`${it.caller} ${it.callee}`, it.calls])));
+
+/** The calls from one method to another in the whole run, if they were counted.
+ * @param {Method | null} caller `null` is "no probed caller".
+ * @param {Method} callee
+ */
+export function edgeCalls(caller, callee) {
+  const calls = callsByPair().get(`${caller?.id ?? null} ${callee.id}`) ?? null;
+  // An imported file lacks only the calls without a caller.
+  const atLeast = report.imported ? !caller && callee.atLeast : callee.atLeast || Boolean(caller?.atLeast);
+  return calls === null ? null : { calls, atLeast };
+}
+
+/** The rules are those of `report --callers` and `--callees`.
+ * @param {Method} method
+ * @param {"Caller" | "Callee"} role
+ * @param {import("core/part.js").Part} part
+ */
+export function relativesOf(method, role, part) {
+  const noCaller = part.mine
+    ? "No caller of mine"
+    : report.has.calls && !report.imported
+      ? "No probed caller"
+      : "No caller";
+  const isSampled = report.has.sampledTimes || !isWhole(part);
+  /** @param {Method} other */
+  const isRelative = (other) => (part.mine ? other.mine : !hasProbes(method) || hasProbes(other));
+  /** @type {Map<Method | string, Relative>} */
+  const rows = new Map();
+  /** @param {Method | string} who */
+  const rowOf = (who) =>
+    entry(rows, who, () => ({ who, calls: null, atLeast: false, time: 0, waiting: 0, samples: null }));
+
+  for (const sample of report.has.estimatedEdges ? [] : samplesUnder(method, part)) {
+    const stack = stackOf(sample).map((frame) => frame.method);
+    const above = stack.slice(0, stack.indexOf(method));
+    const row = rowOf(
+      role === "Caller"
+        ? (stack.slice(stack.lastIndexOf(method) + 1).find(isRelative) ?? noCaller)
+        : (above.findLast(isRelative) ?? above.at(-1) ?? ((isSampled && sample.inside) || ITSELF)),
+    );
+    const { running, waiting, samples } = timesOf([sample]);
+    Object.assign(row, { time: (row.time ?? 0) + running, waiting: row.waiting + waiting });
+    if (isSampled && report.totals.samples > 0) row.samples = (row.samples ?? 0) + samples;
+  }
+  if (!isWhole(part)) return [...rows.values()];
+
+  if (role === "Callee" && !isSampled && method.self !== null) rowOf(ITSELF).time = method.self;
+  for (const edge of edges().filter((it) => (role === "Caller" ? it.callee : it.caller) === method.id)) {
+    const [caller, callee] = [methods[edge.caller ?? -1] ?? null, methods[edge.callee]];
+    const time = role === "Caller" ? edge.calleeTime : edge.callerTime;
+    // A callback's calls and time are the nearest probed caller's.
+    if (role === "Caller" && caller && !isRelative(caller) && time === 0) continue;
+    const row = rowOf(role === "Caller" ? (caller ?? noCaller) : callee);
+    Object.assign(row, edgeCalls(caller, callee), { time: callee.total !== null || time > 0 ? time : null });
+    if (isSampled) row.samples ??= 0;
+  }
+  return [...rows.values()];
+}

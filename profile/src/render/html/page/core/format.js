@@ -1,0 +1,145 @@
+// Numbers as text.
+import { report } from "core/report.js";
+
+const thousands = new Intl.NumberFormat("en-US");
+
+/** @type {[name: string, ns: number][]} */
+const TIME_UNITS = [
+  ["s", 1e9],
+  ["ms", 1e6],
+  ["µs", 1e3],
+  ["ns", 1],
+];
+
+/** @param {number} count */
+export function formatCount(count) {
+  return thousands.format(count);
+}
+
+/**
+ * @param {number | null} calls
+ * @param {boolean} atLeast
+ */
+export function formatCalls(calls, atLeast) {
+  return calls === null ? "–" : (atLeast ? "≥ " : "") + formatCount(calls);
+}
+
+/**
+ * @param {number} count
+ * @param {string} one
+ * @param {string} many
+ */
+export function plural(count, one, many = `${one}s`) {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+/** As in "1.23 M", where there is no room for every digit.
+ * @param {number} count
+ */
+export function formatShortCount(count) {
+  const rounded = Number(count.toPrecision(3));
+  if (count < 1e5) return formatCount(count);
+  if (rounded < 1e6) return `${threeDigits(rounded / 1e3)} k`;
+  return rounded < 1e9 ? `${threeDigits(rounded / 1e6)} M` : `${threeDigits(rounded / 1e9)} G`;
+}
+
+/** A count for each of several calls or entries: exact where it divides evenly.
+ * @param {number} count
+ * @param {number} over
+ */
+export function formatRatio(count, over) {
+  return count % over === 0 ? formatCount(count / over) : threeDigits(count / over);
+}
+
+/** Rounds an exact half to the even digit, as the text does.
+ * @param {number} value
+ * @param {number} digits
+ */
+function fixed(value, digits) {
+  const roundsDown = (value * 2 ** (digits + 1)) % 2 === 1 && Math.floor(value * 10 ** digits) % 2 === 0;
+  return (roundsDown ? value - 1e-6 : value).toFixed(digits);
+}
+
+/** @param {number} value */
+function threeDigits(value) {
+  if (value >= 99.95) return formatCount(Math.round(value));
+  return value < 0.005 ? "<0.01" : fixed(value, value >= 9.995 ? 1 : 2);
+}
+
+/** @param {number} ns */
+function timeUnitOf(ns) {
+  return TIME_UNITS.find(([, size]) => ns >= size * 0.9995) ?? TIME_UNITS[TIME_UNITS.length - 1];
+}
+
+/** @param {number} ns */
+export function formatDuration(ns) {
+  const [unit, size] = timeUnitOf(ns);
+  return ns === 0 ? "0" : `${threeDigits(ns / size)} ${unit}`;
+}
+
+/** A time in the profile's own unit.
+ * @param {number} time
+ */
+export function formatTime(time) {
+  if (report.unit === "nanoseconds") return formatDuration(time);
+  const amount = Number.isInteger(time) ? formatCount(time) : threeDigits(time);
+  return `${amount} ${time === 1 ? report.unit.slice(0, -1) : report.unit}`;
+}
+
+/** A point in time, with as many digits as tell it from a point `step` away.
+ * @param {number} ns
+ * @param {number} step
+ */
+export function formatInstant(ns, step) {
+  const [unit, size] = timeUnitOf(ns);
+  const digits = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9));
+  return ns === 0 ? "0" : `${(ns / size).toFixed(Math.min(digits, 9))} ${unit}`;
+}
+
+/** @param {{ from: number, to: number }} period */
+export function formatPeriod({ from, to }) {
+  const span = to - from;
+  return `${formatInstant(from, span / 100)} to ${formatInstant(to, span / 100)} (${formatDuration(span)})`;
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function formatShare(part, whole) {
+  if (whole === 0) return "–";
+  const percent = (100 * part) / whole;
+  if (percent > 0 && percent < 0.05) return "<0.1%";
+  return percent >= 99.95 && part < whole ? ">99.9%" : `${fixed(percent, 1)}%`;
+}
+
+/** A time without any sample was read from a clock, as that of the JVM's own threads is.
+ * @param {number} time
+ * @param {number | null} samples
+ */
+export function samplesBehind(time, samples) {
+  return samples === 0 && time > 0 ? null : samples;
+}
+
+/**
+ * @param {number} time
+ * @param {number | null} samples
+ */
+export function tooFew(time, samples) {
+  return (samplesBehind(time, samples) ?? Infinity) < report.minSamples;
+}
+
+/** The samples that a time rests on, where they were not counted.
+ * @param {number | null} time
+ */
+export function samplesFor(time) {
+  return time && report.interval > 0 ? time / report.interval : null;
+}
+
+/** A time, with "~" before it when it rests on too few samples.
+ * @param {number} time
+ * @param {number | null} samples
+ */
+export function formatSampled(time, samples) {
+  return (tooFew(time, samples) ? "~" : "") + formatTime(time);
+}

@@ -1,0 +1,138 @@
+// What was run, and how each figure was obtained.
+import { h, present } from "core/dom.js";
+import { formatDuration } from "core/format.js";
+import { methodsThatRan, report, someCallsAreAtLeast } from "core/report.js";
+import { groupsHaveTotals } from "core/rows.js";
+import { TOO_SHORT, WHY_AT_LEAST, WHY_TOO_SHORT, footnote, kindOf, noteList } from "widgets/cells.js";
+import { OWN_CODE_RULE } from "widgets/choices.js";
+import { HOW_TO_COUNT_CALLERS } from "views/relatives.js";
+import { HOLDS_SOURCE } from "views/source.js";
+
+/** @typedef {[term: string, text: string]} Term */
+
+/** @type {Term[]} */
+const KEYS = [
+  [
+    "Everywhere",
+    "/ goes to the search, and Enter or ↓ from there to the first result. Tab and Enter follow links and sort. ↑ and ↓ move between a table's rows.",
+  ],
+  [
+    "Flame graph",
+    "Arrows select a frame, Enter zooms to it, Esc zooms out, O opens its method. In the search, Enter and ↓ step to the next match, ↑ to the previous.",
+  ],
+  [
+    "Timeline",
+    "+ and − zoom, ← and → pan, Esc zooms out. ↑ and ↓ choose a thread, a GC pause or a frame, Enter zooms to the frame, O opens its method.",
+  ],
+];
+
+function howCallsWereTaken() {
+  if (report.imported)
+    return report.has.calls ? "As the imported file gives them." : "None: the imported file has no counts.";
+  if (!report.has.calls) return "Not recorded: this run had no probes. Record with mode=time to count them.";
+  return `Exact${someCallsAreAtLeast ? " unless marked ≥" : ""}: a probe at the start of each method counts every call.`;
+}
+
+function howTimesWereTaken() {
+  if (report.imported) return "As the imported file gives them.";
+  if (!report.has.times) return "None: count mode only counts. Record with mode=time for times.";
+  const every = report.interval > 0 ? `every ${formatDuration(report.interval)} on average` : "at intervals";
+  if (!report.has.measuredTimes) return `Sampled: each thread's stack was read ${every}.`;
+  const cost =
+    report.probeCost === null
+      ? ""
+      : ` The probes' own cost, ${formatDuration(report.probeCost)} a call, is subtracted.`;
+  return (
+    `Measured: a clock was read on each entry and exit.${cost} The flame graph, the timeline, lines, parts of the run ` +
+    `and the rows of code without probes come from samples, taken ${every}, and so may differ.`
+  );
+}
+
+function howEdgesWereTaken() {
+  const { edgeCalls, estimatedEdges } = report.has;
+  if (estimatedEdges) {
+    return "Their calls are the file's. It has no time on edges and no stacks, so times marked ≈ and the flame graph are estimates, shared out by calls.";
+  }
+  if (report.imported) return "Found in the file's stacks.";
+  const calls = edgeCalls
+    ? "Calls on each edge are counted, over the whole run."
+    : `Only those seen in samples, without calls. ${HOW_TO_COUNT_CALLERS}`;
+  return (
+    `${calls} An edge's time was observed on that edge, not worked out from an average. ` +
+    "When code without probes calls back, the caller is the nearest probed method."
+  );
+}
+
+/** @returns {Term[]} */
+function figureTerms() {
+  const { has } = report;
+  const kinds = new Set(methodsThatRan.map(kindOf));
+  /** @type {(Term | false)[]} */
+  const terms = [
+    ["Calls", howCallsWereTaken()],
+    someCallsAreAtLeast && ["≥", WHY_AT_LEAST],
+    has.lineCounts && [
+      "Lines",
+      "A line's count is that of its most-executed instruction. Sites, loops and bytecodes are counted too.",
+    ],
+    report.ownCode !== null && ["My code", `${report.ownCode}. ${OWN_CODE_RULE}`],
+    has.measuredTimes && [TOO_SHORT, WHY_TOO_SHORT],
+    ["Times", howTimesWereTaken()],
+    has.times && [
+      "Self time",
+      "Running in the method itself, or in code that it called and that has no row.",
+    ],
+    has.times && ["Total time", "Running with the method anywhere on the stack. Recursion counts once."],
+    has.times && [
+      "Per cents",
+      "Shares of the running time of all threads, which is the sum of all self times.",
+    ],
+    has.times && has.calls && ["Self / call", "Self time divided by calls."],
+    has.waiting && ["Waiting", "Asleep, blocked or off the CPU. No other time includes it."],
+    has.idle && ["Idle", "Waiting for work, as a pool's threads do. It is shown only where you choose it."],
+    report.totals.samples > 0 && [
+      "~",
+      `Rests on fewer than ${report.minSamples} samples, and may be off by a third or more.`,
+    ],
+    has.measuredTimes && ["p50, p99", "Percentiles of the wall time of a finished call, to within about 3%."],
+    has.edges && ["Callers and callees", howEdgesWereTaken()],
+    has.edges && [
+      "Recursion",
+      "Each moment counts once. Among callers it goes to the caller of the method's outermost call; among " +
+        "callees, to what its innermost call was doing. So each list adds up to the total time.",
+    ],
+    groupsHaveTotals && [
+      "Groups",
+      "A class's or package's total time is that with any of its methods on the stack.",
+    ],
+    has.timeline && [
+      "Timeline",
+      "Equal neighbouring samples are joined, so one bar may stand for many calls.",
+    ],
+    ...[...kinds].map((kind) => kind !== null && /** @type {Term} */ ([`“${kind.tag}”`, kind.meaning])),
+  ];
+  return present(terms);
+}
+
+/**
+ * @param {string} heading
+ * @param {Term[]} terms
+ */
+function termsSection(heading, terms) {
+  const items = terms.flatMap(([term, text]) => [h("dt", {}, term), h("dd", {}, text)]);
+  return h("section", {}, h("h2", {}, heading), h("dl", { class: "card terms" }, ...items));
+}
+
+/** @returns {import("core/router.js").View} */
+export function aboutView() {
+  const element = h(
+    "div",
+    { class: "page prose" },
+    termsSection("This run", report.facts),
+    noteList(report.notes),
+    footnote(report.has.source && HOLDS_SOURCE),
+    termsSection("How each figure was obtained", figureTerms()),
+    termsSection("Keys", KEYS),
+  );
+  return { title: "About", element };
+}

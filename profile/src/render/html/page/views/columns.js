@@ -1,0 +1,124 @@
+// The overview's columns.
+import { isWhole, wholeName } from "core/part.js";
+import { methods, report } from "core/report.js";
+import { groupsHaveTotals, hasCalls } from "core/rows.js";
+import { runningIn } from "core/samples.js";
+import { WHY_COUNTS_AT_LEAST, measuredCell, ratioCell, timeCell } from "widgets/cells.js";
+import { column, countColumn, shareColumn, timeColumn } from "widgets/columns.js";
+
+/** @typedef {import("core/report.js").Figures} Figures */
+/** @typedef {import("core/rows.js").Row} Row */
+/** @typedef {import("widgets/table.js").Column<Row>} RowColumn */
+
+/** In a measured profile, a method that was called did not take no time.
+ * @param {Figures} figures
+ * @param {number | null} time
+ */
+export function isTooShort({ selfSamples, calls }, time) {
+  return time === 0 && selfSamples === null && Boolean(calls) && report.has.measuredTimes;
+}
+
+/**
+ * @param {Figures} figures
+ * @param {"self" | "total"} key
+ * @param {number | null} over
+ */
+export function rowTimeCell(figures, key, over = 1, prefix = "") {
+  const time = figures[key];
+  if (isTooShort(figures, time)) return measuredCell(0);
+  return timeCell(time === null || !over ? null : time / over, figures[`${key}Samples`], prefix);
+}
+
+/** Where calls went uncounted and their time did not, the average is an upper bound.
+ * @param {Figures} figures
+ */
+export function averageSelfCell(figures) {
+  const bound = figures.atLeast && Boolean(figures.self) && !report.has.measuredTimes;
+  return rowTimeCell(figures, "self", figures.calls, bound ? "≤ " : "");
+}
+
+/**
+ * @param {import("views/opened-group.js").Grouping} group
+ * @param {Row[]} rows
+ * @param {boolean} times
+ * @param {import("core/part.js").Part} part
+ * @returns {(RowColumn | false)[]}
+ */
+export function figureColumns(group, rows, times, part) {
+  const { scope, mine } = part;
+  const [running, entries] = [runningIn(part), scope?.entries ?? null];
+  const calls = hasCalls(part) && !(group === "thread" && scope);
+  const totals = times && (group === "method" || (group !== "thread" && groupsHaveTotals));
+  const where = mine ? "in it and in the code of others that it calls" : "in its own code";
+  /**
+   * @param {"self" | "total"} key
+   * @param {string} label
+   * @param {string} meaning
+   * @returns {RowColumn[]}
+   */
+  const timeAndShare = (key, label, meaning) => [
+    column(
+      `${label} time`,
+      (row) => row[key],
+      (row) => rowTimeCell(row, key),
+      meaning,
+    ),
+    shareColumn(
+      `${label} %`,
+      (row) => (isTooShort(row, row[key]) ? null : row[key]),
+      running,
+      key,
+      `Of ${wholeName(part)}`,
+    ),
+  ];
+  /** @type {(label: string, key: "p99" | "max") => RowColumn | false} */
+  const duration = (label, key) =>
+    group === "method" &&
+    isWhole(part) &&
+    report.has.measuredTimes &&
+    column(
+      label,
+      ({ id }) => methods[id][key],
+      ({ id }) => measuredCell(methods[id][key]),
+      "Of a call's wall time",
+    );
+  /** @param {Row} row */
+  const callsOf = (row) => row.calls;
+  /** @param {Row} row */
+  const average = (row) => (row.self === null || !row.calls ? null : row.self / row.calls);
+  return [
+    calls && countColumn("Calls", rows, callsOf, (row) => row.atLeast),
+    calls &&
+      entries !== null &&
+      column("Calls / entry", callsOf, (row) => ratioCell(row.calls, entries, row.atLeast)),
+    calls && !times && shareColumn("Calls %", callsOf, (scope ?? report.totals).calls ?? 0, "calls"),
+    rows.some((row) => row.bytecodes !== null) &&
+      countColumn(
+        "Bytecodes",
+        rows,
+        (row) => row.bytecodes,
+        (row) => row.bytecodesAtLeast,
+        WHY_COUNTS_AT_LEAST,
+      ),
+    ...(times ? timeAndShare("self", "Self", `Running time ${where}`) : []),
+    ...(totals ? timeAndShare("total", "Total", "Running time with its callees") : []),
+    totals &&
+      entries !== null &&
+      column(
+        "Total / entry",
+        (row) => row.total,
+        (row) => rowTimeCell(row, "total", entries),
+      ),
+    calls &&
+      times &&
+      !scope &&
+      column("Self / call", average, averageSelfCell, "Average self time of a call"),
+    duration("p99", "p99"),
+    duration("Max", "max"),
+    report.has.waiting &&
+      times && {
+        ...timeColumn("Waiting", (row) => row.waiting),
+        meaning: `Time waiting, sleeping or blocked ${where}; not part of self or total time`,
+      },
+  ];
+}

@@ -1,0 +1,147 @@
+// Each test, request handler or named scope: as a list, and as the scopes in which one method ran.
+import { h, present } from "core/dom.js";
+import { formatCount, samplesFor } from "core/format.js";
+import { counts, scopes } from "core/part.js";
+import { report } from "core/report.js";
+import { href } from "core/router.js";
+import { sumOf } from "core/tables.js";
+import { figure, footnote, nameLink, ratioCell, timeCell } from "widgets/cells.js";
+import { column, countColumn, shareColumn, textColumn } from "widgets/columns.js";
+import { paramChoice } from "widgets/controls.js";
+import { listing } from "widgets/listing.js";
+import { sortableTable } from "widgets/table.js";
+
+/** @typedef {import("core/part.js").Scope} Scope */
+/** @typedef {import("widgets/table.js").Column<Scope>} ScopeColumn */
+
+/**
+ * A figure that every scope has.
+ * @typedef {object} Quantity
+ * @property {string} label
+ * @property {(scope: Scope) => number | null} value
+ * @property {(scope: Scope) => boolean} [atLeast] Only a count has this.
+ */
+
+/**
+ * @param {Quantity} quantity
+ * @param {Scope} scope
+ * @param {number | null} over
+ */
+function quantityCell({ value, atLeast }, scope, over = 1) {
+  const amount = value(scope);
+  if (atLeast) return ratioCell(amount, over, atLeast(scope));
+  return timeCell(amount === null || !over ? null : amount / over, samplesFor(amount));
+}
+
+/**
+ * @param {Quantity} quantity
+ * @param {boolean} each
+ * @returns {ScopeColumn}
+ */
+function quantityColumn(quantity, each) {
+  /** @param {Scope} scope */
+  const over = (scope) => (each ? scope.entries : 1);
+  return column(
+    each ? `${quantity.label} / entry` : quantity.label,
+    (scope) => (over(scope) ? (quantity.value(scope) ?? 0) / (over(scope) ?? 1) : null),
+    (scope) => quantityCell(quantity, scope, over(scope)),
+  );
+}
+
+function quantities() {
+  const { calls, lineCounts, times, waiting } = report.has;
+  /** @type {(Quantity | false)[]} */
+  const all = [
+    scopes.some((it) => it.statements) && {
+      label: "Statements",
+      value: (it) => it.statements,
+      atLeast: () => false,
+    },
+    calls && { label: "Calls", value: (it) => it.calls, atLeast: (it) => it.atLeast },
+    lineCounts && { label: "Bytecodes", value: (it) => it.bytecodes, atLeast: (it) => it.bytecodesAtLeast },
+    times && { label: "Running", value: (it) => it.running },
+    waiting && { label: "Waiting", value: (it) => it.waiting },
+  ];
+  return present(all);
+}
+
+/** @type {ScopeColumn[]} */
+const SCOPE_COLUMNS = [
+  textColumn(
+    "Scope",
+    ({ name }) => name,
+    ({ name }) => nameLink(href("", { scope: name, from: null, to: null }), name, name),
+  ),
+  countColumn("Entries", scopes, ({ entries }) => entries),
+];
+
+/**
+ * @param {URLSearchParams} params
+ * @returns {import("core/router.js").View}
+ */
+export function scopesView(params) {
+  const { value: figures, control } = paramChoice("Figures", params, "figures", [
+    ["each", "For each entry"],
+    ["total", "In total"],
+  ]);
+  const columns = quantities().map((quantity) => quantityColumn(quantity, figures === "each"));
+  const meaning = "The running time of all its entries, as a share of that of all threads";
+  const list = listing(params, {
+    label: "Scopes",
+    noun: ["scope", "scopes"],
+    columns: [
+      ...SCOPE_COLUMNS,
+      ...columns,
+      report.has.times &&
+        shareColumn(
+          "Running %",
+          (it) => it.running,
+          sumOf(scopes, (it) => it.running),
+          "total",
+          meaning,
+        ),
+    ],
+    rows: scopes,
+    text: ({ name }) => name,
+    usualSort: report.has.times ? "running-share" : figures === "each" ? "calls-per-entry" : "calls",
+    whyEmpty: "This profile has no scopes. Record with scope=tests, scope=endpoints or scope=PATTERN.",
+    controls: [control],
+  });
+  const remark =
+    "Choose a scope to see its methods and its flame graph. Work handed to another thread is outside any scope.";
+  return { title: "Scopes", element: h("div", { class: "page" }, footnote(remark), ...list) };
+}
+
+/** @param {Scope} scope */
+export function scopeFigures(scope) {
+  const { entries } = scope;
+  const figures = quantities().map((it) =>
+    figure(
+      it.label,
+      quantityCell(it, scope),
+      Boolean(entries) && h("span", {}, quantityCell(it, scope, entries), " for each entry"),
+    ),
+  );
+  return h(
+    "dl",
+    { class: "figures card" },
+    entries !== null && figure("Entries", formatCount(entries), "of this scope"),
+    ...figures,
+  );
+}
+
+/** @param {import("core/report.js").Method} method */
+export function scopesOfMethod({ id, atLeast }) {
+  const own = counts().scopes.filter(({ method, calls }) => method === id && calls > 0);
+  if (own.length === 0) return null;
+  /** @type {Quantity} */
+  const calls = { label: "Calls", value: (scope) => scope.calls, atLeast: () => atLeast };
+  const table = sortableTable({
+    label: "Calls by scope",
+    columns: [...SCOPE_COLUMNS, quantityColumn(calls, false), quantityColumn(calls, true)],
+    rows: own.map((count) => ({ ...scopes[count.part], calls: count.calls })),
+    sort: { key: "calls", ascending: false },
+    firstRows: 8,
+  });
+  return h("section", {}, h("h2", {}, "Calls by scope"), table);
+}
