@@ -41,7 +41,7 @@ pub(crate) struct AgentFlags {
     #[arg(long, value_name = "auto|manual")]
     pub start: Option<String>,
 
-    /// sample, count, time, lines, graph or exact [default: time; lines for an .lcov output, or else graph for .html]
+    /// sample, count, time, lines, graph or exact [default: time, or lines for an .lcov output]
     #[arg(long, help_heading = HOW)]
     pub mode: Option<String>,
     /// Time between samples [default: 1ms]

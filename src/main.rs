@@ -44,7 +44,7 @@ enum Command {
     Merge(merge::Args),
     /// List the running JVMs
     Ps(ps::Args),
-    /// Profile a running JVM for a time, and take the probes out again
+    /// Sample a running JVM for a time, or count its calls too
     Attach(Box<attach::Args>),
     /// Take the profile so far from a JVM that has the agent
     Dump(dump::Args),

@@ -14,6 +14,8 @@ use std::time::{Duration, SystemTime};
 
 pub const MAX_SKIPPED: usize = 100_000;
 const DEFAULT_FILE: &str = "pprof-%p.txt";
+const HOW_TO_COUNT: &str = "An attach only samples, which changes no class. To count calls too, name your code, as in \
+    --include com.acme, or give --mode time to probe everything.";
 
 pub struct Session {
     pub options: Options,
@@ -93,19 +95,22 @@ impl CurrentSession {
 impl Session {
     /// Checks the options, and that the outputs can be written.
     pub fn new(options: &str, attached: bool) -> Result<Arc<Self>, String> {
-        let options = Options::parse(options).map_err(|error| error.to_string())?;
+        let parse = if attached { Options::parse_attach } else { Options::parse };
+        let options = parse(options).map_err(|error| error.to_string())?;
         let started_unix_ms = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64);
         let default = [DEFAULT_FILE.to_string()];
         let files =
             checked_files(if options.files.is_empty() { &default } else { &options.files }, started_unix_ms)?;
         let (files, interval) = (files.into(), options.interval.into());
+        let only_samples = attached && !options.mode_given && !options.mode.records_calls();
+        let notes = only_samples.then(|| HOW_TO_COUNT.into()).into_iter().collect();
         Ok(Arc::new(Self {
             options,
             attached,
             started_unix_ms,
             files,
             interval,
-            findings: Mutex::default(),
+            findings: Findings { notes, ..Findings::default() }.into(),
             api_patterns: ApiPatterns::default(),
             follows_mounts: Once::new(),
             is_timed: AtomicBool::new(false),
@@ -129,12 +134,14 @@ impl Session {
     }
 }
 
-/// The paths for `file=` patterns, each known to be writable.
+/// The paths for `file=` patterns, each known to be writable. Under `run`, a failure is met when they are written.
 pub fn checked_files(patterns: &[String], started_unix_ms: u64) -> Result<Vec<PathBuf>, String> {
     let check = |pattern: &String| {
         let path =
             expand_file(&pprof_native::launch::own_pattern(pattern), std::process::id(), started_unix_ms);
-        pprof_profile::check_writable(&path).map_err(|error| error.to_string())?;
+        if !pprof_native::launch::is_launched() {
+            pprof_profile::check_writable(&path).map_err(|error| error.to_string())?;
+        }
         Ok(std::path::absolute(&path).unwrap_or(path))
     };
     patterns.iter().map(check).collect()

@@ -3,14 +3,16 @@
 
 use std::fs::{self, File};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, io, mem, ptr};
 
 /// Names the directory where each JVM signs in. The command may be a script or a build tool, so nothing
 /// else knows how many JVMs there were, or that one was killed before it wrote its profile.
 pub const ROSTER_VARIABLE: &str = "PPROF_JVM_ROSTER";
+/// How the name of the directory begins from which the command gathers the profiles.
+pub const RUN_PREFIX: &str = "pprof-run-";
 
 /// What `%p` stands for in this JVM's files, once it has signed in.
 static OWN_NAME: OnceLock<Option<String>> = OnceLock::new();
@@ -44,6 +46,18 @@ pub fn sign_in() {
     });
 }
 
+/// Whether a command started this JVM. It has checked the outputs, though a script may since have changed the user or
+/// the directories.
+pub fn is_launched() -> bool {
+    env::var_os(ROSTER_VARIABLE).is_some()
+}
+
+/// Where else the command looks for this file, if it is one that it gathers.
+pub fn spare_path(file: &Path) -> Option<PathBuf> {
+    let is_gathered = file.parent()?.file_name()?.to_str()?.starts_with(RUN_PREFIX);
+    Some(Path::new(&env::var_os(ROSTER_VARIABLE).filter(|_| is_gathered)?).join(file.file_name()?))
+}
+
 /// So it is if another copy of the library has signed this JVM in.
 fn is_open_here(path: &Path) -> bool {
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
@@ -66,10 +80,24 @@ pub fn roster(directory: &Path) -> Vec<(String, SignedIn)> {
     let read = |entry: fs::DirEntry| {
         let name = entry.file_name().to_str()?.strip_suffix(".jvm")?.to_owned();
         let pid = name.split('_').next()?.parse().ok()?;
-        let file = File::options().append(true).open(entry.path()).ok()?;
+        // Another user may have put something else there.
+        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+        let file = File::options().append(true).custom_flags(flags).open(entry.path()).ok()?;
         Some((name, SignedIn { pid, running: !lock(&file, libc::LOCK_EX | libc::LOCK_NB) }))
     };
     fs::read_dir(directory).into_iter().flatten().flatten().filter_map(read).collect()
+}
+
+/// Waits until no other process holds this file, which is made if need be. Closing it lets the next one in.
+pub fn lock_alone(path: &Path) -> io::Result<File> {
+    let file = File::options().append(true).create(true).open(path)?;
+    while !lock(&file, libc::LOCK_EX) {
+        let error = io::Error::last_os_error();
+        if error.kind() != io::ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    Ok(file)
 }
 
 fn lock(file: &File, operation: i32) -> bool {

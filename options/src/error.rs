@@ -1,5 +1,7 @@
 //! What is wrong with an option, and what to type instead.
 
+use crate::secrets::mask_text;
+
 /// A sentence for the user that names the cause and the fix.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -29,7 +31,7 @@ impl Error {
 /// The user's text, made safe and short enough for a terminal.
 pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::new();
-    for (index, c) in text.chars().enumerate() {
+    for (index, c) in mask_text(text).chars().enumerate() {
         match c {
             _ if index == LONGEST_WORD => return shown + "...",
             _ if c.is_control() => shown.extend(c.escape_default()),

@@ -22,9 +22,12 @@ pub struct Options {
     /// The text that was parsed.
     pub text: String,
     pub mode: Mode,
+    pub mode_given: bool,
     pub filter: Filter,
     /// `file=`, with `%p` and `%t` still in place.
     pub files: Vec<String>,
+    /// `build=`: JVMs that are given the same one add up their profiles in the files.
+    pub build: Option<String>,
     pub interval: Duration,
     /// Without `interval=`, the interval lengthens as samples accumulate.
     pub interval_given: bool,

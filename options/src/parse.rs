@@ -6,19 +6,20 @@ use crate::mode::Mode;
 use crate::model::{Options, Probe};
 use crate::pattern::Pattern;
 use crate::scopes::Scopes;
-use crate::values::{choice, duration_from, interval, parse_duration, parse_slots, percentage};
+use crate::values::{build_id, choice, duration_from, interval, parse_duration, parse_slots, percentage};
 use crate::{pattern_file, syntax};
 use std::collections::HashMap;
 use std::time::Duration;
 
 /// Every key, with an example of its value.
-const KEYS: [(&str, &str); 25] = [
+const KEYS: &[(&str, &str)] = &[
     ("include", "com.acme"),
     ("exclude", "org.apache"),
     ("defaults", "off"),
     ("loaders", "all"),
     ("mode", "count"),
     ("file", "profile.html"),
+    ("build", "1767225600000"),
     ("interval", "1ms"),
     ("every", "30s"),
     ("excluded", "caller"),
@@ -51,14 +52,29 @@ fn has_output(files: &[String], extension: &str) -> bool {
 impl Options {
     /// Parses `key=value` items joined by commas, and reads the `@file`s that they name.
     pub fn parse(text: &str) -> Result<Options, Error> {
+        Self::parse_for(text, false)
+    }
+
+    /// For a JVM that is already running, where putting probes in pauses the program and discards its compiled code. So
+    /// it only samples, unless an option asks for probes.
+    pub fn parse_attach(text: &str) -> Result<Options, Error> {
+        Self::parse_for(text, true)
+    }
+
+    fn parse_for(text: &str, is_attach: bool) -> Result<Options, Error> {
         let given = Given::gather(text)?;
         let files: Vec<String> = given.all("file").iter().map(|file| syntax::unescape(file)).collect();
-        let by_output = [(".lcov", Mode::Lines), (".html", Mode::Graph)];
-        let usual_mode = by_output.iter().find(|it| has_output(&files, it.0)).map_or(Mode::Time, |it| it.1);
+        let wants_probes = has_output(&files, ".counts") || given.has("include") || given.has("budget");
+        let usual_mode = match () {
+            _ if has_output(&files, ".lcov") => Mode::Lines,
+            _ if is_attach && !wants_probes => Mode::Sample,
+            _ => Mode::Time,
+        };
         let loaders = [("app", Loaders::App), ("system", Loaders::System), ("all", Loaders::All)];
         let options = Options {
             text: text.to_string(),
             mode: given.choice("mode", &Mode::ALL.map(|mode| (mode.name(), mode)))?.unwrap_or(usual_mode),
+            mode_given: given.has("mode"),
             filter: Filter::new(
                 given.list("include", Pattern::parse)?,
                 given.list("exclude", Pattern::parse)?,
@@ -66,8 +82,9 @@ impl Options {
                 given.choice("defaults", &SWITCH)?.unwrap_or(true),
             ),
             files,
+            build: given.one("build", build_id)?,
             interval: given.one("interval", interval)?.unwrap_or(Duration::from_millis(1)),
-            interval_given: !given.all("interval").is_empty(),
+            interval_given: given.has("interval"),
             every: given.one("every", |value| duration_from(value, Duration::from_millis(10)))?,
             excluded_to_package: !given.departs("excluded", "package", "caller")?,
             all_frames: given.departs("frames", "probed", "all")?,
@@ -158,6 +175,10 @@ impl<'a> Given<'a> {
         self.0.get(key).map_or(&[], Vec::as_slice)
     }
 
+    fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
     fn one<T>(&self, key: &str, parse: impl Fn(&str) -> Result<T, Error>) -> Result<Option<T>, Error> {
         let Some((first, others)) = self.all(key).split_first() else { return Ok(None) };
         if let Some(other) = others.iter().find(|other| *other != first) {
@@ -198,12 +219,12 @@ impl<'a> Given<'a> {
 }
 
 fn unknown_option(word: &str, value: Option<&str>, previous: &str) -> Error {
-    let keys = KEYS.map(|(key, _)| key);
+    let keys: Vec<_> = KEYS.iter().map(|(key, _)| *key).collect();
     let synonym = match word.trim_start_matches('-') {
         "o" | "out" | "output" => Some("file"),
         "timeout" => Some("duration"),
         "loop" => Some("every"),
-        _ if value.is_none() && nearest(word, keys).is_none() => nearest(word, Mode::ALL.map(Mode::name)),
+        _ if value.is_none() && nearest(word, &keys).is_none() => nearest(word, Mode::ALL.map(Mode::name)),
         _ => None,
     };
     let shown = printable(word);

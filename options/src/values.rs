@@ -70,6 +70,14 @@ pub fn parse_slots(text: &str) -> Result<u64, Error> {
     Ok(slots as u64)
 }
 
+/// It becomes a file's name. A variable that the build tool did not fill in would be the same in every build.
+pub(crate) fn build_id(text: &str) -> Result<String, Error> {
+    let is_plain = text.len() <= 100 && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
+    let refusal =
+        "write up to 100 letters, digits and -_.: that differ in each build, such as its start time";
+    if is_plain { Ok(text.into()) } else { Err(Error::new(refusal)) }
+}
+
 /// `10%` is 0.1.
 pub(crate) fn percentage(text: &str) -> Result<f64, Error> {
     match number_and_unit(text) {

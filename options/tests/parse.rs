@@ -41,10 +41,24 @@ fn every_option_reaches_its_field() {
 }
 
 #[test]
-fn the_mode_follows_the_output_unless_it_is_given() {
+fn an_attach_samples_unless_an_option_needs_probes() {
     for (text, mode) in [
-        ("file=a.txt,file=b.HTML", Mode::Graph),
-        ("file=a.html,mode=time", Mode::Time),
+        ("exclude=a,file=a.html,scope=endpoints,root=a.B.c", Mode::Sample),
+        ("include=a", Mode::Time),
+        ("budget=5%", Mode::Time),
+        ("file=a.counts", Mode::Time),
+        ("file=a.lcov", Mode::Lines),
+        ("sample,include=a", Mode::Sample),
+    ] {
+        assert_eq!(Options::parse_attach(text).unwrap().mode, mode, "{text}");
+    }
+}
+
+#[test]
+fn only_an_output_that_needs_a_mode_chooses_it() {
+    for (text, mode) in [
+        ("file=a.txt,file=b.HTML", Mode::Time),
+        ("file=a.html,mode=graph", Mode::Graph),
         ("file=a.html,file=a.lcov", Mode::Lines),
         ("exclude=a.b,count,budget=5%", Mode::Count),
     ] {

@@ -1,4 +1,4 @@
-//! `pprof-jvm attach`: probes a running JVM for a time, and takes the probes out again.
+//! `pprof-jvm attach`: records a running JVM for a time, and takes any probes out again.
 
 use crate::agent_flags::AgentFlags;
 use crate::live::agent::Agent;
@@ -8,18 +8,20 @@ use crate::output::{OutputFlags, Outputs};
 use crate::terminal::Phase;
 use anstream::eprintln;
 use anyhow::{Result, ensure};
-use pprof_options::Options;
 use pprof_options::control::Status;
+use pprof_options::{Options, mask_text};
 use pprof_profile::{Method, Profile, format_count, readable_name};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 const DEFAULT_DURATION: &str = "30s";
+const MODE_HELP: &str = "sample, count, time, lines, graph or exact [default: sample, which changes no class; time with --include]";
 /// A recording that ends this close to its time has ended by itself.
 const ON_TIME: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(mut_arg("duration", |flag| flag.default_value(DEFAULT_DURATION)))]
+#[command(mut_arg("mode", |flag| flag.help(MODE_HELP)))]
 pub(crate) struct Args {
     /// The JVM, as `pprof-jvm ps` lists it
     pid: u32,
@@ -34,8 +36,11 @@ pub(crate) struct Args {
 
 pub(crate) fn run(Args { pid, output, yes, mut flags }: Args) -> Result<ExitCode> {
     // The agent is told of none of these files, so it cannot choose the mode by them.
-    let asked = flags.options(&output.output)?;
-    flags.mode = Some(asked.mode.name().into());
+    let asked = Options::parse_attach(&flags.inlined()?.text(&output.output))?;
+    let has_probes = asked.mode.records_calls();
+    if has_probes {
+        flags.mode = Some(asked.mode.name().into());
+    }
     ensure!(!asked.manual_start, "attach records at once; leave out --start, or wait with --delay");
     let outputs = Outputs::new(&output, pid)?;
     let jvm = Jvm::find(pid)?;
@@ -49,7 +54,6 @@ pub(crate) fn run(Args { pid, output, yes, mut flags }: Args) -> Result<ExitCode
         )?;
     }
     let phase = |label| Phase::begin((!asked.quiet).then_some(label));
-    let has_probes = asked.mode.records_calls();
     let agent = {
         let _phase = phase("Reaching the JVM");
         Agent::reach(&jvm)?
@@ -75,7 +79,7 @@ pub(crate) fn run(Args { pid, output, yes, mut flags }: Args) -> Result<ExitCode
         agent.read_profile()?
     };
     drop(agent);
-    profile.run.options = asked.text;
+    profile.run.options = mask_text(&asked.text);
     profile.notes.extend(slowed_methods(&profile));
     outputs.deliver(&profile, asked.quiet)?;
     Ok(ExitCode::SUCCESS)

@@ -1,20 +1,25 @@
-//! One run of the command: the private directory where its JVMs write, and the profile merged from it.
+//! One run of the command: the profile merged from those of its JVMs, and what the user is told of it.
 
+use super::directories::Directories;
 use super::whole::{self, Whole};
 use super::{Destinations, Ending, class_archive};
 use crate::agent_flags::AgentFlags;
 use crate::output::{SUMMARY_ROWS, source_remark};
 use crate::terminal::say;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use pprof_native::launch::{pattern_for, roster};
-use pprof_options::expand_file;
+use pprof_options::{expand_file, mask_text};
 use pprof_profile::{Profile, Timeline, load, save_as, summary};
-use std::fs::{self, Permissions};
+use std::collections::BTreeSet;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use tempfile::TempDir;
+
+/// HotSpot prints that line for each variable that can carry an agent, before it loads one, and has no flag against it.
+const VERSION_CHECK: &str = "the command failed after `java -version`, and started no program. If it reads the first \
+    line of that, it found the JVM's \"Picked up\" line, which any agent in the environment causes. Give it the agent in \
+    its own setting instead, such as JAVA_OPTS=-agentpath:$(pprof-jvm agent-path), or start it as usual and use \
+    `pprof-jvm attach`";
 
 pub(crate) struct Round {
     pub ending: Ending,
@@ -29,27 +34,19 @@ pub(crate) struct Round {
     pub(super) archive_flag: Option<&'static str>,
     /// Whether some JVM's calls are missing from the profile.
     pub is_partial: bool,
-    directory: TempDir,
+    pub(super) directories: Directories,
     options: String,
     quiet: bool,
     refreshed: Vec<(PathBuf, SystemTime)>,
     title: Option<String>,
     fullest_file: PathBuf,
     merged_jvms: usize,
+    has_own_code: bool,
     unmerged: Vec<String>,
 }
 
 impl Round {
     pub(super) fn new(flags: &AgentFlags, title: Option<String>) -> Result<Round> {
-        let directory = tempfile::Builder::new()
-            .prefix("pprof-run-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()
-            .context("cannot make a temporary directory; set TMPDIR to one that can be written")?;
-        ensure!(
-            directory.path().to_str().is_some(),
-            "the temporary directory's name is not UTF-8; change TMPDIR"
-        );
         Ok(Round {
             ending: Ending::SUCCESS,
             wall_time: Duration::ZERO,
@@ -59,39 +56,21 @@ impl Round {
             left_processes: false,
             archive_flag: None,
             is_partial: false,
-            directory,
-            options: flags.options(&[])?.text,
+            directories: Directories::new()?,
+            options: mask_text(&flags.options(&[])?.text),
             quiet: flags.quiet,
             refreshed: Vec::new(),
             title,
             fullest_file: PathBuf::new(),
             merged_jvms: 0,
+            has_own_code: false,
             unmerged: Vec::new(),
         })
     }
 
-    pub(super) fn directory(&self) -> &Path {
-        self.directory.path()
-    }
-
-    pub(super) fn file_pattern(&self) -> String {
-        format!("{}/%p-%t.json", self.directory().to_string_lossy().replace('%', "%%"))
-    }
-
-    /// The JVMs' profiles and when they were written, oldest first.
-    fn files(&self) -> Vec<(PathBuf, SystemTime)> {
-        let entries = fs::read_dir(self.directory()).into_iter().flatten().flatten();
-        let profiles = entries.filter(|entry| entry.path().extension().is_some_and(|it| it == "json"));
-        let mut files: Vec<_> = profiles
-            .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?.modified().ok()?)))
-            .collect();
-        files.sort_by_key(|(path, written)| (*written, path.clone()));
-        files
-    }
-
     /// Brings the outputs up to date while the command runs. A failure is reported by the last write.
     pub(super) fn refresh(&mut self, outputs: &Destinations) {
-        let files = self.files();
+        let files = self.directories.profiles();
         if files != self.refreshed {
             self.refreshed = files;
             if let Some(profile) = self.merge() {
@@ -101,12 +80,12 @@ impl Round {
     }
 
     fn merge(&mut self) -> Option<Profile> {
-        let files: Vec<_> = self.files().into_iter().map(|(path, _)| path).collect();
-        let Whole { profile, subjects, fullest, faults } =
+        let files: Vec<_> = self.directories.profiles().into_iter().map(|(path, _)| path).collect();
+        let Whole { profile, subjects, fullest, has_own_code, faults } =
             whole::add_up(&files, &|file| self.load(file), self.title.as_deref());
         let (file, timeline) = fullest.unzip();
         (self.fullest_file, self.fullest) = (file.unwrap_or_default(), timeline);
-        (self.merged_jvms, self.unmerged) = (subjects, faults);
+        (self.merged_jvms, self.has_own_code, self.unmerged) = (subjects, has_own_code, faults);
         profile
     }
 
@@ -119,12 +98,12 @@ impl Round {
 
     /// Each JVM's own profile, the first to end first.
     pub(crate) fn each_jvm(&self) -> impl Iterator<Item = Profile> {
-        self.files().into_iter().filter_map(|(path, _)| self.load(&path).ok())
+        self.directories.profiles().into_iter().filter_map(|(path, _)| self.load(&path).ok())
     }
 
     /// Writes the files that the JVMs wrote for themselves again, from their amended profiles.
     pub(crate) fn amend_own_files(&mut self, outputs: &Destinations, amend: impl Fn(&mut Profile)) {
-        for (path, _) in self.files().into_iter().filter(|_| !outputs.per_jvm().is_empty()) {
+        for (path, _) in self.directories.profiles().into_iter().filter(|_| !outputs.per_jvm().is_empty()) {
             let Ok(mut profile) = self.load(&path) else { continue };
             amend(&mut profile);
             for pattern in outputs.per_jvm() {
@@ -144,20 +123,22 @@ impl Round {
 
     /// Called once the command has ended.
     pub(super) fn finish(&mut self) {
-        // A JVM that is yet to start would refuse to, if its output's directory were gone.
-        self.directory.disable_cleanup(self.left_processes);
+        // Some may be JVMs, or may yet start one.
+        if self.left_processes {
+            self.directories.keep();
+        }
         if !self.gathers {
             return;
         }
-        let directory = self.directory().display().to_string();
-        let (jvms, files) = (roster(self.directory()), self.files());
+        let directory = self.directories.description();
+        let (jvms, files) = (roster(self.directories.roster()), self.directories.profiles());
         self.profile = self.merge();
         let mut gaps = Vec::new();
         for (name, jvm) in jvms {
             let pid = jvm.pid;
             if jvm.running {
                 gaps.push(format!(
-                    "JVM {pid} outlived the command. It will write its whole profile in {directory} when it \
+                    "JVM {pid} outlived the command. It will write its whole profile {directory} when it \
                      ends; `pprof-jvm dump {pid} -o FILE` takes one now."
                 ));
             } else if !files.iter().any(|(path, _)| writer_of(path) == name) {
@@ -182,6 +163,7 @@ impl Round {
         let busiest = self.busiest(outputs);
         let (written, failures) =
             self.profile.as_ref().map(|profile| outputs.write(profile, busiest.as_ref())).unwrap_or_default();
+        ensure!(!self.stopped_at_version_check(), VERSION_CHECK);
         if let Some(profile) = self.profile.as_ref().filter(|_| !self.quiet) {
             let _ = write!(std::io::stderr(), "\n{}\n", summary(profile, SUMMARY_ROWS));
             for path in &written {
@@ -201,10 +183,10 @@ impl Round {
         let faults: Vec<_> =
             self.unmerged.iter().cloned().chain(failures.iter().map(ToString::to_string)).collect();
         if !faults.is_empty() {
-            self.directory.disable_cleanup(true);
-            let (faults, directory) = (faults.join("; "), self.directory());
-            let directory = directory.to_string_lossy();
-            let directory = shlex::try_quote(&directory)?;
+            self.directories.keep();
+            let files = self.directories.profiles();
+            let kept = BTreeSet::from_iter(files.iter().filter_map(|(file, _)| file.parent()?.to_str()));
+            let (faults, directory) = (faults.join("; "), shlex::try_join(kept)?);
             bail!(
                 "{faults}\nEach JVM's profile is kept. Try again with: pprof-jvm report {directory} -o FILE"
             );
@@ -218,8 +200,14 @@ impl Round {
         Ok(written)
     }
 
+    fn stopped_at_version_check(&self) -> bool {
+        let jvms = self.profile.as_ref().map_or(&[][..], |profile| &profile.jvms);
+        let ran_no_program = !self.has_own_code && jvms.iter().all(|jvm| jvm.tool == whole::VERSION_ONLY);
+        matches!(self.ending, Ending::Code(1..)) && !jvms.is_empty() && ran_no_program
+    }
+
     fn explain_absence(&self) -> Result<()> {
-        let jvms = roster(self.directory());
+        let jvms = roster(self.directories.roster());
         // This is how a JVM ends that is asked for a class archive, perhaps by a script that we cannot read.
         let refused = match self.ending {
             Ending::Code(1) => {

@@ -2,6 +2,7 @@
 
 mod class_archive;
 mod destinations;
+mod directories;
 mod ending;
 mod gather;
 mod job;
@@ -21,6 +22,7 @@ use crate::agent_flags::AgentFlags;
 use crate::terminal::say;
 use anyhow::Result;
 use pprof_native::launch::ROSTER_VARIABLE;
+use pprof_options::mask_arguments;
 use process::Supervisor;
 use std::ffi::OsString;
 use std::path::Path;
@@ -55,13 +57,13 @@ impl Launcher {
         let mut round = Round::new(flags, self.title())?;
         let mut files = outputs.map_or(Vec::new(), |outputs| outputs.per_jvm().to_vec());
         round.gathers = outputs.is_none_or(Destinations::gathers);
-        files.extend(round.gathers.then(|| round.file_pattern()));
+        files.extend(round.gathers.then(|| round.directories.file_pattern()));
         let no_source = outputs.is_some_and(|outputs| outputs.merged.view.no_source);
         let agent_flags = AgentFlags { quiet: flags.quiet || round.gathers, no_source, ..flags.clone() };
 
         let mut command = Command::new(&self.command[0]);
-        command.args(&self.command[1..]).env(ROSTER_VARIABLE, round.directory());
-        command.envs([tool_options::setting(&agent_flags, &files, round.directory())?]);
+        command.args(&self.command[1..]).env(ROSTER_VARIABLE, round.directories.roster());
+        command.envs([tool_options::setting(&agent_flags, &files, round.directories.for_lists())?]);
         if let Some(position) = self.input_position {
             let _ = rustix::fs::seek(std::io::stdin(), rustix::fs::SeekFrom::Start(position));
         }
@@ -83,11 +85,16 @@ impl Launcher {
         Ok(round)
     }
 
-    /// The command as the user would type it. `None` for `java`, whose JVM knows its program better.
+    /// The command as the user would type it, without its secrets. `None` for `java`, whose JVM knows its program better.
     fn title(&self) -> Option<String> {
         let words: Vec<_> = self.command.iter().map(|word| word.to_string_lossy()).collect();
-        let title = shlex::try_join(words.iter().map(AsRef::as_ref)).ok();
-        title.filter(|_| !Path::new(&self.command[0]).ends_with("java"))
+        // Only to keep a word together: the title is read, not run.
+        let quoted = |word: String| match word.is_empty() || word.contains(char::is_whitespace) {
+            true => shlex::try_quote(&word).unwrap_or_default().into_owned(),
+            false => word,
+        };
+        let title = mask_arguments(&words).into_iter().map(quoted).collect::<Vec<_>>().join(" ");
+        (!Path::new(&self.command[0]).ends_with("java")).then_some(title)
     }
 
     /// The signal that asked us to stop, if one has.

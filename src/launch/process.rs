@@ -6,6 +6,7 @@ use crate::terminal::say;
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use pprof_native::launch::adopt_orphans;
 use pprof_native::relay::HeldSignals;
+use pprof_options::mask_text;
 use rustix::process::{Pid, WaitOptions};
 use std::io;
 use std::process::Command;
@@ -47,7 +48,7 @@ impl Supervisor {
                 let missing = error.kind() == io::ErrorKind::NotFound;
                 let hint =
                     if missing { "; give its path, and each argument as a word of its own" } else { "" };
-                say!("cannot run {:?}: {error}{hint}", command.get_program());
+                say!("cannot run {:?}: {error}{hint}", mask_text(&command.get_program().to_string_lossy()));
                 return Ending::NeverStarted(if missing { 127 } else { 126 });
             }
         };

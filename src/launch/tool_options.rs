@@ -4,6 +4,8 @@ use crate::agent_flags::AgentFlags;
 use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use std::ffi::OsString;
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::{env, fs};
 
@@ -70,14 +72,17 @@ fn spilled(flags: &AgentFlags, directory: &Path) -> Result<AgentFlags> {
     let mut spilled = flags.inlined()?;
     for (key, list) in spilled.lists().into_iter().filter(|(_, list)| list.len() > 1) {
         let path = directory.join(key);
-        fs::write(&path, list.join("\n")).with_context(|| format!("cannot write {}", path.display()))?;
+        let readable = |()| fs::set_permissions(&path, Permissions::from_mode(0o644));
+        fs::write(&path, list.join("\n"))
+            .and_then(readable)
+            .with_context(|| format!("cannot write {}", path.display()))?;
         *list = vec![format!("@{}", path.display())];
     }
     Ok(spilled)
 }
 
 fn agent_argument() -> Result<String> {
-    let path = crate::embedded::cache::extract()?.display().to_string();
+    let path = crate::embedded::cache::extract_for_command()?.display().to_string();
     let quoted = shlex::try_quote(&path)?;
     // The JVM reads quotes as a shell does, but knows no escapes.
     ensure!(

@@ -5,6 +5,9 @@ use pprof_frameworks::launchers::tool;
 use pprof_profile::{Jvm, Merger, OwnCode, Profile, Timeline};
 use std::path::{Path, PathBuf};
 
+/// The tool that a JVM without a program is.
+pub(super) const VERSION_ONLY: &str = "java -version";
+
 #[derive(Default)]
 pub(super) struct Whole {
     /// `None` if no JVM's profile could be read.
@@ -13,6 +16,7 @@ pub(super) struct Whole {
     pub subjects: usize,
     /// Of those, the one whose timeline is shown, and that timeline without its tracks.
     pub fullest: Option<(PathBuf, Timeline)>,
+    pub has_own_code: bool,
     pub faults: Vec<String>,
 }
 
@@ -25,7 +29,7 @@ pub(super) fn add_up(
     let mut sum = Sum::of(files, load, true);
     let calls = |of_helpers| sum.jvms.iter().filter(|it| it.helper == of_helpers).any(|it| it.calls > 0);
     // A filter may have chosen the tools' code.
-    let is_about_tools = sum.whole.subjects == 0 || calls(true) && !calls(false) && !sum.has_own_code;
+    let is_about_tools = sum.whole.subjects == 0 || calls(true) && !calls(false) && !sum.whole.has_own_code;
     if is_about_tools {
         sum = Sum::of(files, load, false);
     }
@@ -44,7 +48,6 @@ struct Sum {
     helpers: Merger,
     jvms: Vec<Jvm>,
     notes: Notes,
-    has_own_code: bool,
     /// Whether the JVM of the fullest timeline ran the user's code, and how full that is.
     best: Option<(bool, u32, u64)>,
 }
@@ -67,7 +70,7 @@ impl Sum {
     fn add(&mut self, mut profile: Profile, file: &Path, sets_helpers_aside: bool) -> Result<(), String> {
         let (is_own, command, calls) =
             (runs_own_code(&profile), profile.run.command.clone(), profile.total_calls());
-        let tool = tool(&command).or((command.is_empty() && calls == 0).then_some("java -version"));
+        let tool = tool(&command).or((command.is_empty() && calls == 0).then_some(VERSION_ONLY));
         let helper = sets_helpers_aside && tool.is_some() && !is_own;
         let (pid, running_ns, tool) =
             (profile.run.pid, profile.running_ns(), tool.unwrap_or_default().into());
@@ -78,7 +81,7 @@ impl Sum {
 
         self.jvms.push(Jvm { command, pid, helper, tool, calls, running_ns });
         self.notes.add(notes, pid, helper);
-        self.has_own_code |= is_own;
+        self.whole.has_own_code |= is_own;
         self.whole.subjects += usize::from(!helper);
         let rank = timeline.as_ref().filter(|_| !helper).map(|it| (is_own, it.thinned, it.slots_used));
         if rank > self.best {

@@ -2,7 +2,7 @@
 
 use crate::{Place, TICK, assert_says, classes, profile_of};
 use pprof_profile::Mode;
-use pprof_testkit::{calls, run};
+use pprof_testkit::{Running, calls, run};
 use std::fs;
 
 #[test]
@@ -39,7 +39,7 @@ fn each_file_is_written_and_quiet_says_nothing() {
     let output = run(&mut place.java("quiet,file=a%2Cb.json,file=%p.csv,file=t-%t.html", "tick 2"));
     assert_eq!(output.assert_success().stderr, "");
     let run = place.profile("a,b.json").run;
-    assert_eq!(run.mode, Mode::Graph);
+    assert_eq!(run.mode, Mode::Time);
     let dated = pprof_options::expand_file("t-%t.html", 0, run.started_unix_ms).display().to_string();
     assert_eq!(place.names("."), [format!("{}.csv", run.pid), "a,b.json".into(), dated, "tmp".into()]);
 }
@@ -96,4 +96,20 @@ fn an_empty_profile_says_why() {
         assert_eq!(calls(&profile, TICK), 0, "{options}");
         assert!(profile.notes.join("\n").contains(cause), "{options}: {:?}", profile.notes);
     }
+}
+
+#[test]
+fn the_jvms_of_a_build_add_up_and_the_next_build_starts_afresh() {
+    let place = Place::new();
+    let fork = |build, steps| place.java(&format!("count,file=p.counts,file=p.json,build={build}"), steps);
+    let together = ["tick 1", "tick 20", "tick 300"].map(|steps| Running::start(&mut fork("7", steps)));
+    together.into_iter().for_each(|jvm| _ = jvm.finish().assert_success());
+    run(&mut fork("7", "tick 4000")).assert_success();
+    assert_eq!(calls(&place.profile("p.json"), TICK), 4321);
+    assert!(fs::read_to_string(place.path("p.counts")).unwrap().contains(" 4321 "));
+
+    run(&mut fork("8", "tick 5")).assert_success();
+    assert_eq!(calls(&place.profile("p.json"), TICK), 5);
+    assert_eq!(place.names(".p.counts.build"), ["8.json", "lock"]);
+    assert_says(&run(&mut fork("${unfilled}", "")), "differ in each build");
 }

@@ -2,16 +2,19 @@
 
 mod agent_options;
 mod delivery;
+mod entry_points;
 mod exits;
 mod helpers;
 mod installing;
 mod jar;
 mod java_api;
+mod layers;
 mod lost_calls;
 mod manners;
 mod progress;
 mod recording;
 mod run;
+mod secrets;
 mod signals;
 mod surroundings;
 mod timeline;
@@ -91,6 +94,22 @@ fn in_new_pid_namespace() -> Option<Command> {
         pprof_testkit::skip("this machine has no user namespaces");
     }
     works.then(unshare)
+}
+
+/// Runs the command after `script`, in a mount namespace of its own. `seal FLAG DIRECTORY` adds a mount flag.
+fn with_mounts(place: &Place, script: &str, command: &Command) -> Option<Output> {
+    let unshare = |script: &str| {
+        let mut unshare = place.inside(Command::new("unshare"), Jdk::usual());
+        let seal = r#"seal() { mount --bind "$2" "$2"; mount -o "remount,bind,$1" "$2"; }"#;
+        unshare.args(["--map-root-user", "--mount", "sh", "-ec", &format!("{seal}; {script}")]);
+        unshare
+    };
+    if !unshare("seal ro tmp").output().is_ok_and(|it| it.status.success()) {
+        pprof_testkit::skip("this machine has no mount namespaces");
+        return None;
+    }
+    let mut unshare = unshare(&format!(r#"{script}; exec "$0" "$@""#));
+    Some(pprof_testkit::run(unshare.arg(command.get_program()).args(command.get_args())))
 }
 
 fn profile_of(options: &str, steps: &str) -> Profile {

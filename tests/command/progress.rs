@@ -61,5 +61,8 @@ fn attach_shows_its_phases() {
         "Taking the probes out",
         "Writing the profile",
     ];
-    assert_shows_only_on_a_terminal(place.command(&format!("attach {} --duration 1s", jvm.pid())), &phases);
+    assert_shows_only_on_a_terminal(
+        place.command(&format!("attach {} --duration 1s --mode time", jvm.pid())),
+        &phases,
+    );
 }

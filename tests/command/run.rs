@@ -17,7 +17,7 @@ fn the_command_keeps_its_input_output_options_and_exit_code() {
     assert_eq!((output.stdout.as_str(), output.status.code()), ("typed\nkept\n", Some(3)), "{output}");
     assert_says(&output, "wrote p.html");
     let profile = place.profile("p.json");
-    assert_eq!((calls(&profile, TICK), profile.run.mode), (7, Mode::Graph));
+    assert_eq!((calls(&profile, TICK), profile.run.mode), (7, Mode::Time));
     assert_eq!(place.names("tmp"), [""; 0]);
 }
 

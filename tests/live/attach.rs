@@ -1,6 +1,6 @@
 //! `attach` and `dump`, and the same through `jcmd`.
 
-use crate::target::{Target, assert_fails, extreme_jdks};
+use crate::target::{COUNTING, Target, assert_fails, extreme_jdks};
 use pprof_profile::Mode;
 use pprof_testkit::{Jdk, Running, agent_flag, agent_path, calls, eventually, has_note, run};
 use std::fs;
@@ -18,7 +18,7 @@ fn counts_exactly_again_and_again_with_other_filters_and_modes() {
             (Mode::Count, 1_001, 1_000)
         );
         target.ask(77);
-        let profile = target.profile_of(2_000, &["--exclude", "live.Service$Tax"]);
+        let profile = target.profile_of(2_000, &["--include", "live", "--exclude", "live.Service$Tax"]);
         assert_eq!((profile.run.mode, calls(&profile, PRICE), calls(&profile, TAX)), (Mode::Time, 2_001, 0));
         let profile = target.profile_of(3_000, &["--mode", "graph"]);
         assert!(
@@ -56,7 +56,21 @@ fn shows_the_time_of_a_method_that_was_already_running() {
     for jdk in extreme_jdks() {
         let target = Target::planted(jdk, "endless");
         target
-            .run("attach", &["--duration", "1s", "-o", "p.json", "-o", "p.csv", "--threads", "burner"])
+            .run(
+                "attach",
+                &[
+                    "--duration",
+                    "1s",
+                    "-o",
+                    "p.json",
+                    "-o",
+                    "p.csv",
+                    "--threads",
+                    "burner",
+                    "--include",
+                    "live.Planted$Endless",
+                ],
+            )
             .assert_success();
         let profile = target.profile("p.json");
         let top = profile.methods.iter().max_by_key(|method| method.self_ns).unwrap();
@@ -73,13 +87,13 @@ fn the_agent_detaches_by_itself_when_the_command_is_killed() {
     attach.wait_for("recording for");
     attach.signal("KILL");
     eventually(|| target.run("dump", &[]).stderr.contains("is not being profiled"));
-    assert_eq!(calls(&target.profile_of(5, &[]), TAX), 5);
+    assert_eq!(calls(&target.profile_of(5, &COUNTING), TAX), 5);
 }
 
 #[test]
 fn a_second_attach_leaves_the_first_alone() {
     let mut target = Target::service(Jdk::usual(), &[]);
-    let first = target.record(&[]);
+    let first = target.record(&COUNTING);
     assert_fails(&target.run("attach", &["--duration", "1s"]), "already");
     target.ask(9);
     first.signal("INT");
@@ -90,7 +104,7 @@ fn a_second_attach_leaves_the_first_alone() {
 #[test]
 fn a_jvm_that_exits_midway_leaves_its_profile() {
     let mut target = Target::service(Jdk::usual(), &[]);
-    let attach = target.record(&[]);
+    let attach = target.record(&COUNTING);
     target.ask(12);
     target.process.signal("TERM");
     let output = attach.finish();

@@ -24,7 +24,7 @@ fn a_method_that_only_a_knockout_counted_has_a_lower_bound() {
 #[test]
 fn a_later_attach_shows_no_count_for_what_only_an_earlier_one_probed() {
     let target = Target::planted(Jdk::usual(), "saturated");
-    target.run("attach", &["--duration", "10ms"]).assert_success();
+    target.run("attach", &["--duration", "10ms", "--mode", "time"]).assert_success();
     target
         .run("attach", &["--duration", "500ms", "--include", "other", "--frames", "all", "-o", "p.json"])
         .assert_success();

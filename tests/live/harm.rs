@@ -1,7 +1,7 @@
 //! An attach or a knock-out leaves the program as it was, whatever its classes and loaders are doing.
 
-use crate::target::{Target, extreme_jdks, java, method};
-use pprof_testkit::{Jdk, agent_flag, calls, eventually, status_kb};
+use crate::target::{Target, assert_says, extreme_jdks, java, method};
+use pprof_testkit::{Jdk, agent_flag, agent_path, calls, eventually, has_note, status_kb};
 use std::fs;
 
 const PLUGIN: &str = "live.Loading$Plugin";
@@ -48,17 +48,22 @@ fn attach_warns_of_unknown_sources_where_the_jvm_prints_them() {
 }
 
 #[test]
-fn sampling_retransforms_no_class() {
+fn an_attach_changes_no_class_unless_it_is_asked_for_probes() {
     let Some(jdk) = Jdk::at_least(11) else { return };
     let target = Target::program(jdk, "live.Service", &["-Xlog:redefine+class+load:file=redefined.log"]);
     let log = || fs::read_to_string(target.directory.path().join("redefined.log")).unwrap();
-    let output = target.run("attach", &["--duration", "10ms", "--mode", "sample"]);
+    let output = target.run("attach", &["--duration", "10ms", "-o", "p.html"]);
     let said = &output.assert_success().stderr;
-    assert!(
-        said.starts_with("Sampling JVM") && !said.contains("Unknown Source") && log().is_empty(),
-        "{output}"
-    );
-    target.run("attach", &["--duration", "10ms", "--mode", "count"]).assert_success();
+    assert!(said.starts_with("Sampling JVM") && !said.contains("Unknown Source"), "{output}");
+    assert_says(&output, "To count calls too");
+    let chosen = target.run("attach", &["--duration", "10ms", "--mode", "sample"]);
+    assert!(!chosen.assert_success().stdout.contains("To count calls too"), "{chosen}");
+
+    target.jcmd(jdk, agent_path(), "duration=10ms,file=by-jcmd.json");
+    eventually(|| target.directory.path().join("by-jcmd.json").exists());
+    assert!(has_note(&target.profile("by-jcmd.json"), "To count calls too"));
+    assert_eq!(log(), "");
+    target.run("attach", &["--duration", "10ms", "--include", "live"]).assert_success();
     assert!(log().contains("live.Service"));
 }
 

@@ -1,6 +1,6 @@
 //! JVMs of other platforms than the command's, and the release archives that serve them.
 
-use crate::target::{Target, assert_fails, classes};
+use crate::target::{COUNTING, Target, assert_fails, classes};
 use pprof_testkit::foreign::{self, BUILD_LIMIT, Platform};
 use pprof_testkit::{calls, has_note, repository, run, run_within, tool};
 use std::path::Path;
@@ -52,7 +52,7 @@ fn each_archive_works_on_its_platform_and_one_command_and_one_jar_serve_them_all
 
         let mut target = service(platform, None).unwrap();
         target.pprof_jvm = usual.join("bin/pprof-jvm");
-        let profile = target.profile_of(30, &[]);
+        let profile = target.profile_of(30, &COUNTING);
         assert_eq!(calls(&profile, "live.Service$Tax.add"), 30, "{}", platform.name);
         assert!(!has_note(&profile, "JVMTI"), "{}: {:?}", platform.name, profile.notes);
     }

@@ -1,6 +1,6 @@
 //! Which processes the command reaches, and what it says of those that it cannot.
 
-use crate::target::{Target, assert_fails, assert_says, classes, extreme_jdks, java};
+use crate::target::{COUNTING, Target, assert_fails, assert_says, classes, extreme_jdks, java};
 use pprof_testkit::{Jdk, Running, calls, eventually, heeding_signals, pprof_jvm, run, skip, tool};
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -173,8 +173,8 @@ fn reaches_a_jvm_with_its_own_tmp_and_pids() {
     for jdk in extreme_jdks() {
         let Some(mut target) = contained(jdk, "mount -t tmpfs none /tmp") else { return };
         assert!(target.proc_file("status").contains(&format!("NSpid:\t{}\t1\n", target.pid)));
-        assert_eq!(calls(&target.profile_of(30, &[]), TAX), 30);
-        assert_eq!(calls(&target.profile_of(31, &[]), TAX), 31);
+        assert_eq!(calls(&target.profile_of(30, &COUNTING), TAX), 30);
+        assert_eq!(calls(&target.profile_of(31, &COUNTING), TAX), 31);
         let hunt = target.run("hunt", &["--window", "100ms", "--thread", "sleeper"]);
         assert_fails(&hunt, "no Java thread matches");
         let hunt = target.run("hunt", &["--window", "100ms", "--thread", "main"]);
@@ -206,7 +206,7 @@ fn the_library_avoids_a_noexec_tmp_and_a_directory_open_to_others() {
     let open = Path::new(&format!("/proc/{}/root/var/tmp", target.pid)).join(&name);
     fs::create_dir(&open).unwrap();
     fs::set_permissions(&open, fs::Permissions::from_mode(0o777)).unwrap();
-    assert_eq!(calls(&target.profile_of(30, &[]), TAX), 30);
+    assert_eq!(calls(&target.profile_of(30, &COUNTING), TAX), 30);
     assert!(target.agent_copies()[0].starts_with("/var/tmp/.pprof-jvm-"), "{:?}", target.agent_copies());
     assert_eq!(fs::read_dir(open).unwrap().count(), 0);
 }
@@ -223,7 +223,7 @@ fn a_socket_in_the_jvms_own_temporary_directory_is_found() {
     if !moved.exists() {
         fs::rename(&usual, moved).unwrap();
     }
-    assert_eq!(calls(&target.profile_of(3, &[]), TAX), 3);
+    assert_eq!(calls(&target.profile_of(3, &COUNTING), TAX), 3);
     assert!(!usual.exists());
     target.assert_undisturbed();
 }
@@ -252,7 +252,7 @@ fn only_root_reaches_the_jvm_of_another_user() {
         owner.args(["hunt", &target.pid.to_string(), "--window", "100ms"]).uid(OTHER_USER).gid(OTHER_USER);
         assert_says(&run(owner.current_dir(&public)), "other threads");
 
-        assert_eq!(calls(&target.profile_of(8, &[]), TAX), 8);
+        assert_eq!(calls(&target.profile_of(8, &COUNTING), TAX), 8);
         assert_eq!(fs::metadata(target.directory.path().join("p.json")).unwrap().uid(), 0);
         let home = fs::metadata(Path::new(&target.agent_copies()[0]).parent().unwrap()).unwrap();
         assert_eq!((home.uid(), home.mode() & 0o777), (OTHER_USER, 0o700));

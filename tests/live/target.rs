@@ -53,6 +53,8 @@ pub fn method<'a>(profile: &'a Profile, class: &str, name: &str) -> Option<&'a M
     profile.methods.iter().find(|method| method.class == class && method.name == name)
 }
 
+pub const COUNTING: [&str; 2] = ["--mode", "count"];
+
 impl Target {
     pub fn start(command: &mut Command) -> Self {
         let directory = TempDir::new().unwrap();

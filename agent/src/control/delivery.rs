@@ -1,7 +1,7 @@
 //! Writes the profile to its files, and somewhere else if that fails.
 
 use super::agent::Agent;
-use super::recording;
+use super::{build_sum, recording};
 use crate::jvm::Env;
 use crate::record::Recorder;
 use crate::report::{Origins, Supertypes, assemble, read_source_maps};
@@ -61,8 +61,8 @@ fn view(session: &Session) -> View {
 }
 
 fn save_all(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(), String> {
-    let save = |file: &PathBuf| Some(save_as(profile, file, &view(session)).err()?.to_string());
-    let faults: Vec<_> = with_own_descriptors(|| files.iter().filter_map(save).collect());
+    let fault = |file: &PathBuf| Some(save(profile, file, &view(session)).err()?.to_string());
+    let faults: Vec<_> = with_own_descriptors(|| files.iter().filter_map(fault).collect());
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }
 
@@ -80,6 +80,12 @@ pub fn write_last(agent: &Agent, env: Option<&Env>, session: &Session) -> Result
 
 fn save_last(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(), String> {
     let (options, view) = (&session.options, view(session));
+    let sum = options.build.as_ref().and_then(|build| {
+        let sum = build_sum::add(profile, build, &files[0]);
+        sum.inspect_err(|fault| say(&format!("the build's other JVMs are missing from the profile: {fault}")))
+            .ok()
+    });
+    let profile = sum.as_ref().map_or(profile, |(sum, _lock)| sum);
     let faults: Vec<_> = files.iter().filter_map(|file| save_somewhere(profile, file, &view).err()).collect();
     if options.files.is_empty() && !options.quiet || !faults.is_empty() && !session.attached {
         let _ = write!(std::io::stderr(), "{}", summary(profile, SUMMARY_ROWS));
@@ -98,8 +104,14 @@ fn save_last(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }
 
+fn save(profile: &Profile, file: &Path, view: &View) -> Result<(), pprof_profile::Error> {
+    let spare =
+        || pprof_native::launch::spare_path(file).is_some_and(|spare| save_as(profile, &spare, view).is_ok());
+    save_as(profile, file, view).or_else(|fault| if spare() { Ok(()) } else { Err(fault) })
+}
+
 fn save_somewhere(profile: &Profile, file: &Path, view: &View) -> Result<(), String> {
-    let Err(fault) = save_as(profile, file, view) else { return Ok(()) };
+    let Err(fault) = save(profile, file, view) else { return Ok(()) };
     let name =
         format!("pprof-{}-{}", profile.run.pid, file.file_name().unwrap_or_default().to_string_lossy());
     let directories = [

@@ -3,6 +3,7 @@
 mod agent;
 pub mod api_counts;
 mod budget;
+mod build_sum;
 mod callers;
 mod delivery;
 mod detach;

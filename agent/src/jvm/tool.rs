@@ -189,6 +189,7 @@ pub struct Facts {
     pub java_version: u32,
     pub vm_name: String,
     pub vm_version: String,
+    /// The main class or jar and its arguments, without their secrets.
     pub command: String,
     /// The class of the system loader, if the program brings its own.
     pub system_loader: Option<String>,
@@ -206,7 +207,7 @@ pub fn facts() -> &'static Facts {
             .unwrap_or(8),
         vm_name: property(c"java.vm.name").unwrap_or_default(),
         vm_version: property(c"java.vm.version").unwrap_or_default(),
-        command: property(c"sun.java.command").unwrap_or_default(),
+        command: masked(&property(c"sun.java.command").unwrap_or_default()),
         system_loader: property(c"java.system.class.loader"),
         allows_security_manager: property(c"java.security.manager").is_some_and(|value| value != "disallow"),
         find_boot_class: pprof_native::symbols::beside(library_address(), c"JVM_FindClassFromBootLoader")
@@ -216,6 +217,13 @@ pub fn facts() -> &'static Facts {
         mounted_on: extension_function("com.sun.hotspot.functions.GetVirtualThread"),
     });
     &FACTS
+}
+
+fn masked(command: &str) -> String {
+    let arguments = std::fs::read("/proc/self/cmdline").unwrap_or_default();
+    let arguments: Vec<_> =
+        String::from_utf8_lossy(&arguments).split_terminator('\0').map(Into::into).collect();
+    pprof_options::mask_java_command(command, &arguments)
 }
 
 fn property(name: &CStr) -> Option<String> {

@@ -48,7 +48,7 @@ fn run(session: &Session, recorder: &Recorder) -> Run {
         jvm: format!("{} {}", facts.vm_name, facts.vm_version),
         pid: std::process::id(),
         mode: options.mode,
-        options: options.text.clone(),
+        options: pprof_options::mask_text(&options.text),
         include: options.filter.includes().iter().map(ToString::to_string).collect(),
         exclude: options.filter.excludes().iter().map(ToString::to_string).collect(),
         started_unix_ms: session.started_unix_ms,

@@ -33,7 +33,17 @@ pub fn parse(bytes: &[u8]) -> Result<Profile, String> {
     validate::check(&profile)?;
     // A file that another program made need not have them in order.
     profile.methods.iter_mut().for_each(Method::join_lines);
+    mask_secrets(&mut profile);
     Ok(profile)
+}
+
+/// The first releases stored command lines as they were.
+fn mask_secrets(profile: &mut Profile) {
+    let commands = profile.jvms.iter_mut().map(|jvm| &mut jvm.command);
+    for text in commands.chain([&mut profile.run.command, &mut profile.run.options]) {
+        *text = pprof_options::mask_text(text);
+    }
+    profile.helpers.as_deref_mut().into_iter().for_each(mask_secrets);
 }
 
 /// Reads collapsed stacks with two weights a line, as `difffolded.pl` writes them: the profiles before and after.

@@ -28,6 +28,13 @@ fn a_large_test_hides_nothing_and_a_new_test_is_no_regression() {
 }
 
 #[test]
+fn most_of_the_baselines_tests_must_have_run() {
+    let before = scoped(&[LARGE, SMALL, ("third", 1, &[("A.load", 1, 1)])]);
+    let after = scoped(&[SMALL, ("new", 1, &[("A.load", 1, 1)])]);
+    assert!(try_judge(&before, &after).err().unwrap().starts_with("new.json lacks 2 of the 3 scopes"));
+}
+
+#[test]
 fn a_method_that_appears_counts_against_its_scope_even_if_the_jdk_does_less() {
     let before: Sketch = ("t", 1, &[("A.total", 1, 9000), ("java.util.ArrayList.add", 9000, 90_000)]);
     assert!(!passes(&[before], &[("t", 1, &[("A.total", 1, 9000), ("A.price", 1000, 0)])]));

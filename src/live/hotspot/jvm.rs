@@ -5,6 +5,7 @@ use super::perf_data::PerfData;
 use super::{Directory, Process};
 use anyhow::{Context, Result, bail, ensure};
 use pprof_native::other_process::{as_user, open_in_root};
+use pprof_options::{mask_arguments, mask_java_command};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -156,10 +157,14 @@ impl Jvm {
         })
     }
 
-    /// The main class or jar and its arguments, or else the whole command line.
+    /// The main class or jar and its arguments, or else the whole command line, without their secrets.
     pub fn command(&self) -> String {
         let published = self.perf_data().and_then(|data| data.get("sun.rt.javaCommand").map(String::from));
-        published.filter(|text| !text.is_empty()).unwrap_or_else(|| self.process.strings("cmdline").join(" "))
+        let arguments = self.process.strings("cmdline");
+        match published.filter(|text| !text.is_empty()) {
+            Some(command) => mask_java_command(&command, &arguments),
+            None => mask_arguments(&arguments).join(" "),
+        }
     }
 
     /// The path of our agent, if the JVM has loaded it.

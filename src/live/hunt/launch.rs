@@ -32,7 +32,9 @@ impl Launched {
             .envs(crate::launch::with_room_for(NOTE_INLINING))
             .stdin(stdin)
             .spawn();
-        let child = child.with_context(|| format!("cannot start {}", program.display()))?;
+        let child = child.with_context(|| {
+            format!("cannot start {}", pprof_options::mask_text(&program.to_string_lossy()))
+        })?;
         Ok(Self { process: Process::find(child.id()), child, family: Vec::new() })
     }
 

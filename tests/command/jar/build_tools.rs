@@ -76,6 +76,30 @@ impl Project {
         run_within(&mut build, Duration::from_secs(900))
     }
 
+    fn try_the_gate(&self, build_file: &str, options: &str) {
+        self.edit(build_file, options, code_block("docs/gate.md", "scope=tests").trim());
+        for class in ["Second", "Third"] {
+            let test = "@org.junit.jupiter.api.Test void pages() { new Library().pages(3); }";
+            let file = self.directory.path().join(TEST.replace("Library", class));
+            fs::write(file, format!("package com.acme; class {class}Test {{ {test} }}")).unwrap();
+        }
+        let after_tests = |word| {
+            self.test().assert_success();
+            let line = code_block("docs/gate.md", word);
+            run(pprof_jvm().current_dir(&self.directory).args(line.split_whitespace().skip(1)))
+        };
+        after_tests("-o baseline.counts").assert_success();
+        after_tests("--fail-on-calls").assert_success();
+        self.edit("src/main/java/com/acme/Library.java", "new HashSet<>()", "new ArrayList<>()");
+        let failed = after_tests("--fail-on-calls");
+        assert!(
+            failed.status.code() == Some(3) && failed.stderr.contains("Failed: 1 of 7 scopes"),
+            "{failed}"
+        );
+        let scopes = load_profile(self.directory.path().join("tests.json")).scopes;
+        assert_eq!(scopes.iter().find(|it| it.name.ends_with("SecondTest.pages")).unwrap().entries, 1);
+    }
+
     fn try_a_limit(&self, profile: &str) {
         let limited = "@Test @pprof.junit.MaxCalls(limit = 9, to = \"com.acme.Library.authors\")\n\
                        void limited() { for (int i = 0; i < 9; i++) library.authors(1); }\n@Test\n";
@@ -104,21 +128,21 @@ fn a_gradle_project_needs_a_dependency_and_one_line() {
 
 #[test]
 #[ignore = "slow"]
-fn the_gate_works_on_what_the_jar_records() {
+fn the_gate_works_on_what_the_jar_records_in_mavens_forks() {
     let Some(project) = Project::maven() else { return };
+    let forks = "<forkCount>2</forkCount><reuseForks>false</reuseForks></properties>";
+    project.edit("pom.xml", "</properties>", forks);
+    project.try_the_gate("pom.xml", "mode=count,file=target/tests.json");
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_gate_works_on_what_the_jar_records_in_gradles_forks() {
+    let Some(project) = Project::gradle() else { return };
     project.edit(
-        "pom.xml",
-        "mode=count,file=target/tests.json",
-        code_block("docs/gate.md", "scope=tests").trim(),
+        "build.gradle",
+        "test {",
+        "test { forkEvery = 1; maxParallelForks = 2; outputs.upToDateWhen { false };",
     );
-    let after_tests = |word| {
-        project.test().assert_success();
-        let line = code_block("docs/gate.md", word);
-        run(pprof_jvm().current_dir(&project.directory).args(line.split_whitespace().skip(1)))
-    };
-    after_tests("-o baseline.counts").assert_success();
-    after_tests("--fail-on-calls").assert_success();
-    project.edit("src/main/java/com/acme/Library.java", "new HashSet<>()", "new ArrayList<>()");
-    let failed = after_tests("--fail-on-calls");
-    assert!(failed.status.code() == Some(3) && failed.stderr.contains("Failed: 1 of 5 scopes"), "{failed}");
+    project.try_the_gate("build.gradle", "mode=count,file=build/tests.json");
 }

@@ -2,7 +2,7 @@
 
 use super::assert_refused;
 use crate::{Place, TICK};
-use pprof_testkit::{Jdk, Output, Running, agent_path, calls, files_under, run, skip};
+use pprof_testkit::{Output, Running, agent_path, calls, files_under, run};
 use std::env::consts::DLL_EXTENSION;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -69,23 +69,13 @@ fn jvms_that_start_together_all_get_a_whole_library() {
     assert_eq!(fs::read_dir(unpacked(&place).parent().unwrap()).unwrap().count(), 1);
 }
 
-/// Runs the program after `script`, in a mount namespace of its own. `seal FLAG DIRECTORY` adds a mount flag.
+/// Runs the program after `script`, in a mount namespace of its own.
 fn with_mounts(place: &Place, script: &str) -> Option<Output> {
-    let unshare = || {
-        let mut unshare = at_home(place, place.inside(Command::new("unshare"), Jdk::usual()));
-        unshare.args(["--map-root-user", "--mount", "sh", "-ec"]);
-        unshare
-    };
-    let seal = r#"seal() { mount --bind "$2" "$2"; mount -o "remount,bind,$1" "$2"; }"#;
-    if !unshare().arg(format!("{seal}; seal ro home")).output().is_ok_and(|it| it.status.success()) {
-        skip("this machine has no mount namespaces");
-        return None;
-    }
-    let java = place.ticking();
-    Some(run(unshare()
-        .arg(format!("{seal}; {script}; exec \"$0\" \"$@\""))
-        .arg(java.get_program())
-        .args(java.get_args())))
+    crate::with_mounts(
+        place,
+        &format!(r#"unset XDG_CACHE_HOME; HOME="$PWD/home"; {script}"#),
+        &place.ticking(),
+    )
 }
 
 #[test]

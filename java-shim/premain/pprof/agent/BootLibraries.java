@@ -26,14 +26,16 @@ final class BootLibraries {
     /** Returns why the JVM rejected the library, or null. */
     static UnsatisfiedLinkError load(File library, ZipFile jar, Instrumentation instrumentation)
             throws IOException, ReflectiveOperationException {
-        Method load = Runtime.class.getDeclaredMethod("load0", Class.class, String.class);
-        if (System.getProperty("java.specification.version").equals("1.8")) {
+        String version = System.getProperty("java.specification.version");
+        String name = version.equals("1.8") || Integer.parseInt(version) < 15 ? "loadLibrary0" : "loadLibrary";
+        Method load = ClassLoader.class.getDeclaredMethod(name, Class.class, File.class);
+        if (version.equals("1.8")) {
             load.setAccessible(true);
         } else {
             opener(jar, instrumentation).accept(load);
         }
         try {
-            load.invoke(Runtime.getRuntime(), Object.class, library.getPath());
+            load.invoke(null, Object.class, library);
             return null;
         } catch (InvocationTargetException failure) {
             if (failure.getCause() instanceof UnsatisfiedLinkError) {

@@ -3,7 +3,6 @@ package pprof.agent;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.attribute.FileAttribute;
@@ -18,9 +17,12 @@ final class Caches {
     private static final int STICKY = 01000;
 
     private final int user;
+    /** Whether those that others can write to will do, such as Kubernetes' emptyDir. They need an {@link OpenFile}. */
+    final boolean areOpen;
 
-    Caches(int user) {
+    Caches(int user, boolean areOpen) {
         this.user = user;
+        this.areOpen = areOpen;
     }
 
     /** The places to try, best first. */
@@ -57,7 +59,7 @@ final class Caches {
 
     /** Whether this is a plain file that the user can execute, and only the user can change. */
     boolean isOwnProgram(Path file) throws IOException {
-        return Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) && stat(file, "unix:uid") == user
+        return Files.isRegularFile(file) && stat(file, "unix:uid") == user
                 && (stat(file, "unix:mode") & (WRITABLE_BY_OTHERS | EXECUTABLE)) == EXECUTABLE;
     }
 
@@ -76,7 +78,7 @@ final class Caches {
             if (owner != 0 && owner != user && owner != system) {
                 throw new Refusal(path + " belongs to another user");
             }
-            if ((mode & WRITABLE_BY_OTHERS) != 0 && (mode & STICKY) == 0) {
+            if (!areOpen && (mode & WRITABLE_BY_OTHERS) != 0 && (mode & STICKY) == 0) {
                 throw new Refusal("other users can write to " + path);
             }
         }
@@ -84,6 +86,6 @@ final class Caches {
     }
 
     private static int stat(Path path, String attribute) throws IOException {
-        return (Integer) Files.getAttribute(path, attribute, LinkOption.NOFOLLOW_LINKS);
+        return (Integer) Files.getAttribute(path, attribute);
     }
 }

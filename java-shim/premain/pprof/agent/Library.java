@@ -51,17 +51,30 @@ final class Library {
 
     /** The library as a file that the JVM can load. It is written once, and a library in use is never replaced. */
     File unpacked() throws IOException, ReflectiveOperationException, Refusal {
-        Caches caches = new Caches(Host.user());
+        int user = Host.user();
+        try {
+            return unpackedIn(new Caches(user, false));
+        } catch (Refusal noSafePlace) {
+            return unpackedIn(new Caches(user, true));
+        }
+    }
+
+    private File unpackedIn(Caches caches) throws Refusal {
         String build = platform + "-" + entry.getSize() + "-" + Long.toHexString(entry.getCrc());
         StringBuilder failures = new StringBuilder();
         for (File cache : caches.candidates()) {
             String failure;
             try {
                 Path file = caches.prepare(cache.toPath().resolve(build)).resolve(FILE_NAME);
-                if (!caches.isOwnProgram(file) || !isIntact(file.toFile())) {
+                if (Files.isSymbolicLink(file) || !caches.isOwnProgram(file) || !isIntact(file.toFile())) {
                     write(file);
                 }
-                return executable(file).toFile();
+                executable(file);
+                File library = caches.areOpen ? OpenFile.of(file) : file.toFile();
+                if (!caches.areOpen || caches.isOwnProgram(library.toPath()) && isIntact(library)) {
+                    return library;
+                }
+                failure = "another user replaced the library";
             } catch (AccessDeniedException denial) {
                 failure = denial.getFile() + ": Permission denied";
             } catch (IOException | InvalidPathException | Refusal error) {
@@ -98,10 +111,9 @@ final class Library {
         }
     }
 
-    private static Path executable(Path file) throws Refusal {
+    private static void executable(Path file) throws Refusal {
         if (!file.toFile().canExecute()) {
             throw new Refusal("its file system is mounted noexec");
         }
-        return file;
     }
 }

@@ -54,6 +54,14 @@ impl Gate {
                 labels[0], labels[1]
             ));
         }
+        let (expected, absent) = (old.parts.len(), old.parts.len() - common.len());
+        if absent > common.len() {
+            return Err(format!(
+                "{} lacks {absent} of the {expected} scopes of {}. If the tests ran in several JVMs that wrote one file, \
+                 give the agent build=; if those tests are gone, record the baseline again",
+                labels[1], labels[0]
+            ));
+        }
 
         let mut judgement = Judgement::new(self.rules().collect(), &counts, common.len());
         if [before.1, after.1].iter().flat_map(|it| &it.scopes).any(|it| it.name == Scope::OTHERS) {
