@@ -38,7 +38,8 @@ def attach_costs(settings: Settings) -> None:
     with subprocess.Popen([*java, "bench.Steady", "Sql"], cwd=WORK, text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as jvm:
         def attach() -> float:
-            return run([str(command), "attach", str(jvm.pid), "--duration", "1s", "-q", "-o", "attach.txt"]).wall - 1
+            flags = ["--mode", "time", "--duration", "1s", "-q", "-o", "attach.txt"]
+            return run([str(command), "attach", str(jvm.pid), *flags]).wall - 1
 
         before, overhead, after = ms_per_round(jvm), attach(), ms_per_round(jvm)
         resident = resident_mb(jvm.pid)
