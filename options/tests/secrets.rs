@@ -24,6 +24,7 @@ java -javaagent:other.jar=server=x,apikey=«k1»,debug=true -jar app.jar
 sh -c 'export TOKEN=«abc»; DB_PASS=«x» java -Dpwd=«y» app.Main --password «z» in.txt && echo done'
 curl -H 'Authorization: «Basic YTpi»' -H 'X-Api-Key: «k»' -u bob:«pw» 'Bearer «abcdefgh.ijk»' 'https://x/?sig=«s»'
 app.Main «ghp_0123456789abcdefghij» «AKIAABCDEFGHIJKLMNOP» -Dx=«eyJhbGciOiJub25l.eyJzdWIi.c2ln» «xoxb-12345678901-abcdefghijk»
+app.Main password:«x» '<server><password>«a b»</password></server>' 'Basic arithmetic' 12:30@utc org.x:y:1.0@jar
 com.acme.auth.TokenServer --password-file /run/secrets/db --no-password in.txt --use-token --verbose --token -v
 app.Main --sort-key=name --max-tokens=100 --author=me --keyspace=shop --passes=3 --monkey=1 --bypass=x --password=
 mvn -pl auth -Psecret test -Dsonar.projectKey=shop -Dauth=false -Dlogging.level.com.acme.auth=DEBUG exec:java@load

@@ -89,7 +89,8 @@ fn mask_named(text: &str) -> String {
         let (has, rest) = (|group| found.get(group).is_some(), &text[whole.end()..]);
         at = whole.end();
         // A colon also joins Maven's goals, and a host to its port.
-        let is_setting = has(2) || has(3) || has(4) || has(5) && name.starts_with('-');
+        let is_setting =
+            has(2) || has(3) || has(4) || has(5) && regex!("(?i)^(-|(password|pwd|secret)$)").is_match(name);
         if !(if is_setting { is_secret(name) } else { !has(5) && precedes_secret(name) && !is_flag(rest) }) {
             continue;
         }
@@ -154,9 +155,10 @@ fn mask_shapes(text: &str) -> String {
         regex!(r"://([\w-]{20,})@"),
         regex!(r#"(?i)oracle:\w+:[^\s/@:]+/("[^"]*"|\S+)@"#),
         regex!(
-            r#"(?:^|[\s="'])(?:\S+@sha256:|jdbc:|exec:\w+@|[\w-]+/[\w.-]+@v?\d+(?:/|\s|$)|[\w.$#-]+[:/]("[^"]*"|[^\s@/:][^\s@/]*)@[\w(/])"#
+            r#"(?:^|[\s="'])(?:\S+@(?:sha256:|[ja]ar\b)|\d+:|jdbc:|exec:\w+@|[\w-]+/[\w.-]+@v?\d+(?:/|\s|$)|[\w.$#-]+[:/]("[^"]*"|[^\s@/:][^\s@/]*)@[\w(/])"#
         ),
-        regex!(r"\b(?:Bearer(?:\s+|%20)|Basic )([\w.~+/=-]{8,})"),
+        regex!(r"\bBasic [a-z]+\b|\b(?:[Bb]earer(?:\s+|%20)|Basic )([\w.~+/=-]{8,})"),
+        regex!(r"(?i)<[\w.-]*(?:password|passphrase|secret|token|apikey)>([^<]+)</"),
         regex!(r"(?s)-----BEGIN[A-Z ]* PRIVATE KEY-----(.+?)(?:-----END|$)"),
         regex!(r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)"),
         // JSON web tokens, and the prefixes that issuers give their tokens so that scanners can find them.

@@ -13,7 +13,7 @@ const ORDINARY_KINDS: &str = "sort partition primary foreign cache routing group
     max min num first second single multi";
 /// After any of them, these say something about the secret, and are not it: `--password-file`, `key.serializer`.
 const ATTRIBUTES: &str = "file path dir directory location store url uri endpoint host server port type mode method \
-    scheme provider class algorithm alias name user username realm format encoding serializer deserializer converter \
+    scheme provider class algorithm alias name user username realm format encoding encoder serializer deserializer converter \
     column field prefix separator length size count limit timeout ttl expiry expiration seconds enabled required \
     stdin env";
 /// Before the name of a flag, these make it a switch, which takes no value: `--no-password`.
