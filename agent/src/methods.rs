@@ -1,8 +1,11 @@
 //! Gives each method an id for the life of the process. Methods of one name share an id across loaders and
 //! redefinitions, so reloading a class takes no more memory.
 
+mod families;
+
 use crate::jvm::{Env, Object, tool};
 use crate::support::lock;
+use families::{Evidence, Families};
 use pprof_bytecode::SourceMap;
 use pprof_options::Loader;
 pub use pprof_options::MethodName;
@@ -14,6 +17,8 @@ pub const ID_BITS: u32 = 22;
 pub const MAX_METHODS: usize = 1 << ID_BITS;
 /// Id 0 is "no probed caller" and 1 is the method that calibrates exact mode.
 pub const FIRST_ID: u32 = 2;
+/// Past this many methods, a family's further ones share a row.
+const FAMILY_METHODS: usize = 1000;
 
 /// What a method's latest code has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +41,8 @@ pub struct Entry {
     pub loader: Loader,
     /// A frame that stack traces leave out: of a hidden class such as a lambda's wrapper, or of the probe class.
     pub hidden: bool,
+    /// It stands for this method in each class of a family, so it has no source.
+    pub is_of_family: bool,
     pub source_file: Option<Arc<str>>,
     /// Where the lines of code that Kotlin has inlined come from.
     pub source_map: Option<Arc<SourceMap>>,
@@ -70,6 +77,7 @@ impl Methods {
 pub struct Registry {
     entries: Vec<Entry>,
     classes: FxHashMap<Arc<str>, FxHashMap<Arc<str>, u32>>,
+    families: Families,
 }
 
 impl Registry {
@@ -95,8 +103,46 @@ impl Registry {
         self.classes.get(class)?.get([name, descriptor].join(".").as_str()).copied()
     }
 
-    /// The method's id, which is new if it had none. `None` when the ids have run out.
+    /// The method's id, which is new if it had none, or its family's. `None` when the ids have run out.
     pub fn register(&mut self, class: &str, name: &str, descriptor: &str, loader: Loader) -> Option<u32> {
+        let family = self.family_of(class, loader).filter(|_| self.find(class, name, descriptor).is_none());
+        let Some(mut family) = family else { return self.register_apart(class, name, descriptor, loader) };
+        // A hidden class's frames are left out of stacks, so it shares no id with another class.
+        family.extend((class.ends_with('/') && !family.ends_with('/')).then_some('/'));
+        let descriptor = families::in_descriptor(&self.families, descriptor);
+        let has_room = self.classes.get(&*family).is_none_or(|methods| methods.len() < FAMILY_METHODS);
+        let is_apart = has_room || self.find(&family, name, &descriptor).is_some();
+        let (name, descriptor) = if is_apart { (name, &*descriptor) } else { ("*", "") };
+        let id = self.register_apart(&family, name, descriptor, loader)?;
+        self.entry(id).is_of_family = true;
+        Some(id)
+    }
+
+    /// The JDK's loaders and the system loader never unload a class.
+    pub fn family_of(&self, class: &str, loader: Loader) -> Option<String> {
+        (loader == Loader::Other).then(|| self.families.of(class))?
+    }
+
+    /// The loader of these classes has been collected.
+    pub fn note_unloaded<'a>(&mut self, classes: impl IntoIterator<Item = &'a str>) {
+        self.families.note(classes, Evidence::Unloaded);
+    }
+
+    /// A stack had this class. Call it before the class is registered.
+    pub fn note_sampled(&mut self, class: &str, loader: Loader) {
+        if loader == Loader::Other && !self.classes.contains_key(class) {
+            self.families.note([class], Evidence::Sampled);
+        }
+    }
+
+    /// Like `register`, but never with a family.
+    pub fn register_apart(
+        &mut self,
+        class: &str,
+        name: &str,
+        descriptor: &str,
+        loader: Loader,
+    ) -> Option<u32> {
         let member = [name, descriptor].join(".");
         let known = self.classes.get_key_value(class);
         if let Some(&id) = known.and_then(|(_, members)| members.get(member.as_str())) {
@@ -114,6 +160,7 @@ impl Registry {
             probing,
             loader,
             hidden: false,
+            is_of_family: false,
             source_file: None,
             source_map: None,
         });
@@ -122,7 +169,7 @@ impl Registry {
 
     /// The id of a row that is no method, such as `[org.apache.xerces]`.
     pub fn row(&mut self, label: &str, kind: Kind) -> Option<u32> {
-        let id = self.register(label, "", "", Loader::Jdk)?;
+        let id = self.register_apart(label, "", "", Loader::Jdk)?;
         self.entry(id).kind = kind;
         Some(id)
     }

@@ -1,6 +1,7 @@
 //! Programs at the edge of what the JVM allows must do what they do without the agent, and leave their profile.
 
 mod endings;
+mod loaders;
 mod overflows;
 
 use pprof_profile::Profile;

@@ -1,5 +1,7 @@
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
@@ -8,6 +10,7 @@ import support.BytesLoader;
 /** {@code Grow SCENARIO SIZE} does SIZE units of one kind of work, and prints the process's status. */
 public class Grow {
     static final Semaphore STARTED = new Semaphore(0);
+    static final List<Class<?>> KEPT = new ArrayList<>();
     static byte[] template;
 
     public static class Template {
@@ -38,11 +41,21 @@ public class Grow {
         while (true) LockSupport.park();
     }
 
-    static void load(int index, int name) throws Exception {
-        String unique = "G" + Integer.toString(10_000_000 + name).substring(1);
-        Class<?> type = new BytesLoader().define(BytesLoader.replace(template, "Template", unique));
+    static String digits(int number) {
+        return Integer.toString(10_000_000 + number).substring(1);
+    }
+
+    static String letters(int number) {
+        StringBuilder letters = new StringBuilder();
+        digits(number).chars().forEach(digit -> letters.append((char) (digit - '0' + 'k')));
+        return letters.toString();
+    }
+
+    static Class<?> load(int index, String suffix) throws Exception {
+        Class<?> type = new BytesLoader().define(BytesLoader.replace(template, "Template", "G" + suffix));
         Class.forName(type.getName(), true, type.getClassLoader());
         if (index % 2000 == 0) System.gc();
+        return type;
     }
 
     static void unit(String scenario, int index) throws Exception {
@@ -62,10 +75,16 @@ public class Grow {
                 STARTED.acquire();
                 break;
             case "reloads":
-                load(index, 0);
+                load(index, digits(0));
                 break;
             case "classes":
-                load(index, index);
+                load(index, digits(index));
+                break;
+            case "lettered":
+                load(index, letters(index));
+                break;
+            case "kept":
+                KEPT.add(load(index, digits(index)));
                 break;
             default:
                 throw new IllegalArgumentException(scenario);

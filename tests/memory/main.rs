@@ -1,5 +1,7 @@
-//! What the agent adds to resident memory, at one size and at ten times that size. Slow, and Linux only.
+//! What the agent adds to resident memory, at one size and at ten times that size. Linux only.
 #![cfg(target_os = "linux")]
+
+mod generated;
 
 use pprof_testkit::{Jdk, Running, agent_flag, calls, load_profile, repository, status_kb};
 use std::time::Duration;
@@ -76,6 +78,6 @@ fn reloading_a_class_costs_nothing() {
 
 #[test]
 #[ignore = "slow"]
-fn a_new_class_with_two_methods_costs_less_than_a_kilobyte() {
-    assert_growth_below(90.0, "classes", 10_000);
+fn unloaded_classes_cost_nothing() {
+    assert_growth_below(8.0, "classes", 10_000);
 }

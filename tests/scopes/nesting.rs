@@ -84,6 +84,12 @@ fn scopes_past_the_limit_share_a_row() {
 }
 
 #[test]
+fn each_reset_makes_room_for_as_many_scopes() {
+    let (profile, _) = Programs::plain(Jdk::usual()).profile("count", "app.Steering again");
+    assert_eq!(steps(&profile), [("job 0 7", 1, 1), ("last", 1, 1)]);
+}
+
+#[test]
 fn scopes_hold_only_what_was_recorded() {
     let programs = Programs::plain(Jdk::usual());
     assert_eq!(steps(&programs.profile("count", "app.Steering reset").0), [("cut", 0, 2)]);

@@ -79,7 +79,7 @@ fn search_for_unseen(env: &Env, session: &Session, number: u32) {
     let Some(entry) = session.api_patterns.get(number).filter(|it| it.classes_searched != classes) else {
         return;
     };
-    let (pattern, mut loaded) = (&entry.pattern, Loaded::default());
+    let (pattern, loaded) = (&entry.pattern, Loaded::default());
     let fault = candidates(env, pattern).into_iter().find_map(|(name, class)| {
         let loader = loader_kind(env, env.loader_of(&class).ok()?.as_deref());
         // A lambda's body is a method of the class around it, so only a pattern for its interface misses it.

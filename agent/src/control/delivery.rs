@@ -24,10 +24,10 @@ pub fn dump(
     reset: bool,
 ) -> Result<(), String> {
     let files = if files.is_empty() { lock(&session.files).clone() } else { files.to_vec() };
-    let (profile, mut recorder) = profile_for(agent, Some(env), session, &files);
+    let (profile, recorder) = profile_for(agent, Some(env), session, &files);
     if reset {
         // The lock is kept, or the samples taken meanwhile would be in neither profile.
-        return save_all(&profile, &files, session).map(|()| recorder.reset());
+        return save_all(&profile, &files, session).map(|()| recording::reset(agent, recorder));
     }
     drop(recorder);
     save_all(&profile, &files, session)

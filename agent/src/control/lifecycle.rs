@@ -33,6 +33,7 @@ fn catch_up(agent: &'static Agent, env: &Env) {
     let probed = || lock(&session.findings).probed_methods;
     let before = probed();
     agent.instrumenter.retransform_selected(env, &session, |loader| loader != Loader::Jdk);
+    agent.instrumenter.review_annotations(env);
     if probed() > before {
         session.note(
             "Some of the profiled classes were loaded before pprof-jvm.jar started, by an earlier Java agent or the \
@@ -110,6 +111,7 @@ pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<
     agent.session.set(Some(session.clone()));
     agent.instrumenter.follow_class_loads()?;
     agent.instrumenter.retransform_selected(env, &session, |_| true);
+    agent.instrumenter.review_annotations(env);
     let started = if session.records_at_once() { recording::start(agent, env, &session) } else { Ok(()) };
     started.and_then(|()| run(agent, env, &session)).inspect_err(|_| detach::undo(agent, env, &session))
 }

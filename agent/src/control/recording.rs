@@ -73,10 +73,20 @@ pub fn follow_virtual_threads(agent: &Agent, session: &Session) {
     });
 }
 
+/// Forgets what `recorder` has collected.
+pub fn reset(agent: &Agent, mut recorder: MutexGuard<Recorder>) {
+    recorder.reset();
+    agent.probes.scopes.reset();
+}
+
 pub fn start(agent: &Agent, env: &Env, session: &Session) -> Result<(), String> {
     if !agent.recorder.lock().is_recording() {
         // Collecting while stopped drops the calls made since.
-        up_to_date(agent, env).start();
+        let mut recorder = up_to_date(agent, env);
+        if recorder.recorded().is_zero() {
+            agent.probes.scopes.reset();
+        }
+        recorder.start();
     }
     agent.sampler.set_interval(session.options.mode.records_samples().then(|| *lock(&session.interval)));
     Ok(())

@@ -103,7 +103,7 @@ fn serve(agent: &'static Agent, env: &Env, request: Request) -> Reply {
             timers::start(agent, env, &session)?;
         }
         Request::Stop => session().map(|_| recording::stop(agent, env))?,
-        Request::Reset => session().map(|_| recording::up_to_date(agent, env).reset())?,
+        Request::Reset => session().map(|_| recording::reset(agent, recording::up_to_date(agent, env)))?,
         Request::Status => {}
         Request::Inspect(inspection) => return inspect::serve(agent, env, inspection),
     }

@@ -116,7 +116,7 @@ extern "system" fn thread_end(_: *mut jvmtiEnv, jni: *mut JNIEnv, _: jobject) {
 extern "system" fn class_prepare(_: *mut jvmtiEnv, jni: *mut JNIEnv, _: jobject, class: jobject) {
     // SAFETY: the JVM lends the class for this call.
     let class = unsafe { Object::from_raw(class) };
-    serve(jni, |agent, env| class.map(|class| agent.instrumenter.class_linked(env, &class)));
+    serve(jni, |agent, env| class.map(|class| agent.instrumenter.linked(env, &class)));
 }
 
 extern "system" fn gc_start(_: *mut jvmtiEnv) {

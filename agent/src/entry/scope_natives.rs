@@ -53,8 +53,8 @@ extern "system" fn Java_java_lang_PprofProbe_openScope(jni: *mut JNIEnv, _: jobj
         follow_virtual_threads(agent(), &session);
         // SAFETY: the JVM lends the argument for this call.
         let name = unsafe { text(env, name) };
-        let scope = scopes.names().id(&name, Role::Named);
-        scopes.enter(env, counters, scope, Role::Named, Some(scopes.new_token()))
+        let (scope, name) = scopes.names().for_api(&name);
+        scopes.enter(env, counters, scope, Role::Named, Some((scopes.new_token(), name)))
     })
 }
 

@@ -4,95 +4,100 @@
 //! with its bytes already rewritten, and so in no list. If it is defined, retransforming it would link it, and that
 //! loads classes which the program may never need. So such a class is looked at again when the JVM links it.
 
-use crate::jvm::{Env, Object, Weak};
+use super::by_loader::ByLoader;
+use crate::jvm::{Env, Object};
+use crate::methods::Methods;
 use crate::support::lock;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
 
 pub type Names = FxHashSet<String>;
 
-#[derive(Default)]
-pub struct History(Mutex<State>);
-
-#[derive(Default)]
-struct State {
-    revision: u64,
-    /// The classes that have the agent's changes.
-    changed: Names,
-    unlinked: FxHashMap<String, Vec<Arc<Unlinked>>>,
+pub struct History {
+    methods: &'static Methods,
+    revision: AtomicU64,
+    /// The classes that the hook wanted.
+    classes: ByLoader<FxHashMap<String, Class>>,
+    /// Those that kept the agent's changes when they were meant to lose them.
+    still_changed: Mutex<Names>,
 }
 
-/// A class that the hook wanted. Loaders are compared outside the lock, since that enters the JVM.
-struct Unlinked {
-    loader: Weak,
-    is_outdated: AtomicBool,
+#[derive(Default)]
+struct Class {
+    is_changed: bool,
+    is_unlinked: bool,
+    is_outdated: bool,
 }
 
 impl History {
-    /// It changes after each change to what is wanted of classes.
-    pub fn revision(&self) -> u64 {
-        lock(&self.0).revision
+    pub fn new(methods: &'static Methods) -> Self {
+        let (revision, classes, still_changed) = Default::default();
+        Self { methods, revision, classes, still_changed }
     }
 
-    /// Notes what the hook made of a class, and its loader if it is not linked. False if `revision` is past.
+    /// It changes after each change to what is wanted of classes.
+    pub fn revision(&self) -> u64 {
+        self.revision.load(SeqCst)
+    }
+
+    /// Notes what the hook made of a class. False if `revision` is past.
     pub fn note(
         &self,
         env: &Env,
         revision: u64,
-        name: &str,
-        unlinked_in: Option<&Object>,
-        changed: bool,
+        (loader, name): (Option<&Object>, &str),
+        is_unlinked: bool,
+        is_changed: bool,
     ) -> bool {
-        let loader = unlinked_in.and_then(|loader| {
-            // An earlier definition may have failed.
-            self.take(env, name, loader);
-            Weak::new(env, loader)
-        });
-        let mut state = lock(&self.0);
-        let is_current = state.revision == revision;
-        if is_current && changed {
-            state.changed.insert(name.into());
+        for unloaded in self.classes.take_collected(env) {
+            self.methods.lock().note_unloaded(unloaded.keys().map(String::as_str));
         }
-        if let Some(loader) = loader {
-            let unlinked = Unlinked { loader, is_outdated: (!is_current).into() };
-            state.unlinked.entry(name.into()).or_default().push(Arc::new(unlinked));
-        }
-        is_current
+        self.classes.with(env, loader, |classes| {
+            let (class, is_current) = (classes.entry(name.into()).or_default(), self.revision() == revision);
+            class.is_changed |= is_current && is_changed;
+            if is_unlinked {
+                (class.is_unlinked, class.is_outdated) = (true, !is_current);
+            }
+            is_current
+        })
     }
 
-    /// Forgets a class that has been linked. Says whether its code is outdated, if the hook wanted it.
+    /// Something else is now wanted of a class that is not yet linked.
+    pub fn outdate(&self, env: &Env, name: &str, loader: &Object) {
+        self.classes
+            .with(env, Some(loader), |classes| _ = classes.get_mut(name).map(|it| it.is_outdated = true));
+    }
+
+    /// A class has been linked. Says whether its code is outdated, if the hook wanted it.
     pub fn take(&self, env: &Env, name: &str, loader: &Object) -> Option<bool> {
-        let namesakes = lock(&self.0).unlinked.get(name)?.clone();
-        let found = namesakes.iter().find(|class| class.loader.is(env, loader));
-        let gone = namesakes.iter().filter(|class| class.loader.is_gone(env));
-        let done: Vec<_> = found.into_iter().chain(gone).collect();
-        let mut state = lock(&self.0);
-        let left = state.unlinked.get_mut(name)?;
-        left.retain(|class| !done.iter().any(|done| Arc::ptr_eq(done, class)));
-        if left.is_empty() {
-            state.unlinked.remove(name);
-        }
-        found.map(|class| class.is_outdated.load(Relaxed))
+        self.classes.with(env, Some(loader), |classes| {
+            let class = classes.get_mut(name)?;
+            std::mem::take(&mut class.is_unlinked).then_some(class.is_outdated)
+        })
     }
 
     /// Something else is now wanted of the classes with these names, or of any. Returns those of them that have
     /// changes, which are taken to lose them unless the hook notes them again.
     pub fn revise(&self, names: Option<&Names>) -> Names {
         let is_meant = |name: &String| names.is_none_or(|names| names.contains(name));
-        let mut state = lock(&self.0);
-        state.revision += 1;
-        let meant = state.unlinked.iter().filter(|(name, _)| is_meant(name));
-        meant.flat_map(|(_, classes)| classes).for_each(|class| class.is_outdated.store(true, Relaxed));
-        state.changed.extract_if(is_meant).collect()
+        let mut changed: Names = lock(&self.still_changed).extract_if(is_meant).collect();
+        self.classes.with_all(|loaders| {
+            self.revision.fetch_add(1, SeqCst);
+            for (name, class) in loaders.flatten().filter(|(name, _)| is_meant(name)) {
+                class.is_outdated = true;
+                changed.extend(std::mem::take(&mut class.is_changed).then(|| name.clone()));
+            }
+        });
+        changed
     }
 
     pub fn still_changed(&self, names: impl IntoIterator<Item = String>) {
-        lock(&self.0).changed.extend(names);
+        lock(&self.still_changed).extend(names);
     }
 
     pub fn has_unlinked(&self) -> bool {
-        !lock(&self.0).unlinked.is_empty()
+        self.classes.with_all(|loaders| loaders.flatten().any(|(_, class)| class.is_unlinked))
     }
 }

@@ -44,9 +44,9 @@ impl Instrumenter {
             let Some(wanted) = self.wanted(env, &class).filter(|_| install()) else { return restored };
             let is_unlinked = wanted.loader != Loader::Jdk
                 && class.redefined.is_none_or(|old| env.class_state(old) == ClassState::Loaded);
-            let (name, unlinked_in) = (wanted.name.clone(), class.loader.filter(|_| is_unlinked));
+            let name = wanted.name.clone();
             let rewritten = self.rewrite(env, &class, wanted);
-            if self.history.note(env, revision, &name, unlinked_in, rewritten.is_some()) {
+            if self.history.note(env, revision, (class.loader, &name), is_unlinked, rewritten.is_some()) {
                 return rewritten.or(restored);
             }
         }
@@ -84,7 +84,9 @@ impl Instrumenter {
             }
             offered.loader.map_or(Ok(()), |loader| loaders::introduce(env, self.probes, loader))?;
             let with_probes = || {
-                let scopes = self.scopes.plan(env, session.as_deref(), &class, (offered.loader, loader))?;
+                let linked = offered.redefined.filter(|it| env.class_state(it) != ClassState::Loaded);
+                let scopes =
+                    self.scopes.plan(env, session.as_deref(), (&class, linked), (offered.loader, loader))?;
                 let planner = Planner::new(self, &name, loader, session.as_deref(), &overrides, &scopes);
                 scopes.apply(offered.bytes, planner.rewrite(&class)?)
             };

@@ -33,16 +33,16 @@ pub struct Instrumenter {
 
 impl Instrumenter {
     pub fn new(methods: &'static Methods, probes: &'static Probes, session: &'static CurrentSession) -> Self {
-        let (overrides, epoch, history, retransforming, blackholes, parameter_tables) = Default::default();
+        let (overrides, epoch, retransforming, blackholes, parameter_tables) = Default::default();
         let blocking_calls = BlockingCalls::new(probes);
         Self {
             overrides,
             epoch,
-            scopes: ScopePlanner::new(probes),
+            scopes: ScopePlanner::new(methods, probes),
             methods,
             probes,
             session,
-            history,
+            history: History::new(methods),
             blocking_calls,
             retransforming,
             blackholes,

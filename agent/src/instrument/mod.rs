@@ -2,11 +2,13 @@
 
 mod blackholes;
 mod blocking_calls;
+mod by_loader;
 mod history;
 pub mod hook;
 pub mod inlining;
 mod instrumenter;
 mod line_counters;
+mod linking;
 mod loaders;
 pub mod overrides;
 mod parameter_names;

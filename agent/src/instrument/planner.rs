@@ -6,13 +6,16 @@ use super::line_counters::{self, LineCounters};
 use super::overrides::{Action, Override};
 use super::probe_choice;
 use super::scopes::ScopePlan;
-use crate::methods::{MethodName, Probing};
+use crate::methods::{MethodName, Probing, Registry};
 use crate::probe::shim;
 use crate::session::Session;
 use crate::support::lock;
 use pprof_bytecode::{Class, MethodInfo, Outcome, Plan, ReturnValue, decode_name};
 use pprof_options::{ClassFilter, Loader, Mode, Pattern, Verdict};
 use std::sync::Arc;
+
+/// More versions of one method than a person's edits or a program's libraries come to.
+const MAX_BODIES: usize = 100;
 
 pub struct Planner<'a> {
     instrumenter: &'a Instrumenter,
@@ -65,7 +68,9 @@ impl<'a> Planner<'a> {
         let mut methods = self.instrumenter.methods.lock();
         for asked in asked.iter().flatten() {
             let entry = methods.entry(asked.id);
-            (entry.source_file, entry.source_map) = (source_file.clone(), source_map.clone());
+            if !entry.is_of_family {
+                (entry.source_file, entry.source_map) = (source_file.clone(), source_map.clone());
+            }
         }
         drop(methods);
         let changed =
@@ -110,7 +115,11 @@ impl<'a> Planner<'a> {
             skip(reason);
             return None;
         }
-        let Some(id) = self.instrumenter.methods.lock().register(self.class, &name, &descriptor, self.loader)
+        // Whoever has named a method looks for it under that name.
+        let is_named = overridden.is_some() || is_root || knocked_out.is_some();
+        let register = if is_named { Registry::register_apart } else { Registry::register };
+        let Some(id) =
+            register(&mut self.instrumenter.methods.lock(), self.class, &name, &descriptor, self.loader)
         else {
             skip("the agent has ids for 4,194,302 methods, and all are in use");
             return None;
@@ -133,7 +142,9 @@ impl<'a> Planner<'a> {
                 self.instrumenter.methods.lock().entry(id).probing = Probing::None;
                 return None;
             }
-            None if mode.records_lines() => line_counters::plan(id, &self.instrumenter.compiles_huge_methods),
+            None if mode.records_lines() && self.has_own_lines(id) => {
+                line_counters::plan(id, &self.instrumenter.compiles_huge_methods)
+            }
             None => Plan::Probe(probe_choice::for_method(number, mode, method)),
         };
         if self.loader == Loader::Jdk && method.is_intrinsic_candidate {
@@ -149,6 +160,12 @@ impl<'a> Planner<'a> {
         (method.code_len == 1 && blackholes().has(self.class, name)).then_some(
             "the JIT was told to treat it as a blackhole, which it does only if the method is empty",
         )
+    }
+
+    /// The lines of different scripts do not add up to anything, and each body's counters would stay for ever.
+    fn has_own_lines(&self, id: u32) -> bool {
+        let is_of_family = self.instrumenter.methods.lock().entry(id).is_of_family;
+        !is_of_family && self.instrumenter.probes.lines.lock().versions(id).nth(MAX_BODIES).is_none()
     }
 
     fn is_relieved(&self, id: u32) -> bool {

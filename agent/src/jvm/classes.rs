@@ -50,7 +50,7 @@ impl Env {
         })
     }
 
-    fn hash_code(&self, object: &Object) -> Option<i32> {
+    pub fn hash_code(&self, object: &Object) -> Option<i32> {
         let mut hash = 0;
         // SAFETY: writes only `hash`.
         unsafe { jvmti!(GetObjectHashCode, object.0, &mut hash) }.ok().map(|()| hash)

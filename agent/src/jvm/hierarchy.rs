@@ -46,15 +46,4 @@ impl Env {
             methods: ids.into_iter().map(member).collect::<Result<_>>()?,
         })
     }
-
-    /// The contents of a `byte[]`.
-    pub fn bytes(&self, array: &Object) -> Vec<u8> {
-        // SAFETY: `array` is a byte array, and the buffer has its length.
-        unsafe {
-            let mut bytes = vec![0u8; jni!(self, GetArrayLength, array.0) as usize];
-            jni!(self, GetByteArrayRegion, array.0, 0, bytes.len() as i32, bytes.as_mut_ptr().cast());
-            jni!(self, ExceptionClear);
-            bytes
-        }
-    }
 }

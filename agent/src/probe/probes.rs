@@ -4,17 +4,19 @@ use super::counter_pool::CounterPool;
 use super::exact::timing::Timing;
 use super::line_tables::LineTables;
 use super::roots::Roots;
-use super::scopes::Scopes;
+use super::scopes::{Scopes, UNOBSERVED};
 use super::shim::Shim;
 use super::slots::Slots;
+use super::thread_counters::ThreadCounters;
 use super::trust;
 use super::virtual_threads::Mounts;
 use crate::jvm::{self, Env};
 use crate::support::forever;
 use crate::threads::Threads;
+use pprof_native::thread::OsThread;
 use pprof_options::{Options, Probe};
 use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 const HEAP_TO_INSTALL: i32 = 64 << 10;
 
@@ -88,14 +90,22 @@ impl Probes {
         Ok(self.shim.link(env)?)
     }
 
-    /// Runs Java code for the agent's own ends, without counting it as the program's.
+    /// Runs Java code for the agent's own ends, without counting or sampling it as the program's.
     pub fn unobserved<T>(&self, env: &Env, work: impl FnOnce() -> T) -> T {
         let counters = self.is_installed().then(|| self.counter_pool.current(env)).flatten();
         let muted = counters.filter(|counters| !counters.is_muted());
+        let thread = muted.and_then(ThreadCounters::thread);
         muted.inspect(|counters| counters.set_muted(env, true));
+        thread.as_ref().inspect(|thread| _ = thread.scope.fetch_or(UNOBSERVED, Relaxed));
         let result = work();
+        thread.inspect(|thread| _ = thread.scope.fetch_and(!UNOBSERVED, Relaxed));
         muted.inspect(|counters| counters.set_muted(env, false));
         result
+    }
+
+    /// Whether the calling thread is inside `unobserved`.
+    pub fn is_unobserved(&self) -> bool {
+        self.threads.find(OsThread::current()).is_some_and(|it| it.scope.load(Relaxed) & UNOBSERVED != 0)
     }
 
     /// Starts a Java thread that is in no profile.

@@ -1,6 +1,7 @@
 //! The recorder behind its lock, which is the sink of all samples.
 
 use super::recorder::Recorder;
+use crate::probe::scopes::UNOBSERVED;
 use crate::sample::{Sample, Sink};
 use crate::support::lock;
 use std::sync::{Mutex, MutexGuard};
@@ -25,6 +26,8 @@ impl Sink for SharedRecorder {
     }
 
     fn take(&self, sample: &Sample) {
-        self.lock().take(sample);
+        if sample.scope & UNOBSERVED == 0 {
+            self.lock().take(sample);
+        }
     }
 }

@@ -12,7 +12,7 @@ pub struct Supertypes(FxHashMap<MethodName, Vec<String>>);
 impl Supertypes {
     /// Asks the JVM, if one of the `files` can be asked later. The recorder must not be locked meanwhile.
     pub fn read(env: &Env, known: &Methods, files: &[PathBuf]) -> Self {
-        let (mut loaded, mut methods) = (Loaded::default(), FxHashMap::default());
+        let (loaded, mut methods) = (Loaded::default(), FxHashMap::default());
         if !files.iter().any(|it| matches!(Format::from_path(it), Ok(Format::Json | Format::JsonGz))) {
             return Self(methods);
         }

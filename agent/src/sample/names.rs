@@ -36,10 +36,14 @@ impl Names {
             .is_hidden
             .then(|| format!("{}/", found.class.trim_end_matches(|c: char| c.is_ascii_digit())));
         let class = hidden.as_deref().unwrap_or(found.class);
+        registry.note_sampled(class, found.loader);
         let id = registry.register(class, found.name, found.descriptor, found.loader)?;
         let entry = registry.entry(id);
         entry.hidden |= found.is_hidden || is_left_out_of_traces(class, found.name);
-        entry.source_file = entry.source_file.take().or_else(|| found.source_file.map(Into::into));
+        entry.source_file = entry
+            .source_file
+            .take()
+            .or_else(|| found.source_file.filter(|_| !entry.is_of_family).map(Into::into));
         if found.is_native {
             entry.kind = Kind::Native;
         }

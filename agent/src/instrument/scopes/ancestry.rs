@@ -5,6 +5,7 @@ use pprof_options::Pattern;
 use std::sync::Arc;
 
 /// Nearest first, without `Object`.
+#[derive(Default)]
 pub struct Ancestry {
     types: Vec<Arc<Outline>>,
     /// For each type, the places of its own direct supertypes.
@@ -33,11 +34,6 @@ impl Ancestry {
 
     pub fn has(&self, names: &[&str]) -> bool {
         self.types().any(|it| names.contains(&it.name.as_str()))
-    }
-
-    /// The methods that `method` overrides.
-    pub fn overridden<'a>(&'a self, method: &'a Member) -> impl Iterator<Item = &'a Member> {
-        self.types().flat_map(|it| &it.methods).filter(|it| it.is_like(method))
     }
 
     /// The supertypes whose method this is: those that declare or inherit it, and those to which an interface

@@ -1,11 +1,11 @@
 //! Finds the methods that open a scope, run a JDBC statement or are counted by the Java API, and gives them probes.
 
 mod ancestry;
+mod annotations;
 mod endpoints;
+mod known;
 mod loaded;
 mod matching;
-mod one_time;
-mod outlines;
 mod plan;
 mod planner;
 mod subject;

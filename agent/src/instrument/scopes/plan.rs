@@ -24,6 +24,7 @@ pub struct ScopePlan<'a> {
     pub(super) methods: Vec<Planned>,
 }
 
+#[derive(Clone, PartialEq)]
 pub(super) struct Planned {
     pub(super) method: MethodName,
     pub(super) opens_scope: bool,

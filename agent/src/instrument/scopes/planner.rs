@@ -1,36 +1,46 @@
 //! Decides which of a class's methods get these probes.
 
-use super::outlines::{OutlineCache, Outlines};
+use super::ancestry::Ancestry;
+use super::annotations::Annotations;
+use super::known::{handlers, one_time};
+use super::loaded::Loaded;
 use super::plan::{API_COUNT, Planned, SCOPE, STATEMENT, ScopePlan};
 use super::subject::Subject;
-use super::{endpoints, matching, one_time, test_methods};
+use super::{endpoints, matching, test_methods};
+use crate::instrument::by_loader::ByLoader;
+use crate::instrument::history::Names;
 use crate::jvm::{Env, Object};
-use crate::methods::{MethodName, is_hidden, is_ours};
+use crate::methods::{MethodName, Methods, is_hidden, is_ours};
 use crate::probe::Probes;
 use crate::probe::scopes::{Match, ONE_TIME, Role, packed};
 use crate::session::Session;
-use pprof_bytecode::{Class, Error, Member};
+use pprof_bytecode::{Class, Error, Member, Outline};
+use pprof_frameworks::io::{STATEMENT_INTERFACE, STATEMENT_METHODS};
 use pprof_options::{Loader, Pattern, Verdict};
+use rustc_hash::FxHashMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub struct ScopePlanner {
+    methods: &'static Methods,
     probes: &'static Probes,
-    outlines: OutlineCache,
-    statements: Pattern,
+    pub annotations: Annotations,
+    supertypes: Loaded,
+    /// The classes that were planned without their supertypes, which the JVM loads only after the class hook.
+    provisional: ByLoader<FxHashMap<String, (Outline, Vec<Planned>)>>,
     has_jax_rs: AtomicBool,
 }
 
 impl ScopePlanner {
-    pub fn new(probes: &'static Probes) -> Self {
-        let statements = Pattern::parse("java.sql.Statement.execute*").expect("it is a pattern");
-        Self { probes, outlines: OutlineCache::default(), statements, has_jax_rs: false.into() }
+    pub fn new(methods: &'static Methods, probes: &'static Probes) -> Self {
+        let (annotations, supertypes, provisional, has_jax_rs) = Default::default();
+        Self { methods, probes, annotations, supertypes, provisional, has_jax_rs }
     }
 
     /// Whether the class must be looked at. Nearly any class may have a test, a handler or an initialiser.
     pub fn concerns(&self, session: &Session, class: &str, loader: Loader, is_new: bool) -> bool {
         let options = &session.options;
-        if endpoints::is_of_jax_rs(class) {
+        if handlers::is_of_jax_rs(class) {
             self.has_jax_rs.store(true, Relaxed);
         }
         let is_named = || options.scopes.patterns.iter().any(|it| it.may_match_class(class));
@@ -41,42 +51,75 @@ impl ScopePlanner {
             && (options.scopes.any() && is_open || loader != Loader::Jdk && session.api_patterns.any())
     }
 
+    /// `linked` is the class, if the JVM has got that far with it.
     pub fn plan<'a>(
         &self,
         env: &Env,
         session: Option<&'a Session>,
-        class: &Class,
-        loader: (Option<&Object>, Loader),
+        (class, linked): (&Class, Option<&Object>),
+        (loader, kind): (Option<&Object>, Loader),
     ) -> Result<ScopePlan<'a>, Error> {
         let Some(session) = session.filter(|it| it.options.scopes.any() || it.api_patterns.any()) else {
             return Ok(ScopePlan::default());
         };
+        let outline = class.outline()?;
+        let (methods, needed_ancestry) = self.choose(env, session, &outline, linked, kind);
+        if needed_ancestry && linked.is_none() && kind != Loader::Jdk {
+            self.provisional.take_collected(env);
+            self.provisional
+                .with(env, loader, |it| it.insert(outline.name.clone(), (outline, methods.clone())));
+        }
+        Ok(ScopePlan { session: Some(session), methods })
+    }
+
+    /// Whether a class that has just been linked needs other probes, now that its supertypes are known.
+    pub fn is_outdated(
+        &self,
+        env: &Env,
+        session: &Session,
+        (class, name): (&Object, &str),
+        (loader, kind): (&Object, Loader),
+    ) -> bool {
+        self.provisional.take_collected(env);
+        let provisional = self.provisional.with(env, Some(loader), |it| it.remove(name));
+        provisional
+            .is_some_and(|(outline, old)| self.choose(env, session, &outline, Some(class), kind).0 != old)
+    }
+
+    /// Also says whether the supertypes mattered.
+    fn choose(
+        &self,
+        env: &Env,
+        session: &Session,
+        outline: &Outline,
+        linked: Option<&Object>,
+        loader: Loader,
+    ) -> (Vec<Planned>, bool) {
         let (scopes, api_patterns) = (&session.options.scopes, session.api_patterns.patterns());
-        let (outline, in_jdk) = (class.outline()?, loader.1 == Loader::Jdk);
-        let outlines = Outlines {
-            cache: &self.outlines,
-            env,
-            probes: self.probes,
-            loader: loader.0.filter(|_| !in_jdk),
+        let (in_jdk, family) = (loader == Loader::Jdk, self.methods.lock().family_of(&outline.name, loader));
+        let read_ancestry = || {
+            linked
+                .filter(|_| !in_jdk)
+                .map_or_else(Ancestry::default, |it| self.supertypes.ancestry(env, it, outline))
         };
-        let subject = Subject::new(&outline, outlines);
+        let subject = Subject::new(outline, &self.annotations, &read_ancestry);
         let is_selected = |method: &Member| {
-            session.options.filter.class(&outline.name, loader.1).method(&method.name) == Verdict::In
+            session.options.filter.class(&outline.name, loader).method(&method.name) == Verdict::In
         };
         let mut plan = Vec::new();
         for method in outline.methods.iter().filter(|it| !it.is_abstract()) {
-            let matching = |pattern| matching::how_matched(pattern, &outline, method, || subject.ancestry());
+            let matching = |pattern| matching::how_matched(pattern, outline, method, || subject.ancestry());
             let api_counts = (0..).zip(&api_patterns).filter_map(|(pattern, text)| {
                 let implements = matching(text).filter(|_| !in_jdk || is_selected(method))?;
                 Some((API_COUNT, Match { pattern, implements }.packed()))
             });
             let mut hooks: Vec<_> = api_counts.collect();
-            let scope = self.scope_of(session, &subject, method, in_jdk);
-            if scopes.any() && !in_jdk && matching(&self.statements).is_some() {
+            let scope = self.scope_of(session, &subject, method, family.as_ref(), in_jdk);
+            if scopes.any() && !in_jdk && is_statement(&subject, method) {
                 hooks.push((STATEMENT, 0));
             }
             if let Some((name, role)) = &scope {
-                hooks.push((SCOPE, packed(self.probes.scopes.names().id(name, *role), *role)));
+                hooks.push((SCOPE, packed(self.probes.scopes.names().for_probes(name, *role), *role)));
             } else if scopes.any() && one_time::is_one_time(&outline.name, &method.name, &method.descriptor) {
                 hooks.push((SCOPE, packed(ONE_TIME, Role::Named)));
             }
@@ -90,7 +133,14 @@ impl ScopePlanner {
                 });
             }
         }
-        Ok(ScopePlan { session: Some(session), methods: plan })
+        // Nothing is kept of one-off classes.
+        if (scopes.tests || scopes.endpoints) && !in_jdk && family.is_none() {
+            self.annotations.note(outline, scopes.endpoints);
+            if !self.annotations.wait_for(subject.missing.take(), &Names::from_iter([outline.name.clone()])) {
+                return self.choose(env, session, outline, linked, loader);
+            }
+        }
+        (plan, subject.needed_ancestry())
     }
 
     fn scope_of(
@@ -98,10 +148,11 @@ impl ScopePlanner {
         session: &Session,
         subject: &Subject,
         method: &Member,
+        family: Option<&String>,
         in_jdk: bool,
     ) -> Option<(String, Role)> {
         let (scopes, class) = (&session.options.scopes, &subject.class.name);
-        let own_name = |role| (format!("{class}.{}", method.name), role);
+        let own_name = |role| (format!("{}.{}", family.unwrap_or(class), method.name), role);
         // A package or a class stands for the methods that one calls by name.
         let is_unnamed = method.is_synthetic() || method.name == "<clinit>";
         let names = |it: &Pattern| it.matches(class, &method.name) && !(is_unnamed && it.matches(class, ""));
@@ -115,4 +166,10 @@ impl ScopePlanner {
         })
         .or_else(|| (can_be_named && scopes.patterns.iter().any(names)).then(|| own_name(Role::Named)))
     }
+}
+
+fn is_statement(subject: &Subject, method: &Member) -> bool {
+    STATEMENT_METHODS.contains(&&*method.name)
+        && !method.is_bridge()
+        && subject.ancestry().implemented_by(method).contains(&STATEMENT_INTERFACE)
 }

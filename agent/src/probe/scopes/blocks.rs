@@ -20,8 +20,6 @@ pub struct ScopeBlocks {
     /// The index of the block that the thread counts in.
     current: AtomicUsize,
     pub(super) state: Mutex<State>,
-    /// Held while the thread reads a class file for the agent.
-    pub reading_outline: Mutex<()>,
 }
 
 pub struct State {
@@ -39,9 +37,11 @@ pub struct Assignment {
     pub entries: u64,
     pub statements: u64,
     pub last_switch: u64,
-    /// The owner has been entered just once in the process, as most tests ever are.
+    /// The owner has been entered just once in the recording, as most tests ever are.
     pub is_trial: bool,
     pub owners: u64,
+    /// Which recording has given the owner a row.
+    pub resets: u64,
 }
 
 impl Default for State {

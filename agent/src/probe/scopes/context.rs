@@ -2,6 +2,7 @@
 
 use super::api_counts::ApiCounts;
 use super::names::{NONE, ONE_TIME, Role, ScopeId};
+use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Context {
@@ -14,6 +15,7 @@ struct Open {
     scope: ScopeId,
     role: Role,
     token: u64,
+    _name: Option<Arc<str>>,
 }
 
 impl Context {
@@ -40,10 +42,11 @@ impl Context {
         }
     }
 
-    /// Returns what `close` takes: `token` if there is one, or else the depth, which is enough for methods.
-    pub fn push(&mut self, scope: ScopeId, role: Role, token: Option<u64>) -> u64 {
+    /// Returns what `close` takes: the token that comes with a name of the Java API, or else the depth.
+    pub fn push(&mut self, scope: ScopeId, role: Role, api: Option<(u64, Arc<str>)>) -> u64 {
+        let (token, _name) = api.unzip();
         let token = token.unwrap_or(self.open.len() as u64 + 1);
-        self.open.push(Open { scope, role, token });
+        self.open.push(Open { scope, role, token, _name });
         token
     }
 

@@ -10,6 +10,6 @@ mod tally;
 
 pub use api_counts::{ApiCount, Match};
 pub use context::Context;
-pub use names::{NONE, ONE_TIME, Role, ScopeId, packed, unpacked};
+pub use names::{NONE, ONE_TIME, Role, ScopeId, UNOBSERVED, packed, unpacked};
 pub use switch::Scopes;
 pub use tally::{Tally, sum_by_key};

@@ -2,7 +2,7 @@
 
 use super::blocks::{OWN, State};
 use super::context::Context;
-use super::names::{NONE, Names, ONE_TIME, Role, ScopeId};
+use super::names::{NONE, Names, Role, ScopeId, UNOBSERVED};
 use super::tally::{Tally, add_all};
 use crate::jvm::Env;
 use crate::probe::block::MAX_COUNTERS;
@@ -11,10 +11,10 @@ use crate::probe::ledger::Harvest;
 use crate::probe::thread_counters::ThreadCounters;
 use crate::support::lock;
 use pprof_options::{Options, glob_matches};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// Past this many in the process, a thread gets no more than `LEAST_BLOCKS`.
 const SHARED_BLOCKS: usize = 256;
@@ -28,6 +28,7 @@ pub struct Scopes {
     book: Mutex<Book>,
     blocks: AtomicUsize,
     tokens: AtomicU64,
+    resets: AtomicU64,
     /// Exact mode's probes are native, and know only the thread's own block.
     is_timed: AtomicBool,
     has_thread_globs: AtomicBool,
@@ -38,7 +39,6 @@ pub struct Scopes {
 #[derive(Default)]
 struct Book {
     tallies: FxHashMap<ScopeId, Tally>,
-    ever_entered: FxHashSet<ScopeId>,
     thread_globs: Vec<String>,
 }
 
@@ -54,6 +54,12 @@ impl Scopes {
         lock(&self.names)
     }
 
+    /// A new recording begins, with room for as many scopes as the first.
+    pub fn reset(&self) {
+        self.names().reset();
+        self.resets.fetch_add(1, Relaxed);
+    }
+
     /// A token for the Java API, unlike any other and any depth.
     pub fn new_token(&self) -> u64 {
         self.was_used.store(true, Relaxed);
@@ -67,14 +73,14 @@ impl Scopes {
         counters: &ThreadCounters,
         scope: ScopeId,
         role: Role,
-        token: Option<u64>,
+        api: Option<(u64, Arc<str>)>,
     ) -> u64 {
         self.changing(env, counters, |context| {
             if !context.would_enter(scope, role) {
                 return (0, false);
             }
             let is_entry = !context.is_in(scope);
-            (context.push(scope, role, token), is_entry)
+            (context.push(scope, role, api), is_entry)
         })
     }
 
@@ -127,6 +133,9 @@ impl Scopes {
 
     fn switch(&self, counters: &ThreadCounters, state: &mut State, is_entry: bool) {
         let (scope, held) = (state.context.scope(), state.assignments.len() - 1);
+        let resets = self.resets.load(Relaxed);
+        let has_block = state.assignments.iter().any(|it| (it.owner, it.resets) == (scope, resets));
+        let (scope, is_first) = if has_block { (scope, false) } else { self.names().row(scope) };
         let new_block = || {
             let block = (held < LEAST_BLOCKS || self.blocks.load(Relaxed) < SHARED_BLOCKS)
                 .then(|| counters.new_block())?;
@@ -141,8 +150,10 @@ impl Scopes {
             state.assignments[index].is_trial &= !is_entry;
         } else {
             self.hand_over(counters, state, index, scope);
+            state.assignments[index].is_trial = is_first;
         }
         state.switches += 1;
+        state.assignments[index].resets = resets;
         state.assignments[index].last_switch = state.switches;
         state.assignments[index].entries += u64::from(is_entry);
 
@@ -151,7 +162,9 @@ impl Scopes {
             to.set_top(from.top());
         }
         counters.scope_blocks.set_current(index);
-        counters.thread().inspect(|thread| thread.scope.store(scope, Relaxed));
+        counters
+            .thread()
+            .inspect(|thread| thread.scope.store(thread.scope.load(Relaxed) & UNOBSERVED | scope, Relaxed));
     }
 
     /// The only step that costs more than a pointer: it reads what the last owner touched.
@@ -161,7 +174,6 @@ impl Scopes {
         add_all(&mut state.edges, harvest.edges);
         let assignment = &mut state.assignments[index];
         (assignment.owner, assignment.owners) = (scope, assignment.owners + 1);
-        assignment.is_trial = scope != ONE_TIME && lock(&self.book).ever_entered.insert(scope);
         let (block, ledger) = counters.table(index);
         if index == OWN {
             journal::booked(counters).entered = (scope != NONE).then(FxHashMap::default);

@@ -1,8 +1,5 @@
 package java.lang;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.reflect.Field;
 import stub.DontInline;
 import stub.ForceInline;
@@ -208,21 +205,6 @@ public abstract class PprofProbe {
     @Hidden
     private static void touchStack() {
         int unused = trust;
-    }
-
-    /** For the agent, which mutes the thread meanwhile. Null if there is no such file. */
-    private static byte[] resource(ClassLoader loader, String name) throws IOException {
-        try (InputStream in = loader.getResourceAsStream(name)) {
-            if (in == null) {
-                return null;
-            }
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            byte[] buffer = new byte[8192];
-            for (int length; (length = in.read(buffer)) >= 0; ) {
-                bytes.write(buffer, 0, length);
-            }
-            return bytes.toByteArray();
-        }
     }
 
     /** Serves a request of the Java API. Request and reply are JSON. */

@@ -16,6 +16,14 @@ public class Steering {
             case "many":
                 for (int n = 0; n < 20_005; n++) work("job " + n, Work::step);
                 break;
+            case "again":
+                for (int round = 0; round < 2; round++) {
+                    for (int n = 0; n < 20_005; n++) work("job " + round + " " + n, Work::step);
+                    Pprof.reset();
+                }
+                work("job 0 7", Work::step);
+                work("last", Work::step);
+                break;
             case "reset":
                 work("forgotten", Work::step);
                 work("cut", () -> {

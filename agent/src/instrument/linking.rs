@@ -1,0 +1,45 @@
+//! What only comes to light when the JVM links a class.
+
+use super::history::Names;
+use super::instrumenter::Instrumenter;
+use super::selection::concerns;
+use crate::jvm::{Env, Object};
+use crate::methods::loader_kind;
+use crate::support::lock;
+use pprof_options::Loader;
+
+const FIRST_USED_UNOBSERVED: &str = "its first calls were made while a loader looked for the probe class";
+
+impl Instrumenter {
+    /// The JVM has linked a class, none of whose code has run yet.
+    pub fn linked(&'static self, env: &Env, class: &Object) {
+        let outdated = self.review(env, class);
+        self.class_linked(env, class);
+        outdated.inspect(|names| _ = self.retransform(env, names));
+    }
+
+    /// An attach passes the loaded classes through the hook in any order, so some come before their annotations.
+    pub fn review_annotations(&'static self, env: &Env) {
+        let annotations = &self.scopes.annotations;
+        let outdated: Names =
+            annotations.awaited().iter().filter_map(|it| annotations.outdated_by(it)).flatten().collect();
+        if !outdated.is_empty() {
+            self.retransform(env, &outdated);
+        }
+    }
+
+    /// Returns the other classes that need new probes because of this one.
+    fn review(&self, env: &Env, class: &Object) -> Option<Names> {
+        let (session, is_unobserved) = (self.session.get()?, self.probes.is_unobserved());
+        (is_unobserved || session.options.scopes.any() || session.api_patterns.any()).then_some(())?;
+        let (loader, name) = (env.loader_of(class).ok()??, env.class_name(class).ok()?);
+        let kind = Some(loader_kind(env, Some(&loader))).filter(|&kind| kind != Loader::Jdk)?;
+        if is_unobserved && concerns(&session, &name, kind) {
+            lock(&session.findings).skip_class(&name, FIRST_USED_UNOBSERVED.into());
+        }
+        if self.scopes.is_outdated(env, &session, (class, &name), (&loader, kind)) {
+            self.history.outdate(env, &name, &loader);
+        }
+        self.scopes.annotations.outdated_by(&name)
+    }
+}

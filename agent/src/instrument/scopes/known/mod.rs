@@ -1,0 +1,5 @@
+//! Where a test or a request begins, and what is no part of either.
+
+pub mod handlers;
+pub mod one_time;
+pub mod test_methods;
