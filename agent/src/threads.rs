@@ -51,8 +51,12 @@ impl LiveThread {
 
     pub fn refresh_name(&self, env: &Env) {
         if let Some(name) = self.java().and_then(|thread| env.thread_name(&thread).ok()) {
-            *lock(&self.name) = name;
+            self.set_name(name);
         }
+    }
+
+    pub fn set_name(&self, name: String) {
+        *lock(&self.name) = name;
     }
 
     fn bind(&self, env: &Env, thread: Option<&Object>) {
@@ -79,6 +83,12 @@ impl Threads {
 
     pub fn find(&self, os: OsThread) -> Option<Arc<LiveThread>> {
         lock(&self.live).get(&os).cloned()
+    }
+
+    /// It is quick for the calling thread.
+    pub fn of(&self, env: &Env, thread: &Object) -> Option<Arc<LiveThread>> {
+        let is_it = |live: &Arc<LiveThread>| live.java().is_some_and(|java| env.is_same(&java, thread));
+        self.find(OsThread::current()).filter(is_it).or_else(|| self.all().into_iter().find(is_it))
     }
 
     fn find_or_add(&self, os: OsThread) -> Arc<LiveThread> {

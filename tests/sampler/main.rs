@@ -1,6 +1,7 @@
 //! The sampler in real JVMs: its stacks, its weights, and that the program does not notice it.
 #![cfg(target_os = "linux")]
 
+mod generated;
 mod platforms;
 mod running;
 mod signals;

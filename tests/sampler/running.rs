@@ -38,6 +38,36 @@ fn threads_that_end_between_two_samples_are_not_lost() {
 }
 
 #[test]
+fn time_and_the_thread_filter_go_by_a_threads_name_at_the_time() {
+    for jdk in Jdk::all() {
+        let run = Run::of(jdk, &[], "interval=250us", &["Renames"]);
+        for name in ["long job", "short job"] {
+            let share = run.running_ns(|it| it.thread == name) / run.printed(name);
+            assert!((0.7..1.3).contains(&share), "JDK {} {name}: {share}", jdk.version);
+        }
+        assert_eq!(run.output.stdout.lines().count(), 2, "{}", run.output);
+    }
+    let run = Run::of(Jdk::usual(), &[], "interval=250us,threads=long*", &["Renames"]);
+    let share = run.under("app.Renames.job") / run.printed("long job");
+    assert!((0.85..1.15).contains(&share), "{share}");
+    let calls = |name| run.profile.methods.iter().find(|it| it.name == name).map_or(0, |it| it.calls);
+    assert_eq!([calls("wanted"), calls("unwanted")], [7, 0]);
+    let tracks = &run.profile.timeline.as_ref().unwrap().tracks;
+    assert_eq!(tracks.iter().map(|it| &it.name).collect::<Vec<_>>(), ["long job"]);
+}
+
+#[test]
+#[ignore = "slow: fills the call tree"]
+fn a_full_call_tree_keeps_total_times() {
+    let run = Run::of(Jdk::usual(), &[], "mode=sample,interval=1ms", &["Compiler"]);
+    assert!(pprof_testkit::has_note(&run.profile, "too many call paths"), "{:?}", run.profile.notes);
+    for name in ["left", "emit"] {
+        let total = run.profile.methods.iter().find(|it| it.name == name).unwrap().total_ns;
+        assert!((0.9..1.1).contains(&(total as f64 / run.printed(name))), "{name}: {total}");
+    }
+}
+
+#[test]
 fn a_virtual_thread_has_its_whole_stack_after_it_yields() {
     let Some(oldest) = Jdk::at_least(21) else { return };
     for jdk in Jdk::all().iter().filter(|jdk| jdk.version >= oldest.version.min(21)) {

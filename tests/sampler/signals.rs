@@ -1,9 +1,10 @@
 //! The program, and other profilers, do not notice the signal.
 
 use crate::Run;
-use pprof_testkit::{Jdk, has_note, maven_jar, native_library, repository, run};
+use pprof_testkit::{Jdk, agent_flag, has_note, maven_jar, native_library, repository, run};
+use std::process::Command;
 
-fn library() -> Option<String> {
+pub fn library() -> Option<String> {
     Some(native_library(&repository("tests/sampler/programs/signals.c"))?.display().to_string())
 }
 
@@ -42,6 +43,33 @@ fn a_signal_that_the_program_takes_later_is_given_up() {
     let run = Run::of(Jdk::usual(), &[], "", &["Signals", &library, "take"]);
     run.assert_walked(0.98);
     assert!(run.printed("received") >= 0.0 && run.under("app.Signals.after") > 0.0);
+}
+
+#[test]
+fn jvmti_takes_over_where_signals_or_walks_fail() {
+    let Some(library) = library() else { return };
+    for (loss, reason) in [
+        ("handled", "the program uses both"),
+        ("ignored", "the program uses both"),
+        ("blocked", "the sampler's signal did not reach"),
+        ("blocked in brief threads", "the sampler's signal did not reach"),
+        ("deep", "the sampler could not walk"),
+    ] {
+        let run = Run::of(Jdk::usual(), &[], "", &["Deaf", &library, loss]);
+        let share = run.under("app.Deaf.work") / run.printed("work");
+        assert!((0.75..1.25).contains(&share), "{loss}: {share} {:?}", run.profile.notes);
+        assert!(has_note(&run.profile, reason), "{loss}: {:?}", run.profile.notes);
+    }
+}
+
+#[test]
+fn timers_and_descriptors_keep_to_a_share_of_their_limits() {
+    let mut java = Command::new("prlimit");
+    java.args(["--sigpending=400", "--nofile=512"]).arg(Jdk::usual().java().get_program());
+    let run = Run::in_jvm(&mut java, agent_flag, "interval=250us", &["Crowd"]);
+    let share = run.running_ns(|it| it.thread.starts_with("Thread-")) / 1e9;
+    assert!((0.7..1.5).contains(&share), "{share}");
+    assert!(run.printed("timers") <= 50.0 && run.printed("events") <= 4.0, "{}", run.output);
 }
 
 #[test]

@@ -77,6 +77,37 @@ fn jvmti_gives_the_same_stacks_and_the_profile_says_where_they_are_from() {
 }
 
 #[test]
+fn an_allocation_stall_is_a_wait_for_the_collector_and_a_wait_for_a_class_is_not() {
+    let Some(jdk) = Jdk::at_least(17) else { return };
+    let run = Run::of(jdk, &["-XX:+UseZGC", "-Xmx64m", "-Xlog:gc"], "interval=1ms", &["Stalls"]);
+    let stall =
+        |line: &str| line.split_once("Allocation Stall (main) ")?.1.strip_suffix("ms")?.parse::<f64>().ok();
+    let logged_ms: f64 = run.output.stdout.lines().filter_map(stall).sum();
+    let ms = |frame, kind| {
+        let stretches =
+            run.stretches().into_iter().filter(|it| it.state.waiting == Some(kind) && it.has(frame));
+        stretches.map(|it| it.ns as f64 / 1e6).sum::<f64>()
+    };
+    let stalled_ms = ms("app.Stalls.allocate", Wait::GcPause);
+    assert!((0.6..1.3).contains(&(stalled_ms / logged_ms)), "{stalled_ms} of {logged_ms}");
+    let [in_jvm, stalled] = [Wait::Jvm, Wait::GcPause].map(|kind| ms("app.Stalls.initialise", kind));
+    assert!(in_jvm > 4.0 * stalled, "{in_jvm} {stalled}");
+}
+
+#[test]
+fn the_timeline_shows_no_thread_running_in_a_pause() {
+    let run = Run::of(Jdk::usual(), &["-XX:+UseSerialGC", "-Xmx64m"], "", &["Busy", "garbage", "500"]);
+    let (timeline, pauses) = (run.profile.timeline.as_ref().unwrap(), &run.profile.gc_pauses);
+    let pauses: Vec<_> = pauses.iter().filter(|it| it.duration_ns > timeline.interval_ns / 4).collect();
+    let running: Vec<_> = timeline.tracks.iter().flat_map(|it| &it.slices).filter(|it| !it.waiting).collect();
+    assert!(pauses.len() > 10 && running.iter().map(|it| it.duration_ns).sum::<u64>() > 400_000_000);
+    for (pause, slice) in pauses.iter().flat_map(|pause| running.iter().map(move |slice| (pause, slice))) {
+        let is_before = slice.start_ns + slice.duration_ns <= pause.start_ns;
+        assert!(is_before || slice.start_ns >= pause.start_ns + pause.duration_ns, "{slice:?} in {pause:?}");
+    }
+}
+
+#[test]
 fn a_thread_that_the_collector_stops_is_not_running_under_any_collector() {
     let jdk = Jdk::all().last().unwrap();
     let concurrent = ["-XX:+UseZGC", "-XX:+UseShenandoahGC"];

@@ -7,3 +7,4 @@ mod events;
 mod natives;
 mod premain;
 mod scope_natives;
+mod thread_names;

@@ -3,11 +3,11 @@
 use super::tool::{self, take_string};
 use super::{Argument, Env, Error, FieldId, Local, MethodId, Object, Result};
 use crate::support::guarded;
-use jvmti_bindings::sys::jni::{JNIEnv, jobject};
+use jvmti_bindings::sys::jni::{JNI_OK, JNI_VERSION_1_8, JNIEnv, JavaVMAttachArgs, jobject};
 use jvmti_bindings::sys::jvmti::{self as sys, jvmtiEnv, jvmtiFrameInfo, jvmtiThreadInfo};
 use pprof_native::thread::OsThread;
 use std::any::Any;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
@@ -137,6 +137,20 @@ impl Env {
     /// The virtual thread that `carrier` is running, if any.
     pub fn mounted_on(&self, carrier: &Object) -> Option<Local<'_>> {
         self.related_thread(tool::facts().mounted_on, carrier)
+    }
+
+    /// Makes the calling thread a daemon thread of the JVM's for the time of `work`, if the JVM can.
+    pub fn while_attached(name: &CStr, work: impl FnOnce(&Env)) {
+        let (vm, mut raw) = (tool::vm(), null_mut());
+        let mut arguments =
+            JavaVMAttachArgs { version: JNI_VERSION_1_8, name: name.as_ptr().cast_mut(), group: null_mut() };
+        // SAFETY: `vm` is the running JVM, which only reads the arguments. `work` cannot keep the interface.
+        unsafe {
+            if ((**vm).AttachCurrentThreadAsDaemon)(vm, &mut raw, (&raw mut arguments).cast()) == JNI_OK {
+                guarded(|| work(&Env { raw: raw.cast() }));
+                ((**vm).DetachCurrentThread)(vm);
+            }
+        }
     }
 
     /// Starts a daemon thread that the program cannot see in its lists of threads.

@@ -1,12 +1,12 @@
 //! Reduces a real stack to the frames that the options show.
 
-use super::rows::Doing;
+use super::rows::ThreadState;
 use crate::methods::{Entry, Methods, Probing, Registry};
-use crate::sample::{Activity, Frame, Stack};
+use crate::sample::{Activity, Family, Frame, Stack};
 use pprof_options::{Options, Pattern, Verdict, is_jdk_class};
 use pprof_profile::{Kind, Wait};
 
-pub const JVM: &str = "JVM";
+const JVM: &str = Family::Jvm.label();
 const JDK: &str = "JDK";
 const OTHER_CODE: &str = "other code";
 const UNWALKED: &str = "unwalked stack";
@@ -44,17 +44,20 @@ impl Folder {
     }
 
     /// The path to record and what was being done above it; `None` if the stack has no `root=`.
-    pub fn fold(&mut self, stack: Stack, activity: &Activity) -> Option<(&[Frame], Doing)> {
-        let mut doing = match activity {
-            Activity::Running | Activity::InJvm => Doing::default(),
-            Activity::Waiting { kind, lock, idle } => {
-                Doing { waiting: Some(*kind), lock: lock.clone(), idle: *idle, ..Doing::default() }
-            }
+    pub fn fold(&mut self, stack: Stack, activity: &Activity) -> Option<(&[Frame], ThreadState)> {
+        let mut state = match activity {
+            Activity::Running | Activity::InJvm => ThreadState::default(),
+            Activity::Waiting { kind, lock, idle } => ThreadState {
+                waiting: Some(*kind),
+                lock: lock.clone(),
+                idle: *idle,
+                ..ThreadState::default()
+            },
         };
         self.path.clear();
         let Stack::Frames(frames) = stack else {
             self.push_row(UNWALKED, Kind::Jvm);
-            return self.options.roots.is_empty().then_some((&self.path, doing));
+            return self.options.roots.is_empty().then_some((&self.path, state));
         };
         let first = match self.options.roots.is_empty() {
             true => 0,
@@ -63,21 +66,21 @@ impl Folder {
         let mut only_jdk = true;
         for &frame in &frames[first..] {
             let treatment = self.treatment(frame.method);
-            doing.throwing |= treatment.makes_exception;
+            state.throwing |= treatment.makes_exception;
             match treatment.shown {
                 Shown::Never => continue,
-                Shown::InCaller => _ = doing.inside.get_or_insert(frame.method),
+                Shown::InCaller => _ = state.inside.get_or_insert(frame.method),
                 Shown::Itself => self.path.push(frame),
                 Shown::As(row) if self.path.last().is_some_and(|last| last.method == row) => {}
                 Shown::As(row) => self.path.push(Frame { method: row, line: 0 }),
             }
-            doing.inside.take_if(|_| treatment.shown != Shown::InCaller);
+            state.inside.take_if(|_| treatment.shown != Shown::InCaller);
             only_jdk &= treatment.is_jdks;
         }
         if self.path.is_empty() {
             // Nothing of the program waits here: it is one of the JDK's own threads, or a library's.
-            doing.idle |= doing.waiting.is_some();
-            doing.inside = None;
+            state.idle |= state.waiting.is_some();
+            state.inside = None;
             self.push_row(
                 if frames.is_empty() {
                     JVM
@@ -90,10 +93,10 @@ impl Folder {
             );
         } else if self.options.all_frames && *activity == Activity::InJvm {
             self.push_row(JVM, Kind::Jvm);
-        } else if self.options.all_frames && doing.waiting == Some(Wait::GcPause) {
+        } else if self.options.all_frames && state.waiting == Some(Wait::GcPause) {
             self.push_row("GC pause", Kind::Gc);
         }
-        Some((&self.path, doing))
+        Some((&self.path, state))
     }
 
     fn push_row(&mut self, label: &str, kind: Kind) {
@@ -149,15 +152,15 @@ mod tests {
         };
         let frames: Vec<_> = stack.split_whitespace().map(frame).collect();
         let mut folder = Folder::new(methods, &Options::parse(options).unwrap());
-        let (path, doing) = folder.fold(Stack::Frames(&frames), &activity)?;
+        let (path, state) = folder.fold(Stack::Frames(&frames), &activity)?;
         let name = |id| match methods.lock().get(id).unwrap() {
             row if row.simple_name().is_empty() => format!("[{}]", row.class()),
             method => method.simple_name().to_string(),
         };
         let mut words: Vec<_> = path.iter().map(|frame| name(frame.method)).collect();
-        words.extend(doing.inside.map(|id| format!("in {}", name(id))));
+        words.extend(state.inside.map(|id| format!("in {}", name(id))));
         words.extend(
-            [(doing.throwing, "throwing"), (doing.idle, "idle")]
+            [(state.throwing, "throwing"), (state.idle, "idle")]
                 .iter()
                 .filter(|it| it.0)
                 .map(|it| it.1.into()),

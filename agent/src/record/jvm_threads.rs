@@ -1,6 +1,6 @@
 //! The CPU time of the threads that run no Java code, so that a profile adds up to the process's.
 
-use crate::sample::Pauses;
+use crate::sample::{Family, Pauses};
 use crate::threads::Threads;
 use pprof_native::thread::OsThread;
 use rustc_hash::FxHashMap;
@@ -12,70 +12,6 @@ use std::time::{Duration, Instant};
 const PERIOD: Duration = Duration::from_millis(400);
 /// With thousands of threads, listing them takes long, and is done less often.
 const REST_FACTOR: u32 = 1000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Family {
-    Compiler,
-    Collector,
-    Jvm,
-    Agent,
-    Other,
-}
-
-impl Family {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Compiler => "JIT compiler",
-            Self::Collector => "Garbage collector",
-            Self::Jvm => super::fold::JVM,
-            Self::Agent => "pprof-jvm",
-            Self::Other => "native threads",
-        }
-    }
-
-    /// The kernel keeps 15 bytes of a thread's name.
-    fn of(name: &str) -> Self {
-        const STARTS: [(Family, &[&str]); 4] = [
-            (Family::Compiler, &["C1 Compiler", "C2 Compiler", "JVMCI", "Sweeper thread"]),
-            (
-                Family::Collector,
-                &[
-                    "GC ",
-                    "G1 ",
-                    "ParGC",
-                    "CMS ",
-                    "Gang worker",
-                    "Shenandoah",
-                    "Z",
-                    "X",
-                    "StringDedup",
-                    "StrDedup",
-                ],
-            ),
-            (
-                Family::Jvm,
-                &[
-                    "VM ",
-                    "Service Thread",
-                    "Monitor Deflati",
-                    "RuntimeWorker",
-                    "Safepoint",
-                    "JFR ",
-                    "AsyncLog",
-                ],
-            ),
-            (Family::Agent, &["pprof "]),
-        ];
-        // The threads of ZGC are `ZWorker`, `ZDriver` and so on; those of its first version begin with X.
-        let fits = |start: &&str| match name.strip_prefix(*start) {
-            Some(rest) if start.len() == 1 => {
-                ["Worker", "Driver", "Director", "Stat", "Un"].iter().any(|it| rest.starts_with(it))
-            }
-            rest => rest.is_some(),
-        };
-        STARTS.iter().find(|(_, starts)| starts.iter().any(fits)).map_or(Self::Other, |(family, _)| *family)
-    }
-}
 
 #[derive(Clone, Copy, Default)]
 pub struct FamilyTime {
@@ -129,17 +65,5 @@ impl JvmThreads {
             time.threads = time.threads.max(counts.get(family).copied().unwrap_or(1));
         }
         self.due = Some(started + (started.elapsed() * REST_FACTOR).clamp(PERIOD, 10 * PERIOD));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Family::{self, *};
-
-    #[test]
-    fn threads_are_known_by_their_names() {
-        let names =
-            ["C2 CompilerThre", "GC Thread#0", "ZWorkerYoung#0", "VM Thread", "pprof ticker", "ZooKeeper"];
-        assert_eq!(names.map(Family::of), [Compiler, Collector, Collector, Jvm, Agent, Other]);
     }
 }

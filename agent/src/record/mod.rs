@@ -9,6 +9,7 @@ mod recorder;
 mod recording;
 pub mod rows;
 mod shared;
+mod thread_log;
 pub mod timeline;
 pub mod tree;
 

@@ -5,7 +5,8 @@ use super::fold::Folder;
 use super::jvm_threads::{JvmThreads, JvmTimes};
 use super::lines::{self, Counted, Cut, Doubts};
 use super::recording::Recording;
-use super::rows::{Spot, Times};
+use super::rows::Spot;
+use super::thread_log::ThreadLog;
 use super::timeline::Timeline;
 use crate::methods::Methods;
 use crate::probe::ledger::Ledger;
@@ -22,14 +23,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-/// A thread's samples wait here until its name is known, which decides whether they are wanted.
-#[derive(Default)]
-struct Pending {
-    times: Times,
-    samples: u64,
-    unwalked: u64,
-    coarse: u64,
-}
+/// Reading a thread's counters whenever it is renamed may take this part of the time.
+const RENAMING_REST: u32 = 100;
 
 pub struct Recorder {
     pub recording: Recording,
@@ -44,9 +39,9 @@ pub struct Recorder {
     folder: Option<Folder>,
     /// Only a profile of the whole process has rows for the JVM's own threads.
     jvm_threads: Option<JvmThreads>,
-    /// These two are by thread id.
-    pending: FxHashMap<u64, Pending>,
-    row_of_thread: FxHashMap<u64, usize>,
+    /// By thread id.
+    logs: FxHashMap<u64, ThreadLog>,
+    next_harvest_for_a_name: Instant,
     origin_ledger: Ledger,
     /// Each method's calls in the life of the process, recorded or not.
     lifetime_calls: FxHashMap<u32, u64>,
@@ -79,8 +74,8 @@ impl Recorder {
             thread_globs: Vec::new(),
             folder: None,
             jvm_threads: None,
-            pending: FxHashMap::default(),
-            row_of_thread: FxHashMap::default(),
+            logs: FxHashMap::default(),
+            next_harvest_for_a_name: Instant::now(),
             origin_ledger: Ledger::default(),
             lifetime_calls: FxHashMap::default(),
             lifetime_passes: FxHashMap::default(),
@@ -107,8 +102,7 @@ impl Recorder {
     pub fn reset(&mut self) {
         let timeline = Timeline::new(self.recording.timeline.slots);
         self.recording = Recording { timeline, ..Recording::default() };
-        self.pending.clear();
-        self.row_of_thread.clear();
+        self.logs.clear();
         self.since = self.since.and(self.collected_at);
         if self.is_recording() {
             self.recording.doubts.begin_at(&self.cut);
@@ -164,8 +158,11 @@ impl Recorder {
     }
 
     fn is_wanted(&self, thread: &LiveThread) -> bool {
-        let is_named = || self.thread_globs.iter().any(|glob| glob_matches(glob, &thread.name()));
-        !thread.is_ours.load(Relaxed) && (self.thread_globs.is_empty() || is_named())
+        !thread.is_ours.load(Relaxed) && self.wants_name(&thread.name())
+    }
+
+    fn wants_name(&self, name: &str) -> bool {
+        self.thread_globs.is_empty() || self.thread_globs.iter().any(|glob| glob_matches(glob, name))
     }
 
     /// What is in doubt if the recording ends at the latest cut.
@@ -197,20 +194,45 @@ impl Recorder {
         let (Some(span), Some(folder)) = (self.span(sample.start, sample.weight_ns), &mut self.folder) else {
             return;
         };
-        let Some((path, doing)) = folder.fold(sample.stack, &sample.activity) else { return };
-        let recording = &mut self.recording;
-        let Some(place) = recording.tree.intern(path) else { return };
-        let pending = self.pending.entry(sample.thread.id).or_default();
-        if !doing.idle {
-            let (node, waiting) = (recording.tree.node_of(place), doing.waiting.is_some());
+        let Some((path, state)) = folder.fold(sample.stack, &sample.activity) else { return };
+        let (recording, log) = (&mut self.recording, self.logs.entry(sample.thread.id).or_default());
+        let intervals = span.duration_ns as f64 / recording.interval_ns().max(1) as f64;
+        let Some((place, stands_for)) = recording.tree.intern(path, intervals) else { return };
+        let former_name = log.former_name(sample.seen_at).cloned();
+        let (node, waiting, idle) = (recording.tree.node_of(place), state.waiting.is_some(), state.idle);
+        let spot = Spot { place, state: recording.states.intern(state), scope: sample.scope };
+        if former_name.is_some() {
+            self.file(sample.thread, &sample.thread.name(), Counts::default());
+        }
+        let (recording, pending) =
+            (&mut self.recording, &mut self.logs.entry(sample.thread.id).or_default().pending);
+        pending.times.entry(spot).or_default().add((span.duration_ns as f64 * stands_for) as u64, 1);
+        if !idle {
             let slice = Slice { start_ns: span.start_ns, duration_ns: span.duration_ns, node, waiting };
             recording.timeline.add(sample.thread.id, slice, recording.interval_ns(), &recording.tree);
             pending.samples += 1;
-            pending.coarse += u64::from(sample.is_coarse);
+            *pending.by_precision.entry(sample.precision).or_default() += 1;
             pending.unwalked += u64::from(matches!(sample.stack, Stack::Unwalked));
         }
-        let spot = Spot { place, state: recording.states.intern(doing), scope: sample.scope };
-        pending.times.entry(spot).or_default().add(span.duration_ns, 1);
+        former_name.inspect(|name| self.file(sample.thread, name, Counts::default()));
+    }
+
+    /// Files what the thread has done under the name that it is giving up. Calls that `threads=` does not tell apart
+    /// may go to a later name, if names change too fast.
+    pub fn rename(&mut self, thread: &LiveThread, name: String) {
+        let (former, started) = (thread.name(), Instant::now());
+        if former != name && !former.is_empty() {
+            if started >= self.next_harvest_for_a_name || self.wants_name(&former) != self.wants_name(&name) {
+                self.collect(thread, self.probes.counter_pool.of(thread));
+                let earliest = started.checked_sub(Duration::from_secs(1)).unwrap_or(started);
+                self.next_harvest_for_a_name =
+                    self.next_harvest_for_a_name.clamp(earliest, started) + started.elapsed() * RENAMING_REST;
+            } else {
+                self.file(thread, &former, Counts::default());
+            }
+            self.logs.entry(thread.id).or_default().end_name(former);
+        }
+        thread.set_name(name);
     }
 
     /// The part of a stretch of time that is being recorded, if any.
@@ -255,7 +277,7 @@ impl Recorder {
     pub fn retire(&mut self, thread: &LiveThread, counters: Option<&ThreadCounters>) {
         self.collect(thread, counters);
         counters.inspect(|counters| lock(&counters.ledger).clear(counters.block, self.probes.slots.limit()));
-        self.row_of_thread.remove(&thread.id);
+        self.logs.remove(&thread.id);
         self.followed.remove(&thread.os);
         thread.has_retired.store(true, Relaxed);
     }
@@ -270,33 +292,43 @@ impl Recorder {
             counts.calls.iter().for_each(|&(id, calls)| *tally.entry(id).or_default() += calls);
         }
 
-        let (name, wanted, is_recording) = (thread.name(), self.is_wanted(thread), self.is_recording());
-        let recording = &mut self.recording;
-        let globs: Vec<_> =
-            self.thread_globs.iter().filter(|glob| glob_matches(glob, &name)).cloned().collect();
-        recording.matched_globs.extend(globs);
-        recording.timeline.settle(thread.id, wanted.then_some(&name));
+        let (wanted, is_recording) = (self.is_wanted(thread), self.is_recording());
         if self.counts_lines {
             let slots = self.probes.slots.read();
             lines::add(
                 &mut self.lifetime_passes,
                 counts.counted.iter().map(|&(slot, n)| (slots.owner(slot), n)),
             );
-            let sums = [self.moving.as_mut(), is_recording.then_some(&mut recording.counted)];
+            let sums = [self.moving.as_mut(), is_recording.then_some(&mut self.recording.counted)];
             sums.into_iter()
                 .flatten()
                 .filter(|_| wanted)
                 .for_each(|sum| lines::add(sum, counts.counted.iter().copied()));
         }
-        let pending = self.pending.remove(&thread.id).unwrap_or_default();
-        if wanted && is_recording && !(counts.is_empty() && pending.times.is_empty()) {
-            let row =
-                *self.row_of_thread.entry(thread.id).or_insert_with(|| recording.rows.add_thread(&name));
+        self.file(thread, &thread.name(), counts);
+    }
+
+    /// Adds these counts and the thread's pending samples to the row of this name, if that is wanted.
+    fn file(&mut self, thread: &LiveThread, name: &str, counts: Counts) {
+        let is_wanted = self.is_recording() && !thread.is_ours.load(Relaxed) && self.wants_name(name);
+        let (recording, log) = (&mut self.recording, self.logs.entry(thread.id).or_default());
+        recording
+            .matched_globs
+            .extend(self.thread_globs.iter().filter(|glob| glob_matches(glob, name)).cloned());
+        let pending = std::mem::take(&mut log.pending);
+        let row = (is_wanted && !(counts.is_empty() && pending.times.is_empty()))
+            .then(|| recording.rows.named(name));
+        let names = row.map(|row| (row, name, recording.rows.all[row].name.as_str()));
+        recording.timeline.settle(thread.id, names, &recording.tree);
+        if let Some(row) = row {
             counts.add_to(recording, row);
+            recording.rows.all[row].threads += u64::from(log.rows.insert(row));
             recording.rows.all[row].add_times(pending.times);
             recording.samples += pending.samples;
             recording.unwalked_samples += pending.unwalked;
-            recording.coarse_samples += pending.coarse;
+            for (precision, samples) in pending.by_precision {
+                *recording.samples_by_precision.entry(precision).or_default() += samples;
+            }
         }
     }
 }

@@ -2,14 +2,16 @@
 
 use super::jvm_threads::JvmTimes;
 use super::lines::{Counted, Doubts};
-use super::rows::{Doing, Rows};
+use super::rows::{Rows, ThreadState};
 use super::timeline::Timeline;
 use super::tree::Tree;
 use crate::probe::block::EdgeKey;
 use crate::probe::exact::stopwatch::{EdgeTimes, MethodTimes};
 use crate::probe::scopes::{ScopeId, Tally};
+use crate::sample::Precision;
 use pprof_profile::{Interner, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 #[derive(Default)]
@@ -22,7 +24,7 @@ pub struct Recording {
     pub doubts: Doubts,
     pub scopes: FxHashMap<ScopeId, Tally>,
     pub tree: Tree,
-    pub states: Interner<Doing>,
+    pub states: Interner<ThreadState>,
     pub timeline: Timeline,
     pub gc_pauses: Vec<Span>,
     pub jvm_times: JvmTimes,
@@ -32,8 +34,7 @@ pub struct Recording {
     pub matched_globs: FxHashSet<String>,
     pub samples: u64,
     pub unwalked_samples: u64,
-    /// Those in code that was compiled before sampling began.
-    pub coarse_samples: u64,
+    pub samples_by_precision: BTreeMap<Precision, u64>,
     /// How many intervals had passed at the latest tick.
     pub(super) intervals: f64,
     /// Recorded time at the latest tick.

@@ -10,7 +10,7 @@ const NAMED_ROWS: usize = 256;
 
 /// A `pprof_profile::State`, with a method id in place of a name.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Doing {
+pub struct ThreadState {
     pub waiting: Option<Wait>,
     pub lock: Option<Arc<str>>,
     pub idle: bool,
@@ -64,19 +64,17 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn add_thread(&mut self, name: &str) -> usize {
+    pub fn named(&mut self, name: &str) -> usize {
         let name = if name.is_empty() { "(unnamed)" } else { name };
         let mut candidates =
             [(name.to_string(), NAMED_ROWS), (without_numbers(name), 2 * NAMED_ROWS)].into_iter();
         let fitting =
             candidates.find(|(name, limit)| self.by_name.contains_key(name) || self.all.len() < *limit);
         let name = fitting.map_or_else(|| "(other threads)".into(), |(name, _)| name);
-        let row = *self.by_name.entry(name).or_insert_with_key(|name| {
+        *self.by_name.entry(name).or_insert_with_key(|name| {
             self.all.push(Row { name: name.clone(), ..Row::default() });
             self.all.len() - 1
-        });
-        self.all[row].threads += 1;
-        row
+        })
     }
 }
 
@@ -85,11 +83,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn many_threads_share_rows_and_all_are_counted() {
+    fn many_names_share_rows() {
         let mut rows = Rows::default();
-        (0..1000).for_each(|n| _ = rows.add_thread(&format!("pool-1-thread-{n}")));
-        assert_eq!((rows.all[256].name.as_str(), rows.all[256].threads), ("pool-*-thread-*", 744));
-        (1..1000).for_each(|n| _ = rows.add_thread(&"x".repeat(n)));
-        assert_eq!((rows.all.len(), rows.all.iter().map(|row| row.threads).sum::<u64>()), (513, 1999));
+        let numbered: Vec<_> = (0..1000).map(|n| rows.named(&format!("pool-1-thread-{n}"))).collect();
+        assert_eq!(
+            (rows.all[256].name.as_str(), numbered[255], numbered[999]),
+            ("pool-*-thread-*", 255, 256)
+        );
+        let last = (1..1000).map(|n| rows.named(&"x".repeat(n))).max();
+        assert_eq!((last, rows.all[512].name.as_str()), (Some(512), "(other threads)"));
     }
 }

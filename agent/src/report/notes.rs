@@ -3,7 +3,7 @@
 use crate::methods::Registry;
 use crate::probe::Probes;
 use crate::record::{Recording, tree};
-use crate::sample::MAX_PAUSES;
+use crate::sample::{MAX_PAUSES, Precision};
 use crate::session::{Findings, MAX_SKIPPED, Session};
 use pprof_options::{Pattern, nearest};
 use pprof_profile::{Kind, Profile, format_count};
@@ -41,16 +41,30 @@ pub fn about(
         (probes.shim.is_portable() && session.options.mode.records_calls(), "The portable probe was used, since the JVM's internals were not recognised or probe=portable was given. Counts are exact, but the overhead is several times higher.".into()),
         (lost_calls > 0, format!("At least {} calls are missing: they were made on threads before the JVM announced them, or after it announced their end. Their methods' counts are lower bounds. To count them, start the JVM with probe=checked.", format_count(lost_calls))),
         (probes.counter_pool.out_of_address_space.load(Relaxed), "Some threads could get no address space for their counters, so their calls are missing and all counts are lower bounds. Raise ulimit -v.".into()),
-        (recording.tree.lost_callers, format!("There were more than {} call paths, so later ones lack some callers. Self times are unaffected.", format_count(tree::MAX_NODES as u64))),
+        (recording.tree.is_thinned, format!("There were more than {} call paths, so only some of the later ones were kept, each in place of several. Their times are rougher.", format_count(tree::MAX_UNTHINNED as u64))),
         (recording.gc_pauses.len() >= MAX_PAUSES, format!("Only the first {} GC pauses are shown.", format_count(MAX_PAUSES as u64))),
         (findings.skipped.len() >= MAX_SKIPPED, format!("Only the first {} skipped methods are listed.", format_count(MAX_SKIPPED as u64))),
-        (recording.tree.lost_lines, "There were too many call paths to keep the lines of all, so the times of lines are lower bounds.".into()),
-        (session.attached && recording.coarse_samples * 10 > recording.samples, format!("{}% of the samples are in code that the JIT compiled before the attach. There, the time of an inlined method or of a line may go to a neighbour. To avoid that, start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.", recording.coarse_samples * 100 / recording.samples.max(1))),
+        (recording.tree.is_coarse, "There were too many call paths to keep all whole. Later ones have no lines and name each caller once, so the times of lines are lower bounds. Those of methods are unaffected.".into()),
         (sampled && !pprof_native::thread::HAS_CPU_CLOCKS, "This system has no CPU clocks for threads, so a thread that is blocked in native code, or queues for a CPU, is shown as running.".into()),
         (session.options.filter.names_jdk() && session.options.mode.records_calls(), "The JDK's methods are counted from the end of the JVM's start-up, and not where the JIT replaces them with code of its own.".into()),
     ];
     notes.extend(limits.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
+    notes.extend(imprecise(session, recording));
     notes
+}
+
+/// About the kinds of stack that more than a tenth of the samples have.
+fn imprecise(session: &Session, recording: &Recording) -> impl Iterator<Item = String> {
+    let common =
+        recording.samples_by_precision.iter().filter(|&(_, samples)| samples * 10 > recording.samples);
+    common.filter_map(|(precision, samples)| {
+        let percent = samples * 100 / recording.samples;
+        match precision {
+            Precision::Coarse if session.attached => Some(format!("{percent}% of the samples are in code that the JIT compiled before the attach. There, the time of an inlined method or of a line may go to a neighbour. To avoid that, start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.")),
+            Precision::Traced(reason) => Some(format!("{percent}% of the stacks come from JVMTI, because {reason}. They are taken at safepoints, so their times are biased towards calls and loops that have one.")),
+            _ => None,
+        }
+    })
 }
 
 /// The JVM is always doing something.

@@ -1,8 +1,7 @@
 //! A profile's sampled part: call paths, places, the timeline and the JVM's own threads.
 
 use super::builder::Builder;
-use crate::record::rows::{Doing, Spot};
-use crate::record::timeline::fit_before;
+use crate::record::rows::{Spot, ThreadState};
 use pprof_profile::{
     Interner, Kind, Method, Node, PathTime, Place, PlaceTime, Slice, State, Thread, Timeline, Track,
 };
@@ -80,13 +79,13 @@ impl<'b, 'a> Stacks<'b, 'a> {
 
     fn add_timeline(&mut self) {
         let recording = self.builder.recording;
-        let timeline = &recording.timeline;
-        let track = |it: &Track| Track {
-            name: it.name.clone(),
+        let (timeline, end_ns) = (&recording.timeline, self.builder.profile.run.duration_ns);
+        let track = |it: Track| Track {
+            name: it.name,
             slices: it.slices.iter().map(|&slice| Slice { node: self.node(slice.node), ..slice }).collect(),
         };
-        let mut tracks: Vec<_> = timeline.tracks.values().map(track).collect();
-        tracks.iter_mut().for_each(|it| fit_before(&mut it.slices, self.builder.profile.run.duration_ns));
+        let tracks =
+            timeline.tracks(end_ns, &recording.gc_pauses, recording.interval_ns()).map(track).collect();
         self.builder.profile.gc_pauses = recording.gc_pauses.clone();
         self.builder.profile.timeline = Some(Timeline {
             interval_ns: timeline.step_ns.unwrap_or(recording.interval_ns()),
@@ -121,14 +120,14 @@ impl<'b, 'a> Stacks<'b, 'a> {
         self.place_indexes[&place]
     }
 
-    fn state(&mut self, doing: &Doing) -> u32 {
-        let inside = doing.inside.and_then(|id| self.builder.registry.get(id));
+    fn state(&mut self, state: &ThreadState) -> u32 {
+        let inside = state.inside.and_then(|id| self.builder.registry.get(id));
         self.states.intern(State {
-            waiting: doing.waiting,
-            lock: doing.lock.as_deref().map(String::from),
-            idle: doing.idle,
+            waiting: state.waiting,
+            lock: state.lock.as_deref().map(String::from),
+            idle: state.idle,
             inside: inside.map(|entry| format!("{}.{}", entry.class(), entry.simple_name())),
-            throwing: doing.throwing,
+            throwing: state.throwing,
         })
     }
 }

@@ -40,7 +40,16 @@ fn profile_of(options: &str, samples: &[(&str, &str, u64, Activity)]) -> Profile
         let (thread, weight_ns) = (&LiveThread::new(id, OsThread(0), name), millis * 1_000_000);
         let frames: Option<Vec<_>> = stack.split_whitespace().map(frame).collect();
         let stack = frames.as_deref().map_or(Stack::Unwalked, Stack::Frames);
-        sink.take(&Sample { thread, stack, start, weight_ns, activity, scope: 0, is_coarse: false });
+        sink.take(&Sample {
+            thread,
+            stack,
+            start,
+            weight_ns,
+            activity,
+            scope: 0,
+            precision: crate::sample::Precision::Exact,
+            seen_at: start,
+        });
         sink.lock().retire(thread, None);
         start += Duration::from_millis(millis);
     }

@@ -1,81 +1,56 @@
-//! Gives samples their weights, so that a thread's running time is its CPU time, and its waiting time the rest.
+//! Gives running samples their weights, so that they add up to CPU time.
 //!
-//! A sample stands for one interval, whatever came before it: to give a wait all the time since the last one would
-//! credit it with the short waits that no sample hit. The clocks only correct the sum.
+//! A sample stands for one period, whatever came before it. To give it the CPU time since the last one would favour the
+//! end of each burst of work. The clocks only set a scale, which holds for the samples still to come.
 
-use pprof_native::sampling::Cause;
+/// A difference from the clock is made up over this many samples. Chance alone makes one of about three.
+const SAMPLES_TO_CATCH_UP: u64 = 16;
 
 /// All times are in nanoseconds.
-#[derive(Default)]
-pub struct Accounts {
-    /// The thread's CPU clock at the last look, and at the last running sample.
-    pub cpu: u64,
-    sampled_cpu: u64,
-    /// The reading of that clock up to which samples have been given its time.
-    billed_cpu: u64,
-    /// Time without a CPU that no sample has been given. It is negative if they have been given too much.
-    unbilled_wait: i64,
-    first_cpu: u64,
+pub struct CpuAccount {
+    /// CPU time that no sample has been given. It is negative if they have been given too much.
+    pub owed: i64,
+    scale: f64,
+    billed_since_rescaling: u64,
+    /// The CPU time of late, and the periods that were sampled in it.
+    recent_cpu: f64,
+    recent_periods: f64,
 }
 
-/// The CPU time between two signals of each timer.
-#[derive(Clone, Copy)]
-pub struct Periods {
-    pub fine: Option<u64>,
-    pub tick: u64,
-}
-
-impl Accounts {
-    pub fn new(cpu: u64) -> Self {
-        Self { cpu, sampled_cpu: cpu, billed_cpu: cpu, first_cpu: cpu, ..Self::default() }
+impl CpuAccount {
+    pub fn owing(owed: i64) -> Self {
+        Self { owed, scale: 1.0, billed_since_rescaling: 0, recent_cpu: 0.0, recent_periods: 0.0 }
     }
 
-    /// Notes a look, and returns the CPU time since the last.
-    pub fn look(&mut self, gap: u64, cpu: u64) -> u64 {
-        let used = cpu.saturating_sub(std::mem::replace(&mut self.cpu, cpu));
-        self.unbilled_wait += gap as i64 - used as i64;
-        used
+    pub fn add_cpu(&mut self, ns: u64) {
+        self.owed += ns as i64;
+        self.recent_cpu += ns as f64;
     }
 
-    /// The weight of a signal's sample.
-    pub fn bill_signal(&mut self, cause: Cause, cpu: u64, periods: Periods) -> u64 {
-        let since_last = cpu.saturating_sub(std::mem::replace(&mut self.sampled_cpu, cpu));
-        let usual = match (cause, periods.fine) {
-            (Cause::Fine, Some(fine)) => fine,
-            // The fine timer is silent throughout a long system call.
-            (Cause::TickInKernel, Some(fine)) => periods.tick.max(since_last.saturating_sub(fine)),
-            _ => return self.bill_up_to(cpu),
-        };
-        let error = cpu as i64 - (self.billed_cpu + usual) as i64;
-        let weight = (usual as i64 + error / 16).max(usual as i64 / 4) as u64;
-        self.billed_cpu += weight;
+    /// The weight of a sample. If the clock `is_up_to_date`, the account is not overdrawn by much: JVMTI also shows
+    /// threads that only queue for a CPU.
+    pub fn bill(&mut self, period: u64, is_up_to_date: bool) -> u64 {
+        let most = if is_up_to_date { (self.owed as f64 + self.recent_cpu / 8.0) as u64 } else { u64::MAX };
+        let weight = ((period as f64 * self.scale) as u64).min(most);
+        self.note_billed(period, weight);
         weight
     }
 
-    pub fn unbilled_cpu(&self) -> u64 {
-        self.cpu.saturating_sub(self.billed_cpu)
+    pub fn note_billed(&mut self, period: u64, weight: u64) {
+        self.owed -= weight as i64;
+        self.billed_since_rescaling += weight;
+        self.recent_periods += period as f64;
     }
 
-    pub fn bill_up_to(&mut self, cpu: u64) -> u64 {
-        let weight = cpu.saturating_sub(self.billed_cpu);
-        self.billed_cpu += weight;
-        weight
-    }
-
-    /// The CPU time since the accounts were opened.
-    pub fn used(&self) -> u64 {
-        self.cpu.saturating_sub(self.first_cpu)
-    }
-
-    pub fn unbilled_wait(&self) -> u64 {
-        self.unbilled_wait.max(0) as u64
-    }
-
-    /// Gives a wait what it asks for, as long as that overdraws the account by no more than `credit`.
-    pub fn bill_wait(&mut self, wanted: u64, credit: u64) -> u64 {
-        let weight = wanted.min((self.unbilled_wait + credit as i64).max(0) as u64);
-        self.unbilled_wait -= weight as i64;
-        weight
+    /// For when both the samples and the clocks are up to date.
+    pub fn rescale(&mut self, period: u64) {
+        let billed = std::mem::take(&mut self.billed_since_rescaling);
+        let horizon = (SAMPLES_TO_CATCH_UP * period).max(2 * billed).max(1) as f64;
+        let ratio = (self.recent_cpu + horizon) / (self.recent_periods + horizon);
+        self.scale = ratio * (1.0 + self.owed as f64 / horizon).clamp(0.1, 4.0);
+        let kept = (4.0 * horizon / self.recent_periods.min(self.recent_cpu)).min(1.0);
+        self.recent_cpu *= kept;
+        self.recent_periods *= kept;
     }
 }
 
@@ -84,27 +59,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn time_in_the_kernel_keeps_its_share_beside_a_finer_timer() {
-        let (mut accounts, mut random) = (Accounts::new(0), fastrand::Rng::with_seed(1));
-        let periods = Periods { fine: Some(1000), tick: 4000 };
-        let (mut user, mut kernel) = (0, 0);
-        for cpu in (1000..=40_000_000).step_by(1000) {
-            if random.u8(..10) >= 7 {
-                user += accounts.bill_signal(Cause::Fine, cpu, periods);
+    fn weights_add_up_to_the_clock_however_many_samples_are_missing_or_spare() {
+        for (per_look, chance) in [(5, 1.0), (5, 0.5), (5, 0.1), (500, 0.1), (5, 4.0), (500, 4.0)] {
+            let (mut account, mut random) = (CpuAccount::owing(0), fastrand::Rng::with_seed(1));
+            let mut billed = 0;
+            for _ in 0..2000 {
+                let samples = (0..per_look * 8).filter(|_| random.f64() < chance / 8.0).count();
+                billed += (0..samples).map(|_| account.bill(1000, false)).sum::<u64>();
+                account.add_cpu(per_look * 1000);
+                account.rescale(1000);
             }
-            if cpu % 4000 == 0 && random.u8(..10) < 7 {
-                kernel += accounts.bill_signal(Cause::TickInKernel, cpu, periods);
-            }
+            let share = billed as f64 / (per_look * 2_000_000) as f64;
+            assert!((0.98..1.02).contains(&share), "{per_look} {chance}: {share}");
         }
-        assert!((user + kernel).abs_diff(40_000_000) < 40_000, "{user} + {kernel}");
-        assert!(kernel.abs_diff(28_000_000) < 800_000, "{kernel}");
     }
 
     #[test]
-    fn a_wait_that_is_seen_late_does_not_get_the_time_that_the_thread_ran() {
-        let mut accounts = Accounts::new(0);
-        accounts.look(100, 95);
-        assert_eq!(accounts.bill_wait(100, 4), 9);
-        assert_eq!(accounts.bill_up_to(95), 95);
+    fn a_sample_does_not_get_the_time_since_the_last() {
+        let mut account = CpuAccount::owing(0);
+        account.add_cpu(4000);
+        assert_eq!(account.bill(1000, true), 1000);
+        assert_eq!(account.bill(5000, true), 3500);
     }
 }

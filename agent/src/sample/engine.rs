@@ -1,53 +1,58 @@
-//! Starts and stops the chosen source, as the recording and the listeners come and go.
+//! Runs the rounds of sampling, and starts and stops them as the recording and the listeners come and go.
 
 use super::names::Names;
 use super::outlet::{Listener, Outlet};
 use super::pace::Pace;
-use super::sink::{Activity, Sink};
+use super::sampled_thread::SampledThread;
+use super::sampled_threads::SampledThreads;
+use super::shared::{Shared, Source};
+use super::sink::{Activity, Precision, Sink};
 use super::traced::{Trace, Traced};
 use super::walked::Walked;
-use super::watch::Watch;
-use super::watches::Watches;
 use crate::methods::Methods;
 use crate::threads::LiveThread;
 use pprof_profile::Wait;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 const LISTENERS_INTERVAL: Duration = Duration::from_millis(1);
+/// Rounds keep the beat of running samples for this long after the last that needed JVMTI.
+const TRACING_LASTS: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Copy, PartialEq)]
-enum Source {
-    Walker,
-    Jvmti,
+/// The threads that have changed. Traces come first, since a thread moves on while its trace is put off.
+pub struct Round {
+    /// `take_trace` must follow for each.
+    pub to_trace: Vec<Arc<LiveThread>>,
+    /// `None` if no look was due.
+    to_walk: Option<Vec<u64>>,
+    samples: usize,
 }
 
-/// Threads whose traces are needed.
-type Changed = Vec<Arc<LiveThread>>;
-
 pub struct Engine {
-    pub watches: Watches,
+    pub threads: SampledThreads,
     /// The recording's interval if the user has named none. Only that one is lengthened.
     pub default_interval: Option<Duration>,
     interval: Option<Duration>,
-    source: Option<Source>,
+    /// Whether the walker is used; `None` until that has been decided.
+    walks: Option<bool>,
     walked: Option<Result<Walked, String>>,
     /// `None` while nothing is sampled.
     pace: Option<Pace>,
+    tracing_until: Instant,
     listeners_added: u64,
 }
 
 impl Engine {
     pub fn new(sink: &'static dyn Sink, methods: &'static Methods) -> Self {
-        let watches = Watches::new(Outlet { sink, listeners: Vec::new() }, Names::new(methods));
+        let shared = Shared::new(Outlet { sink, listeners: Vec::new() }, Names::new(methods));
         Self {
-            watches,
+            threads: SampledThreads::new(shared),
             default_interval: None,
             interval: None,
-            source: None,
+            walks: None,
             walked: None,
             pace: None,
+            tracing_until: Instant::now(),
             listeners_added: 0,
         }
     }
@@ -56,7 +61,7 @@ impl Engine {
         self.pace.is_some()
     }
 
-    /// The error says why the source is JVMTI.
+    /// The error says why all stacks come from JVMTI.
     pub fn choose_source(
         &mut self,
         portable: bool,
@@ -66,19 +71,18 @@ impl Engine {
         let chosen = match (!portable).then(|| self.walked.get_or_insert_with(new)) {
             None => Err("probe=portable asks for them".into()),
             Some(Err(reason)) => Err(reason.clone()),
-            Some(Ok(walked)) => {
-                walked.claim_signal().then_some(()).ok_or("the program uses both SIGURG and SIGWINCH".into())
-            }
+            Some(Ok(_)) => Ok(()),
         };
-        self.source = Some(if chosen.is_ok() { Source::Walker } else { Source::Jvmti });
+        self.walks = Some(chosen.is_ok());
         self.adjust();
         chosen
     }
 
-    /// The walker, if it is sampling.
-    fn walking(&mut self) -> Option<(&mut Walked, &mut Watches, &mut Pace)> {
-        let walked = self.walked.as_mut()?.as_mut().ok().filter(|_| self.source == Some(Source::Walker))?;
-        Some((walked, &mut self.watches, self.pace.as_mut()?))
+    /// `None` while nothing is sampled. The walker is there if it is used.
+    fn sampling(&mut self) -> Option<(Option<&mut Walked>, &mut SampledThreads, &mut Pace)> {
+        let walked =
+            self.walked.as_mut().and_then(|it| it.as_mut().ok()).filter(|_| self.walks == Some(true));
+        Some((walked, &mut self.threads, self.pace.as_mut()?))
     }
 
     pub fn set_interval(&mut self, interval: Option<Duration>) {
@@ -89,108 +93,149 @@ impl Engine {
     pub fn add_listener(&mut self, listener: Listener) -> u64 {
         self.flush();
         self.listeners_added += 1;
-        self.watches.outlet.listeners.push((self.listeners_added, listener));
+        self.threads.shared.outlet.listeners.push((self.listeners_added, listener));
         self.adjust();
         self.listeners_added
     }
 
     pub fn remove_listener(&mut self, number: u64) {
         self.flush();
-        self.watches.outlet.listeners.retain(|&(other, _)| other != number);
+        self.threads.shared.outlet.listeners.retain(|&(other, _)| other != number);
         self.adjust();
     }
 
     fn adjust(&mut self) {
-        let is_heard = !self.watches.outlet.listeners.is_empty();
+        let is_heard = !self.threads.shared.outlet.listeners.is_empty();
         let wanted = match self.interval {
             Some(interval) if self.interval != self.default_interval => Some((interval, true)),
             _ if is_heard => Some((LISTENERS_INTERVAL, true)),
             default => default.map(|interval| (interval, false)),
         };
-        let Some((interval, is_fixed)) = wanted.filter(|_| self.source.is_some()) else { return self.stop() };
+        let Some((interval, is_fixed)) = wanted.filter(|_| self.walks.is_some()) else { return self.stop() };
         match &mut self.pace {
             Some(pace) if pace.is(interval, is_fixed) => {}
             Some(pace) => *pace = Pace::new(interval, is_fixed),
             None => {
                 self.pace = Some(Pace::new(interval, is_fixed));
-                self.watches.all.values_mut().for_each(Watch::restart);
-                self.walking().into_iter().for_each(|(walked, watches, pace)| walked.start(watches, pace));
+                self.threads.restart();
+                if let Some((Some(walked), threads, pace)) = self.sampling() {
+                    walked.start(threads, pace);
+                }
             }
         }
     }
 
     fn stop(&mut self) {
         if let Some(Ok(walked)) = &mut self.walked {
-            walked.stop(&mut self.watches);
+            walked.stop(&mut self.threads);
         }
         self.pace = None;
     }
 
-    pub fn add(&mut self, mut watch: Watch) {
-        let id = watch.thread.id;
-        if self.watches.all.contains_key(&id) {
+    pub fn add(&mut self, mut thread: SampledThread) {
+        let id = thread.live.id;
+        if self.threads.all.contains_key(&id) {
             return;
         }
-        if self.is_sampling() {
-            watch.restart();
-            self.walking().inspect(|(walked, ..)| walked.arm(&mut watch));
-            self.watches.wake(id);
+        if let Some((walked, threads, _)) = self.sampling() {
+            thread.restart();
+            threads.lacks_timers |=
+                walked.is_some_and(|walked| !walked.equip(&mut thread, &threads.shared, true));
+            threads.wake(id);
+            if thread.source == Source::Jvmti {
+                // It may not live to see a look.
+                self.tracing_until = Instant::now() + TRACING_LASTS;
+            }
         }
-        self.watches.all.insert(id, watch);
+        self.threads.all.insert(id, thread);
     }
 
     pub fn remove(&mut self, id: u64) {
-        if self.is_sampling() {
-            self.watches.take_last_look(id);
+        let Some((walked, threads, _)) = self.sampling() else { return drop(self.threads.all.remove(&id)) };
+        // Its clock is read before it does any of the sampler's work.
+        if let Some(thread) = threads.all.get_mut(&id) {
+            thread.look(Instant::now(), 0, &mut threads.shared);
+            thread.armed = None;
         }
-        self.walking().into_iter().for_each(|(walked, watches, _)| _ = walked.take_captures(watches));
-        if let Some(watch) = self.watches.all.remove(&id).filter(|_| self.is_sampling()) {
-            self.watches.close(watch);
+        walked.into_iter().for_each(|walked| _ = walked.take_captures(threads));
+        if let Some(mut thread) = threads.all.remove(&id) {
+            thread.settle(None, &mut threads.shared);
+            thread.flush(&mut threads.shared);
         }
     }
 
     pub fn flush(&mut self) {
-        self.walking().into_iter().for_each(|(walked, watches, pace)| _ = walked.round(watches, pace, true));
-        if self.is_sampling() {
-            self.watches.flush();
+        let Some(round) = self.begin_round(true) else { return };
+        round.to_trace.iter().for_each(|thread| self.take_trace(thread.id, None, &mut Traced::default()));
+        self.end_round(round, Duration::ZERO);
+        self.threads.flush();
+    }
+
+    fn is_tracing(&self) -> bool {
+        self.walks == Some(false) || Instant::now() < self.tracing_until
+    }
+
+    /// With `at_all`, every thread is looked at. `None` if nothing is sampled.
+    pub fn begin_round(&mut self, at_all: bool) -> Option<Round> {
+        let is_tracing = self.is_tracing();
+        let (mut walked, threads, pace) = self.sampling()?;
+        let samples = walked.as_mut().map_or(0, |walked| walked.collect(threads, pace));
+        let gap = threads.usual_gap(pace.round(is_tracing));
+        let (interval, signal_period) = walked.as_ref().map_or((gap, gap), |walked| walked.intervals(pace));
+        threads.shared.periods_ns = [signal_period, pace.round(true)].map(|period| period.as_nanos() as u64);
+        threads.shared.outlet.sink.tick(interval);
+
+        let (mut to_walk, mut to_trace, mut needs_jvmti) =
+            (threads.look(at_all, is_tracing), Vec::new(), false);
+        let is_walked = |id: &u64| {
+            let Some(thread) = threads.all.get(id).filter(|it| it.source == Source::Jvmti) else {
+                return true;
+            };
+            needs_jvmti = true;
+            let is_walked = walked.as_ref().is_some_and(|it| it.can_observe(thread, &threads.shared));
+            to_trace.extend((!is_walked).then(|| thread.live.clone()));
+            is_walked
+        };
+        if let Some(ids) = &mut to_walk {
+            ids.retain(is_walked);
         }
+        if needs_jvmti {
+            self.tracing_until = Instant::now() + TRACING_LASTS;
+        }
+        Some(Round { to_trace, to_walk, samples })
     }
 
-    /// Returns the time until the next round, or `None` if the walker is not sampling.
-    pub fn walk_round(&mut self) -> Option<Duration> {
-        let (walked, watches, pace) = self.walking()?;
-        Some(walked.round(watches, pace, false))
-    }
-
-    /// `None` if JVMTI is not sampling. Otherwise the time until the next round, and whom to trace if that is due.
-    pub fn begin_trace_round(&mut self) -> Option<(Duration, Option<Changed>)> {
-        let round = self.pace.as_ref().filter(|_| self.source == Some(Source::Jvmti))?.round();
-        self.watches.outlet.sink.tick(self.watches.usual_gap(round));
-        let changed = self.watches.look(Instant::now(), false).map(|ids| {
-            let watches = ids.iter().filter_map(|id| self.watches.all.get(id));
-            let theirs = watches.filter(|watch| !watch.thread.is_ours.load(Relaxed));
-            theirs.map(|watch| watch.thread.clone()).collect()
-        });
-        Some((round, changed))
+    /// The round's traces have held up the program for `held_up`. Returns the time until the next.
+    pub fn end_round(&mut self, round: Round, held_up: Duration) -> Option<Duration> {
+        let (is_tracing, mut saw_new_wait) = (self.is_tracing(), false);
+        let (mut walked, threads, pace) = self.sampling()?;
+        for id in round.to_walk.iter().flatten() {
+            let (Some(walked), Some(thread)) = (&mut walked, threads.all.get_mut(id)) else { continue };
+            walked.observe(thread, &mut threads.shared);
+            saw_new_wait |= thread.is_waiting();
+            threads.lacks_timers |= !walked.equip(thread, &threads.shared, false);
+        }
+        round.to_walk.inspect(|_| threads.looked(held_up));
+        Some(if is_tracing { pace.round(true) } else { pace.next_round(round.samples, saw_new_wait) })
     }
 
     pub fn take_trace(&mut self, id: u64, trace: Option<Trace>, traced: &mut Traced) {
-        let Some(usual_gap) = self.pace.as_ref().map(|pace| self.watches.usual_gap(pace.round())) else {
+        let Some((walked, SampledThreads { all, shared, lacks_timers, .. }, pace)) = self.sampling() else {
             return;
         };
-        let Watches { all, outlet, names, .. } = &mut self.watches;
-        let Some(watch) = all.get_mut(&id) else { return };
-        let sight = trace.map(|trace| traced.sight(&trace, watch, names));
-        if !watch.is_waiting() {
-            watch.send_stop(Wait::GcPause, traced.paused_ns(), None, outlet);
+        let Some(thread) = all.get_mut(&id) else { return };
+        let mut seen = trace.map(|trace| traced.observe(&trace, thread, &mut shared.names));
+        if walked.is_none() && !thread.is_waiting() {
+            thread.send_stop(Wait::GcPause, traced.paused_ns(), None, shared);
         }
-        match sight {
-            Some(sight) if sight.activity == Activity::Running => {
-                watch.settle(None, usual_gap, outlet);
-                let weight_ns = watch.bill_look();
-                watch.send_running(sight, watch.looked, weight_ns, outlet);
-            }
-            waiting => watch.settle(waiting, usual_gap, outlet),
+        let running = seen.take_if(|seen| seen.activity == Activity::Running);
+        thread.settle(seen, shared);
+        if let Some(mut seen) = running {
+            seen.precision =
+                walked.as_ref().map_or(seen.precision, |it| Precision::Traced(it.fault(thread, shared)));
+            thread.send_running(seen, shared.gap_ns, shared);
+            pace.count_trace();
         }
+        *lacks_timers |= walked.is_some_and(|walked| !walked.equip(thread, shared, false));
     }
 }

@@ -3,22 +3,27 @@
 //! docs/sampler.md describes the method.
 
 mod accounts;
+mod collector;
 mod engine;
+mod families;
+mod health;
 mod names;
 mod outlet;
 mod pace;
 mod pauses;
 mod roles;
+mod sampled_thread;
+mod sampled_threads;
 mod sampler;
+mod shared;
 mod sink;
 mod stacks;
 mod ticker;
 mod traced;
 mod waits;
 mod walked;
-mod watch;
-mod watches;
 
+pub use families::Family;
 pub use pauses::{MAX_PAUSES, Pauses};
 pub use sampler::{Listening, Sampler};
-pub use sink::{Activity, Frame, Sample, Sink, Stack};
+pub use sink::{Activity, Frame, Precision, Sample, Sink, Stack};

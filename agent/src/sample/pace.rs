@@ -53,10 +53,16 @@ impl Pace {
         (self.asked * (1 << doublings)).max(SHORTEST).max(self.affordable)
     }
 
-    /// Between looks at the threads that wait.
-    pub fn round(&self) -> Duration {
+    /// Between looks at the threads that wait, or with `is_tracing` at those that run too.
+    pub fn round(&self, is_tracing: bool) -> Duration {
         let chosen = (self.began.elapsed() / ROUNDS_SO_FAR).clamp(CHOSEN_ROUNDS[0], CHOSEN_ROUNDS[1]);
-        self.interval().max(if self.is_fixed { 2 * SHORTEST } else { chosen })
+        self.interval().max(if self.is_fixed {
+            2 * SHORTEST
+        } else if is_tracing {
+            CHOSEN_ROUNDS[0]
+        } else {
+            chosen
+        })
     }
 
     /// The time until the next round, after one with these many running samples.
@@ -66,8 +72,13 @@ impl Pace {
             ..=FEW_SAMPLES => (self.calm_rounds + 1).min((CALMEST.0 - 1) * CALM_ROUNDS),
             _ => self.calm_rounds / 2,
         };
-        let round = self.round();
+        let round = self.round(false);
         (round * (1 + self.calm_rounds / CALM_ROUNDS)).min(CALMEST.1).max(round)
+    }
+
+    /// Notes a running sample from JVMTI, whose cost is part of a look's.
+    pub fn count_trace(&mut self) {
+        self.samples += 1;
     }
 
     /// Notes the sampler's CPU time for some running samples. Very deep stacks make them dear.

@@ -3,12 +3,12 @@
 use super::engine::Engine;
 use super::outlet::Listener;
 use super::pauses::Pauses;
+use super::sampled_thread::SampledThread;
 use super::sink::Sink;
 use super::stacks::Stacks;
 use super::ticker::Ticker;
-use super::traced::Traced;
+use super::traced::{Trace, Traced};
 use super::walked::Walked;
-use super::watch::Watch;
 use crate::instrument::Instrumenter;
 use crate::jvm::flags::Flags;
 use crate::jvm::tool::{self, Events};
@@ -19,10 +19,16 @@ use crate::session::Session;
 use crate::support::lock;
 use crate::threads::{LiveThread, Threads};
 use pprof_options::Probe;
+use std::ffi::CStr;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
+
+/// A Java thread cannot be started while the heap is full, say.
+const BETWEEN_ATTEMPTS: Duration = Duration::from_secs(1);
+/// A slower trace has waited for a pause or for a CPU, which is no cost of ours.
+const LONGEST_TRACE: Duration = Duration::from_micros(200);
 
 pub struct Sampler {
     /// Nobody enters the JVM while holding this.
@@ -33,9 +39,10 @@ pub struct Sampler {
     instrumenter: &'static Instrumenter,
     follows_threads: AtomicBool,
     record_field: OnceLock<Option<FieldId>>,
-    /// The thread of each source, and whether it could be started.
-    walking: (Ticker, OnceLock<Result<(), String>>),
-    tracing: (Ticker, OnceLock<Result<(), String>>),
+    ticker: Ticker,
+    /// Whether the ticker's first thread could be started, which is no Java thread.
+    has_native_thread: OnceLock<Result<(), String>>,
+    has_java_thread: AtomicBool,
 }
 
 /// Ends a [`Sampler::listen`] when it is dropped, after the listener has had all samples so far.
@@ -50,7 +57,7 @@ impl Sampler {
         pauses: &'static Pauses,
         instrumenter: &'static Instrumenter,
     ) -> Self {
-        let (follows_threads, walking, tracing) = Default::default();
+        let (follows_threads, ticker, has_native_thread, has_java_thread) = Default::default();
         Self {
             engine: Engine::new(sink, methods).into(),
             threads,
@@ -59,8 +66,9 @@ impl Sampler {
             instrumenter,
             follows_threads,
             record_field: OnceLock::new(),
-            walking,
-            tracing,
+            ticker,
+            has_native_thread,
+            has_java_thread,
         }
     }
 
@@ -95,7 +103,7 @@ impl Sampler {
             self.prepare(env, false)?;
         }
         let number = lock(&self.engine).add_listener(listener);
-        self.wake();
+        self.ticker.wake();
         Ok(Listening(self, number))
     }
 
@@ -106,43 +114,67 @@ impl Sampler {
         let walked =
             || Ok(Walked::new(Stacks::new(self.pauses, self.instrumenter)?, !Self::ask_for_tables()));
         let reason = lock(&self.engine).choose_source(portable, walked).err();
-        let started = match reason {
-            None => self.walking.1.get_or_init(|| {
-                let run = || self.walking.0.run(|| lock(&self.engine).walk_round());
-                let thread = std::thread::Builder::new().name("pprof ticker".into()).spawn(run);
-                thread.map(drop).map_err(|error| format!("cannot start the ticker thread: {error}"))
-            }),
-            Some(_) => self.tracing.1.get_or_init(|| {
-                let run = |env: &Env| {
-                    let mut traced = Traced::default();
-                    self.tracing.0.run(|| self.trace_round(env, &mut traced));
-                };
-                Ok(self.probes.spawn(env, "pprof stack sampler", run)?)
-            }),
-        };
-        self.wake();
-        started.clone().map(|()| reason)
-    }
-
-    fn wake(&self) {
-        self.walking.0.wake();
-        self.tracing.0.wake();
-    }
-
-    fn trace_round(&self, env: &Env, traced: &mut Traced) -> Option<Duration> {
-        let (round, changed) = lock(&self.engine).begin_trace_round()?;
-        let Some(changed) = changed else { return Some(round) };
-        traced.begin_round(self.instrumenter.epoch.load(Relaxed), self.pauses);
-        let mut quickest = round;
-        for thread in &changed {
-            let started = Instant::now();
-            let trace = traced.trace(env, thread);
-            quickest = quickest.min(started.elapsed());
-            lock(&self.engine).take_trace(thread.id, trace, traced);
+        match reason {
+            Some(_) => self.tick_in_java(env)?,
+            None if self.has_java_thread.load(SeqCst) => {}
+            None => self.has_native_thread.get_or_init(|| self.tick_outside_java()).clone()?,
         }
-        // A slow trace has waited for a pause or for a CPU, which is no cost of ours.
-        lock(&self.engine).watches.looked(quickest * changed.len() as u32 / 4);
-        Some(round)
+        self.ticker.wake();
+        Ok(reason)
+    }
+
+    /// Runs the rounds on a thread that the program cannot notice, until one needs JVMTI.
+    fn tick_outside_java(&'static self) -> Result<(), String> {
+        const NAME: &CStr = c"pprof ticker";
+        let spawn = || std::thread::Builder::new().name(NAME.to_string_lossy().into());
+        let hand_over = |env: &Env| {
+            self.threads.mark_as_ours(env);
+            let _ = self.tick_in_java(env);
+        };
+        let mut next_attempt = Instant::now();
+        let round = move || {
+            self.round(&mut Traced::default(), |_, _| {
+                if next_attempt <= Instant::now() {
+                    next_attempt = Instant::now() + BETWEEN_ATTEMPTS;
+                    // Entering the JVM can take as long as a collection.
+                    let _ = spawn().spawn(move || Env::while_attached(NAME, hand_over));
+                }
+                None
+            })
+        };
+        let thread = spawn().spawn(move || self.ticker.run(round));
+        thread.map(drop).map_err(|error| format!("cannot start the ticker thread: {error}"))
+    }
+
+    fn tick_in_java(&'static self, env: &Env) -> Result<(), String> {
+        if self.has_java_thread.swap(true, SeqCst) {
+            return Ok(());
+        }
+        let run = |env: &Env| {
+            let mut traced = Traced::default();
+            self.ticker.run(|| self.round(&mut traced, |traced, thread| traced.trace(env, thread)));
+        };
+        let started = self.probes.spawn(env, "pprof stack sampler", run);
+        Ok(started.inspect_err(|_| self.has_java_thread.store(false, SeqCst))?)
+    }
+
+    /// Returns the time until the next, or `None` if nothing is sampled.
+    fn round(
+        &self,
+        traced: &mut Traced,
+        mut trace: impl FnMut(&mut Traced, &LiveThread) -> Option<Trace>,
+    ) -> Option<Duration> {
+        let round = lock(&self.engine).begin_round(false)?;
+        traced.begin_round(self.instrumenter.epoch.load(Relaxed), self.pauses);
+        let take = |thread: &Arc<LiveThread>| {
+            let started = Instant::now();
+            let (trace, taken) = (trace(traced, thread), started.elapsed());
+            lock(&self.engine).take_trace(thread.id, trace, traced);
+            taken
+        };
+        let quickest = round.to_trace.iter().map(take).min().unwrap_or_default();
+        let held_up = quickest.min(LONGEST_TRACE) * round.to_trace.len() as u32 / 4;
+        lock(&self.engine).end_round(round, held_up)
     }
 
     pub fn end_session(&self) {
@@ -152,7 +184,7 @@ impl Sampler {
     /// Samples at this interval from now on, or with `None` not at all.
     pub fn set_interval(&self, interval: Option<Duration>) {
         lock(&self.engine).set_interval(interval);
-        self.wake();
+        self.ticker.wake();
     }
 
     /// Gives the sink all that has been sampled.
@@ -167,8 +199,8 @@ impl Sampler {
             env.class_name(&class).is_ok_and(|name| name == "jdk.internal.misc.CarrierThread")
         });
         thread.is_carrier.fetch_or(is_carrier, Relaxed);
-        let watch = Watch::new(thread.clone(), env.record_of(&java, &self.record_field));
-        lock(&self.engine).add(watch);
+        let sampled = SampledThread::new(thread.clone(), env.record_of(&java, &self.record_field));
+        lock(&self.engine).add(sampled);
     }
 
     /// No sample of the calling thread comes after this.

@@ -35,17 +35,28 @@ pub enum Activity {
     },
 }
 
+/// How well a stack tells where its thread was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precision {
+    Exact,
+    /// It is in code that was compiled before sampling began, whose tables name only the nearest safepoint.
+    Coarse,
+    /// JVMTI gave it at the next safepoint, in place of a signal's. This says why.
+    Traced(&'static str),
+}
+
 /// A stretch of one thread's time. A thread's samples come in order, and do not overlap.
 pub struct Sample<'a> {
     pub thread: &'a LiveThread,
     pub stack: Stack<'a>,
+    /// When the thread had this stack.
+    pub seen_at: Instant,
     pub start: Instant,
     pub weight_ns: u64,
     pub activity: Activity,
     /// The scope that the thread was in; 0 for none.
     pub scope: u32,
-    /// It is in code that was compiled before sampling began, whose tables name only the nearest safepoint.
-    pub is_coarse: bool,
+    pub precision: Precision,
 }
 
 pub trait Sink: Sync {

@@ -1,5 +1,6 @@
 //! Turns copies of stacks into frames of the registry.
 
+use super::collector::ConcurrentCollector;
 use super::names::{Found, Names};
 use super::pauses::Pauses;
 use super::sink::Frame;
@@ -9,8 +10,9 @@ use crate::jvm::tool;
 use crate::methods::loader_named;
 use pprof_native::sampling::{LARGEST_COPY, OwnMemory};
 use pprof_options::Loader;
+use pprof_profile::Wait;
 use pprof_walker::{
-    ChunkReader, Failure, Memory, MethodRef, Snapshot, ThreadLayout, ThreadState, ThreadView, Walker,
+    ChunkReader, Failure, Memory, Method, MethodRef, Snapshot, ThreadLayout, ThreadState, ThreadView, Walker,
 };
 use std::ffi::CString;
 use std::sync::Arc;
@@ -24,6 +26,7 @@ pub struct Stacks {
     pub layout: ThreadLayout,
     pauses: &'static Pauses,
     instrumenter: &'static Instrumenter,
+    collector: Option<ConcurrentCollector>,
     born: Instant,
     /// Counts down. It is the epoch of the present batch's copies that are older than a pause.
     late_epoch: u64,
@@ -32,7 +35,7 @@ pub struct Stacks {
     buffer: Vec<u8>,
 }
 
-pub type Walked = Result<Arc<[Frame]>, Failure>;
+pub type Walk = Result<Arc<[Frame]>, Failure>;
 
 impl Stacks {
     /// The error says why this JVM's stacks cannot be walked.
@@ -53,6 +56,7 @@ impl Stacks {
             layout,
             pauses,
             instrumenter,
+            collector: ConcurrentCollector::find(),
             born,
             late_epoch: u64::MAX,
             found,
@@ -72,7 +76,7 @@ impl Stacks {
         pauses + self.instrumenter.epoch.load(Relaxed) + self.born.elapsed().as_secs()
     }
 
-    pub fn walk(&mut self, snapshot: &Snapshot, at_monitor: bool, names: &mut Names) -> Walked {
+    pub fn walk(&mut self, snapshot: &Snapshot, at_monitor: bool, names: &mut Names) -> Walk {
         self.walker.walk(self.memory, snapshot, &mut self.found)?;
         // The interpreter steps past `monitorenter` before it blocks.
         if let Some(top) = self.found.first_mut().filter(|_| at_monitor) {
@@ -97,7 +101,7 @@ impl Stacks {
         chunks: Option<&ChunkReader>,
         held_still: impl FnOnce() -> bool,
         names: &mut Names,
-    ) -> Option<Walked> {
+    ) -> Option<Walk> {
         let (base, epoch) = (self.layout.stack(self.memory, java_thread)?.end, self.epoch_at(Instant::now()));
         let start = view.anchored_start().unwrap_or(base);
         let length = (base.checked_sub(start)? as usize).min(LARGEST_COPY);
@@ -125,15 +129,24 @@ impl Stacks {
         walked
     }
 
+    pub fn is_collector_working(&mut self) -> bool {
+        self.collector.as_mut().is_some_and(ConcurrentCollector::is_working)
+    }
+
     pub fn held(&self, java_thread: u64, state: ThreadState) -> Held {
         if state == ThreadState::Native {
             return Held::InNative;
         }
         match self.walker.pending_monitor(self.memory, java_thread) {
             Some(monitor) => Held::AtMonitor(self.walker.monitor_class(self.memory, monitor)),
-            None => Held::InJvm { in_pause: self.pauses.current().is_some() },
+            None if self.pauses.current().is_some() => Held::InJvm(Wait::GcPause),
+            None => Held::InJvm(Wait::Jvm),
         }
     }
+}
+
+fn loader_of(method: &Method) -> Loader {
+    if method.loader.is_empty() { Loader::Jdk } else { loader_named(&method.loader) }
 }
 
 fn register(walker: &mut Walker, memory: &OwnMemory, reference: MethodRef, names: &mut Names) -> Option<u32> {
@@ -142,7 +155,7 @@ fn register(walker: &mut Walker, memory: &OwnMemory, reference: MethodRef, names
         class: &method.class,
         name: &method.name,
         descriptor: &method.descriptor,
-        loader: if method.loader.is_empty() { Loader::Jdk } else { loader_named(&method.loader) },
+        loader: loader_of(method),
         is_native: method.is_native,
         is_hidden: method.is_hidden,
         source_file: method.source_file.as_deref(),

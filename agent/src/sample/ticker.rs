@@ -10,11 +10,13 @@ use std::time::{Duration, Instant};
 pub struct Ticker(Mutex<Option<Thread>>);
 
 impl Ticker {
-    /// Runs `round` for ever on the calling thread. It returns the time until the next, or `None` to wait for `wake`.
+    /// Runs `round` on the calling thread until another takes over. It returns the time until the next, or `None` to
+    /// wait for `wake`.
     pub fn run(&self, mut round: impl FnMut() -> Option<Duration>) {
-        *lock(&self.0) = Some(std::thread::current());
+        let me = std::thread::current();
+        lock(&self.0).replace(me.clone()).inspect(Thread::unpark);
         sleep_precisely();
-        loop {
+        while lock(&self.0).as_ref().is_some_and(|runner| runner.id() == me.id()) {
             let started = Instant::now();
             match guarded(&mut round).unwrap_or(Some(Duration::from_secs(1))) {
                 // Uneven steps keep the looks from falling in step with a periodic program. A rest after a long

@@ -1,22 +1,23 @@
-//! The source of samples on a JVM or a CPU that the walker does not know: JVMTI's stack traces.
+//! The source of the samples that signals and the walker cannot give: JVMTI's stack traces.
 //!
 //! A thread gives its trace at its next safepoint, so time drifts to the places that have one.
 
 use super::names::{Found, Names};
 use super::pauses::Pauses;
+use super::sampled_thread::{Observation, SampledThread};
 use super::sink::{Activity, Frame};
 use super::waits::{Held, classify};
-use super::watch::{Sight, Watch};
 use crate::jvm::{self, Env, JavaState, MethodId};
 use crate::methods::{MethodName, loader_kind};
 use crate::threads::LiveThread;
 use pprof_options::Loader;
+use pprof_profile::Wait;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-/// A deeper stack is not used, since its bottom would be missing.
-const MAX_FRAMES: usize = 8192;
+/// The frames to make room for, in turn. A deeper stack is not used, since its bottom would be missing.
+const DEPTHS: [usize; 2] = [1 << 13, 1 << 20];
 const MAX_CACHED_PLACES: usize = 50_000;
 
 /// A thread's stack as the JVM gave it.
@@ -24,6 +25,12 @@ pub struct Trace {
     /// Outermost first.
     frames: Option<Vec<jvm::Frame>>,
     state: JavaState,
+}
+
+impl Trace {
+    fn is_in_native(&self) -> bool {
+        self.frames.as_ref().is_some_and(|all| all.last().is_none_or(|top| top.location < 0))
+    }
 }
 
 struct Place {
@@ -56,8 +63,12 @@ impl Traced {
         let (is_carrier, thread) = (thread.is_carrier.load(Relaxed), thread.java()?);
         let mounted = is_carrier.then(|| env.mounted_on(&thread)).flatten();
         let target = mounted.as_deref().unwrap_or(&thread);
-        let (before, mut frames, state) =
-            (env.state(target), env.stack_trace(target, MAX_FRAMES).ok()?, env.state(target));
+        let before = env.state(target);
+        let mut frames = env.stack_trace(target, DEPTHS[0]).ok()?;
+        if frames.len() == DEPTHS[0] {
+            frames = env.stack_trace(target, DEPTHS[1]).ok()?;
+        }
+        let state = env.state(target);
         // The interpreter steps past `monitorenter` before it blocks.
         if let Some(top) = frames.first_mut().filter(|top| state == JavaState::Blocked && top.location > 0) {
             top.location -= 1;
@@ -66,7 +77,7 @@ impl Traced {
         let is_named = frames.iter().all(|frame| self.learn(env, frame).is_some());
         // The stack may be of either state.
         (before == state)
-            .then(|| Trace { frames: (is_named && frames.len() < MAX_FRAMES).then_some(frames), state })
+            .then(|| Trace { frames: (is_named && frames.len() < DEPTHS[1]).then_some(frames), state })
     }
 
     fn learn(&mut self, env: &Env, &jvm::Frame { method, location }: &jvm::Frame) -> Option<()> {
@@ -74,13 +85,14 @@ impl Traced {
             let class = env.declaring_class(method).ok()?;
             let loader = loader_kind(env, env.loader_of(&class).ok()?.as_deref());
             let line = env.line_at(method, location).unwrap_or(0);
-            vacant.insert(Place { name: env.method_name(method).ok()?, loader, line, id: None });
+            let name = env.method_name(method).ok()?;
+            vacant.insert(Place { name, loader, line, id: None });
         }
         Some(())
     }
 
     /// What the thread was doing. The JVM may have given the trace late, so the kernel has a say.
-    pub fn sight(&mut self, trace: &Trace, watch: &Watch, names: &mut Names) -> Sight {
+    pub fn observe(&mut self, trace: &Trace, thread: &SampledThread, names: &mut Names) -> Observation {
         let mut frame = |frame: &jvm::Frame| {
             let place = self.places.get_mut(&(frame.method, frame.location))?;
             let MethodName { class, name, descriptor } = &place.name;
@@ -101,16 +113,16 @@ impl Traced {
         };
         let frames: Option<std::sync::Arc<[Frame]>> =
             trace.frames.as_ref().and_then(|all| all.iter().map(&mut frame).collect());
-        let is_in_native =
-            trace.frames.as_ref().is_some_and(|all| all.last().is_none_or(|top| top.location < 0));
         let held = match trace.state {
             JavaState::Blocked => Some(Held::AtMonitor(None)),
-            JavaState::Waiting => Some(Held::InJvm { in_pause: false }),
-            JavaState::Runnable => (is_in_native && !watch.thread.os.is_runnable()).then_some(Held::InNative),
+            JavaState::Waiting => Some(Held::InJvm(Wait::Jvm)),
+            JavaState::Runnable => {
+                (trace.is_in_native() && !thread.live.os.is_runnable()).then_some(Held::InNative)
+            }
         };
         let activity = held
             .map_or(Activity::Running, |held| classify(names, frames.as_deref().unwrap_or_default(), held));
-        Sight { frames, activity, scope: watch.scope(), is_coarse: false }
+        thread.observation(frames, activity)
     }
 
     /// No trace is given during a pause, so its time goes to the threads that were running around it.

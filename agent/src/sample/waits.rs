@@ -10,9 +10,8 @@ pub enum Held {
     InNative,
     /// With its object's class, if that is known.
     AtMonitor(Option<String>),
-    InJvm {
-        in_pause: bool,
-    },
+    /// For this reason, unless its stack tells another.
+    InJvm(Wait),
 }
 
 pub fn classify(names: &Names, frames: &[Frame], held: Held) -> Activity {
@@ -23,8 +22,8 @@ pub fn classify(names: &Names, frames: &[Frame], held: Held) -> Activity {
         (Some(Role::Park), _) => parked(names, outwards()),
         (_, Held::AtMonitor(class)) => (Wait::Lock, class),
         (_, Held::InNative) => (Wait::Native, None),
-        (Some(Role::AwaitsWork) | None, Held::InJvm { .. }) => (Wait::Jvm, None),
-        (_, Held::InJvm { in_pause }) => (if in_pause { Wait::GcPause } else { Wait::Jvm }, None),
+        (Some(Role::AwaitsWork) | None, Held::InJvm(_)) => (Wait::Jvm, None),
+        (_, Held::InJvm(kind)) => (kind, None),
     };
     let waiter = outwards().map(|(role, _)| role).find(|role| matches!(role, Role::Other | Role::AwaitsWork));
     Activity::Waiting { kind, lock: lock.map(Into::into), idle: waiter != Some(Role::Other) }
@@ -120,6 +119,6 @@ mod tests {
     #[test]
     fn a_lock_of_the_programs_own_is_named() {
         let stack = "sun.misc.Unsafe.park ~.locks.LockSupport.park ~.locks.AbstractQueuedSynchronizer.acquire app.Mutex.lock";
-        assert_eq!(classified(stack, Held::InJvm { in_pause: true }), "Lock app.Mutex");
+        assert_eq!(classified(stack, Held::InJvm(Wait::GcPause)), "Lock app.Mutex");
     }
 }

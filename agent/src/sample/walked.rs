@@ -1,23 +1,30 @@
 //! The usual source of samples: running threads copy their own stacks in a signal handler, and the stacks of
 //! waiting threads are copied from outside. It never enters the JVM, so safepoints do not bend it.
 
-use super::accounts::Periods;
+use super::health::Health;
 use super::names::Names;
 use super::pace::Pace;
-use super::sink::Activity;
+use super::sampled_thread::{Observation, SampledThread};
+use super::sampled_threads::{SampledThreads, own_cpu};
+use super::shared::{Shared, Source};
+use super::sink::{Activity, Precision};
 use super::stacks::Stacks;
 use super::waits::{Held, classify};
-use super::watch::{Sight, Watch};
-use super::watches::{Watches, own_cpu};
 use pprof_native::sampling::{LARGEST_COPY, Signal, kernel_tick};
-use pprof_walker::{Failure, ThreadState};
+use pprof_profile::Wait;
+use pprof_walker::{Failure, ThreadState, ThreadView};
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// A thread gets a fine timer when it has used this much CPU time since the last look.
 const BUSY_NS: u64 = 200_000;
-/// CPU time that no signal has come for in this many periods has no stack.
-const SILENT_PERIODS: u64 = 64;
+/// A fine timer makes its thread's context switches dearer. More are worth that only where the tick misleads.
+const FINE_TIMERS: u64 = 64;
+const FINE_TIMERS_ON_A_CROWDED_MACHINE: u64 = 256;
+/// A new thread gets one at once, if the last was opened within this range. Opening and closing one takes about 1% of
+/// the least. A second after the system's last has closed, the next takes the kernel milliseconds.
+const SINCE_THE_LAST_FINE_TIMER: Range<Duration> = Duration::from_millis(3)..Duration::from_millis(900);
 const USUAL_CHUNK_BYTES: usize = 8 << 10;
 /// By then the code that an older copy points into may have been replaced.
 const STALE_AFTER: Duration = Duration::from_secs(5);
@@ -32,6 +39,7 @@ pub struct Walked {
     coarse_until: u32,
     /// The kernel has refused a fine timer, and would again.
     lacks_fine_timers: bool,
+    last_fine_timer: Option<Instant>,
 }
 
 impl Walked {
@@ -44,108 +52,126 @@ impl Walked {
             kernel_tick: kernel_tick(),
             coarse_until,
             lacks_fine_timers: false,
+            last_fine_timer: None,
         }
     }
 
-    /// False if no signal is free.
-    pub fn claim_signal(&mut self) -> bool {
-        self.signal = self.signal.filter(|signal| signal.is_ours());
-        self.signal = self.signal.or_else(|| Signal::claim(self.stacks.memory, self.stacks.layout));
-        self.signal.is_some()
-    }
-
-    pub fn start(&mut self, watches: &mut Watches, pace: &Pace) {
+    /// Takes a signal that is free, if there is one, and gives timers to the threads.
+    pub fn start(&mut self, threads: &mut SampledThreads, pace: &Pace) {
         self.period = period(pace);
-        watches.all.values_mut().for_each(|watch| watch.armed = None);
-        self.claim_signal();
-        watches.all.values_mut().for_each(|watch| self.arm(watch));
+        self.signal = Signal::claim(self.stacks.memory, self.stacks.layout);
+        threads.all.values_mut().for_each(|thread| thread.armed = None);
+        threads.all.values_mut().for_each(|thread| _ = self.arm(thread, &threads.shared));
     }
 
-    pub fn stop(&mut self, watches: &mut Watches) {
-        watches.all.values_mut().for_each(|watch| watch.armed = None);
+    pub fn stop(&mut self, threads: &mut SampledThreads) {
+        threads.all.values_mut().for_each(|thread| thread.armed = None);
         if let Some(signal) = self.signal.take() {
             drop(signal.captures());
             signal.release();
         }
     }
 
-    pub fn arm(&self, watch: &mut Watch) {
-        let thread = &watch.thread;
-        watch.armed =
-            self.signal.and_then(|signal| signal.arm(thread.os, thread.id, watch.java_thread, self.period));
-        if let Some(armed) = &watch.armed {
-            armed.set_label(&thread.scope);
-            armed.make_room_for_chunks(if watch.is_carrier() { USUAL_CHUNK_BYTES } else { 0 });
+    /// False if there is a signal for the thread, but no timer.
+    fn arm(&self, thread: &mut SampledThread, shared: &Shared) -> bool {
+        if let Some(signal) = self.signal.filter(|_| thread.armed.is_none()) {
+            thread.armed = signal.arm(thread.live.os, thread.live.id, thread.java_thread, self.period);
+            if let Some(armed) = &thread.armed {
+                armed.set_label(&thread.live.scope);
+                armed.make_room_for_chunks(if thread.is_carrier() { USUAL_CHUNK_BYTES } else { 0 });
+            }
+        }
+        thread.choose_source(shared);
+        thread.armed.is_some() || self.signal.is_none()
+    }
+
+    /// The same for a thread that is new or has been running. It may also get a timer that is finer than the kernel's
+    /// tick, and out of step with it.
+    pub fn equip(&mut self, thread: &mut SampledThread, shared: &Shared, is_new: bool) -> bool {
+        let has_timer = self.arm(thread, shared);
+        let is_due = match is_new {
+            true => self.last_fine_timer.is_some_and(|at| SINCE_THE_LAST_FINE_TIMER.contains(&at.elapsed())),
+            false => thread.used_ns >= BUSY_NS.min(self.period.as_nanos() as u64 / 2),
+        };
+        let most = if thread.starts_at_ticks() { FINE_TIMERS_ON_A_CROWDED_MACHINE } else { FINE_TIMERS };
+        if let Some(armed) =
+            thread.armed.as_mut().filter(|armed| is_due && !self.lacks_fine_timers && !armed.is_fine())
+        {
+            self.lacks_fine_timers = !armed.refine(self.period, most);
+            self.last_fine_timer = armed.is_fine().then(Instant::now).or(self.last_fine_timer);
+        }
+        has_timer
+    }
+
+    /// Why the thread's running stacks come from JVMTI.
+    pub fn fault(&self, thread: &SampledThread, shared: &Shared) -> &'static str {
+        match self.signal {
+            None => "the program uses both SIGURG and SIGWINCH",
+            Some(_) => thread.fault(shared).unwrap_or("more threads ran than `ulimit -i` leaves timers for"),
         }
     }
 
-    /// With `at_all`, every thread is looked at. Returns the time until the next round.
-    pub fn round(&mut self, watches: &mut Watches, pace: &mut Pace, at_all: bool) -> Duration {
-        if self.signal.is_some_and(|signal| !signal.is_ours()) {
-            self.start(watches, pace);
-        }
-        watches.outlet.sink.tick(pace.interval().max(if self.lacks_fine_timers {
-            self.kernel_tick
-        } else {
-            Duration::ZERO
-        }));
+    /// The interval that is achieved, and the period of the timer that every thread has.
+    pub fn intervals(&self, pace: &Pace) -> (Duration, Duration) {
+        let shortest = if self.lacks_fine_timers { self.kernel_tick } else { Duration::ZERO };
+        (pace.interval().max(shortest), self.period.max(self.kernel_tick))
+    }
+
+    /// Takes in the running samples, and returns how many there were.
+    pub fn collect(&mut self, threads: &mut SampledThreads, pace: &mut Pace) -> usize {
         let started = own_cpu();
-        let samples = self.take_captures(watches);
+        let samples = self.take_captures(threads);
         if samples > 0 {
             pace.count(samples, own_cpu() - started);
         }
+        let is_free = || Signal::claim(self.stacks.memory, self.stacks.layout).is_some();
+        if self.signal.map_or_else(is_free, |signal| !signal.is_ours()) {
+            self.start(threads, pace);
+        }
         if std::mem::replace(&mut self.period, period(pace)) != self.period {
-            watches
-                .all
-                .values()
-                .flat_map(|watch| &watch.armed)
-                .for_each(|armed| armed.set_period(self.period));
+            let armed = threads.all.values().flat_map(|thread| &thread.armed);
+            armed.for_each(|armed| armed.set_period(self.period));
         }
-        let mut saw_new_wait = false;
-        if let Some(changed) = watches.look(Instant::now(), at_all) {
-            let usual_gap = watches.usual_gap(pace.round());
-            changed.into_iter().for_each(|id| saw_new_wait |= self.observe(id, usual_gap, watches));
-            watches.looked(Duration::ZERO);
-        }
-        pace.next_round(samples, saw_new_wait)
-    }
-
-    fn periods(&self, watch: &Watch) -> Periods {
-        let is_fine = watch.armed.as_ref().is_some_and(|armed| armed.is_fine());
-        let [fine, tick] = [self.period, self.period.max(self.kernel_tick)].map(|it| it.as_nanos() as u64);
-        Periods { fine: is_fine.then_some(fine), tick }
+        samples
     }
 
     /// Returns how many there were.
-    pub fn take_captures(&mut self, watches: &mut Watches) -> usize {
+    pub fn take_captures(&mut self, threads: &mut SampledThreads) -> usize {
         let captures = self.signal.map(Signal::captures).unwrap_or_default();
         let (count, now) = (captures.len(), Instant::now());
         self.stacks.begin_batch();
         for capture in captures {
-            let taken = capture.taken;
-            let Some(watch) = watches.all.get_mut(&taken.key) else { continue };
+            let (taken, shared) = (capture.taken, &mut threads.shared);
+            let Some(thread) = threads.all.get_mut(&taken.key) else { continue };
             let snapshot = capture.snapshot(self.stacks.epoch_at(taken.at));
-            let walked = (now - taken.at < STALE_AFTER)
-                .then(|| self.stacks.walk(&snapshot, false, &mut watches.names));
+            let walked =
+                (now - taken.at < STALE_AFTER).then(|| self.stacks.walk(&snapshot, false, &mut shared.names));
+            thread.note_health(shared, Health::note_signal);
+            walked
+                .iter()
+                .for_each(|walk| thread.note_health(shared, |health| health.note_walk(walk.is_err())));
             let in_jvm = matches!(snapshot.state, ThreadState::Vm | ThreadState::Blocked);
-            let sight = Sight {
-                frames: walked
-                    .and_then(|walked| walked.inspect_err(|&failure| self.learn(watch, failure)).ok()),
+            let is_coarse = self.stacks.walker.top_compile_id().is_some_and(|id| id <= self.coarse_until);
+            let seen = Observation {
+                at: taken.at,
+                frames: walked.and_then(|walk| walk.inspect_err(|&failure| self.learn(thread, failure)).ok()),
                 activity: if in_jvm { Activity::InJvm } else { Activity::Running },
                 scope: taken.label,
-                is_coarse: self.stacks.walker.top_compile_id().is_some_and(|id| id <= self.coarse_until),
+                precision: if is_coarse { Precision::Coarse } else { Precision::Exact },
             };
-            let weight_ns = watch.accounts.bill_signal(taken.cause, taken.cpu_ns, self.periods(watch));
-            watch.send_running(sight, taken.at, weight_ns, &mut watches.outlet);
-            watches.wake(taken.key);
+            // Otherwise it only shows whether signals and walks work again.
+            if thread.source == Source::Signal {
+                thread.send_running(seen, taken.period.as_nanos() as u64, shared);
+            }
+            threads.wake(taken.key);
         }
         count
     }
 
     /// Prepares for the next sample of a virtual thread whose frames on the heap were missing.
-    fn learn(&self, watch: &Watch, failure: Failure) {
-        watch.thread.is_carrier.fetch_or(failure == Failure::HeapFrames, Relaxed);
-        let (Some(signal), Some(armed), true) = (self.signal, &watch.armed, watch.is_carrier()) else {
+    fn learn(&self, thread: &SampledThread, failure: Failure) {
+        thread.live.is_carrier.fetch_or(failure == Failure::HeapFrames, Relaxed);
+        let (Some(signal), Some(armed), true) = (self.signal, &thread.armed, thread.is_carrier()) else {
             return;
         };
         armed.make_room_for_chunks(if failure == Failure::TooDeep {
@@ -154,75 +180,74 @@ impl Walked {
             USUAL_CHUNK_BYTES
         });
         if signal.chunk_reader().get().is_none()
-            && let Some(reader) = self.stacks.walker.chunk_reader(self.stacks.memory, watch.java_thread)
+            && let Some(reader) = self.stacks.walker.chunk_reader(self.stacks.memory, thread.java_thread)
         {
             let _ = signal.chunk_reader().set(reader);
         }
     }
 
-    /// Returns whether the thread waits.
-    fn observe(&mut self, id: u64, usual_gap: Duration, watches: &mut Watches) -> bool {
-        let Some(watch) = watches.all.get_mut(&id) else { return false };
-        self.refine(watch);
-        let sight = self.waiting_sight(watch, &mut watches.names);
-        watch.settle(sight, usual_gap, &mut watches.outlet);
-        if watch.accounts.unbilled_cpu() > SILENT_PERIODS * self.periods(watch).tick {
-            let sight =
-                Sight { frames: None, activity: Activity::Running, scope: watch.scope(), is_coarse: false };
-            let weight_ns = watch.bill_look();
-            watch.send_running(sight, watch.looked, weight_ns, &mut watches.outlet);
-        }
-        watch.is_waiting()
+    /// Whether a thread that lacks signals can do without JVMTI at this look.
+    pub fn can_observe(&self, thread: &SampledThread, shared: &Shared) -> bool {
+        !thread.are_walks_failing(shared) && self.still_view(thread).is_some()
     }
 
-    /// Gives a busy thread a timer that is finer than the kernel's tick, and out of step with it.
-    fn refine(&mut self, watch: &mut Watch) {
-        let is_busy = watch.used_ns >= BUSY_NS.min(self.period.as_nanos() as u64 / 2);
-        if let Some(armed) =
-            watch.armed.as_mut().filter(|armed| is_busy && !self.lacks_fine_timers && !armed.is_fine())
+    /// Settles what the thread waits for, if anything.
+    pub fn observe(&mut self, thread: &mut SampledThread, shared: &mut Shared) {
+        let mut wait = self.observe_wait(thread, &mut shared.names);
+        let is_in_jvm =
+            |seen: &Observation| matches!(seen.activity, Activity::Waiting { kind: Wait::Jvm, .. });
+        // A wait that has gone on while the collector rested is none for memory.
+        if let Some(Activity::Waiting { kind: kind @ Wait::Jvm, idle: false, .. }) =
+            wait.as_mut().map(|it| &mut it.activity)
+            && !thread.unchanged_wait().is_some_and(is_in_jvm)
+            && self.stacks.is_collector_working()
         {
-            self.lacks_fine_timers = !armed.refine(self.period);
+            *kind = Wait::GcPause;
         }
+        if wait.as_ref().is_some_and(|seen| seen.frames.is_none()) {
+            thread.note_health(shared, |health| health.note_walk(true));
+        }
+        thread.settle(wait, shared);
     }
 
     /// `None` if the thread is running, or is ready to.
-    fn waiting_sight(&mut self, watch: &mut Watch, names: &mut Names) -> Option<Sight> {
-        let (java_thread, os) = (watch.java_thread, watch.thread.os);
-        let view = self.stacks.layout.view(self.stacks.memory, java_thread)?;
-        match view.state {
-            ThreadState::Java | ThreadState::Vm => return None,
+    fn still_view(&self, thread: &SampledThread) -> Option<ThreadView> {
+        let os = thread.live.os;
+        self.stacks.layout.view(self.stacks.memory, thread.java_thread).filter(|view| match view.state {
+            ThreadState::Java | ThreadState::Vm => false,
             // To the JVM, a thread that computes in native code is no different from one that is blocked there.
-            ThreadState::Native if os.cpu_ns() != Some(watch.accounts.cpu) || os.is_runnable() => {
-                return None;
-            }
-            ThreadState::Native | ThreadState::Blocked => {}
-        }
-        let (cpu_ns, held, scope) = (os.cpu_ns(), self.stacks.held(java_thread, view.state), watch.scope());
-        if let Some(sight) = watch.unchanged_wait() {
-            return Some(Sight {
-                activity: classify(names, sight.frames.as_deref()?, held),
-                ..sight.clone()
-            });
+            ThreadState::Native => os.cpu_ns() == Some(thread.cpu_ns) && !os.is_runnable(),
+            ThreadState::Blocked => true,
+        })
+    }
+
+    fn observe_wait(&mut self, thread: &SampledThread, names: &mut Names) -> Option<Observation> {
+        let (java_thread, os, view) = (thread.java_thread, thread.live.os, self.still_view(thread)?);
+        let (cpu_ns, held) = (os.cpu_ns(), self.stacks.held(java_thread, view.state));
+        if let Some(seen) = thread.unchanged_wait() {
+            return Some(
+                thread.observation(seen.frames.clone(), classify(names, seen.frames.as_deref()?, held)),
+            );
         }
         let at_monitor = matches!(held, Held::AtMonitor(_));
         let (layout, memory) = (self.stacks.layout, self.stacks.memory);
         let held_still = || layout.view(memory, java_thread) == Some(view) && os.cpu_ns() == cpu_ns;
-        let mut walk = |walked: &mut Self, watch: &Watch| {
+        let mut walk = |walked: &mut Self, thread: &SampledThread| {
             let chunks =
-                walked.signal.filter(|_| watch.is_carrier()).and_then(|signal| signal.chunk_reader().get());
+                walked.signal.filter(|_| thread.is_carrier()).and_then(|signal| signal.chunk_reader().get());
             walked.stacks.walk_still((java_thread, view), at_monitor, chunks, held_still, names)
         };
-        let mut walked = walk(self, watch)?;
+        let mut walked = walk(self, thread)?;
         if walked == Err(Failure::HeapFrames) {
-            self.learn(watch, Failure::HeapFrames);
-            walked = walk(self, watch)?;
+            self.learn(thread, Failure::HeapFrames);
+            walked = walk(self, thread)?;
         }
         let frames = walked.ok();
         let mut activity = classify(names, frames.as_deref().unwrap_or_default(), held);
         if let Activity::Waiting { idle, .. } = &mut activity {
             *idle &= frames.is_some();
         }
-        Some(Sight { frames, activity, scope, is_coarse: false })
+        Some(thread.observation(frames, activity))
     }
 }
 

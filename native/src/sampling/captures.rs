@@ -1,12 +1,11 @@
 //! The buffers that signal handlers fill and the sampler empties. Neither ever waits for the other.
 
-use super::Cause;
 use crate::memory::Region;
 use pprof_walker::{Registers, Snapshot, ThreadView};
 use std::cell::UnsafeCell;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub const LARGEST_COPY: usize = 1 << 20;
 /// How many buffers there are of each size. Only pages that a copy has reached take memory.
@@ -22,10 +21,9 @@ pub struct Taken {
     /// As given when the thread was armed.
     pub key: u64,
     pub label: u32,
-    pub cause: Cause,
+    /// The CPU time that it stands for.
+    pub period: Duration,
     pub at: Instant,
-    /// The thread's CPU clock.
-    pub cpu_ns: u64,
     pub(super) view: ThreadView,
     pub(super) registers: Registers,
     pub(super) start: u64,

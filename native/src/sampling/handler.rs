@@ -1,5 +1,6 @@
 //! The signal and its handler, which only copies: it takes no lock, allocates nothing and cannot fault.
 
+use super::allowance::{Allowance, Permit};
 use super::captures::{Capture, Captures, Taken};
 use super::system::{self, FineTimer, TickTimer};
 use super::targets::{Identity, Target};
@@ -8,9 +9,9 @@ use crate::thread::OsThread;
 use libc::{c_int, c_void};
 use pprof_walker::{ChunkReader, Memory, Registers, ThreadLayout, ThreadState};
 use std::ops::Range;
-use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicU32};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 struct Shared {
@@ -21,9 +22,12 @@ struct Shared {
 }
 
 static SHARED: OnceLock<Option<Shared>> = OnceLock::new();
-/// Each takes one of the program's file descriptors.
-const MAX_FINE_TIMERS: i32 = 64;
-static FINE_TIMERS: AtomicI32 = AtomicI32::new(0);
+/// Each holds one of the signals that may be pending for all of the user's processes.
+static TICK_TIMERS: LazyLock<Allowance> =
+    LazyLock::new(|| Allowance::new(system::pending_signal_limit() / 8));
+/// Each holds a file descriptor.
+static FINE_TIMERS: LazyLock<Allowance> =
+    LazyLock::new(|| Allowance::new((system::descriptor_limit() / 128).max(1)));
 static HANDLER: system::Handler = on_signal;
 
 /// A signal that nobody else handled when it was claimed.
@@ -38,8 +42,11 @@ impl Signal {
     pub fn claim(memory: &'static OwnMemory, layout: ThreadLayout) -> Option<Self> {
         let new = || Some(Shared { memory, layout, captures: Captures::new()?, chunks: OnceLock::new() });
         let shared = SHARED.get_or_init(new).as_ref()?;
-        let is_free =
-            |&number: &c_int| system::handler_of(number) == libc::SIG_DFL && !system::is_blocked(number);
+        // A program that restores what it found puts ours back.
+        let is_free = |&number: &c_int| {
+            [libc::SIG_DFL, HANDLER as usize].contains(&system::handler_of(number))
+                && !system::is_blocked(number)
+        };
         let number = system::SIGNALS.into_iter().find(is_free)?;
         system::set_handler(number, Some(HANDLER)).then_some(Self { number, shared })
     }
@@ -64,13 +71,16 @@ impl Signal {
         &self.shared.chunks
     }
 
-    /// Starts to copy a thread's stack. `java_thread` is the address of the JVM's record of it.
+    /// Starts to copy a thread's stack. `java_thread` is the address of the JVM's record of it. `None` if
+    /// there is no timer left for it.
     pub fn arm(self, thread: OsThread, key: u64, java_thread: u64, period: Duration) -> Option<Armed> {
+        let permit = TICK_TIMERS.take(u64::MAX)?;
         let stack = self.shared.layout.stack(self.shared.memory, java_thread)?;
         let timer = TickTimer::new(thread, self.number)?;
         let target = Target::claim(thread, Identity { key, java_thread, stack });
-        timer.set_period(period);
-        Some(Armed { thread, signal: self.number, target, timer, fine: None })
+        let armed = Armed { thread, signal: self.number, target, timer, _permit: permit, fine: None };
+        armed.set_period(period);
+        Some(armed)
     }
 }
 
@@ -80,41 +90,46 @@ pub struct Armed {
     signal: c_int,
     target: &'static Target,
     timer: TickTimer,
-    fine: Option<FineTimer>,
+    _permit: Permit,
+    fine: Option<(FineTimer, Permit)>,
 }
 
 impl Armed {
     pub fn set_period(&self, period: Duration) {
-        self.timer.set_period(period);
-        self.fine.iter().for_each(|fine| fine.set_period(period));
+        let tick_period = period.max(system::kernel_tick());
+        self.target.tick_period.store(tick_period.as_nanos() as u64, Relaxed);
+        self.timer.start(random_part_of(tick_period), tick_period);
+        if let Some((fine, _)) = &self.fine {
+            system::set_fine_period(fine.descriptor(), random_part_of(period));
+            self.announce_fine(fine, period);
+        }
+    }
+
+    fn announce_fine(&self, fine: &FineTimer, period: Duration) {
+        self.target.starting_fine_timer.store(fine.descriptor(), Relaxed);
+        self.target.fine_period.store(period.as_nanos() as u64, Release);
     }
 
     pub fn is_fine(&self) -> bool {
         self.fine.is_some()
     }
 
-    /// Adds the timer that does not depend on the kernel's tick, unless too many threads have one. False if the
+    /// Adds the timer that does not depend on the kernel's tick, unless `most` threads have one. False if the
     /// system allows none.
-    pub fn refine(&mut self, period: Duration) -> bool {
-        if FINE_TIMERS.load(Relaxed) >= MAX_FINE_TIMERS {
-            return true;
-        }
-        let timer = FineTimer::new(self.thread, self.signal, period);
+    pub fn refine(&mut self, period: Duration, most: u64) -> bool {
+        let Some(permit) = FINE_TIMERS.take(most) else { return true };
+        let timer = FineTimer::new(self.thread, self.signal, random_part_of(period));
         let is_allowed = !timer.as_ref().is_err_and(|error| {
             !matches!(error.raw_os_error(), Some(libc::ESRCH | libc::EMFILE | libc::ENFILE))
         });
-        self.set_fine(timer.ok());
+        self.fine =
+            timer.inspect(|timer| self.announce_fine(timer, period)).ok().map(|timer| (timer, permit));
         is_allowed
     }
 
     pub fn coarsen(&mut self) {
-        self.set_fine(None);
-    }
-
-    fn set_fine(&mut self, timer: Option<FineTimer>) {
-        FINE_TIMERS.fetch_add(i32::from(timer.is_some()) - i32::from(self.is_fine()), Relaxed);
-        self.fine = timer;
-        self.target.has_fine_timer.store(self.is_fine(), Relaxed);
+        self.target.fine_period.store(0, Relaxed);
+        self.fine = None;
     }
 
     /// Also copies up to this much of a virtual thread's frames on the heap.
@@ -128,6 +143,12 @@ impl Armed {
     }
 }
 
+/// With a random phase, a timer is as likely to sample its first moments as any other. A fine timer repeats this until
+/// it finds the thread outside the kernel, so it is not very short.
+fn random_part_of(period: Duration) -> Duration {
+    period.mul_f64(fastrand::f64()).max(Duration::from_micros(25))
+}
+
 impl Drop for Armed {
     fn drop(&mut self) {
         self.coarsen();
@@ -139,16 +160,25 @@ extern "C" fn on_signal(_: c_int, info: *mut libc::siginfo_t, context: *mut c_vo
     let Some(Some(shared)) = SHARED.get() else { return };
     // SAFETY: these are the handler's own arguments.
     unsafe {
-        system::with_context(info, context, shared.memory, |cause, registers| _ = capture(cause, registers))
+        system::with_context(info, context, shared.memory, |cause, periods, registers| {
+            _ = capture(cause, periods, registers)
+        })
     }
 }
 
-fn capture(cause: Cause, registers: Registers) -> Option<()> {
+fn capture(cause: Cause, periods: u64, registers: Registers) -> Option<()> {
     let (shared, thread) = (SHARED.get()?.as_ref()?, OsThread::current());
     let (target, Identity { key, java_thread, stack }) = Target::find(thread)?;
-    if cause == Cause::Tick && target.has_fine_timer.load(Relaxed) {
-        return None;
-    }
+    let period = match (cause, target.fine_period.load(Acquire)) {
+        (Cause::Tick, 0) | (Cause::TickInKernel, _) => target.tick_period.load(Relaxed),
+        (Cause::Tick, _) | (Cause::Fine, 0) => return None,
+        (Cause::Fine, fine) => {
+            if let descriptor @ 0.. = target.starting_fine_timer.swap(-1, Relaxed) {
+                system::set_fine_period(descriptor, Duration::from_nanos(fine));
+            }
+            fine
+        }
+    };
     let base = stack.end;
     let view = shared.layout.view(shared.memory, java_thread)?;
     let wanted = if view.state == ThreadState::Java { Some(registers.sp) } else { view.anchored_start() };
@@ -166,8 +196,7 @@ fn capture(cause: Cause, registers: Registers) -> Option<()> {
             label: u32::from_ne_bytes(label),
             chunk_bytes: chunks.map_or(0, |(reader, _)| reader.copy(shared.memory, java_thread, rest)),
             at: Instant::now(),
-            cpu_ns: thread.cpu_ns().unwrap_or(0),
-            cause,
+            period: Duration::from_nanos(period * periods),
             view,
             registers,
             start,

@@ -113,15 +113,16 @@ pub fn set_handler(signal: c_int, handler: Option<Handler>) -> bool {
     }
 }
 
-/// Runs `work` on what a timer's signal interrupted, and keeps `errno` for the interrupted code.
+/// Runs `work` on what a timer's signal interrupted, with the number of its periods that have passed. Keeps `errno`
+/// for the interrupted code.
 ///
 /// # Safety
 /// The arguments are those of a running signal handler.
-pub unsafe fn with_context(
+pub(super) unsafe fn with_context(
     info: *mut libc::siginfo_t,
     context: *mut c_void,
     memory: &dyn Memory,
-    work: fn(Cause, Registers),
+    work: fn(Cause, u64, Registers),
 ) {
     const POLL_IN: c_int = 1;
     // SAFETY: by the caller's promise, and every thread has an `errno`.
@@ -134,7 +135,9 @@ pub unsafe fn with_context(
         libc::SI_TIMER => Cause::Tick,
         _ => return,
     };
-    work(cause, registers(saved));
+    // SAFETY: a POSIX timer's signal has this field. It counts the periods that passed in a long system call.
+    let missed = if code == libc::SI_TIMER { unsafe { (*info).si_overrun() } } else { 0 };
+    work(cause, 1 + missed.max(0) as u64, registers(saved));
     // SAFETY: as above.
     unsafe { *libc::__errno_location() = errno };
 }
@@ -147,6 +150,21 @@ pub fn kernel_tick() -> Duration {
     Duration::from_nanos(tick.tv_nsec as u64)
 }
 
+pub fn pending_signal_limit() -> u64 {
+    limit(libc::RLIMIT_SIGPENDING as c_int)
+}
+
+pub fn descriptor_limit() -> u64 {
+    limit(libc::RLIMIT_NOFILE as c_int)
+}
+
+fn limit(resource: c_int) -> u64 {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: writes only `limit`.
+    unsafe { libc::getrlimit(resource as _, &mut limit) };
+    limit.rlim_cur
+}
+
 /// For how long in all the thread has been ready to run without getting a CPU.
 pub fn queued_ns(thread: OsThread) -> Option<u64> {
     let mut text = [0; 64];
@@ -155,24 +173,29 @@ pub fn queued_ns(thread: OsThread) -> Option<u64> {
     str::from_utf8(&text[..length]).ok()?.split(' ').nth(1)?.parse().ok()
 }
 
-/// From Linux 5.10, a timer that expires during a system call raises its signal when the call has returned.
+/// From Linux 5.10, and 5.16 on AArch64, a timer that expires during a system call raises its signal when the call has
+/// returned (`HAVE_POSIX_CPU_TIMERS_TASK_WORK`).
 fn timers_wait_for_user_code() -> bool {
     static WAIT: LazyLock<bool> = LazyLock::new(|| {
         let release = fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
         let mut numbers =
             release.split(|c: char| !c.is_ascii_digit()).map(|number| number.parse::<u32>().ok());
-        (numbers.next().flatten(), numbers.next().flatten()) >= (Some(5), Some(10))
+        (numbers.next().flatten(), numbers.next().flatten())
+            >= (Some(5), Some(if cfg!(target_arch = "aarch64") { 16 } else { 10 }))
     });
     *WAIT
 }
 
-/// Signals a thread at the first tick of the kernel that finds another period of its CPU time used up.
+/// Signals a thread at every so many of the kernel's ticks that find it running.
+///
+/// Its clock counts those ticks. On the exact clock, a tick would be the likelier to fire the longer the thread had run
+/// since the last one, which favours the end of each burst of work.
 pub struct TickTimer(c_int);
 
 impl TickTimer {
     pub fn new(thread: OsThread, signal: c_int) -> Option<Self> {
+        const ALL_TIME: c_int = 4;
         const USER_TIME: c_int = 5;
-        const ALL_TIME: c_int = 6;
         // The kernel's encoding of a thread's clocks. User time only passes on ticks that interrupt user code.
         let clock =
             (!(thread.0 as c_int) << 3) | if timers_wait_for_user_code() { ALL_TIME } else { USER_TIME };
@@ -187,10 +210,10 @@ impl TickTimer {
         made.then(|| Self(id))
     }
 
-    pub fn set_period(&self, period: Duration) {
-        let it_interval =
-            libc::timespec { tv_sec: period.as_secs() as _, tv_nsec: period.subsec_nanos().into() };
-        let times = libc::itimerspec { it_interval, it_value: libc::timespec { tv_sec: 0, tv_nsec: 1 } };
+    pub fn start(&self, first: Duration, period: Duration) {
+        let [it_value, it_interval] = [first, period]
+            .map(|it| libc::timespec { tv_sec: it.as_secs() as _, tv_nsec: it.subsec_nanos().into() });
+        let times = libc::itimerspec { it_interval, it_value };
         // SAFETY: the timer is ours, and the kernel only reads `times`.
         unsafe { libc::syscall(libc::SYS_timer_settime, self.0, 0, &raw const times, 0_usize) };
     }
@@ -215,7 +238,9 @@ impl FineTimer {
         const F_SETSIG: c_int = 10;
         const F_SETOWN_EX: c_int = 15;
         // A real-time kernel raises the signal later, from a thread of its own.
-        if has_system_call_filter() || fs::exists("/sys/kernel/realtime").unwrap_or(false) {
+        static IS_REAL_TIME: LazyLock<bool> =
+            LazyLock::new(|| fs::exists("/sys/kernel/realtime").unwrap_or(false));
+        if has_system_call_filter() || *IS_REAL_TIME {
             return Err(io::ErrorKind::Unsupported.into());
         }
         // The first version of `perf_event_attr`: its type and size, the event, the period, and the flags.
@@ -250,10 +275,15 @@ impl FineTimer {
         }
     }
 
-    pub fn set_period(&self, period: Duration) {
-        const SET_PERIOD: u32 = 0x4008_2404;
-        let period = period.as_nanos() as u64;
-        // SAFETY: the descriptor is a perf event, and the kernel only reads `period`.
-        unsafe { libc::ioctl(self.0.as_raw_fd(), SET_PERIOD as _, &raw const period) };
+    pub fn descriptor(&self) -> c_int {
+        self.0.as_raw_fd()
     }
+}
+
+/// Starts a fine timer's period anew. A signal handler may call this.
+pub fn set_fine_period(descriptor: c_int, period: Duration) {
+    const SET_PERIOD: u32 = 0x4008_2404;
+    let period = period.as_nanos() as u64;
+    // SAFETY: the kernel only reads `period`. If the timer has just been closed, no other kind of file knows the request.
+    unsafe { libc::ioctl(descriptor, SET_PERIOD as _, &raw const period) };
 }

@@ -4,6 +4,7 @@
 //! docs/sampler.md says why no other way will do.
 #![allow(unsafe_code)]
 
+mod allowance;
 mod captures;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod context;
@@ -23,10 +24,9 @@ pub use own_memory::OwnMemory;
 pub use system::{kernel_tick, queued_ns};
 
 /// What raised the signal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Cause {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
     /// The timer that the kernel looks at on each of its ticks.
-    #[default]
     Tick,
     /// The same, and the tick came during a system call or a page fault.
     TickInKernel,

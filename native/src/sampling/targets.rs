@@ -7,7 +7,7 @@ use crate::thread::OsThread;
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64, fence};
+use std::sync::atomic::{AtomicI32, AtomicU64, fence};
 
 const VACANT: u64 = 0;
 const CLAIMED: u64 = u64::MAX;
@@ -26,7 +26,11 @@ pub struct Target {
     /// Grows before the entry is filled for another thread.
     claims: AtomicU64,
     identity: [AtomicU64; 4],
-    pub has_fine_timer: AtomicBool,
+    /// Of each timer, in nanoseconds; 0 if the thread has none.
+    pub tick_period: AtomicU64,
+    pub fine_period: AtomicU64,
+    /// The descriptor of the fine timer while that is in its first period, which is shorter; otherwise -1.
+    pub starting_fine_timer: AtomicI32,
     /// How much room to leave for the frames of a virtual thread.
     pub chunk_bytes: AtomicU64,
     /// The address of a number that is copied with the stack.
@@ -65,7 +69,7 @@ impl Target {
         for (word, value) in target.identity.iter().zip([key, java_thread, stack.start, stack.end]) {
             word.store(value, Relaxed);
         }
-        target.has_fine_timer.store(false, Relaxed);
+        target.fine_period.store(0, Relaxed);
         target.chunk_bytes.store(0, Relaxed);
         target.label.store(0, Relaxed);
         target.thread.store(thread.0, Release);
@@ -80,6 +84,7 @@ impl Target {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::sync::atomic::AtomicBool;
 
     #[test]
     fn an_entry_that_changes_hands_never_gives_another_threads_stack() {

@@ -41,16 +41,24 @@ pub fn set_handler(_signal: c_int, _handler: Option<Handler>) -> bool {
 
 /// # Safety
 /// As on Linux.
-pub unsafe fn with_context(
+pub(super) unsafe fn with_context(
     _info: *mut libc::siginfo_t,
     _context: *mut c_void,
     _memory: &dyn Memory,
-    _work: fn(Cause, Registers),
+    _work: fn(Cause, u64, Registers),
 ) {
 }
 
 pub fn kernel_tick() -> Duration {
     Duration::from_millis(10)
+}
+
+pub fn pending_signal_limit() -> u64 {
+    0
+}
+
+pub fn descriptor_limit() -> u64 {
+    0
 }
 
 pub fn queued_ns(_thread: OsThread) -> Option<u64> {
@@ -64,7 +72,7 @@ impl TickTimer {
         None
     }
 
-    pub fn set_period(&self, _period: Duration) {}
+    pub fn start(&self, _first: Duration, _period: Duration) {}
 }
 
 pub struct FineTimer;
@@ -74,5 +82,9 @@ impl FineTimer {
         Err(std::io::ErrorKind::Unsupported.into())
     }
 
-    pub fn set_period(&self, _period: Duration) {}
+    pub fn descriptor(&self) -> c_int {
+        -1
+    }
 }
+
+pub fn set_fine_period(_descriptor: c_int, _period: Duration) {}

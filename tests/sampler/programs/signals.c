@@ -29,6 +29,16 @@ JNIEXPORT jint JNICALL Java_app_Signals_received(JNIEnv *env, jclass class) {
     return action.sa_handler == count ? received : -1;
 }
 
+JNIEXPORT void JNICALL Java_app_Deaf_lose(JNIEnv *env, jclass class, jboolean is_blocked, jboolean is_ignored) {
+    for (const int *number = (const int[]){SIGURG, SIGWINCH, 0}; *number; number++) {
+        sigset_t one;
+        sigemptyset(&one);
+        sigaddset(&one, *number);
+        if (is_blocked) sigprocmask(SIG_BLOCK, &one, NULL);
+        else signal(*number, is_ignored ? SIG_IGN : count);
+    }
+}
+
 // As systemd does, ends the process at a call that it does not allow.
 static int forbid_calls(void) {
     struct sock_filter rules[] = {

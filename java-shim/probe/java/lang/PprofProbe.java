@@ -210,8 +210,11 @@ public abstract class PprofProbe {
     /** Serves a request of the Java API. Request and reply are JSON. */
     public static native String control(String request);
 
+    private static native void followThreadNames();
+
     /** Binds the natives now, since binding one runs Java code, which later may be probed. */
     private static void link() {
+        followThreadNames();
         adopt();
         placeEdge(0, 0);
         long caller = enterTimed(0);
