@@ -210,3 +210,22 @@ pub fn is_hidden(class: &str) -> bool {
 pub fn package_of(class: &str) -> &str {
     class.rsplit_once('.').map_or("", |(package, _)| package)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sampled_classes_and_their_methods_take_a_bounded_number_of_ids() {
+        let mut registry = Registry::default();
+        let mut sample = |number: u32| {
+            let class = format!("rules.Rule{number}");
+            registry.note_sampled(&class, Loader::Other);
+            registry.register(&class, &format!("test{number}"), "()Z", Loader::Other).unwrap()
+        };
+        let ids: Vec<_> = (0..20_000).map(&mut sample).collect();
+        assert_eq!([sample(7), sample(10_500), sample(30_000)], [ids[7], ids[10_500], ids[15_000]]);
+        let last = registry.get(ids[15_000]).unwrap();
+        assert_eq!((last.class(), last.simple_name(), registry.limit()), ("rules.Rule*", "*", 11_002));
+    }
+}

@@ -1,7 +1,11 @@
 //! Runs a function when the process ends in a way that the JVM does not announce.
 #![allow(unsafe_code)]
 
+use libc::{c_char, c_int};
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 /// The function, and the process that asked for it: a forked child inherits the hooks.
 static HANDLER: OnceLock<(fn(), u32)> = OnceLock::new();
@@ -17,7 +21,7 @@ pub fn on_exit(handler: fn()) {
 /// Calls that handler also when the library that holds the address `inside` calls `_exit` or `abort`, which have no
 /// hooks. The library must have been loaded with `RTLD_NOW`, as the launcher loads the JVM.
 pub fn on_quick_exit_of(inside: usize) {
-    extern "C" fn exit(status: libc::c_int) -> ! {
+    extern "C" fn exit(status: c_int) -> ! {
         run_handler();
         // SAFETY: it is what the caller meant to call.
         unsafe { libc::_exit(status) }
@@ -28,6 +32,47 @@ pub fn on_quick_exit_of(inside: usize) {
     }
     redirect(inside, libc::_exit as *const () as usize, exit as *const () as usize);
     redirect(inside, libc::abort as *const () as usize, abort as *const () as usize);
+}
+
+/// Has a thread call `handler` before that library runs a command, which may kill this process. The command waits
+/// for it, up to `patience`. It is started from a child of `vfork`, which can do little more than use a socket.
+pub fn before_commands_of(inside: usize, handler: fn(), patience: Duration) -> io::Result<()> {
+    type Strings = *const *mut c_char;
+    static SOCKET: OnceLock<UnixStream> = OnceLock::new();
+    fn wait_for_handler() {
+        let _ =
+            SOCKET.get().map(|mut socket| socket.write_all(&[0]).and_then(|()| socket.read_exact(&mut [0])));
+    }
+    unsafe extern "C" fn execve(path: *const c_char, words: Strings, variables: Strings) -> c_int {
+        wait_for_handler();
+        // SAFETY: it is what the caller meant to call.
+        unsafe { libc::execve(path, words.cast(), variables.cast()) }
+    }
+    unsafe extern "C" fn spawn(
+        child: *mut libc::pid_t,
+        path: *const c_char,
+        actions: *const libc::posix_spawn_file_actions_t,
+        attributes: *const libc::posix_spawnattr_t,
+        words: Strings,
+        variables: Strings,
+    ) -> c_int {
+        wait_for_handler();
+        // SAFETY: it is what the caller meant to call.
+        unsafe { libc::posix_spawn(child, path, actions, attributes, words, variables) }
+    }
+    let (asking, mut answering) = UnixStream::pair()?;
+    asking.set_read_timeout(Some(patience))?;
+    std::thread::Builder::new().name("pprof writer".into()).spawn(move || -> io::Result<()> {
+        loop {
+            answering.read_exact(&mut [0])?;
+            handler();
+            answering.write_all(&[0])?;
+        }
+    })?;
+    SOCKET.get_or_init(|| asking);
+    redirect(inside, libc::execve as *const () as usize, execve as *const () as usize);
+    redirect(inside, libc::posix_spawn as *const () as usize, spawn as *const () as usize);
+    Ok(())
 }
 
 extern "C" fn run_handler() {

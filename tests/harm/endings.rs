@@ -20,6 +20,7 @@ fn a_heap_that_stays_full_keeps_the_profile() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn flags_that_end_the_jvm_at_once_keep_the_profile() {
     for jdk in Jdk::all() {
         assert_same_end(jdk, NO_CORE, "time", "-Xmx12m -XX:+ExitOnOutOfMemoryError Exhausts heap");
@@ -27,6 +28,14 @@ fn flags_that_end_the_jvm_at_once_keep_the_profile() {
     for flag in ["-XX:-CreateCoredumpOnCrash", "-XX:+CreateCoredumpOnCrash"] {
         let words = format!("-Xmx12m {flag} -XX:+CrashOnOutOfMemoryError Exhausts heap");
         assert_same_end(Jdk::usual(), NO_CORE, "graph", &words);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_command_that_kills_the_jvm_comes_after_the_profile() {
+    for jdk in Jdk::all() {
+        assert_same_end(jdk, NO_CORE, "time", "-Xmx12m -XX:OnOutOfMemoryError=kill\t-9\t%p Exhausts heap");
     }
 }
 

@@ -6,7 +6,8 @@ use pprof_testkit::Jdk;
 #[test]
 fn a_loader_that_has_no_files_is_asked_the_same_and_its_scopes_are_found() {
     for jdk in Jdk::all() {
-        let (output, profile) = profiled(jdk, NO_CORE, "count,scope=tests:endpoints", "Secretive");
+        let (output, profile) =
+            profiled(jdk, NO_CORE, "count,scope=tests:endpoints", "-Xcheck:jni Secretive");
         assert_eq!(output.assert_success().stdout, plain(jdk, NO_CORE, "Secretive").assert_success().stdout);
         let scopes = profile.scopes.iter().filter(|it| !it.is_one_time());
         let found: Vec<_> = scopes.map(|it| (&*it.name, it.entries)).collect();

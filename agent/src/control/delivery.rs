@@ -18,13 +18,13 @@ const SUMMARY_ROWS: usize = 15;
 /// Writes to `files`, or to the session's own if there are none. Nothing is reset unless all were written.
 pub fn dump(
     agent: &Agent,
-    env: &Env,
+    env: Option<&Env>,
     session: &Session,
     files: &[PathBuf],
     reset: bool,
 ) -> Result<(), String> {
     let files = if files.is_empty() { lock(&session.files).clone() } else { files.to_vec() };
-    let (profile, recorder) = profile_for(agent, Some(env), session, &files);
+    let (profile, recorder) = profile_for(agent, env, session, &files);
     if reset {
         // The lock is kept, or the samples taken meanwhile would be in neither profile.
         return save_all(&profile, &files, session).map(|()| recording::reset(agent, recorder));
@@ -68,7 +68,7 @@ fn save_all(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(
 
 /// Rewrites the outputs while the program goes on.
 pub fn write_quietly(agent: &Agent, env: &Env, session: &Session) -> Result<(), String> {
-    dump(agent, env, session, &[], false)
+    dump(agent, Some(env), session, &[], false)
 }
 
 /// Writes the outputs for the last time. There is no second chance, so other directories are tried too.

@@ -8,7 +8,7 @@ use std::sync::mpsc::channel;
 use std::time::Duration;
 
 /// Enough to write the largest profile. It bounds the wait for a lock that a crashed thread holds.
-const LONGEST_DELAY: Duration = Duration::from_secs(30);
+pub const LONGEST_DELAY: Duration = Duration::from_secs(30);
 
 /// The JVM is ending, and its shutdown hooks have run.
 pub fn announced(agent: &Agent, env: &Env) {
@@ -30,6 +30,13 @@ pub fn abrupt(agent: &'static Agent) {
     match writer {
         Ok(_) => _ = ended.recv_timeout(LONGEST_DELAY),
         Err(_) => end_session(agent, None),
+    }
+}
+
+/// The JVM is stopped at a safepoint, and about to run a command that commonly kills it.
+pub fn threatened(agent: &Agent) {
+    if let Some(session) = agent.session.get().filter(|_| agent.probes.is_installed()) {
+        delivery::dump(agent, None, &session, &[], false).unwrap_or_else(|message| say(&message));
     }
 }
 

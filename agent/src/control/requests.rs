@@ -93,7 +93,7 @@ fn serve(agent: &'static Agent, env: &Env, request: Request) -> Reply {
         Request::Dump { files, reset } => {
             let session = session()?;
             let files = with_own_descriptors(|| session::checked_files(&files, session.started_unix_ms))?;
-            delivery::dump(agent, env, &session, &files, reset)?;
+            delivery::dump(agent, Some(env), &session, &files, reset)?;
         }
         Request::Start { interval_ns } => {
             let session = session()?;

@@ -9,6 +9,7 @@ use crate::jvm::{self, Env, Object, tool};
 use crate::support::{guarded, say};
 use jvmti_bindings::sys::jni::{JNI_ERR, JNI_OK, JNIEnv, JavaVM, jobject};
 use jvmti_bindings::sys::jvmti::{jvmtiEnv, jvmtiEventCallbacks};
+use pprof_native::exit;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::Ordering::Release;
 
@@ -23,13 +24,19 @@ pub(super) unsafe fn connect(vm: *mut JavaVM) -> jvm::Result<()> {
 
 /// This copy of the library serves the JVM from now until the process ends.
 pub(super) fn take_charge() {
-    agent().is_in_charge.store(true, Release);
+    if agent().is_in_charge.swap(true, Release) {
+        return;
+    }
     // With a full heap, the launcher cannot attach the thread that would end the JVM, and just exits.
-    pprof_native::exit::on_exit(|| _ = guarded(|| ending::abrupt(agent())));
-    // With these, HotSpot's `report_java_out_of_memory` ends the process before any event is sent.
-    let is_on = |flag| Flags::find().and_then(|flags| flags.is_on(flag)) == Some(true);
-    if is_on("ExitOnOutOfMemoryError") || is_on("CrashOnOutOfMemoryError") {
-        pprof_native::exit::on_quick_exit_of(tool::library_address());
+    exit::on_exit(|| _ = guarded(|| ending::abrupt(agent())));
+    // HotSpot's `report_java_out_of_memory` acts on these flags before any event is sent.
+    let Some(flags) = Flags::find() else { return };
+    if ["ExitOnOutOfMemoryError", "CrashOnOutOfMemoryError"].iter().any(|it| flags.is_on(it) == Some(true)) {
+        exit::on_quick_exit_of(tool::library_address());
+    }
+    if flags.text("OnOutOfMemoryError").is_some() {
+        let write = || _ = guarded(|| ending::threatened(agent()));
+        let _ = exit::before_commands_of(tool::library_address(), write, ending::LONGEST_DELAY);
     }
 }
 
