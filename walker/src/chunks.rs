@@ -30,8 +30,19 @@ pub struct ChunkReader {
     tail: u64,
     parent: u64,
     sp: u64,
-    bottom: u64,
+    bottom: Bottom,
     frames: u64,
+}
+
+/// The fields that tell where a chunk's frames end.
+#[derive(Clone, Copy, Debug)]
+enum Bottom {
+    Stored(u64),
+    /// In Java 22, and in Java 21 before its fifth update.
+    BeforeArguments {
+        size: u64,
+        argsize: u64,
+    },
 }
 
 impl ChunkLayout {
@@ -57,15 +68,18 @@ impl ChunkLayout {
             .lineage(objects.class_of(memory, object)?)
             .find_map(|class| self.field(classes, class, "tail"))?;
         let chunk = class_of(objects.field(memory, object + tail)?, "jdk.internal.vm.StackChunk")?;
-        let [parent, sp, bottom] = ["parent", "sp", "bottom"].map(|name| self.field(classes, chunk, name));
+        let field = |name| self.field(classes, chunk, name);
         Some(ChunkReader {
             objects,
             virtual_thread: self.virtual_thread,
             continuation,
             tail,
-            parent: parent?,
-            sp: sp?,
-            bottom: bottom?,
+            parent: field("parent")?,
+            sp: field("sp")?,
+            bottom: match field("bottom") {
+                Some(bottom) => Bottom::Stored(bottom),
+                None => Bottom::BeforeArguments { size: field("size")?, argsize: field("argsize")? },
+            },
             // The lowest bit is a flag.
             frames: memory.size(chunk + self.instance_size)? & !7,
         })
@@ -110,7 +124,12 @@ impl ChunkReader {
     }
 
     fn copy_chunk(&self, memory: &dyn Memory, chunk: u64, into: &mut [u8]) -> Option<usize> {
-        let (sp, bottom) = (memory.size(chunk + self.sp)?, memory.size(chunk + self.bottom)?);
+        let words = |field| memory.size(chunk + field);
+        let bottom = match self.bottom {
+            Bottom::Stored(bottom) => words(bottom)?,
+            Bottom::BeforeArguments { size, argsize } => words(size)?.checked_sub(words(argsize)?)?,
+        };
+        let sp = words(self.sp)?;
         if sp >= bottom {
             return Some(0);
         }

@@ -32,6 +32,12 @@ pub(crate) struct Blob {
     pub frame_complete: u64,
 }
 
+impl Blob {
+    pub fn is_method(self) -> bool {
+        matches!(self.kind, Kind::Compiled | Kind::NativeWrapper)
+    }
+}
+
 struct Heap {
     /// The addresses of the two `VirtualSpace`s.
     spaces: [u64; 2],

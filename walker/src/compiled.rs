@@ -5,16 +5,19 @@
 
 use crate::classes::Classes;
 use crate::code_cache::{Blob, Kind};
+use crate::cpu::Convention;
 use crate::limits;
 use crate::memory::{Values, read_some, read_vec};
 use crate::methods::{Frame, MethodRef, Methods};
 use crate::objects::Objects;
 use crate::stream::Stream;
+use crate::undescribed::Flow;
 use rustc_hash::FxHashMap;
 
-/// What is needed to name a method that was not met before.
+/// What is needed to read a method or its code that was not met before.
 pub(crate) struct Namer<'a> {
     pub classes: Classes<'a>,
+    pub cpu: &'static dyn Convention,
     pub objects: &'a Objects,
     pub methods: &'a mut Methods,
     pub epoch: u64,
@@ -28,9 +31,9 @@ impl Namer<'_> {
 
 /// A `PcDesc`: the instructions that end at this offset belong to this scope.
 #[derive(Clone, Copy)]
-struct Description {
+pub(crate) struct Description {
     end: u32,
-    scope: u32,
+    pub scope: u32,
 }
 
 pub(crate) struct Compiled {
@@ -38,7 +41,15 @@ pub(crate) struct Compiled {
     pub method: MethodRef,
     /// Where in its frame a deoptimised activation keeps the address that it would have returned to.
     pub original_pc: u64,
-    code: u64,
+    /// By C2 or Graal, and not by C1.
+    pub is_optimised: bool,
+    pub code: u64,
+    /// Where the code begins through which its calls reach the interpreter.
+    pub stubs: u64,
+    /// That of the first bytecode to use the thread's register.
+    pub thread_scope: Option<u32>,
+    /// Read when it is first needed.
+    flow: Option<Box<Flow>>,
     descriptions: Box<[Description]>,
     scopes: u64,
     metadata: u64,
@@ -57,7 +68,11 @@ impl Compiled {
             id: header.u32(layout.compile_id)?,
             method: namer.read(header.pointer(layout.method)?)?,
             original_pc: header.size(layout.original_pc).unwrap_or(0),
+            is_optimised: header.u8(layout.tier)? == 4,
             code: locate(layout.code)?,
+            stubs: locate(layout.stubs)?,
+            thread_scope: None,
+            flow: None,
             descriptions: Box::default(),
             scopes: 0,
             metadata: 0,
@@ -75,15 +90,53 @@ impl Compiled {
             compiled.descriptions.is_sorted_by_key(|entry| entry.end).then_some(())?;
             (compiled.scopes, compiled.metadata) = (locate(layout.scopes)?, locate(layout.metadata)?);
         }
+        if compiled.is_optimised {
+            compiled.drop_false_entries(namer);
+        }
         Some(compiled)
+    }
+
+    /// C2 has one node for the thread's register, with the scope of its first use: often a probe's. A copy of it,
+    /// which makes no code, stands before each other use, and takes the entry of the instructions before it. So
+    /// allocations and barriers would go to that first method. The next entry is a better guess.
+    fn drop_false_entries(&mut self, namer: &Namer) {
+        let (cpu, memory, code) = (namer.cpu, namer.classes.memory, self.code);
+        let end = |entry: &Description| code + u64::from(entry.end);
+        let is_before_use = |entry: &&Description| cpu.uses_thread(memory, end(entry));
+        let mut scopes: Vec<u32> =
+            self.descriptions.iter().filter(is_before_use).map(|entry| entry.scope).collect();
+        scopes.sort_unstable();
+        self.thread_scope = scopes.chunk_by(u32::eq).rev().max_by_key(|same| same.len()).map(|same| same[0]);
+        let is_false = |entry: &Description| {
+            Some(entry.scope) == self.thread_scope
+                && is_before_use(&entry)
+                && !cpu.follows_call(memory, end(entry))
+        };
+        self.descriptions = self.descriptions.iter().copied().filter(|entry| !is_false(entry)).collect();
     }
 
     /// The scope of the instruction that ends at `pc`, and whether the table names that very address, as it does
     /// for every call of a Java method.
     pub fn scope_at(&self, pc: u64) -> Option<(u32, bool)> {
-        let offset = u32::try_from(pc.checked_sub(self.code)?).ok()?;
-        let found = self.descriptions.get(self.descriptions.partition_point(|entry| entry.end < offset))?;
-        Some((found.scope, found.end == offset))
+        let found = self.around(pc).1.first().filter(|_| pc >= self.code)?;
+        Some((found.scope, self.end_of(found) == pc))
+    }
+
+    /// The entries that end before `pc`, and the rest.
+    pub fn around(&self, pc: u64) -> (&[Description], &[Description]) {
+        self.descriptions.split_at(self.descriptions.partition_point(|entry| self.end_of(entry) < pc))
+    }
+
+    pub fn end_of(&self, entry: &Description) -> u64 {
+        self.code + u64::from(entry.end)
+    }
+
+    /// The scope of an instruction that the table does not tell, and how many bytes the cache grew by.
+    pub fn inferred_scope_at(&mut self, namer: &mut Namer, blob: &Blob, pc: u64) -> (Option<u32>, usize) {
+        let known = self.flow.as_ref().map_or(0, |flow| flow.bytes());
+        let mut flow = self.flow.take().unwrap_or_else(|| Box::new(Flow::read(namer, blob)));
+        let scope = flow.scope_at(namer, self, pc);
+        (scope, self.flow.insert(flow).bytes() - known)
     }
 
     /// Appends the scope's frame and those of its callers. Returns how many bytes the cache grew by.

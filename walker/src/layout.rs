@@ -52,7 +52,9 @@ pub(crate) struct BlobLayout {
     pub compiled_header: usize,
     pub method: u64,
     pub compile_id: u64,
+    pub tier: u64,
     pub original_pc: u64,
+    pub stubs: Part,
     pub descriptions: Part,
     pub descriptions_end: Part,
     pub scopes: Part,
@@ -101,13 +103,13 @@ impl Layout {
         if !limits::VERSIONS.contains(&version) {
             return Err(Unsupported::Version(version));
         }
-        let (blob, method) = (BlobLayout::new(tables)?, MethodLayout::new(tables)?);
+        let (blob, method) = (BlobLayout::new(tables, version)?, MethodLayout::new(tables)?);
         Ok(Self { version, blob, method, class: ClassLayout::new(tables)? })
     }
 }
 
 impl BlobLayout {
-    fn new(tables: &Tables) -> Result<Self, Unsupported> {
+    fn new(tables: &Tables, version: u32) -> Result<Self, Unsupported> {
         let immutable = tables.find("nmethod::_immutable_data");
         let table = |name| {
             let offset = tables.get(name)?;
@@ -129,12 +131,16 @@ impl BlobLayout {
             frame_complete: tables.get("CodeBlob::_frame_complete_offset")?,
             code: pointer("CodeBlob::_code_begin")
                 .or_else(|_| tables.get("CodeBlob::_code_offset").map(Part::Offset))?,
-            // Java 21 does not export it. There it is the second word after the common header.
-            upcall_data: tables.find("UpcallStub::_frame_data_offset").unwrap_or(tables.get("CodeBlob")? + 8),
+            // It is exported from Java 24. Before, it follows the receiver and, until Java 21, a handler's offset.
+            upcall_data: tables
+                .find("UpcallStub::_frame_data_offset")
+                .unwrap_or(tables.get("CodeBlob")? + if version <= 21 { 16 } else { 8 }),
             compiled_header: (tables.get("nmethod")? as usize).min(limits::BLOB_HEADER),
             method: tables.any(&["nmethod::_method", "CompiledMethod::_method"])?,
             compile_id: tables.get("nmethod::_compile_id")?,
+            tier: tables.get("nmethod::_comp_level")?,
             original_pc: tables.get("nmethod::_orig_pc_offset")?,
+            stubs: Part::Offset(tables.get("nmethod::_stub_offset")?),
             descriptions: table("nmethod::_scopes_pcs_offset")?,
             descriptions_end: table(match immutable {
                 Some(_) => "nmethod::_scopes_data_offset",

@@ -22,6 +22,7 @@ mod stream;
 mod tables;
 mod thread;
 mod top;
+mod undescribed;
 mod unwind;
 mod walker;
 

@@ -1,7 +1,7 @@
 //! Bounds on work and memory, which hold whatever the JVM's memory says.
 
 /// Feature releases whose frames are known.
-pub const VERSIONS: std::ops::RangeInclusive<u32> = 8..=25;
+pub const VERSIONS: std::ops::RangeInclusive<u32> = 8..=27;
 
 /// No address is this high, so adding offsets and sizes to one cannot overflow.
 pub const ADDRESS: u64 = 1 << 56;
@@ -11,6 +11,7 @@ pub const DEBUG_EXTENSION: usize = 1 << 20;
 pub const CODE_HEAPS: u32 = 8;
 pub const SEGMENT_HOPS: usize = 4096;
 pub const BLOB_HEADER: usize = 512;
+pub const CODE_BYTES: u64 = 1 << 20;
 pub const PC_DESCRIPTIONS: u64 = 1 << 18;
 pub const INLINING_DEPTH: usize = 256;
 pub const FRAMES: usize = 1 << 16;

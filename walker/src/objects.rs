@@ -1,8 +1,8 @@
 //! Objects on the Java heap. The collector may move one while it is read, so callers check what they get.
 
-use crate::Unsupported;
 use crate::memory::{Memory, Values, address, c_string};
 use crate::tables::Tables;
+use crate::{Cpu, Unsupported};
 
 /// How an address is packed into fewer bits.
 #[derive(Clone, Copy, Debug)]
@@ -32,34 +32,44 @@ pub(crate) struct Objects {
     classes: Option<Packing>,
     /// The class is in the upper bits of the mark word.
     compact_headers: bool,
-    /// Generational ZGC keeps its colours below the address.
-    coloured: bool,
+    /// A header only says that its object has a monitor, and not which.
+    monitor_table: bool,
+    /// Generational ZGC keeps its colours below the address, in a way that depends on the CPU.
+    colours: Option<Cpu>,
 }
 
 impl Objects {
-    pub fn new(tables: &Tables, memory: &dyn Memory, version: u32) -> Result<Self, Unsupported> {
+    pub fn new(tables: &Tables, memory: &dyn Memory, cpu: Cpu, version: u32) -> Result<Self, Unsupported> {
         let wanted = [
             "UseCompressedOops",
             "UseCompressedClassPointers",
             "UseCompactObjectHeaders",
+            "UseObjectMonitorTable",
             "UseZGC",
             "ZGenerational",
         ];
-        let [references, classes, compact_headers, z, generational] = flags(tables, memory, wanted)?;
+        let [references, classes, compact_headers, monitor_table, z, generational] =
+            flags(tables, memory, wanted)?;
         let packing = |owner, field| Packing::new(tables, memory, owner, field);
         Ok(Self {
             references: packing("CompressedOops", "_narrow_oop").filter(|_| references),
-            classes: packing("CompressedKlassPointers", "_narrow_klass").filter(|_| classes),
+            // Java 27 has no flag for it.
+            classes: packing("CompressedKlassPointers", "_narrow_klass").filter(|_| classes || version >= 27),
             compact_headers,
-            coloured: z && (generational || version >= 24),
+            monitor_table,
+            colours: (z && (generational || version >= 24)).then_some(cpu),
         })
     }
 
     /// The object that a handle outside the heap refers to.
     pub fn handle(&self, memory: &dyn Memory, handle: u64) -> Option<u64> {
         let word = memory.u64(handle)?;
-        // Exactly one of four colour bits is set, and the address begins above it.
-        let shift = if self.coloured { 13 + (word >> 12).trailing_zeros().min(3) } else { 0 };
+        let shift = match self.colours {
+            // Exactly one of four colour bits is set, and the address begins above it.
+            Some(Cpu::X86_64) => 13 + (word >> 12).trailing_zeros().min(3),
+            Some(Cpu::AArch64) => 16,
+            None => 0,
+        };
         Some(address(word >> shift)).filter(|&object| object != 0)
     }
 
@@ -83,7 +93,7 @@ impl Objects {
     /// Whether the object's header says that it has this monitor. A copy left behind by the collector does not.
     pub fn has_monitor(&self, memory: &dyn Memory, object: u64, monitor: u64) -> bool {
         const INFLATED: u64 = 0b10;
-        memory.u64(object).is_some_and(|mark| match self.compact_headers {
+        memory.u64(object).is_some_and(|mark| match self.monitor_table {
             true => mark & 0b11 == INFLATED,
             false => mark == monitor | INFLATED,
         })

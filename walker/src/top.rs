@@ -52,21 +52,20 @@ impl Unwinder<'_> {
             return self.in_interpreter(registers);
         }
         match self.blob_at(pc) {
-            Some(blob)
-                if matches!(blob.kind, Kind::Compiled | Kind::NativeWrapper) && blob.frame_bytes > 0 =>
-            {
-                self.in_compiled(registers, &blob)
-            }
+            Some(blob) if blob.is_method() && blob.frame_bytes > 0 => self.in_compiled(registers, &blob),
             blob => self.in_stub(registers, blob),
         }
     }
 
     /// Walks from a supposed caller, and leaves the frames as they were unless it is believed.
     fn attempt(&mut self, caller: Option<Cursor>, place: Place) -> Outcome {
-        let caller = caller.filter(|caller| self.code.contains(caller.pc))?;
+        let mut caller = caller.filter(|caller| self.code.contains(caller.pc))?;
         // Only a call of a stub or of the JVM has no entry in the compiled method's table.
-        if place == Place::Anywhere && !self.returns_into_java(caller.pc) {
+        if place != Place::Call && !self.returns_into_java(caller.pc) {
             return None;
+        }
+        if place == Place::Leaf && self.blob_at(caller.pc).is_some_and(|blob| blob.kind == Kind::Compiled) {
+            caller.sp += self.namer.cpu.pushed_at(&self.top(&self.stack.registers?), caller);
         }
         let known = self.frames.len();
         match self.unwind(caller, place) {
@@ -82,7 +81,7 @@ impl Unwinder<'_> {
 
     fn returns_into_java(&self, pc: u64) -> bool {
         // The interpreter pushes the return address of a Java call by hand.
-        self.code.interpreter.contains(&pc) || self.cpu.follows_call(self.namer.classes.memory, pc)
+        self.code.interpreter.contains(&pc) || self.namer.cpu.follows_call(self.namer.classes.memory, pc)
     }
 
     fn first_of(&mut self, callers: impl IntoIterator<Item = Option<Cursor>>, place: Place) -> Outcome {
@@ -90,9 +89,12 @@ impl Unwinder<'_> {
     }
 
     fn in_compiled(&mut self, registers: &Registers, blob: &Blob) -> Outcome {
-        let (cpu, pc) = (self.cpu, self.top(registers).at.pc);
+        let (cpu, pc) = (self.namer.cpu, self.top(registers).at.pc);
         let compiled = self.compiled.get(&mut self.namer, blob)?;
         let (method, id) = (compiled.method, compiled.id);
+        if pc >= compiled.stubs {
+            return self.attempt(cpu.entry_caller(&self.top(registers)), Place::Call);
+        }
         let likely = if pc < blob.frame_complete {
             self.frames.push(self.namer.methods.frame(method, 0));
             cpu.prologue_caller(&self.top(registers), blob)
@@ -112,7 +114,7 @@ impl Unwinder<'_> {
     }
 
     fn in_interpreter(&mut self, registers: &Registers) -> Outcome {
-        let (cpu, top) = (self.cpu, self.top(registers).at);
+        let (cpu, top) = (self.namer.cpu, self.top(registers).at);
         if let Some(caller) = cpu.half_built_caller(&self.top(registers)) {
             // The time is the call's.
             return self.attempt(Some(caller), Place::Call);
@@ -138,22 +140,23 @@ impl Unwinder<'_> {
     }
 
     fn in_stub(&mut self, registers: &Registers, blob: Option<Blob>) -> Outcome {
-        let (cpu, top) = (self.cpu, self.top(registers));
+        let (cpu, top) = (self.namer.cpu, self.top(registers));
         let framed = blob.filter(|blob| blob.frame_bytes > 0 && top.at.pc >= blob.frame_complete);
-        let likely = [framed.and_then(|blob| cpu.body_caller(&top, &blob))];
+        let likely = framed.and_then(|blob| cpu.body_caller(&top, &blob));
         let mending = blob.and_then(|_| cpu.mending_caller(&top, top.at));
         let frameless = cpu.frameless_callers(&top);
         self.attempt(mending, Place::Call)
-            .or_else(|| self.first_of(likely.into_iter().chain(frameless), Place::Anywhere))
-            .or_else(|| self.along_frame_pointers(registers))
+            .or_else(|| self.attempt(likely, Place::Anywhere))
+            .or_else(|| self.first_of(frameless, Place::Leaf))
+            .or_else(|| self.through_native_frames(registers))
             .or_else(|| {
                 blob.and_then(|_| self.first_of(cpu.callers_in_transit(&self.top(registers)), Place::Call))
             })
-            .or_else(|| self.first_of(cpu.callers_beyond_pushes(&self.top(registers)), Place::Anywhere))
+            .or_else(|| self.first_of(cpu.callers_beyond_pushes(&self.top(registers)), Place::Leaf))
     }
 
-    /// The JVM's own code keeps frame pointers, and so do the larger stubs.
-    fn along_frame_pointers(&mut self, registers: &Registers) -> Outcome {
+    /// The JVM's own code keeps frame pointers, and so do most of the larger stubs. The C library does not.
+    fn through_native_frames(&mut self, registers: &Registers) -> Outcome {
         let (stack, shape, mut at) = (self.stack, self.shape, self.top(registers).at);
         for _ in 0..LEAF_FRAMES {
             // A pointer that compiled code has merely kept leads past Java frames.
@@ -161,14 +164,18 @@ impl Unwinder<'_> {
             let passes_entry = between
                 .filter_map(|slot| stack.raw_slot(slot, 0))
                 .any(|word| shape.return_address(word) == self.code.call_stub_return);
-            if !(at.sp..at.sp + 4096).contains(&at.fp) || passes_entry || self.is_interpreted_frame(at) {
-                return None;
-            }
-            at = self.cpu.linked_caller(&self.top(registers), at)?;
+            at = if (at.sp..at.sp + 4096).contains(&at.fp) && !passes_entry && !self.is_interpreted_frame(at)
+            {
+                self.namer.cpu.linked_caller(&self.top(registers), at)?
+            } else {
+                let is_java = self.code.interpreter.contains(&at.pc)
+                    || self.blob_at(at.pc).is_some_and(Blob::is_method);
+                (!is_java).then(|| self.namer.cpu.unlinked_caller(&self.top(registers), at))??
+            };
             let in_code = Some(at).filter(|at| self.code.contains(at.pc));
-            let mending = in_code.and_then(|at| self.cpu.mending_caller(&self.top(registers), at));
+            let mending = in_code.and_then(|at| self.namer.cpu.mending_caller(&self.top(registers), at));
             if let Some(outcome) =
-                self.attempt(mending, Place::Call).or_else(|| self.attempt(in_code, Place::Anywhere))
+                self.attempt(mending, Place::Call).or_else(|| self.attempt(in_code, Place::Leaf))
             {
                 return Some(outcome);
             }

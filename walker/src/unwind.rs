@@ -2,7 +2,7 @@
 
 use crate::code_cache::{Blob, CodeCache, Kind};
 use crate::compiled::{CompiledCache, Namer};
-use crate::cpu::{self, Convention, Cursor, Shape};
+use crate::cpu::{self, Cursor, Shape};
 use crate::memory::Values;
 use crate::methods::{Frame, MethodRef};
 use crate::thread::ThreadLayout;
@@ -32,7 +32,6 @@ impl CallSites {
 
 pub(crate) struct Unwinder<'a> {
     pub stack: &'a Snapshot<'a>,
-    pub cpu: &'static dyn Convention,
     pub shape: Shape,
     pub namer: Namer<'a>,
     pub thread: &'a ThreadLayout,
@@ -51,6 +50,8 @@ pub(crate) struct Unwinder<'a> {
 pub(crate) enum Place {
     /// It follows a call of a Java method.
     Call,
+    /// It follows a call that is no safepoint: of a stub, or of a leaf function of the JVM.
+    Leaf,
     /// It is anywhere in the method's body.
     Anywhere,
 }
@@ -222,10 +223,11 @@ impl Unwinder<'_> {
         let here = compiled.scope_at(pc);
         // A deoptimised frame returns to a handler that lies beyond the method's body.
         let original = || compiled.scope_at(in_frame(compiled.original_pc)?).filter(|&(_, exact)| exact);
-        let scope = match here.or_else(original) {
-            Some((scope, exact)) if exact || place == Place::Anywhere => Some(scope),
-            None if blob.kind == Kind::NativeWrapper || place == Place::Anywhere => None,
-            _ => return Err(Failure::UnknownCode),
+        let (scope, flow_bytes) = match (here.or_else(original), place) {
+            _ if blob.kind == Kind::NativeWrapper => (None, 0),
+            (Some((scope, true)), Place::Call) | (Some((scope, _)), Place::Anywhere) => (Some(scope), 0),
+            (_, Place::Call) => return Err(Failure::UnknownCode),
+            _ => compiled.inferred_scope_at(&mut self.namer, blob, pc),
         };
         match scope {
             Some(scope) => {
@@ -234,6 +236,7 @@ impl Unwinder<'_> {
             }
             None => self.frames.push(self.namer.methods.frame(compiled.method, 0)),
         }
+        self.compiled.bytes += flow_bytes;
         if place == Place::Call && here.is_some() {
             let start = self.sites.frames.len() as u32;
             self.sites.frames.extend(&self.frames[first..]);

@@ -42,7 +42,7 @@ impl Walker {
             cpu,
             shape: cpu.convention().shape(layout.version),
             thread: ThreadLayout::new(&tables)?,
-            objects: Objects::new(&tables, memory, layout.version)?,
+            objects: Objects::new(&tables, memory, cpu, layout.version)?,
             chunks: ChunkLayout::new(&tables),
             wrapper_anchor: tables.get("JavaCallWrapper::_anchor")?,
             monitor_object: tables.get("ObjectMonitor::_object")?,
@@ -76,9 +76,9 @@ impl Walker {
         let classes = Classes { memory, layout: &self.layout };
         let mut unwinder = Unwinder {
             stack: snapshot,
-            cpu: self.cpu.convention(),
             shape: self.shape,
             namer: Namer {
+                cpu: self.cpu.convention(),
                 classes,
                 objects: &self.objects,
                 methods: &mut self.methods,

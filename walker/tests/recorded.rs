@@ -7,10 +7,20 @@ use proptest::test_runner::{Config, RngSeed};
 use std::io::Read;
 use std::sync::LazyLock;
 
-const NAMES: [&str; 8] =
-    ["jdk8", "jdk11", "jdk17", "jdk21", "jdk25", "jdk17-aarch64", "jdk21-virtual", "jdk25-virtual"];
+const NAMES: [&str; 10] = [
+    "jdk8",
+    "jdk11",
+    "jdk17",
+    "jdk21",
+    "jdk25",
+    "jdk27",
+    "jdk17-aarch64",
+    "jdk21-virtual",
+    "jdk25-virtual",
+    "jdk27-virtual",
+];
 
-static RECORDINGS: LazyLock<[Recording; 8]> = LazyLock::new(|| {
+static RECORDINGS: LazyLock<[Recording; 10]> = LazyLock::new(|| {
     NAMES.map(|name| {
         let file = std::fs::File::open(format!("{}/tests/fixtures/{name}.gz", env!("CARGO_MANIFEST_DIR")));
         let mut bytes = Vec::new();
@@ -76,7 +86,7 @@ fn every_stack_is_one_that_the_program_can_have() {
 
 #[test]
 fn a_virtual_thread_without_its_frames_on_the_heap_is_not_passed_off_as_whole() {
-    for recording in &RECORDINGS[6..] {
+    for recording in &RECORDINGS[7..] {
         let mut walker = recording.walker().unwrap();
         let samples = recording.samples.iter().zip(stacks(recording));
         for (sample, _) in samples.filter(|(_, whole)| !is_carriers(whole.as_ref().unwrap())) {

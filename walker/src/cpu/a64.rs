@@ -1,5 +1,6 @@
 //! What AArch64's instructions do to the stack. The encodings are in chapter C4 of Arm's architecture manual.
 
+use super::frame::Transfer;
 use crate::memory::{Memory, Values};
 
 const SP: u32 = 31;
@@ -61,8 +62,9 @@ impl Instruction {
                     false => Self::MoveSp(moved),
                 }
             }
-            // ldr and str, and then ld1 and st1, that move their base
+            // ldr and str, ld1 of four registers, and any other ld1 and st1, that move their base
             _ if is(0x3B20_0400, 0x3800_0400) && base == SP => Self::MoveSp(signed(12, 9)),
+            _ if is(0xBFFF_F000, 0x0CDF_2000) && base == SP => Self::MoveSp(32 << field(30, 1)),
             _ if is(0xBFA0_0000, 0x0C80_0000) && base == SP => Self::SetSp,
             // bl and blr; b and br; ret, also with authentication
             _ if is(0xFC00_0000, 0x9400_0000) || is(0xFFFF_FC1F, 0xD63F_0000) => Self::Call,
@@ -71,6 +73,21 @@ impl Instruction {
             _ => Self::Other,
         }
     }
+}
+
+pub(super) fn transfer(word: u32, at: u64) -> Option<Transfer> {
+    let target = |low: u32, bits: u32| {
+        at.wrapping_add_signed(4 * i64::from((word << (32 - low - bits)) as i32 >> (32 - bits)))
+    };
+    Some(match Instruction::decode(word) {
+        Instruction::Call => Transfer::Call,
+        Instruction::Jump if word >> 26 == 0b101 => Transfer::Jump(target(0, 26)),
+        Instruction::Jump | Instruction::Return => Transfer::Exit,
+        // b.cond; cbz and cbnz; tbz and tbnz
+        _ if word >> 24 == 0x54 || word >> 25 & 0x3F == 0x1A => Transfer::Branch(target(5, 19)),
+        _ if word >> 25 & 0x3F == 0x1B => Transfer::Branch(target(5, 14)),
+        _ => return None,
+    })
 }
 
 /// Code is read in aligned pieces of this size, which never cross the end of a page.
@@ -120,7 +137,8 @@ mod tests {
             (0xA901_07E0, "stp x0, x1, [sp, #16]", Other),
             (0xF81F_0FE0, "str x0, [sp, #-16]!", MoveSp(-16)),
             (0xF81F_8E80, "str x0, [x20, #-8]!", Other),
-            (0x0CDF_2FE0, "ld1 {v0.1d-v3.1d}, [sp], #32", SetSp),
+            (0x0CDF_2FE0, "ld1 {v0.1d-v3.1d}, [sp], #32", MoveSp(32)),
+            (0x0C88_2FE0, "st1 {v0.1d-v3.1d}, [sp], x8", SetSp),
             (0x9400_0000, "bl .", Call),
             (0xD63F_0100, "blr x8", Call),
             (0x1400_0000, "b .", Jump),
@@ -131,6 +149,21 @@ mod tests {
             (0xD503_231F, "paciaz", Other),
         ] {
             assert_eq!(Instruction::decode(word), effect, "{text}");
+        }
+    }
+
+    #[test]
+    fn jumps_have_their_targets() {
+        use super::{Transfer, transfer};
+        for (word, text, effect) in [
+            (0x17FF_FFFE, "b .-8", Some(Transfer::Jump(92))),
+            (0x5400_0048, "b.hi .+8", Some(Transfer::Branch(108))),
+            (0xB5FF_FFE0, "cbnz x0, .-4", Some(Transfer::Branch(96))),
+            (0x3607_FFC1, "tbz w1, #0, .-8", Some(Transfer::Branch(92))),
+            (0xD61F_0100, "br x8", Some(Transfer::Exit)),
+            (0xF100_041F, "cmp x0, #1", None),
+        ] {
+            assert_eq!(transfer(word, 100), effect, "{text}");
         }
     }
 }

@@ -3,11 +3,11 @@
 //! That register keeps its value long after the return, and a wrong stack pointer may lead to the remains of earlier
 //! frames. So the code around an address is read, to tell how far the stack pointer has moved.
 
-use super::a64::{Instruction, ahead, behind};
-use super::frame::{Convention, Cursor, Guesses, Shape, Top, guesses};
+use super::a64::{Instruction, ahead, behind, transfer};
+use super::frame::{Convention, Cursor, Guesses, Shape, Top, Transfer, guesses};
 use crate::Registers;
 use crate::code_cache::Blob;
-use crate::memory::{Memory, address};
+use crate::memory::{Memory, Values, address};
 
 /// How many instructions may build or remove a frame, or save registers around a call.
 const NEARBY: usize = 48;
@@ -46,26 +46,6 @@ fn undo(top: &Top, instructions: impl Iterator<Item = Instruction>) -> Option<Cu
     Some(saved.map_or(caller, |saved| Cursor { sp: caller.sp, ..saved }))
 }
 
-/// How many bytes lie below the frame at `pc`, which the code has pushed around a call and is about to take off.
-fn pushed_at(memory: &dyn Memory, pc: u64) -> u64 {
-    let mut pushed = 0;
-    for instruction in ahead(memory, pc).take(NEARBY) {
-        match instruction {
-            Instruction::MoveSp(moved @ 0..) => pushed += moved as u64,
-            // What was taken off is the frame itself.
-            Instruction::Return | Instruction::LoadRecord { moved: 1.. } => return 0,
-            Instruction::Other => {}
-            _ => break,
-        }
-    }
-    pushed
-}
-
-fn without_pushes(top: &Top, caller: Cursor) -> Cursor {
-    let pushed = if top.code.contains(caller.pc) { pushed_at(top.memory, caller.pc) } else { 0 };
-    Cursor { sp: caller.sp + pushed, ..caller }
-}
-
 /// From the record of the function at `pc` to the end of its frame. GCC puts the record below the variables.
 fn bytes_from_record(memory: &dyn Memory, pc: u64) -> Option<u64> {
     let mut record = None;
@@ -88,6 +68,7 @@ impl Convention for AArch64 {
             address_bits: (1 << 48) - 1,
             // The interpreter keeps room for a whole operand stack, and a callee's frame takes what is unused.
             overlap: 8 << 16,
+            after_call: if version >= 21 { 12 } else { 0 },
         }
     }
 
@@ -98,6 +79,23 @@ impl Convention for AArch64 {
 
     fn follows_call(&self, memory: &dyn Memory, pc: u64) -> bool {
         behind(memory, pc).next() == Some(Instruction::Call)
+    }
+
+    /// As the base of a load, a store or a sum, or as the source of a move.
+    fn uses_thread(&self, memory: &dyn Memory, pc: u64) -> bool {
+        const THREAD: u32 = 28;
+        memory
+            .u32(pc)
+            .is_some_and(|word| word >> 5 & 31 == THREAD || word & !31 == 0xAA00_03E0 | THREAD << 16)
+    }
+
+    fn transfers(&self, code: &[u8], start: u64) -> Vec<(u64, Transfer)> {
+        let words = code.as_chunks().0.iter().zip((start..).step_by(4));
+        words.filter_map(|(&word, at)| Some((at + 4, transfer(u32::from_le_bytes(word), at)?))).collect()
+    }
+
+    fn entry_caller(&self, top: &Top) -> Option<Cursor> {
+        by_link(top, 0)
     }
 
     fn prologue_caller(&self, top: &Top, blob: &Blob) -> Option<Cursor> {
@@ -114,8 +112,18 @@ impl Convention for AArch64 {
         }
     }
 
-    fn body_caller(&self, top: &Top, blob: &Blob) -> Option<Cursor> {
-        top.caller_above(pushed_at(top.memory, top.at.pc) + blob.frame_bytes)
+    fn pushed_at(&self, top: &Top, at: Cursor) -> u64 {
+        let mut pushed = 0;
+        for instruction in ahead(top.memory, at.pc).take(NEARBY) {
+            match instruction {
+                Instruction::MoveSp(moved @ 0..) => pushed += moved as u64,
+                // What was taken off is the frame itself.
+                Instruction::Return | Instruction::LoadRecord { moved: 1.. } => return 0,
+                Instruction::Other => {}
+                _ => break,
+            }
+        }
+        pushed
     }
 
     fn unusual_callers(&self, top: &Top, blob: &Blob) -> Guesses {
@@ -152,8 +160,7 @@ impl Convention for AArch64 {
         let straight = behind(top.memory, pc)
             .take(NEARBY)
             .take_while(|instruction| !matches!(instruction, Instruction::Jump | Instruction::Return));
-        let caller = self.epilogue_caller(top).or_else(|| undo(top, straight).filter(|_| !has_own_record));
-        guesses([caller.map(|caller| without_pushes(top, caller))])
+        guesses([self.epilogue_caller(top).or_else(|| undo(top, straight).filter(|_| !has_own_record))])
     }
 
     fn callers_beyond_pushes(&self, top: &Top) -> Guesses {
@@ -166,6 +173,6 @@ impl Convention for AArch64 {
         let owner = if at == top.at && link(top) != caller.pc { link(top) } else { at.pc };
         let leaves_cpp = top.code.contains(caller.pc) && !top.code.contains(owner);
         let bytes = leaves_cpp.then(|| bytes_from_record(top.memory, owner)).flatten().unwrap_or(16);
-        Some(without_pushes(top, Cursor { sp: at.fp + bytes, ..caller }))
+        Some(Cursor { sp: at.fp + bytes, ..caller })
     }
 }

@@ -12,6 +12,17 @@ pub(crate) struct Cursor {
     pub fp: u64,
 }
 
+/// An instruction that does not just lead to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Transfer {
+    Call,
+    /// With a condition.
+    Branch(u64),
+    Jump(u64),
+    /// A return, a jump through a register, or a trap.
+    Exit,
+}
+
 // In words from a frame pointer.
 pub(crate) const RETURN_ADDRESS: i64 = 1;
 pub(crate) const CALLER_SP: i64 = 2;
@@ -30,6 +41,8 @@ pub(crate) struct Shape {
     pub address_bits: u64,
     /// How many bytes below an interpreted frame the stack pointer may lie that it has saved for its caller.
     pub overlap: u64,
+    /// The bytes that do nothing after each call of compiled code.
+    pub after_call: u64,
 }
 
 impl Shape {
@@ -82,14 +95,28 @@ pub(crate) trait Convention {
 
     fn follows_call(&self, memory: &dyn Memory, pc: u64) -> bool;
 
+    /// Whether the instruction at `pc` reads the register that points to the JVM's record of the thread.
+    fn uses_thread(&self, memory: &dyn Memory, pc: u64) -> bool;
+
+    /// Those in `code`, which begins at the address `start`, each with the address that follows it.
+    fn transfers(&self, code: &[u8], start: u64) -> Vec<(u64, Transfer)>;
+
+    /// The caller of code that has only just been called.
+    fn entry_caller(&self, top: &Top) -> Option<Cursor>;
+
     /// The caller of a compiled method that was interrupted before its frame was complete.
     fn prologue_caller(&self, top: &Top, blob: &Blob) -> Option<Cursor>;
 
     /// The caller of a compiled method that was interrupted after it began to remove its frame, if it was.
     fn epilogue_caller(&self, top: &Top) -> Option<Cursor>;
 
+    /// How many bytes lie below the frame at `at`, which the code has pushed around a call and is about to take off.
+    fn pushed_at(&self, top: &Top, at: Cursor) -> u64;
+
     /// The caller of code whose frame is complete.
-    fn body_caller(&self, top: &Top, blob: &Blob) -> Option<Cursor>;
+    fn body_caller(&self, top: &Top, blob: &Blob) -> Option<Cursor> {
+        top.caller_above(self.pushed_at(top, top.at) + blob.frame_bytes)
+    }
 
     /// For a compiled method of which the three above have told nothing true.
     fn unusual_callers(&self, top: &Top, blob: &Blob) -> Guesses;
@@ -110,6 +137,11 @@ pub(crate) trait Convention {
 
     /// For such code that has saved some registers on the stack.
     fn callers_beyond_pushes(&self, top: &Top) -> Guesses;
+
+    /// The caller of a stub or a function of C at `at`, whose frame pointer leads nowhere.
+    fn unlinked_caller(&self, _top: &Top, _at: Cursor) -> Option<Cursor> {
+        None
+    }
 
     /// The caller of the frame that `at.fp` points into.
     fn linked_caller(&self, top: &Top, at: Cursor) -> Option<Cursor>;

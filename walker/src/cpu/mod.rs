@@ -3,6 +3,7 @@
 mod a64;
 mod aarch64;
 mod frame;
+mod x64;
 mod x86_64;
 
 pub(crate) use frame::*;

@@ -1,12 +1,19 @@
 //! Frames on x86-64, where a call pushes its return address.
 
-use super::frame::{CALLER_SP, Convention, Cursor, Guesses, INTERPRETER_CALLER_SP, Shape, Top, guesses};
+use super::frame::{
+    CALLER_SP, Convention, Cursor, Guesses, INTERPRETER_CALLER_SP, Shape, Top, Transfer, guesses,
+};
+use super::x64;
 use crate::Registers;
 use crate::code_cache::Blob;
 use crate::memory::{Memory, Values, address};
 
 /// How many words the frames of the JVM and the C library may take, above Java code that has set no anchor.
 const LIBRARY_WORDS: u64 = 48;
+/// How many instructions are followed before the frame pointer is tried, and after it has failed. With each loop run
+/// once, SHA-512's stub has about 1,500, and uses the frame pointer for its own ends.
+const SHORT_STUB: usize = 256;
+const LONG_STUB: usize = 8192;
 
 pub(super) struct X86_64;
 
@@ -31,7 +38,8 @@ impl Convention for X86_64 {
     fn shape(&self, version: u32) -> Shape {
         // Java 9 put the class's mirror before the last slots.
         let interpreter_locals = if version == 8 { -6 } else { -7 };
-        Shape { interpreter_locals, entry_call_wrapper: -6, address_bits: u64::MAX, overlap: 0 }
+        let after_call = if version >= 21 { 8 } else { 0 };
+        Shape { interpreter_locals, entry_call_wrapper: -6, address_bits: u64::MAX, overlap: 0, after_call }
     }
 
     fn bytecode_register(&self, registers: &Registers) -> u64 {
@@ -42,6 +50,18 @@ impl Convention for X86_64 {
     fn follows_call(&self, memory: &dyn Memory, pc: u64) -> bool {
         let before = pc.checked_sub(5).and_then(|start| memory.bytes::<5>(start));
         matches!(before, Some([0xE8, ..] | [.., 0xFF, 0xD0..=0xD7]))
+    }
+
+    fn uses_thread(&self, memory: &dyn Memory, pc: u64) -> bool {
+        memory.bytes::<15>(pc).is_some_and(|code| x64::reads_r15(&code))
+    }
+
+    fn transfers(&self, code: &[u8], start: u64) -> Vec<(u64, Transfer)> {
+        x64::transfers(code, start)
+    }
+
+    fn entry_caller(&self, top: &Top) -> Option<Cursor> {
+        frameless_caller(top, 0)
     }
 
     fn prologue_caller(&self, top: &Top, &Blob { frame_bytes, .. }: &Blob) -> Option<Cursor> {
@@ -86,13 +106,15 @@ impl Convention for X86_64 {
         }
     }
 
-    fn body_caller(&self, top: &Top, blob: &Blob) -> Option<Cursor> {
-        top.caller_above(blob.frame_bytes)
+    fn pushed_at(&self, top: &Top, at: Cursor) -> u64 {
+        // Most samples come here, so the interrupted code is followed only as far as it goes straight.
+        x64::pushed_at(top, at, if at == top.at { 1 } else { usize::MAX })
     }
 
     fn unusual_callers(&self, top: &Top, blob: &Blob) -> Guesses {
-        // Compiled code pushes a word or two to move them, or as a stub's arguments.
-        let whole = [0, 8, 16].map(|pushed| top.caller_above(pushed + blob.frame_bytes));
+        // `String.indexOf` copies a short string to the stack, and C1 pushes a stub's arguments.
+        let whole = [x64::pushed_at(top, top.at, usize::MAX), 0, 8, 16]
+            .map(|pushed| top.caller_above(pushed + blob.frame_bytes));
         guesses([frameless_caller(top, 0), top.caller_above(16)].into_iter().chain(whole))
     }
 
@@ -139,19 +161,26 @@ impl Convention for X86_64 {
     }
 
     fn frameless_callers(&self, top: &Top) -> Guesses {
-        guesses([frameless_caller(top, 0), top.caller_above(16).filter(|caller| caller.fp == top.at.fp)])
+        guesses([x64::returning(top, top.at, SHORT_STUB)])
     }
 
     fn callers_beyond_pushes(&self, top: &Top) -> Guesses {
+        let likely = [frameless_caller(top, 0)].into_iter();
         if top.code.contains(top.at.pc) {
-            return guesses((1..).map(|pushed| frameless_caller(top, pushed)));
+            return guesses(likely);
         }
         // musl keeps no frame pointers. Its frames have gaps, where the return addresses of ended Java calls remain.
         let callers = (1..LIBRARY_WORDS).filter_map(|pushed| frameless_caller(top, pushed));
         let callers = callers.take_while(|caller| caller.pc != top.code.call_stub_return);
         let callers =
             callers.filter(|caller| top.code.contains(caller.pc) && may_call_library(top, caller.pc));
-        guesses(callers.flat_map(|caller| [Some(caller), top.shape.caller(top.stack, caller.sp)]))
+        guesses(
+            likely.chain(callers.flat_map(|caller| [Some(caller), top.shape.caller(top.stack, caller.sp)])),
+        )
+    }
+
+    fn unlinked_caller(&self, top: &Top, at: Cursor) -> Option<Cursor> {
+        x64::returning(top, at, LONG_STUB)
     }
 
     fn linked_caller(&self, top: &Top, at: Cursor) -> Option<Cursor> {
