@@ -128,6 +128,12 @@ impl Walker {
         Classes { memory, layout: &self.layout }.debug_extension(self.methods.pool(method))
     }
 
+    /// As HotSpot keeps them, with opcodes of its own.
+    pub fn bytecodes(&self, memory: &dyn Memory, method: MethodRef) -> Option<Vec<u8>> {
+        let code = self.methods.code(method);
+        crate::memory::read_vec(memory, code.start, code.end - code.start)
+    }
+
     pub fn set_tag(&mut self, method: MethodRef, tag: u32) {
         self.methods.get_mut(method).tag = Some(tag);
     }
