@@ -6,7 +6,7 @@ import java.util.List;
 
 /** One problem of each kind, each for a set CPU time, and a library with a slow start. */
 public class Depot {
-    static final Object LOCK = new Object();
+    static final Object LOCK = new int[0];
     static volatile long sink;
 
     public static void main(String[] args) throws Exception {

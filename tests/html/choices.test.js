@@ -124,6 +124,11 @@ check("lines", "Excludes has whole commands", async (page) => {
   assert.match(agent, /^java -agentpath:.*=exclude=org\.db/);
 });
 
+check("depot-time", "a lock's class reads as in Java", async (page) => {
+  await follow(page, "All locks");
+  assert.deepEqual(await cellsOf(page, "Waiting", "For what"), [["Lock int[]"]]);
+});
+
 check("depot-time", "a list keeps the end of a long name", async (page) => {
   const names = await page.locator("[aria-label=Thread] option").allTextContents();
   assert.ok(names.some((it) => /^depot-rese….*worker-2$/.test(it)));

@@ -39,7 +39,9 @@ check(
       rows.map((row) => Number(row.style.getPropertyValue("--heat"))),
     );
     assert.deepEqual(heat.slice(1, 4), [0, 100 / 600, 1]);
-    await page.click(".site a");
+    // `Currency.price` is not the `price` that it was seen in.
+    assert.deepEqual(await page.locator(".site a[href]").allTextContents(), ["Cart.price()"]);
+    await page.click(".site a[href]");
     assert.equal(await page.textContent("h1"), "store.Cart.price()");
   },
 );
@@ -78,6 +80,7 @@ check("lines", "lines, allocations, exceptions and loops have their tables", asy
   await press(page, "Exceptions");
   await press(page, "Type");
   assert.deepEqual(await rowsOf(page, "Exceptions"), [
+    { Type: "IOException", Thrown: "≥ 0", Caught: "≥ 450", "The larger": "≥ 450" },
     { Type: "IllegalStateException", Thrown: "7", Caught: "7", "The larger": "7" },
   ]);
   await press(page, "Loops");

@@ -95,11 +95,20 @@ fn count_lines(profile: &mut Profile) {
         method.sites = sites.collect();
     };
     let (builder, exception) = ("java.lang.StringBuilder", "java.lang.IllegalStateException");
-    let sites = [(7, SiteKind::Call, "store.Cart.price()V", 510), (9, SiteKind::New, builder, 10)];
+    let sites = [
+        (5, SiteKind::Call, "java.util.Currency.price()V", 10),
+        (7, SiteKind::Call, "store.Cart.price()V", 510),
+        (9, SiteKind::New, builder, 10),
+    ];
     count("total", 6000, &[(5, 10), (6, 520), (7, 510), (9, 10)], &sites);
     count("price", 2000, &[(13, 510), (14, 7)], &[(14, SiteKind::Catch, exception, 7)]);
     count("unused", 0, &[(18, 0)], &[]);
-    count("reserve", 40, &[(40, 4), (41, 3)], &[(41, SiteKind::New, builder, 3)]);
+    count(
+        "reserve",
+        40,
+        &[(40, 4), (41, 3)],
+        &[(41, SiteKind::New, builder, 3), (41, SiteKind::Catch, "java.io.IOException", 450)],
+    );
     count("query", 900, &[(5, 510), (6, 7)], &[(6, SiteKind::Throw, exception, 7)]);
     profile.methods[index("total") as usize].loops = vec![Loop { line: 6, file: None, iterations: 510 }];
     profile.scopes[0].bytecodes = vec![(index("total"), 6000), (index("price"), 2000), (index("query"), 900)];

@@ -7,7 +7,7 @@ import { embedded, once, rowsIn } from "core/tables.js";
 
 /**
  * @typedef {object} Position
- * @property {import("core/report.js").Method} method
+ * @property {Method} method
  * @property {number} line 0 without a line table.
  * @property {string | null} file Where the code was inlined from another file than the method's.
  */
@@ -55,9 +55,7 @@ export function targetOf({ kind, target, callee }) {
 }
 
 /** The lines with their times in a part of the run. Their counts stay those of the whole run.
- * @param {import("core/part.js").Part} part
- * @param {import("core/report.js").Method} [only]
- * @returns {Line[]}
+ * @type {(part: Part, only?: Method) => Line[]}
  */
 export function linesIn(part, only) {
   const shown = code().lines.filter(({ method }) => (only ? method === only : !part.mine || method.mine));

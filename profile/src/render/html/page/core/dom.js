@@ -5,23 +5,22 @@
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Record<string, string | false | undefined>} attributes
+ * @param {Record<string, string | false | undefined> | string} attributes Or only its classes.
  * @param {...Child} children
  * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
+  for (const [name, value] of Object.entries(
+    typeof attributes === "string" ? { class: attributes } : attributes,
+  )) {
     if (typeof value === "string") element.setAttribute(name, value);
   }
   fill(element, ...children);
   return element;
 }
 
-/**
- * @param {Element} element
- * @param {...Child} children
- */
+/** @type {(element: Element, ...children: Child[]) => void} */
 export function fill(element, ...children) {
   element.replaceChildren(...present(children));
 }

@@ -4,7 +4,6 @@ import { hasProbes, methods, report } from "core/report.js";
 import { samplesUnder, stackOf, timesOf } from "core/samples.js";
 import { embedded, entry, once, rowsIn } from "core/tables.js";
 
-/** @typedef {import("core/report.js").Method} Method */
 /** @typedef {{ caller: number | null, callee: number, calls: number | null, calleeTime: number, callerTime: number }} Edge */
 
 /**
@@ -36,9 +35,7 @@ export function edgeCalls(caller, callee) {
 }
 
 /** The rules are those of `report --callers` and `--callees`.
- * @param {Method} method
- * @param {"Caller" | "Callee"} role
- * @param {import("core/part.js").Part} part
+ * @type {(method: Method, role: "Caller" | "Callee", part: Part) => Relative[]}
  */
 export function relativesOf(method, role, part) {
   const noCaller = part.mine

@@ -16,19 +16,12 @@ export function formatCount(count) {
   return thousands.format(count);
 }
 
-/**
- * @param {number | null} calls
- * @param {boolean} atLeast
- */
+/** @type {(calls: number | null, atLeast: boolean) => string} */
 export function formatCalls(calls, atLeast) {
   return calls === null ? "–" : (atLeast ? "≥ " : "") + formatCount(calls);
 }
 
-/**
- * @param {number} count
- * @param {string} one
- * @param {string} many
- */
+/** @type {(count: number, one: string, many?: string) => string} */
 export function plural(count, one, many = `${one}s`) {
   return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
@@ -44,16 +37,14 @@ export function formatShortCount(count) {
 }
 
 /** A count for each of several calls or entries: exact where it divides evenly.
- * @param {number} count
- * @param {number} over
+ * @type {(count: number, over: number) => string}
  */
 export function formatRatio(count, over) {
   return count % over === 0 ? formatCount(count / over) : threeDigits(count / over);
 }
 
 /** Rounds an exact half to the even digit, as the text does.
- * @param {number} value
- * @param {number} digits
+ * @type {(value: number, digits: number) => string}
  */
 function fixed(value, digits) {
   const roundsDown = (value * 2 ** (digits + 1)) % 2 === 1 && Math.floor(value * 10 ** digits) % 2 === 0;
@@ -87,8 +78,7 @@ export function formatTime(time) {
 }
 
 /** A point in time, with as many digits as tell it from a point `step` away.
- * @param {number} ns
- * @param {number} step
+ * @type {(ns: number, step: number) => string}
  */
 export function formatInstant(ns, step) {
   const [unit, size] = timeUnitOf(ns);
@@ -102,10 +92,7 @@ export function formatPeriod({ from, to }) {
   return `${formatInstant(from, span / 100)} to ${formatInstant(to, span / 100)} (${formatDuration(span)})`;
 }
 
-/**
- * @param {number} part
- * @param {number} whole
- */
+/** @type {(part: number, whole: number) => string} */
 export function formatShare(part, whole) {
   if (whole === 0) return "–";
   const percent = (100 * part) / whole;
@@ -114,17 +101,13 @@ export function formatShare(part, whole) {
 }
 
 /** A time without any sample was read from a clock, as that of the JVM's own threads is.
- * @param {number} time
- * @param {number | null} samples
+ * @type {(time: number, samples: number | null) => number | null}
  */
 export function samplesBehind(time, samples) {
   return samples === 0 && time > 0 ? null : samples;
 }
 
-/**
- * @param {number} time
- * @param {number | null} samples
- */
+/** @type {(time: number, samples: number | null) => boolean} */
 export function tooFew(time, samples) {
   return (samplesBehind(time, samples) ?? Infinity) < report.minSamples;
 }
@@ -137,8 +120,7 @@ export function samplesFor(time) {
 }
 
 /** A time, with "~" before it when it rests on too few samples.
- * @param {number} time
- * @param {number | null} samples
+ * @type {(time: number, samples: number | null) => string}
  */
 export function formatSampled(time, samples) {
   return (tooFew(time, samples) ? "~" : "") + formatTime(time);

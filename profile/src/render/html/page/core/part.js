@@ -3,7 +3,7 @@ import { report } from "core/report.js";
 import { embedded, once, rowsIn } from "core/tables.js";
 import { timeline } from "core/tracks.js";
 
-/** @typedef {Pick<import("core/report.js").Figures, "calls" | "atLeast" | "waiting">} Sums */
+/** @typedef {Pick<Figures, "calls" | "atLeast" | "waiting">} Sums */
 /** @typedef {Sums & { id: number, name: string, count: number, running: number }} Thread */
 
 /**
@@ -18,8 +18,9 @@ import { timeline } from "core/tracks.js";
  * @typedef {object} Part
  * @property {string | null} thread The name of a track in a period, and of a row of threads otherwise.
  * @property {Scope | null} scope
- * @property {import("core/tracks.js").Period | null} period
+ * @property {Period | null} period
  * @property {boolean} mine Time is charged to the user's code, as the text and the findings charge it.
+ * @property {boolean} narrowed It is less than all threads and scopes at all times.
  * @property {Refusals} refused The choices that do not apply.
  * @property {string[]} threadNames Those to choose from, the busiest first.
  */
@@ -59,14 +60,9 @@ export function partOf(params, refusals = {}, onTimeline = false) {
   if (thread !== null && !threadNames.includes(thread))
     refused.thread ||= "it has no figures of its own here";
   if (report.ownCode === null) refused.code = "none was found; --mine names it";
-  return {
-    thread: refused.thread ? null : thread,
-    scope: (!refused.scope && scope) || null,
-    period,
-    mine: !refused.code && params.get("code") === "mine",
-    refused,
-    threadNames,
-  };
+  const chosen = { thread: refused.thread ? null : thread, scope: (!refused.scope && scope) || null, period };
+  const mine = !refused.code && params.get("code") === "mine";
+  return { ...chosen, narrowed: Object.values(chosen).some(Boolean), mine, refused, threadNames };
 }
 
 /** @param {string} why */
@@ -75,14 +71,10 @@ export function onlyCode(why) {
 }
 
 /** @param {Part} part */
-export function isWhole({ thread, scope, period, mine }) {
-  return thread === null && !scope && !period && !mine;
-}
+export const isWhole = ({ narrowed, mine }) => !narrowed && !mine;
 
 /** What a part's per cents are of.
  * @param {Part} part
  */
-export function wholeName(part) {
-  if (!isWhole({ ...part, mine: false })) return "the part chosen";
-  return part.mine ? "my code's time" : "the run";
-}
+export const wholeName = ({ narrowed, mine }) =>
+  narrowed ? "the part chosen" : mine ? "my code's time" : "the run";

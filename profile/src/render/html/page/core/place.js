@@ -33,30 +33,21 @@ function keepersIn(main) {
   return [...main.querySelectorAll("[data-kept]")].map((element) => keepers.get(element));
 }
 
-/**
- * @param {HTMLElement} main
- * @returns {Place}
- */
+/** @type {(main: HTMLElement) => Place} */
 export function placeIn(main) {
   const states = keepersIn(main).map((keeper) => keeper?.save());
   const focus = lastFocused?.isConnected ? wayTo(lastFocused) : null;
   return { left: main.scrollLeft, top: main.scrollTop, states, focus };
 }
 
-/**
- * @param {Element} element
- * @returns {number[]}
- */
+/** @type {(element: Element) => number[]} */
 function wayTo(element) {
   const parent = element.parentElement;
   if (element === document.body || !parent) return [];
   return [...wayTo(parent), [...parent.children].indexOf(element)];
 }
 
-/**
- * @param {HTMLElement} main
- * @param {Place} place
- */
+/** @type {(main: HTMLElement, place: Place) => void} */
 export function returnTo(main, { left, top, states, focus }) {
   keepersIn(main).forEach((keeper, index) => index in states && keeper?.restore(states[index]));
   main.scrollTo(left, top);

@@ -49,10 +49,10 @@ import { embedded, entry, rowsIn } from "core/tables.js";
  * @property {number | null} probeCost
  * @property {[label: string, value: string][]} facts
  * @property {string[]} notes
- * @property {import("core/tables.js").Table} methods
- * @property {import("core/tables.js").Table} threads
- * @property {import("core/tables.js").Table} scopes
- * @property {import("core/tables.js").Table} skipped
+ * @property {Table} methods
+ * @property {Table} threads
+ * @property {Table} scopes
+ * @property {Table} skipped
  * @property {Excludes | null} excludes
  * @property {string | null} ownCode Says which code was taken for the user's; `null` if none was.
  * @property {Finding[]} findings
@@ -80,7 +80,7 @@ import { embedded, entry, rowsIn } from "core/tables.js";
  * @property {Pattern[]} patterns
  */
 
-/** @typedef {{ pattern: string, calls: number, methods: import("core/tables.js").Table, self: number }} Pattern */
+/** @typedef {{ pattern: string, calls: number, methods: Table, self: number }} Pattern */
 
 /** @type {Report} */
 export const report = embedded("summary");
@@ -111,18 +111,14 @@ export const someCallsAreAtLeast = methods.some((method) => method.atLeast);
 /** @type {{ name: string, reason: string }[]} */
 export const skipped = rowsIn(report.skipped);
 
-/**
- * @param {string} name
- * @param {string} packageName
- */
+/** @type {(name: string, packageName: string) => string} */
 export function withoutPackage(name, packageName) {
   return name.startsWith(`${packageName}.`) ? name.slice(packageName.length + 1) : name;
 }
 
 /** A test for names that hold every word of the query, in any case. A word may be written as a stack trace, Javadoc
  * or a class file has it: `Cart.java:12`, `Cart#total`, `shop/Cart`. Only a name with a line must have that line.
- * @param {string} query
- * @returns {(name: string) => boolean}
+ * @type {(query: string) => (name: string) => boolean}
  */
 export function matcher(query) {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);

@@ -6,7 +6,7 @@ import { placeIn, returnTo } from "core/place.js";
  * @typedef {object} View
  * @property {string} title
  * @property {HTMLElement} element
- * @property {import("core/part.js").Part} [part] Without one, it shows the whole run whatever is chosen.
+ * @property {Part} [part] Without one, it shows the whole run whatever is chosen.
  * @property {("running" | "waiting" | "both" | "idle")[]} [times] The kinds of time that it can show.
  */
 
@@ -99,10 +99,7 @@ export function openView(hash) {
   arrive();
 }
 
-/**
- * @param {typeof renderView} render
- * @param {typeof showChoices} onChoices
- */
+/** @type {(render: typeof renderView, onChoices: typeof showChoices) => void} */
 export function startRouter(render, onChoices) {
   [renderView, showChoices] = [render, onChoices];
   history.scrollRestoration = "manual";

@@ -6,9 +6,6 @@ import { samplesIn, timesOf, weigh } from "core/samples.js";
 import { groupBy, once, sumOf } from "core/tables.js";
 import { forEachOutermost } from "core/tree.js";
 
-/** @typedef {import("core/report.js").Figures} Figures */
-/** @typedef {import("core/report.js").Method} Method */
-/** @typedef {import("core/part.js").Part} Part */
 /** @typedef {Figures & { id: number, name: string, label: string }} Row */
 
 /** A sum of the methods' totals would count nested calls twice, so a group's total comes from the stacks.
@@ -19,31 +16,16 @@ export const groupsHaveTotals = report.has.stacks && !report.has.measuredTimes &
 const threadsByName = new Map(threads.map((thread) => [thread.name, thread]));
 
 /** @param {string} name */
-export function packageLabel(name) {
-  return name || "(no package)";
-}
+export const packageLabel = (name) => name || "(no package)";
 
 /** @param {import("core/report.js").Class} owner */
-export function classLabel({ name }) {
-  return name || "(no class)";
-}
+export const classLabel = ({ name }) => name || "(no class)";
 
-/**
- * @param {number} id
- * @param {string} name
- * @returns {Row}
- */
+/** @type {(id: number, name: string, label?: string) => Row} */
 function blankRow(id, name, label = name) {
   const counts = { calls: null, atLeast: false, bytecodes: null, bytecodesAtLeast: false };
-  const times = {
-    self: null,
-    total: null,
-    waiting: null,
-    totalWaiting: null,
-    selfSamples: null,
-    totalSamples: null,
-  };
-  return { id, name, label, ...counts, ...times };
+  const times = { self: null, total: null, waiting: null, totalWaiting: null };
+  return { id, name, label, ...counts, ...times, selfSamples: null, totalSamples: null };
 }
 
 /**
@@ -97,12 +79,8 @@ export function rowsOfAllMethods(part) {
     if (counted && calls !== null) row.calls = within ? 0 : calls;
     if (counted && bytecodes !== null && !thread) row.bytecodes = within ? 0 : bytecodes;
     if (!report.has.stacks || method.self === null) return row;
-    return {
-      ...row,
-      self: 0,
-      waiting: method.waiting && 0,
-      selfSamples: report.totals.samples > 0 ? 0 : null,
-    };
+    const selfSamples = report.totals.samples > 0 ? 0 : null;
+    return { ...row, self: 0, waiting: method.waiting && 0, selfSamples };
   });
   for (const count of within ? counts()[thread ? "threads" : "scopes"] : []) {
     if (!within || count.part !== within.id) continue;
@@ -120,8 +98,7 @@ export function rowsOfAllMethods(part) {
 }
 
 /** The methods that were called or seen in a part of the run.
- * @param {Part} part
- * @returns {Row[]}
+ * @type {(part: Part) => Row[]}
  */
 export function methodRows(part) {
   if (isWhole(part)) return methodsThatRan;
@@ -185,25 +162,18 @@ export function threadRows(part) {
   const ownCalls = groupBy(ownCounts, (count) => count.part);
   const rows = part.threadNames.map((name, id) => {
     const thread = part.period ? undefined : threadsByName.get(name);
-    const row = blankRow(
-      id,
-      name,
-      thread && thread.count > 1 ? `${name} (${formatCount(thread.count)} threads)` : name,
-    );
+    const row = blankRow(id, name);
+    if (thread && thread.count > 1) row.label += ` (${formatCount(thread.count)} threads)`;
     const times = timesOf(sampled.get(name) ?? []);
     const { running, waiting } = thread && isWhole(part) ? thread : times;
     if (report.has.stacks)
       Object.assign(row, { self: running, waiting: thread?.waiting === null ? null : waiting });
     if (report.totals.samples > 0) row.selfSamples = times.samples;
     if (!isCounted || !thread) return row;
+    if (!part.mine) return { ...row, calls: thread.calls, atLeast: thread.atLeast };
     const own = ownCalls.get(thread.id) ?? [];
-    return part.mine
-      ? {
-          ...row,
-          calls: sumOf(own, ({ calls }) => calls),
-          atLeast: own.some(({ method }) => methods[method].atLeast),
-        }
-      : { ...row, calls: thread.calls, atLeast: thread.atLeast };
+    const atLeast = own.some(({ method }) => methods[method].atLeast);
+    return { ...row, calls: sumOf(own, ({ calls }) => calls), atLeast };
   });
   return rows.filter((row) => row.calls || row.self || row.waiting);
 }

@@ -5,7 +5,6 @@ import { once, rowsIn, sumOf } from "core/tables.js";
 import { timeline } from "core/tracks.js";
 import { callTree, ownTree, stackTables, withDescendants } from "core/tree.js";
 
-/** @typedef {import("core/part.js").Part} Part */
 /** @typedef {{ parent: number | null, node: number, line: number }} Place A node of the call tree, at a line. */
 
 /**
@@ -57,7 +56,7 @@ const recorded = once(() =>
 );
 
 /** The timeline has no lines, states or scopes.
- * @param {import("core/tracks.js").Period} period
+ * @param {Period} period
  */
 function slicesIn(period) {
   const [{ tracks, interval }, { owner }] = [timeline(), callTree()];
@@ -80,10 +79,7 @@ function slicesIn(period) {
   );
 }
 
-/**
- * @param {Part} part
- * @returns {Sample[]}
- */
+/** @type {(part: Part) => Sample[]} */
 export function samplesIn({ thread, scope, period, mine }) {
   const scopeId = scope?.outside ? null : scope?.id;
   return (period ? slicesIn(period) : recorded()).filter(
@@ -93,17 +89,13 @@ export function samplesIn({ thread, scope, period, mine }) {
 }
 
 /** The frame whose self time a sample is.
- * @param {Sample} sample
- * @param {Part} part
+ * @type {(sample: Sample, part: Part) => Place}
  */
 export function chargedPlace(sample, { mine }) {
   return (mine && sample.owner) || sample.place;
 }
 
-/**
- * @param {Sample} sample
- * @param {Part} part
- */
+/** @type {(sample: Sample, part: Part) => Method} */
 export function chargedMethod(sample, part) {
   return methods[callTree().method[chargedPlace(sample, part).node]];
 }
@@ -122,8 +114,7 @@ export function stackOf({ place }) {
 }
 
 /** Those that have the method on their stack, without idle time.
- * @param {import("core/report.js").Method} method
- * @param {Part} part
+ * @type {(method: Method, part: Part) => Sample[]}
  */
 export function samplesUnder({ id }, part) {
   const { parent, method } = callTree();
@@ -148,10 +139,7 @@ export function runningIn(part) {
   return isWhole(part) ? report.totals.running : timesOf(samplesIn(part)).running;
 }
 
-/**
- * @param {Part} part
- * @returns {Weighed}
- */
+/** @type {(part: Part) => Weighed} */
 export function weigh(part) {
   const { tree, nearest } = part.mine ? ownTree() : { tree: callTree(), nearest: null };
   /** @param {(measure: keyof Weights) => Float64Array} of */

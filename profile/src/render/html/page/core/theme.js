@@ -3,8 +3,6 @@ import { byId } from "core/dom.js";
 import { hasProbes, isUsual, methods, packages, report } from "core/report.js";
 import { once } from "core/tables.js";
 
-/** @typedef {import("core/report.js").Method} Method */
-
 // Red is kept for GC pauses, and grey for code without probes.
 const HUES = [62, 245, 160, 305, 100, 205, 350, 130, 275, 42];
 

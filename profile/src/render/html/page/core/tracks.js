@@ -5,8 +5,6 @@ import { callTree } from "core/tree.js";
 
 /** @typedef {{ from: number, to: number }} Period In nanoseconds from the start of the recording. */
 
-/** @typedef {import("core/tables.js").Table} Table */
-
 const ACTIVITIES = /** @type {const} */ (["running", "waiting"]);
 
 /** Slices in order and without overlap: those of a thread, or the GC pauses. */
@@ -75,10 +73,7 @@ export class Track {
   timeIn({ from, to }) {
     const [first, last] = [this.firstAfter(from), this.firstAfter(to)];
     const [running, waiting] = this.sums.map((sums, activity) => {
-      /**
-       * @param {number} slice
-       * @param {number} time
-       */
+      /** @type {(slice: number, time: number) => number} */
       const until = (slice, time) =>
         sums[slice] + (this.activities[slice] === activity ? Math.max(0, time - this.starts[slice]) : 0);
       return until(last, to) - until(first, from);
@@ -101,9 +96,7 @@ export class Track {
   }
 
   /** The unbroken period, around a slice, in which a node of its stack stayed on the stack.
-   * @param {number} slice
-   * @param {number} node
-   * @returns {Period}
+   * @type {(slice: number, node: number) => Period}
    */
   extentOf(slice, node) {
     const end = callTree().end[node];

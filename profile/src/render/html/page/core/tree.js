@@ -11,11 +11,7 @@ import { embedded, once, rowsIn } from "core/tables.js";
  * @property {Uint32Array} end
  */
 
-/**
- * @param {number[]} parent
- * @param {number[]} method
- * @returns {Tree}
- */
+/** @type {(parent: number[], method: number[]) => Tree} */
 function treeOf(parent, method) {
   const depth = new Uint32Array(parent.length);
   const end = depth.map((_, node) => node + 1);
@@ -26,7 +22,7 @@ function treeOf(parent, method) {
   return { parent, method, depth, end };
 }
 
-/** @type {() => Record<"tree" | "places" | "samples", import("core/tables.js").Table>} */
+/** @type {() => Record<"tree" | "places" | "samples", Table>} */
 export const stackTables = once(() => embedded("stacks"));
 
 /** `owner` is the node that a node's time on the timeline is charged to in the user's code. */
@@ -53,8 +49,7 @@ export const ownTree = once(() => {
 });
 
 /** From what each node has on top of the stack, what it has anywhere on the stack.
- * @param {Tree} tree
- * @param {Float64Array} values
+ * @type {(tree: Tree, values: Float64Array) => Float64Array<ArrayBuffer>}
  */
 export function withDescendants({ parent }, values) {
   const sums = values.slice();

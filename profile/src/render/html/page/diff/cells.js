@@ -2,7 +2,7 @@
 import { h } from "core/dom.js";
 import { formatCalls, formatCount, formatSampled, formatShare, formatTime } from "core/format.js";
 import { methodLink, unknown } from "widgets/cells.js";
-import { textColumn } from "widgets/columns.js";
+import { column, textColumn } from "widgets/columns.js";
 import { differenceOf } from "diff/comparison.js";
 
 /** @typedef {import("diff/comparison.js").Pair} Pair */
@@ -35,8 +35,7 @@ const TRENDS = {
 };
 
 /** `12 → 15`
- * @param {Pair} pair
- * @param {Spelling} spelling
+ * @type {(pair: Pair, spelling: Spelling) => string}
  */
 export function pairText(pair, spelling) {
   const [before, after] = pair.map((amount) => (amount ? spelling.amount(amount) : "–"));
@@ -44,8 +43,7 @@ export function pairText(pair, spelling) {
 }
 
 /** `+3 (+25.0%)`, or nothing if there is no difference that is known.
- * @param {Pair} pair
- * @param {Spelling} spelling
+ * @type {(pair: Pair, spelling: Spelling) => string}
  */
 export function differenceText(pair, spelling) {
   const [difference, before] = [differenceOf(pair), pair[0]?.value];
@@ -54,68 +52,40 @@ export function differenceText(pair, spelling) {
   return sign + spelling.difference(size) + (before ? ` (${sign}${formatShare(size, before)})` : "");
 }
 
-/**
- * @param {Pair} pair
- * @param {Spelling} spelling
- */
+/** @type {(pair: Pair, spelling: Spelling) => HTMLElement} */
 export function differenceCell(pair, spelling) {
-  return h(
-    "span",
-    { class: (differenceOf(pair) ?? 0) > 0 ? "worse" : "better" },
-    differenceText(pair, spelling),
-  );
+  return h("span", (differenceOf(pair) ?? 0) > 0 ? "worse" : "better", differenceText(pair, spelling));
 }
 
-/**
- * @template Row
- * @param {string} label
- * @param {(row: Row) => import("core/report.js").Method} methodOf
- * @returns {import("widgets/table.js").Column<Row>}
- */
-export function methodColumn(label, methodOf) {
-  return textColumn(
-    label,
-    (row) => methodOf(row).label,
-    (row) => methodLink(methodOf(row)),
-  );
+/** @param {string} label */
+export function methodColumn(label) {
+  /** @param {{ method: Method }} row */
+  const name = ({ method }) => method.label;
+  return textColumn(label, name, ({ method }) => methodLink(method));
 }
 
-/** It sorts by the difference.
- * @template Row
- * @param {string} key
- * @param {string} label
- * @param {Spelling} spelling
- * @param {(row: Row) => Pair} pairOf
- * @returns {import("widgets/table.js").Column<Row>}
- */
-export function pairColumn(key, label, spelling, pairOf) {
+/** @type {<Row>(label: string, spelling: Spelling, pairOf: (row: Row) => Pair) => Column<Row>} */
+export function pairColumn(label, spelling, pairOf) {
   /** @param {Pair} pair */
   const cell = (pair) =>
     pair.some(Boolean)
-      ? h(
-          "span",
-          { class: "pair" },
-          h("span", { class: "label" }, pairText(pair, spelling)),
-          differenceCell(pair, spelling),
-        )
+      ? h("span", "pair", h("span", "label", pairText(pair, spelling)), differenceCell(pair, spelling))
       : unknown();
   const meaning = "Before → after. Sorts by the difference.";
-  return { key, label, meaning, value: (row) => differenceOf(pairOf(row)), cell: (row) => cell(pairOf(row)) };
+  return column(
+    label,
+    (row) => differenceOf(pairOf(row)),
+    (row) => cell(pairOf(row)),
+    meaning,
+  );
 }
 
 /** What a method's figures say of it.
  * @param {import("diff/comparison.js").Compared} row
  */
 export function verdictCell({ change }) {
-  if (!change) return h("span", { class: "faint" }, "No change beyond chance");
+  if (!change) return h("span", "faint", "No change beyond chance");
   const [label, tone] = TRENDS[change.trend];
   const thin = change.thin && h("span", { class: "tag", title: "Rests on few samples" }, "thin");
-  return h(
-    "span",
-    { class: "verdict" },
-    h("b", { class: tone }, label),
-    change.cause && `: ${change.cause}`,
-    thin && " ",
-    thin,
-  );
+  return h("span", "verdict", h("b", tone, label), change.cause && `: ${change.cause}`, thin && " ", thin);
 }

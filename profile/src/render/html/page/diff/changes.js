@@ -11,23 +11,18 @@ import { compared, comparison } from "diff/comparison.js";
 /** @typedef {[key: keyof Compared["figures"], label: string, spelling: import("diff/cells.js").Spelling]} Shown */
 
 /** The figures that these methods have on both sides.
- * @param {Compared[]} rows
- * @returns {Shown[]}
+ * @type {(rows: Compared[]) => Shown[]}
  */
 export function figuresToCompare(rows) {
   const { calls, times } = comparison;
+  const waits = rows.some(({ figures }) => figures.waiting.some((side) => side?.value));
   /** @type {(Shown | false)[]} */
   const shown = [
     calls && ["calls", "Calls", AS_COUNT],
     rows.some(({ figures }) => figures.bytecodes.every(Boolean)) && ["bytecodes", "Bytecodes", AS_COUNT],
     times && ["self", "Self time", AS_TIME],
     times && ["total", "Total time", AS_TIME],
-    times &&
-      rows.some(({ figures }) => figures.waiting.some((side) => side?.value)) && [
-        "waiting",
-        "Waiting",
-        AS_TIME,
-      ],
+    times && waits && ["waiting", "Waiting", AS_TIME],
   ];
   return present(shown);
 }
@@ -37,32 +32,28 @@ function sidesCard() {
     h("dt", {}, ["Before", "After"][side]),
     h("dd", {}, h("b", {}, label), ` ${command}`),
   ]);
-  return h("dl", { class: "terms sides" }, ...items);
+  return h("dl", "terms sides", ...items);
 }
 
 function totalFigures() {
   const figures = comparison.totals.map(({ name, figures: [before, after, change, percent] }) => {
     const tone = change.startsWith("+") ? "worse" : "better";
-    const detail =
-      change === "0" ? "no change" : h("span", { class: tone }, change, percent && ` (${percent})`);
+    const detail = change === "0" ? "no change" : h("span", tone, change, percent && ` (${percent})`);
     return figure(
       name[0].toUpperCase() + name.slice(1),
       change === "0" ? after : `${before} → ${after}`,
       detail,
     );
   });
-  return figures.length > 0 && h("dl", { class: "figures card totals" }, ...figures);
+  return figures.length > 0 && h("dl", "figures card totals", ...figures);
 }
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function changesView(params) {
-  const { value: which, control } = paramChoice("Methods", params, "methods", [
-    ["changed", "Changed"],
-    ["all", "All methods"],
-  ]);
+  const { value: which, control } = paramChoice("Methods", params, "methods", {
+    changed: "Changed",
+    all: "All methods",
+  });
   const part = partOf(params, onlyCode("a comparison is of whole runs"));
   const rows = compared.filter(
     ({ method, change }) => (change || which === "all") && (!part.mine || method.mine),
@@ -71,7 +62,7 @@ export function changesView(params) {
     label: "Changes",
     noun: ["method", "methods"],
     columns: [
-      methodColumn("Method", (/** @type {Compared} */ row) => row.method),
+      methodColumn("Method"),
       {
         key: "why",
         label: "What changed",
@@ -81,7 +72,7 @@ export function changesView(params) {
         cell: verdictCell,
       },
       ...figuresToCompare(rows).map(([key, label, spelling]) =>
-        pairColumn(key, label, spelling, (/** @type {Compared} */ row) => row.figures[key]),
+        pairColumn(label, spelling, (/** @type {Compared} */ row) => row.figures[key]),
       ),
     ],
     rows,
@@ -91,13 +82,6 @@ export function changesView(params) {
     controls: [control],
     remark: comparison.times && "A busy machine changes times too.",
   });
-  const element = h(
-    "div",
-    { class: "page" },
-    sidesCard(),
-    totalFigures(),
-    noteList(comparison.notes),
-    ...list,
-  );
+  const element = h("div", "page", sidesCard(), totalFigures(), noteList(comparison.notes), ...list);
   return { title: "Changes", element, part };
 }

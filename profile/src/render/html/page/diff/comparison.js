@@ -3,7 +3,6 @@ import { samplesFor } from "core/format.js";
 import { methods } from "core/report.js";
 import { embedded, rowsIn } from "core/tables.js";
 
-/** @typedef {import("core/report.js").Method} Method */
 /** @typedef {"Regressed" | "Appeared" | "Moved" | "Improved" | "Vanished"} Trend */
 
 /**
@@ -31,7 +30,7 @@ import { embedded, rowsIn } from "core/tables.js";
  * @property {number[]} counts
  */
 
-/** @typedef {import("core/report.js").Figures & Record<"method" | "self" | "total" | "waiting", number>} Side */
+/** @typedef {Figures & Record<"method" | "self" | "total" | "waiting", number>} Side */
 
 /** @typedef {{ name: string, figures: string[] }} Spelled A row as the text of a comparison has it. */
 
@@ -42,12 +41,12 @@ import { embedded, rowsIn } from "core/tables.js";
  * @property {boolean} calls Both profiles have them.
  * @property {boolean} times
  * @property {Spelled[]} totals Before, after, the change and its per cent.
- * @property {import("core/tables.js").Table[]} figures For each side, of the methods that ran.
+ * @property {Table[]} figures For each side, of the methods that ran.
  * @property {{ method: number, trend: Trend, cause: string, thin: boolean }[]} changes Regressions first.
  * @property {CountChange[]} counts
  * @property {{ title: string, remark: string, headings: string[], lines: Spelled[] }[]} scopes
  * @property {boolean} edgeCalls
- * @property {import("core/tables.js").Table[]} edges For each side.
+ * @property {Table[]} edges For each side.
  */
 
 /** @type {Comparison} */
@@ -64,8 +63,7 @@ const figuresOf = comparison.figures.map((table) => new Map(rowsIn(table).map((r
 export const compared = methods.map((method) => {
   const sides = figuresOf.map((side) => side.get(method.id));
   /** A method that did not run has none of what the other side recorded.
-   * @param {(side: Side) => Amount | null} amount
-   * @returns {Pair}
+   * @type {(amount: (side: Side) => Amount | null) => Pair}
    */
   const pair = (amount) => {
     const isRecorded = sides.some((side) => side && amount(side));

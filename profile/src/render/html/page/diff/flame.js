@@ -5,14 +5,13 @@ import { onlyCode, partOf } from "core/part.js";
 import { report } from "core/report.js";
 import { weigh } from "core/samples.js";
 import { changeColor, themed } from "core/theme.js";
-import { emptyView, swatch } from "widgets/cells.js";
+import { emptyView, legendKey } from "widgets/cells.js";
 import { timeParam } from "widgets/choices.js";
 import { paramChoice } from "widgets/controls.js";
 import { Flame } from "flame/model.js";
 import { flamePanel, shapeParam } from "flame/panel.js";
 import { AS_TIME, differenceText, pairText } from "diff/cells.js";
 
-/** @typedef {import("flame/model.js").Frame} Frame */
 /** @typedef {import("diff/comparison.js").Amount} Amount */
 
 /** Counts of samples vary like a Poisson variable. Three standard deviations, as there are many frames.
@@ -24,10 +23,7 @@ function isChance([before, after]) {
   return Math.abs(after.value - before.value) <= 3 * Math.sqrt(variance(before) + variance(after));
 }
 
-/**
- * @param {(frame: Frame) => Amount[]} pairAt
- * @returns {import("flame/chart.js").FlameStyle}
- */
+/** @type {(pairAt: (frame: Frame) => Amount[]) => FlameStyle} */
 function differentialStyle(pairAt) {
   return {
     color(frame) {
@@ -49,17 +45,14 @@ function differentialStyle(pairAt) {
   };
 }
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function differentialView(params) {
   if (!report.has.stacks)
     return emptyView("No flame graph", "It needs sampled stacks in both profiles, in one unit.");
-  const { value: shown, control: sideChoice } = paramChoice("Widths", params, "widths", [
-    ["after", "After"],
-    ["before", "Before"],
-  ]);
+  const { value: shown, control: sideChoice } = paramChoice("Widths", params, "widths", {
+    after: "After",
+    before: "Before",
+  });
   const part = partOf(params, onlyCode("a comparison is of whole runs"));
   const kinds = present(/** @type {const} */ (["running", report.has.waiting && "waiting"]));
   const kind = timeParam(params, kinds);
@@ -85,10 +78,10 @@ export function differentialView(params) {
   const panel = flamePanel(params, flame, differentialStyle(pairAt), [sideChoice]);
   const legend = h(
     "div",
-    { class: "legend" },
-    h("span", {}, swatch("var(--grew)"), "more time"),
-    h("span", {}, swatch("var(--shrank)"), "less time"),
-    h("span", {}, swatch("var(--rest)"), "no change beyond chance"),
+    "legend",
+    legendKey("var(--grew)", "more time"),
+    legendKey("var(--shrank)", "less time"),
+    legendKey("var(--rest)", "no change beyond chance"),
     h(
       "span",
       {},
@@ -97,10 +90,5 @@ export function differentialView(params) {
         : "New paths show with the widths of After.",
     ),
   );
-  return {
-    title: "Flame graph",
-    element: h("div", { class: "page filled" }, ...panel, legend),
-    part,
-    times: kinds,
-  };
+  return { title: "Flame graph", element: h("div", "page filled", ...panel, legend), part, times: kinds };
 }

@@ -3,7 +3,7 @@ import { h } from "core/dom.js";
 import { methods, report } from "core/report.js";
 import { href } from "core/router.js";
 import { groupBy, once, rowsIn } from "core/tables.js";
-import { figure, methodHeading, methodParams } from "widgets/cells.js";
+import { figure, methodHeading, methodParams, section } from "widgets/cells.js";
 import { methodParam } from "widgets/shell.js";
 import { sortableTable } from "widgets/table.js";
 import {
@@ -20,16 +20,12 @@ import { compared, comparison } from "diff/comparison.js";
 import { countsOfMethod } from "diff/counts.js";
 
 /** @typedef {import("diff/comparison.js").Pair} Pair */
-/** @typedef {{ other: import("core/report.js").Method, calls: Pair, time: Pair }} EdgeChange */
+/** @typedef {{ method: Method, calls: Pair, time: Pair }} EdgeChange */
 
 /** @type {() => import("core/edges.js").Edge[][]} */
 const edgesOfSides = once(() => comparison.edges.map((table) => rowsIn(table)));
 
-/**
- * @param {import("diff/comparison.js").Compared} row
- * @param {"Caller" | "Callee"} role
- * @returns {EdgeChange[]}
- */
+/** @type {(row: import("diff/comparison.js").Compared, role: "Caller" | "Callee") => EdgeChange[]} */
 function edgeChanges({ method, figures }, role) {
   const [near, far] = /** @type {("caller" | "callee")[]} */ (
     role === "Caller" ? ["callee", "caller"] : ["caller", "callee"]
@@ -45,14 +41,11 @@ function edgeChanges({ method, figures }, role) {
       const [value, total] = [side?.[`${near}Time`] ?? 0, figures.total[index]];
       return { value, samples: total?.samples ? (total.samples * value) / total.value : null };
     });
-    return { other: methods[other], calls, time };
+    return { method: methods[other], calls, time };
   });
 }
 
-/**
- * @param {import("diff/comparison.js").Compared} row
- * @param {"Caller" | "Callee"} role
- */
+/** @type {(row: import("diff/comparison.js").Compared, role: "Caller" | "Callee") => HTMLElement | null} */
 function edgeSection(row, role) {
   const rows = edgeChanges(row, role);
   const { times, edgeCalls: counted } = comparison;
@@ -60,21 +53,18 @@ function edgeSection(row, role) {
   const table = sortableTable({
     label: `${role}s`,
     columns: [
-      methodColumn(role, (/** @type {EdgeChange} */ edge) => edge.other),
-      counted && pairColumn("calls", "Calls", AS_COUNT, (/** @type {EdgeChange} */ edge) => edge.calls),
-      times && pairColumn("time", "Time", AS_TIME, (/** @type {EdgeChange} */ edge) => edge.time),
+      methodColumn(role),
+      counted && pairColumn("Calls", AS_COUNT, (/** @type {EdgeChange} */ edge) => edge.calls),
+      times && pairColumn("Time", AS_TIME, (/** @type {EdgeChange} */ edge) => edge.time),
     ],
     rows,
     sort: { key: times ? "time" : "calls", ascending: false },
     firstRows: 12,
   });
-  return h("section", {}, h("h2", {}, `${role}s`), table);
+  return section(`${role}s`, table);
 }
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function changedMethodView(params) {
   const method = methodParam(params);
   const row = compared[method.id];
@@ -85,7 +75,7 @@ export function changedMethodView(params) {
   const flame = href("flame", { ...methodParams(method), widths: !after && "before" });
   const crumbs = h(
     "nav",
-    { class: "crumbs" },
+    "crumbs",
     h("a", { href: href("") }, "← Changes"),
     report.has.stacks &&
       Boolean(before || after) &&
@@ -93,11 +83,11 @@ export function changedMethodView(params) {
   );
   const element = h(
     "div",
-    { class: "page" },
+    "page",
     crumbs,
     methodHeading(method),
     h("p", {}, verdictCell(row)),
-    h("dl", { class: "figures card totals" }, ...figures),
+    h("dl", "figures card totals", ...figures),
     countsOfMethod(method),
     edgeSection(row, "Caller"),
     edgeSection(row, "Callee"),

@@ -8,11 +8,7 @@ import { comparison } from "diff/comparison.js";
 
 /** @typedef {import("diff/comparison.js").Spelled} Spelled */
 
-/**
- * @param {string} heading
- * @param {number} index
- * @returns {import("widgets/table.js").Column<Spelled>}
- */
+/** @type {(heading: string, index: number) => Column<Spelled>} */
 function spelledColumn(heading, index) {
   return {
     key: heading,
@@ -23,35 +19,21 @@ function spelledColumn(heading, index) {
   };
 }
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function changedScopesView(params) {
   if (comparison.scopes.length === 0) return emptyView("No scope changed", "Or a profile has no scopes.");
-  const titles = comparison.scopes.map(({ title }) => /** @type {[string, string]} */ ([title, title]));
+  const titles = Object.fromEntries(comparison.scopes.map(({ title }) => [title, title]));
   const { value, control } = paramChoice("Table", params, "table", titles);
-  const { title, remark, headings, lines } =
-    comparison.scopes[titles.findIndex(([title]) => title === value)];
+  const [{ title, remark, headings, lines }] = comparison.scopes.filter(({ title }) => title === value);
   const list = listing(params, {
     label: title,
     noun: ["scope", "scopes"],
-    columns: [
-      textColumn(
-        "Scope",
-        ({ name }) => name,
-        ({ name }) => plainName(name),
-      ),
-      ...headings.map(spelledColumn),
-    ],
+    columns: [textColumn("Scope", "name", ({ name }) => plainName(name)), ...headings.map(spelledColumn)],
     rows: lines,
     text: ({ name }) => name,
     usualSort: headings.includes("change") ? "change" : "calls",
     whyEmpty: "",
     controls: [control],
   });
-  return {
-    title,
-    element: h("div", { class: "page" }, h("h1", {}, title), footnote(remark), ...list),
-  };
+  return { title, element: h("div", "page", h("h1", {}, title), footnote(remark), ...list) };
 }

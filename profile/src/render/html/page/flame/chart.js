@@ -8,8 +8,6 @@ import { methodHref, methodLink } from "widgets/cells.js";
 import { fillFrame, labelFrame, outlineFrame } from "widgets/frames.js";
 import { pathOf } from "flame/model.js";
 
-/** @typedef {import("flame/model.js").Frame} Frame */
-
 /**
  * What a kind of flame graph makes of its frames.
  * @typedef {object} FlameStyle
@@ -39,7 +37,7 @@ export class FlameChart {
   #selected;
 
   /**
-   * @param {import("flame/model.js").Flame} flame
+   * @param {Flame} flame
    * @param {FlameStyle} style
    * @param {(frame: Frame) => void} zoom Called when the reader asks to zoom.
    */
@@ -74,7 +72,7 @@ export class FlameChart {
       Escape: () => zoom(flame.top),
       o: () => this.#selected.method && location.assign(methodHref(this.#selected.method)),
     });
-    this.element = h("div", { class: "card drawing" }, viewport.element, this.#details);
+    this.element = h("div", "card drawing", viewport.element, this.#details);
     keep(
       this.element,
       () => [this.#widest, this.#selected].map(pathOf),
@@ -82,10 +80,7 @@ export class FlameChart {
     );
   }
 
-  /**
-   * @param {Frame} widest
-   * @param {Frame} selected
-   */
+  /** @type {(widest: Frame, selected?: Frame) => void} */
   show(widest, selected = widest) {
     this.#widest = widest;
     this.#minTime = (widest.time * MIN_FRAME_WIDTH) / (this.#viewport.width || innerWidth);
@@ -98,8 +93,7 @@ export class FlameChart {
   }
 
   /** The frame to zoom to, from `zoomed`, that is just far enough for a frame to be read.
-   * @param {Frame} frame
-   * @param {Frame} zoomed
+   * @type {(frame: Frame, zoomed: Frame) => Frame}
    */
   readableFrom(frame, zoomed) {
     const mostTime = (frame.time * this.#viewport.width) / READABLE_WIDTH;
@@ -144,18 +138,14 @@ export class FlameChart {
     return this.#style.describe(frame).map((line) => h("span", {}, line));
   }
 
-  /**
-   * @param {Pick<Frame, "start" | "time" | "depth">} frame
-   * @param {number} width
-   * @returns {import("widgets/frames.js").Box}
-   */
+  /** @type {(frame: Pick<Frame, "start" | "time" | "depth">, width: number) => Box} */
   #boxOf({ start, time, depth }, width) {
     const scale = width / this.#widest.time;
     const left = (start - this.#widest.start) * scale;
     return { left: Math.max(0, left), right: Math.min(width, left + time * scale), depth };
   }
 
-  /** @param {import("widgets/canvas.js").Point} point */
+  /** @param {Point} point */
   #frameAt({ x, y }) {
     const point = this.#widest.start + (x / this.#viewport.width) * this.#widest.time;
     return this.#rows[Math.floor(y / FRAME_HEIGHT)]?.find(
@@ -163,7 +153,7 @@ export class FlameChart {
     );
   }
 
-  /** @param {import("widgets/canvas.js").Surface} surface */
+  /** @param {Surface} surface */
   #paint({ context, width, top, bottom }) {
     const [ink, neutral, search] = [themed("text"), themed("rest"), this.#search];
     if (this.#widest.time === 0) {

@@ -3,8 +3,6 @@ import { methods } from "core/report.js";
 import { sumOf } from "core/tables.js";
 import { forEachOutermost } from "core/tree.js";
 
-/** @typedef {import("core/report.js").Method} Method */
-
 /**
  * @typedef {object} Frame
  * @property {Method | null} method `null` for the frame that stands for everything.
@@ -61,10 +59,7 @@ export class Flame {
     return this.shape.inverted && this.shape.root === null ? amounts.own : amounts.inclusive;
   }
 
-  /**
-   * @param {Frame} frame
-   * @param {Amounts} amounts
-   */
+  /** @type {(frame: Frame, amounts: Amounts) => number} */
   amountOf(frame, amounts) {
     const values = this.#carried(amounts);
     return sumOf(frame.origins, (node) => values[node]);
@@ -78,10 +73,7 @@ export class Flame {
     const { parent, end, method } = this.tree;
     /** @type {Map<number, Frame>} */
     const byMethod = new Map();
-    /**
-     * @param {number} node
-     * @param {number} origin
-     */
+    /** @type {(node: number, origin: number) => void} */
     const add = (node, origin) => {
       if (node < 0 || this.#times[origin] + this.#others[origin] === 0) return;
       let child = byMethod.get(method[node]);
@@ -130,8 +122,7 @@ export class Flame {
   }
 
   /** By depth, from left to right: `zoomed`, its ancestors, and its descendants of at least `minTime`.
-   * @param {Frame} zoomed
-   * @param {number} minTime
+   * @type {(zoomed: Frame, minTime: number) => Frame[][]}
    */
   rowsUnder(zoomed, minTime) {
     const rows = [];

@@ -9,16 +9,7 @@ import { FlameChart } from "flame/chart.js";
 import { pathOf } from "flame/model.js";
 import { FlameSearch } from "flame/search.js";
 
-/** @type {[string, string][]} */
-const DIRECTIONS = [
-  ["", "Top down"],
-  ["1", "Inverted"],
-];
-
-/**
- * @param {URLSearchParams} params
- * @returns {import("flame/model.js").Shape}
- */
+/** @type {(params: URLSearchParams) => import("flame/model.js").Shape} */
 export function shapeParam(params) {
   return {
     inverted: params.get("inverted") === "1",
@@ -28,9 +19,9 @@ export function shapeParam(params) {
 
 /**
  * @param {URLSearchParams} params
- * @param {import("flame/model.js").Flame} flame
- * @param {import("flame/chart.js").FlameStyle} style
- * @param {import("core/dom.js").Child[]} controls
+ * @param {Flame} flame
+ * @param {FlameStyle} style
+ * @param {Child[]} controls
  */
 export function flamePanel(params, flame, style, controls = []) {
   let zoomed = flame.frameAt(params.get("zoom") ?? "");
@@ -41,12 +32,12 @@ export function flamePanel(params, flame, style, controls = []) {
   const chart = new FlameChart(flame, style, zoom);
   const steps = h(
     "div",
-    { class: "choice" },
+    "choice",
     button("‹", () => step(-1), "Previous match"),
     button("›", () => step(1), "Next match"),
   );
 
-  /** @param {import("flame/model.js").Frame} frame */
+  /** @param {Frame} frame */
   function zoom(frame) {
     remember({ zoom: pathOf(frame) }, "push");
     chart.show((zoomed = frame));
@@ -83,10 +74,10 @@ export function flamePanel(params, flame, style, controls = []) {
   find(query);
   const toolbar = h(
     "div",
-    { class: "toolbar" },
+    "toolbar",
     searchBox(query, searchAgain, step),
     steps,
-    paramChoice("Direction", params, "inverted", DIRECTIONS, { zoom: null }).control,
+    paramChoice("Direction", params, "inverted", { 0: "Top down", 1: "Inverted" }, { zoom: null }).control,
     ...controls,
     button("Reset zoom", () => zoom(flame.top)),
     status,
@@ -99,7 +90,7 @@ function rootCrumbs(root) {
   if (root === null) return null;
   return h(
     "nav",
-    { class: "crumbs" },
+    "crumbs",
     h("a", { href: hrefWith({ id: null, name: null, zoom: null }) }, "← All methods"),
     h("a", { href: methodHref(methods[root]) }, methods[root].label),
   );

@@ -2,8 +2,6 @@
 import { formatCount, formatShare } from "core/format.js";
 import { matcher, methods } from "core/report.js";
 
-/** @typedef {import("flame/model.js").Frame} Frame */
-
 const MAX_MATCHES = 1000;
 
 export class FlameSearch {
@@ -16,7 +14,7 @@ export class FlameSearch {
   #current = -1;
 
   /**
-   * @param {import("flame/model.js").Flame} flame
+   * @param {Flame} flame
    * @param {Frame} zoomed Only it and the frames beyond it are searched.
    * @param {string} query
    */
@@ -36,8 +34,7 @@ export class FlameSearch {
   }
 
   /** Goes round the matches.
-   * @param {number} step
-   * @returns {Frame | undefined}
+   * @type {(step: number) => Frame | undefined}
    */
   next(step) {
     const { length } = this.frames;

@@ -6,8 +6,6 @@ import { report } from "core/report.js";
 import { frameColor, themed } from "core/theme.js";
 import { kindOf } from "widgets/cells.js";
 
-/** @typedef {import("flame/model.js").Frame} Frame */
-
 /** The edge between a frame and the nearest probed frame above it, if its calls were counted.
  * @param {Frame} frame
  * @param {import("flame/model.js").Shape} shape
@@ -22,19 +20,16 @@ function edgeOf({ method, parent }, { inverted, root }) {
   return counted && { caller, callee, ...counted };
 }
 
-/**
- * @param {{ calls: number, atLeast: boolean }} count
- * @param {string} noun
- */
+/** @type {(count: { calls: number, atLeast: boolean }, noun: string) => string} */
 function callsPhrase({ calls, atLeast }, noun) {
   return atLeast ? `${formatCalls(calls, true)} ${noun}s` : plural(calls, noun);
 }
 
 /**
- * @param {import("flame/model.js").Flame} flame
+ * @param {Flame} flame
  * @param {(frame: Frame) => number | null} samplesOf
  * @param {boolean} folded Frames are left out, so neighbours need not be caller and callee.
- * @returns {import("flame/chart.js").FlameStyle}
+ * @returns {FlameStyle}
  */
 export function profileStyle(flame, samplesOf, folded) {
   /** @param {Frame} frame */

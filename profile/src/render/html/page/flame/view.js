@@ -25,10 +25,7 @@ function timeOfKind(weights, kind) {
   return kind === "both" ? weights.running.map((ns, node) => ns + weights.waiting[node]) : weights[kind];
 }
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function flameView(params) {
   if (!report.has.stacks) return emptyView("No flame graph", whyNoStacks());
   const part = partOf(params);
@@ -46,14 +43,14 @@ export function flameView(params) {
   const { tree, own, inclusive } = weigh(part);
   const widths = { own: timeOfKind(own, kind), inclusive: timeOfKind(inclusive, kind) };
   const flame = new Flame(tree, shapeParam(params), widths);
-  /** @param {import("flame/model.js").Frame} frame */
+  /** @param {Frame} frame */
   const samplesOf = (frame) => {
     if (kind !== "running") return samplesFor(frame.time);
     const samples = { own: own.samples, inclusive: inclusive.samples };
     return report.totals.samples > 0 ? flame.amountOf(frame, samples) : null;
   };
   const panel = flamePanel(params, flame, profileStyle(flame, samplesOf, part.mine));
-  const element = h("div", { class: "page filled" }, ...panel, flameLegend(part.mine));
+  const element = h("div", "page filled", ...panel, flameLegend(part.mine));
   return { title: "Flame graph", element, part, times };
 }
 
@@ -63,12 +60,7 @@ function flameLegend(mine) {
   const exact = someCallsAreAtLeast ? "exact unless marked ≥" : "exact";
   return frameLegend(
     h("span", {}, "Colours are packages."),
-    mine &&
-      h(
-        "b",
-        {},
-        "Libraries, proxies and the JDK are folded into the own frame that called them. Start-up is left out.",
-      ),
+    mine && h("b", {}, "Other code is folded into the own frame that called it. Start-up is left out."),
     measuredTimes && h("b", {}, "Widths are sampled, not measured."),
     estimatedEdges && h("b", {}, "Stacks and widths are estimates: the file has only callers and callees."),
     edgeCalls &&

@@ -13,7 +13,7 @@ import { fillFrame, labelFrame, outlineFrame, waitingHatch } from "widgets/frame
 import { followPointer } from "timeline/window.js";
 
 /** @typedef {import("core/tracks.js").Track} Track */
-/** @typedef {import("core/tracks.js").Period & { node: number }} Stay A node's unbroken time on the stack. */
+/** @typedef {Period & { node: number }} Stay A node's unbroken time on the stack. */
 
 const HINT =
   "Drag over the threads to select a stretch, or Ctrl+scroll to zoom. Drag the stacks to pan. Click a frame to select it.";
@@ -111,21 +111,13 @@ export class StackChart {
     this.viewport.reveal(depth * FRAME_HEIGHT);
   }
 
-  /**
-   * @param {number} x
-   * @param {number} depth
-   * @returns {Stay | null}
-   */
+  /** @type {(x: number, depth: number) => Stay | null} */
   #stayAt(x, depth) {
     const slice = this.#track.sliceFor(this.#window.periodAt(this.viewport.width, Math.floor(x)));
     return slice === null || depth < 0 ? null : this.#stayIn(slice, depth);
   }
 
-  /**
-   * @param {number} slice
-   * @param {number} depth
-   * @returns {Stay | null}
-   */
+  /** @type {(slice: number, depth: number) => Stay | null} */
   #stayIn(slice, depth) {
     let node = this.#track.nodes[slice];
     if (this.#tree.depth[node] < depth) return null;
@@ -148,7 +140,7 @@ export class StackChart {
 
   /** Joins the columns that share a frame.
    * @param {(number | null)[]} slices By column.
-   * @param {(node: number, box: import("widgets/frames.js").Box) => void} visit
+   * @param {(node: number, box: Box) => void} visit
    */
   #forEachBox(slices, visit) {
     const { parent, depth } = this.#tree;
@@ -165,13 +157,13 @@ export class StackChart {
     });
   }
 
-  /** @param {import("widgets/canvas.js").Surface} surface */
+  /** @param {Surface} surface */
   #paint(surface) {
     const { context, width, top, bottom } = surface;
     const window = this.#window;
     const columns = Array.from({ length: width }, (_, x) => window.periodAt(width, x));
     const slices = columns.map((period) => this.#track.sliceFor(period));
-    /** @type {[import("widgets/frames.js").Box, string][]} */
+    /** @type {[Box, string][]} */
     const labels = [];
     this.#forEachBox(slices, (node, box) => {
       if ((box.depth + 1) * FRAME_HEIGHT < top || box.depth * FRAME_HEIGHT > bottom) return;
@@ -208,7 +200,7 @@ export class StackChart {
 }
 
 /**
- * @param {import("widgets/canvas.js").Surface} surface
+ * @param {Surface} surface
  * @param {string | CanvasPattern} color
  * @param {number[]} opacities By column.
  */

@@ -8,7 +8,6 @@ import { waitingHatch } from "widgets/frames.js";
 import { followPointer } from "timeline/window.js";
 
 /** @typedef {import("core/tracks.js").Track} Track */
-/** @typedef {import("widgets/canvas.js").Surface} Surface */
 
 const AXIS_HEIGHT = 22;
 const STRIP_HEIGHT = 34;
@@ -105,20 +104,20 @@ export class ThreadStrips {
     this.dropPause();
   }
 
-  /** @param {import("widgets/canvas.js").Point} point */
+  /** @param {Point} point */
   #trackAt({ y }) {
     const onAxis = y < this.viewport.element.scrollTop + AXIS_HEIGHT;
     return onAxis ? undefined : this.#rows[Math.floor((y - AXIS_HEIGHT) / STRIP_HEIGHT)];
   }
 
-  /** @param {import("widgets/canvas.js").Point} point */
+  /** @param {Point} point */
   #pauseAt(point) {
     const { gc } = timeline();
     const near = this.#window.periodAt(this.viewport.width, point.x - 2, point.x + 2);
     return this.#trackAt(point) === gc ? gc.sliceFor(near) : null;
   }
 
-  /** @param {import("widgets/canvas.js").Point} point */
+  /** @param {Point} point */
   #describe(point) {
     const [track, pause] = [this.#trackAt(point), this.#pauseAt(point)];
     if (pause !== null) return describePause(pause);
@@ -145,11 +144,7 @@ export class ThreadStrips {
     context.fillRect(this.#marked[0], top, this.#marked[1] - this.#marked[0], bottom - top);
   }
 
-  /**
-   * @param {Surface} surface
-   * @param {Track} track
-   * @param {number} y
-   */
+  /** @type {(surface: Surface, track: Track, y: number) => void} */
   #paintStrip({ context, width }, track, y) {
     if (track === this.#selected) {
       context.fillStyle = themed("selected");

@@ -7,7 +7,7 @@ import { report } from "core/report.js";
 import { href, remember } from "core/router.js";
 import { timeline } from "core/tracks.js";
 import { bindKeys } from "widgets/canvas.js";
-import { emptyView, swatch } from "widgets/cells.js";
+import { emptyView, legendKey } from "widgets/cells.js";
 import { frameLegend } from "widgets/charts.js";
 import { button } from "widgets/controls.js";
 import { whyNoStacks } from "flame/view.js";
@@ -25,10 +25,7 @@ function whyNoTimeline() {
   return "This profile has no samples in order of time. Merged and imported profiles have none.";
 }
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function timelineView(params) {
   if (!report.has.timeline) return emptyView("No timeline", whyNoTimeline());
   const { tracks } = timeline();
@@ -108,20 +105,14 @@ export function timelineView(params) {
 
   const toolbar = h(
     "div",
-    { class: "toolbar" },
-    h("div", { class: "choice" }, button("−", zoomOut, "Zoom out"), button("+", zoomIn, "Zoom in")),
+    "toolbar",
+    h("div", "choice", button("−", zoomOut, "Zoom out"), button("+", zoomIn, "Zoom in")),
     button("Reset zoom", () => window.reset()),
     toFlame,
     toTable,
     status,
   );
-  const card = h(
-    "div",
-    { class: "card drawing" },
-    strips.viewport.element,
-    stacks.viewport.element,
-    stacks.details,
-  );
+  const card = h("div", "card drawing", strips.viewport.element, stacks.viewport.element, stacks.details);
   // The URL may lag behind the last move.
   keep(
     card,
@@ -131,23 +122,14 @@ export function timelineView(params) {
       choose(state.chosen);
     },
   );
-  return {
-    title: "Timeline",
-    element: h("div", { class: "page filled" }, toolbar, card, timelineLegend()),
-    part,
-  };
+  return { title: "Timeline", element: h("div", "page filled", toolbar, card, timelineLegend()), part };
 }
 
 function timelineLegend() {
   const { interval } = timeline();
   return frameLegend(
-    h("span", {}, swatch("var(--running)"), "running"),
-    h(
-      "span",
-      {},
-      swatch("repeating-linear-gradient(135deg, var(--waiting) 0 3px, var(--hatch) 3px 4px)"),
-      "waiting",
-    ),
+    legendKey("var(--running)", "running"),
+    legendKey("repeating-linear-gradient(135deg, var(--waiting) 0 3px, var(--hatch) 3px 4px)", "waiting"),
     h(
       "span",
       {},

@@ -1,7 +1,5 @@
 // The part of the timeline that is on screen, and the gestures that move it.
 
-/** @typedef {import("core/tracks.js").Period} Period */
-
 /** @typedef {"jump" | "wheel" | "slide"} Move A single zoom, a step of a continuous one, or a pan. */
 
 const MIN_SPAN_NS = 1000;
@@ -31,8 +29,7 @@ export class TimeWindow {
   }
 
   /** Shows a period, moved and stretched as needed to lie within the recording.
-   * @param {Period} period
-   * @param {Move} move
+   * @type {(period: Period, move?: Move) => void}
    */
   show({ from, to }, move = "jump") {
     const span = Math.min(this.#end, Math.max(MIN_SPAN_NS, Math.round(to - from)));
@@ -61,18 +58,13 @@ export class TimeWindow {
     this.show({ from: this.from + screens * this.span, to: this.to + screens * this.span }, "slide");
   }
 
-  /**
-   * @param {number} time
-   * @param {number} width
-   */
+  /** @type {(time: number, width: number) => number} */
   xOf(time, width) {
     return ((time - this.from) / this.span) * width;
   }
 
   /** The period between two places on the screen; by default, of one pixel.
-   * @param {number} width
-   * @param {number} left
-   * @returns {Period}
+   * @type {(width: number, left: number, right?: number) => Period}
    */
   periodAt(width, left, right = left + 1) {
     return { from: this.from + (left / width) * this.span, to: this.from + (right / width) * this.span };
@@ -103,7 +95,7 @@ export class TimeWindow {
 /** Tells a drag from a click.
  * @param {import("widgets/canvas.js").Viewport} viewport
  * @param {object} handlers
- * @param {(point: import("widgets/canvas.js").Point) => void} handlers.click
+ * @param {(point: Point) => void} handlers.click
  * @param {(start: number, previous: number, x: number) => void} handlers.drag
  * @param {() => void} [handlers.drop]
  */

@@ -3,28 +3,27 @@ import { h, present } from "core/dom.js";
 import { formatDuration } from "core/format.js";
 import { methodsThatRan, report, someCallsAreAtLeast } from "core/report.js";
 import { groupsHaveTotals } from "core/rows.js";
-import { TOO_SHORT, WHY_AT_LEAST, WHY_TOO_SHORT, footnote, kindOf, noteList } from "widgets/cells.js";
+import {
+  TOO_SHORT,
+  WHY_AT_LEAST,
+  WHY_TOO_SHORT,
+  footnote,
+  kindOf,
+  noteList,
+  section,
+} from "widgets/cells.js";
 import { OWN_CODE_RULE } from "widgets/choices.js";
 import { HOW_TO_COUNT_CALLERS } from "views/relatives.js";
 import { HOLDS_SOURCE } from "views/source.js";
 
-/** @typedef {[term: string, text: string]} Term */
-
-/** @type {Term[]} */
-const KEYS = [
-  [
-    "Everywhere",
+const KEYS = {
+  Everywhere:
     "/ goes to the search, and Enter or ↓ from there to the first result. Tab and Enter follow links and sort. ↑ and ↓ move between a table's rows.",
-  ],
-  [
-    "Flame graph",
+  "Flame graph":
     "Arrows select a frame, Enter zooms to it, Esc zooms out, O opens its method. In the search, Enter and ↓ step to the next match, ↑ to the previous.",
-  ],
-  [
-    "Timeline",
+  Timeline:
     "+ and − zoom, ← and → pan, Esc zooms out. ↑ and ↓ choose a thread, a GC pause or a frame, Enter zooms to the frame, O opens its method.",
-  ],
-];
+};
 
 function howCallsWereTaken() {
   if (report.imported)
@@ -63,76 +62,47 @@ function howEdgesWereTaken() {
   );
 }
 
-/** @returns {Term[]} */
 function figureTerms() {
-  const { has } = report;
-  const kinds = new Set(methodsThatRan.map(kindOf));
-  /** @type {(Term | false)[]} */
-  const terms = [
-    ["Calls", howCallsWereTaken()],
-    someCallsAreAtLeast && ["≥", WHY_AT_LEAST],
-    has.lineCounts && [
-      "Lines",
-      "A line's count is that of its most-executed instruction. Sites, loops and bytecodes are counted too.",
-    ],
-    report.ownCode !== null && ["My code", `${report.ownCode}. ${OWN_CODE_RULE}`],
-    has.measuredTimes && [TOO_SHORT, WHY_TOO_SHORT],
-    ["Times", howTimesWereTaken()],
-    has.times && [
-      "Self time",
-      "Running in the method itself, or in code that it called and that has no row.",
-    ],
-    has.times && ["Total time", "Running with the method anywhere on the stack. Recursion counts once."],
-    has.times && [
-      "Per cents",
-      "Shares of the running time of all threads, which is the sum of all self times.",
-    ],
-    has.times && has.calls && ["Self / call", "Self time divided by calls."],
-    has.waiting && ["Waiting", "Asleep, blocked or off the CPU. No other time includes it."],
-    has.idle && ["Idle", "Waiting for work, as a pool's threads do. It is shown only where you choose it."],
-    report.totals.samples > 0 && [
-      "~",
-      `Rests on fewer than ${report.minSamples} samples, and may be off by a third or more.`,
-    ],
-    has.measuredTimes && ["p50, p99", "Percentiles of the wall time of a finished call, to within about 3%."],
-    has.edges && ["Callers and callees", howEdgesWereTaken()],
-    has.edges && [
-      "Recursion",
-      "Each moment counts once. Among callers it goes to the caller of the method's outermost call; among " +
-        "callees, to what its innermost call was doing. So each list adds up to the total time.",
-    ],
-    groupsHaveTotals && [
-      "Groups",
-      "A class's or package's total time is that with any of its methods on the stack.",
-    ],
-    has.timeline && [
-      "Timeline",
-      "Equal neighbouring samples are joined, so one bar may stand for many calls.",
-    ],
-    ...[...kinds].map((kind) => kind !== null && /** @type {Term} */ ([`“${kind.tag}”`, kind.meaning])),
-  ];
-  return present(terms);
+  const { has, totals, minSamples, ownCode } = report;
+  const kinds = present(methodsThatRan.map(kindOf)).map(({ tag, meaning }) => [`“${tag}”`, meaning]);
+  return {
+    Calls: howCallsWereTaken(),
+    "≥": someCallsAreAtLeast && WHY_AT_LEAST,
+    Lines: has.lineCounts && "Each line is counted, and so are sites, loops and bytecodes.",
+    "My code": ownCode !== null && `${ownCode}. ${OWN_CODE_RULE}`,
+    [TOO_SHORT]: has.measuredTimes && WHY_TOO_SHORT,
+    Times: howTimesWereTaken(),
+    "Self time": has.times && "Running in the method itself, or in code that it called and that has no row.",
+    "Total time": has.times && "Running with the method anywhere on the stack. Recursion counts once.",
+    "Per cents":
+      has.times && "Shares of the running time of what is chosen, which is the sum of its self times.",
+    Waiting: has.waiting && "Asleep, blocked or off the CPU. No other time includes it.",
+    Idle: has.idle && "Waiting for work, as a pool's threads do. It is shown only where you choose it.",
+    "~": totals.samples > 0 && `Rests on fewer than ${minSamples} samples: may be off by a third or more.`,
+    "p50, p99": has.measuredTimes && "Percentiles of the wall time of a finished call, to within about 3%.",
+    "Callers and callees": has.edges && howEdgesWereTaken(),
+    Groups:
+      groupsHaveTotals && "A class's or package's total is the time with any of its methods on the stack.",
+    ...Object.fromEntries(kinds),
+  };
 }
 
-/**
- * @param {string} heading
- * @param {Term[]} terms
- */
+/** @type {(heading: string, terms: [term: string, text: string | false][]) => HTMLElement} */
 function termsSection(heading, terms) {
-  const items = terms.flatMap(([term, text]) => [h("dt", {}, term), h("dd", {}, text)]);
-  return h("section", {}, h("h2", {}, heading), h("dl", { class: "card terms" }, ...items));
+  const items = terms.flatMap(([term, text]) => (text ? [h("dt", {}, term), h("dd", {}, text)] : []));
+  return section(heading, h("dl", "card terms", ...items));
 }
 
-/** @returns {import("core/router.js").View} */
+/** @returns {View} */
 export function aboutView() {
   const element = h(
     "div",
-    { class: "page prose" },
+    "page prose",
     termsSection("This run", report.facts),
     noteList(report.notes),
     footnote(report.has.source && HOLDS_SOURCE),
-    termsSection("How each figure was obtained", figureTerms()),
-    termsSection("Keys", KEYS),
+    termsSection("How each figure was obtained", Object.entries(figureTerms())),
+    termsSection("Keys", Object.entries(KEYS)),
   );
   return { title: "About", element };
 }

@@ -6,23 +6,16 @@ import { runningIn } from "core/samples.js";
 import { WHY_COUNTS_AT_LEAST, measuredCell, ratioCell, timeCell } from "widgets/cells.js";
 import { column, countColumn, shareColumn, timeColumn } from "widgets/columns.js";
 
-/** @typedef {import("core/report.js").Figures} Figures */
-/** @typedef {import("core/rows.js").Row} Row */
-/** @typedef {import("widgets/table.js").Column<Row>} RowColumn */
+/** @typedef {Column<Row>} RowColumn */
 
 /** In a measured profile, a method that was called did not take no time.
- * @param {Figures} figures
- * @param {number | null} time
+ * @type {(figures: Figures, time: number | null) => boolean}
  */
 export function isTooShort({ selfSamples, calls }, time) {
   return time === 0 && selfSamples === null && Boolean(calls) && report.has.measuredTimes;
 }
 
-/**
- * @param {Figures} figures
- * @param {"self" | "total"} key
- * @param {number | null} over
- */
+/** @type {(figures: Figures, key: "self" | "total", over?: number | null, prefix?: string) => HTMLElement} */
 export function rowTimeCell(figures, key, over = 1, prefix = "") {
   const time = figures[key];
   if (isTooShort(figures, time)) return measuredCell(0);
@@ -41,7 +34,7 @@ export function averageSelfCell(figures) {
  * @param {import("views/opened-group.js").Grouping} group
  * @param {Row[]} rows
  * @param {boolean} times
- * @param {import("core/part.js").Part} part
+ * @param {Part} part
  * @returns {(RowColumn | false)[]}
  */
 export function figureColumns(group, rows, times, part) {
@@ -50,19 +43,9 @@ export function figureColumns(group, rows, times, part) {
   const calls = hasCalls(part) && !(group === "thread" && scope);
   const totals = times && (group === "method" || (group !== "thread" && groupsHaveTotals));
   const where = mine ? "in it and in the code of others that it calls" : "in its own code";
-  /**
-   * @param {"self" | "total"} key
-   * @param {string} label
-   * @param {string} meaning
-   * @returns {RowColumn[]}
-   */
+  /** @type {(key: "self" | "total", label: string, meaning: string) => RowColumn[]} */
   const timeAndShare = (key, label, meaning) => [
-    column(
-      `${label} time`,
-      (row) => row[key],
-      (row) => rowTimeCell(row, key),
-      meaning,
-    ),
+    column(`${label} time`, key, (row) => rowTimeCell(row, key), meaning),
     shareColumn(
       `${label} %`,
       (row) => (isTooShort(row, row[key]) ? null : row[key]),
@@ -83,32 +66,20 @@ export function figureColumns(group, rows, times, part) {
       "Of a call's wall time",
     );
   /** @param {Row} row */
-  const callsOf = (row) => row.calls;
-  /** @param {Row} row */
   const average = (row) => (row.self === null || !row.calls ? null : row.self / row.calls);
   return [
-    calls && countColumn("Calls", rows, callsOf, (row) => row.atLeast),
+    calls && countColumn("Calls", rows, "calls", "atLeast"),
     calls &&
       entries !== null &&
-      column("Calls / entry", callsOf, (row) => ratioCell(row.calls, entries, row.atLeast)),
-    calls && !times && shareColumn("Calls %", callsOf, (scope ?? report.totals).calls ?? 0, "calls"),
+      column("Calls / entry", "calls", (row) => ratioCell(row.calls, entries, row.atLeast)),
+    calls && !times && shareColumn("Calls %", "calls", (scope ?? report.totals).calls ?? 0, "calls"),
     rows.some((row) => row.bytecodes !== null) &&
-      countColumn(
-        "Bytecodes",
-        rows,
-        (row) => row.bytecodes,
-        (row) => row.bytecodesAtLeast,
-        WHY_COUNTS_AT_LEAST,
-      ),
+      countColumn("Bytecodes", rows, "bytecodes", "bytecodesAtLeast", WHY_COUNTS_AT_LEAST),
     ...(times ? timeAndShare("self", "Self", `Running time ${where}`) : []),
     ...(totals ? timeAndShare("total", "Total", "Running time with its callees") : []),
     totals &&
       entries !== null &&
-      column(
-        "Total / entry",
-        (row) => row.total,
-        (row) => rowTimeCell(row, "total", entries),
-      ),
+      column("Total / entry", "total", (row) => rowTimeCell(row, "total", entries)),
     calls &&
       times &&
       !scope &&
@@ -117,7 +88,7 @@ export function figureColumns(group, rows, times, part) {
     duration("Max", "max"),
     report.has.waiting &&
       times && {
-        ...timeColumn("Waiting", (row) => row.waiting),
+        ...timeColumn("Waiting", "waiting"),
         meaning: `Time waiting, sleeping or blocked ${where}; not part of self or total time`,
       },
   ];

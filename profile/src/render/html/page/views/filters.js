@@ -4,7 +4,7 @@ import { formatShare, plural } from "core/format.js";
 import { methods, report, skipped } from "core/report.js";
 import { NO_CHOICES, href } from "core/router.js";
 import { rowsIn } from "core/tables.js";
-import { emptyView } from "widgets/cells.js";
+import { emptyView, section } from "widgets/cells.js";
 import { countColumn, shareColumn, textColumn } from "widgets/columns.js";
 import { button } from "widgets/controls.js";
 import { sortableTable } from "widgets/table.js";
@@ -14,7 +14,7 @@ function whyNoProbes() {
   return !report.has.calls && "This profile was recorded without probes.";
 }
 
-/** @returns {import("core/router.js").View} */
+/** @returns {View} */
 export function excludesView() {
   const { excludes, totals } = report;
   if (!excludes) {
@@ -25,26 +25,19 @@ export function excludesView() {
     ...it,
     methods: rowsIn(it.methods).map(({ method }) => methods[method]),
   }));
-  /** @type {(import("widgets/table.js").Column<(typeof rows)[number]> | false)[]} */
+  /** @type {(Column<(typeof rows)[number]> | false)[]} */
   const columns = [
-    textColumn(
-      "Package or class",
-      (it) => it.pattern,
-      (it) => h("a", { href: href("", { ...NO_CHOICES, exclude: it.pattern }) }, it.pattern),
+    textColumn("Package or class", "pattern", (it) =>
+      h("a", { href: href("", { ...NO_CHOICES, exclude: it.pattern }) }, it.pattern),
     ),
     countColumn("Methods", rows, (it) => it.methods.length),
-    countColumn(
-      "Calls",
-      rows,
-      (it) => it.calls,
-      (it) => it.methods.some(({ atLeast }) => atLeast),
-    ),
-    shareColumn("Calls %", (it) => it.calls, totals.calls, "calls"),
-    totals.running > 0 && shareColumn("Self %", (it) => it.self, totals.running, "self"),
+    countColumn("Calls", rows, "calls", (it) => it.methods.some(({ atLeast }) => atLeast)),
+    shareColumn("Calls %", "calls", totals.calls, "calls"),
+    totals.running > 0 && shareColumn("Self %", "self", totals.running, "self"),
   ];
   const element = h(
     "div",
-    { class: "page prose" },
+    "page prose",
     h("h1", {}, `Exclude these to remove ${formatShare(excludes.calls, totals.calls)} of calls`),
     h(
       "p",
@@ -63,10 +56,7 @@ export function excludesView() {
   return { title: "Excludes", element };
 }
 
-/**
- * @param {string} label
- * @param {string} command
- */
+/** @type {(label: string, command: string) => HTMLElement} */
 function pasteable(label, command) {
   const text = h("code", {}, command);
   const copy = button("Copy", async () => {
@@ -78,10 +68,10 @@ function pasteable(label, command) {
       copy.textContent = "Selected: press Ctrl+C";
     }
   });
-  return h("section", {}, h("h2", {}, label), h("div", { class: "card paste" }, text, copy));
+  return section(label, h("div", "card paste", text, copy));
 }
 
-/** @returns {import("core/router.js").View} */
+/** @returns {View} */
 export function skippedView() {
   if (skipped.length === 0) {
     const reason = whyNoProbes() || "Every method that the filters chose has its probes.";
@@ -89,13 +79,13 @@ export function skippedView() {
   }
   const table = sortableTable({
     label: "Skipped",
-    columns: [textColumn("Method or class", (it) => it.name), textColumn("Reason", (it) => it.reason)],
+    columns: [textColumn("Method or class", "name"), textColumn("Reason", "reason")],
     rows: skipped,
     sort: { key: "method or class", ascending: true },
   });
   const element = h(
     "div",
-    { class: "page prose" },
+    "page prose",
     h("h1", {}, `${plural(skipped.length, "method or class", "methods or classes")} without probes`),
     h(
       "p",

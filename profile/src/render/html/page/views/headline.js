@@ -11,18 +11,25 @@ import { figure, footnote, methodHref, noteList, plainName, unknown } from "widg
 import { splitBar } from "widgets/charts.js";
 import { column, countColumn, textColumn, timeColumn } from "widgets/columns.js";
 import { sortableTable } from "widgets/table.js";
-import { linesName } from "views/source.js";
+import { linesName } from "views/line-times.js";
+import { HOLDS_SOURCE } from "views/source.js";
 
 const NAMED_PACKAGES = 7;
 const SHOWN_NOTES = 2;
 
-export function runFigures() {
+/** @param {Part} part */
+export function headline({ mine }) {
+  const source = footnote(report.has.source && HOLDS_SOURCE);
+  return [findingList(), runFigures(), firstNotes(), source, jvmList(), !mine && packageBar()];
+}
+
+function runFigures() {
   const { has, totals, imported } = report;
   const basis = has.measuredTimes ? "measured" : plural(totals.samples, "sample");
 
   return h(
     "dl",
-    { class: "figures card" },
+    "figures card",
     has.calls
       ? figure(
           "Calls",
@@ -46,7 +53,7 @@ export function runFigures() {
 }
 
 /** Many notes would push the table out of sight. */
-export function firstNotes() {
+function firstNotes() {
   const list = noteList(report.notes.slice(0, SHOWN_NOTES));
   const more = report.notes.length - SHOWN_NOTES;
   if (list && more > 0) list.append(h("li", {}, h("a", { href: href("about") }, plural(more, "more note"))));
@@ -54,36 +61,22 @@ export function firstNotes() {
 }
 
 /** The JVMs that the command started, folded away. */
-export function jvmList() {
+function jvmList() {
   const { jvms, has } = report;
   if (jvms.length === 0) return null;
   const helpers = jvms.filter(({ helper }) => helper).length;
   const table = sortableTable({
     label: "JVMs",
     columns: [
-      textColumn(
-        "Command",
-        (it) => it.command,
-        (it) => plainName(it.command),
-      ),
+      textColumn("Command", "command", (it) => plainName(it.command)),
       column(
         "Role",
         (it) => Number(it.helper),
         (it) => (it.helper ? it.tool || "helper" : "program"),
       ),
-      column(
-        "PID",
-        (it) => it.pid,
-        (it) => String(it.pid),
-      ),
-      has.calls &&
-        countColumn(
-          "Calls",
-          jvms,
-          (it) => it.calls,
-          (it) => someCallsAreAtLeast && !it.helper,
-        ),
-      has.times && timeColumn("Running", (it) => it.running),
+      column("PID", "pid", (it) => String(it.pid)),
+      has.calls && countColumn("Calls", jvms, "calls", (it) => someCallsAreAtLeast && !it.helper),
+      has.times && timeColumn("Running", "running"),
     ],
     rows: jvms,
     sort: { key: "role", ascending: true },
@@ -110,8 +103,8 @@ export function jvmList() {
   return element;
 }
 
-export function packageBar() {
-  /** @param {import("core/rows.js").Row} row */
+function packageBar() {
+  /** @param {Row} row */
   const weight = (row) => (report.has.times ? row.self : row.calls) ?? 0;
   const rows = packageSums().filter((row) => weight(row) > 0);
   if (rows.length < 2) return null;
@@ -135,13 +128,13 @@ export function packageBar() {
   return splitBar(report.has.times ? "Self time by package" : "Calls by package", parts);
 }
 
-export function findingList() {
+function findingList() {
   if (report.findings.length === 0) return null;
   return h(
     "section",
-    { class: "findings" },
+    "findings",
     h("h2", {}, "Findings"),
-    h("ol", { class: "card" }, ...report.findings.map(findingItem)),
+    h("ol", "card", ...report.findings.map(findingItem)),
   );
 }
 
@@ -154,7 +147,7 @@ function findingItem({ title, sentence, toProve, method, lines, scope, views }) 
   const evidence = { ...NO_CHOICES, code: "mine", scope };
   const links = h(
     "span",
-    { class: "links" },
+    "links",
     place &&
       h(
         "a",
@@ -166,7 +159,7 @@ function findingItem({ title, sentence, toProve, method, lines, scope, views }) 
     ...views.map(({ label, path, params }) =>
       h("a", { href: href(path, { ...NO_CHOICES, ...params }) }, label),
     ),
-    toProve && h("span", { class: "faint" }, `${toProve}.`),
+    toProve && h("span", "faint", `${toProve}.`),
   );
   return h("li", {}, h("b", {}, `${title}. `), sentence, links);
 }

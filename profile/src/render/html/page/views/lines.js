@@ -1,7 +1,7 @@
 // The lines of the whole program: the hottest, and those that allocate, throw or loop the most.
 import { code, linesIn, sourceTextAt, targetOf, totalSamplesOf } from "core/code.js";
 import { h } from "core/dom.js";
-import { isWhole, onlyCode, partOf } from "core/part.js";
+import { onlyCode, partOf } from "core/part.js";
 import { report } from "core/report.js";
 import { hrefWith } from "core/router.js";
 import { samplesIn, timesOf } from "core/samples.js";
@@ -14,8 +14,6 @@ import { listing } from "widgets/listing.js";
 
 /** @typedef {import("core/code.js").Position} Position */
 /** @typedef {import("core/code.js").Site} Site */
-/** @typedef {import("core/part.js").Part} Part */
-/** @typedef {import("core/dom.js").Child} Child */
 
 const SITE_NOUNS = { call: "Called", new: "Allocated", throw: "Thrown", catch: "Caught" };
 
@@ -25,7 +23,7 @@ const isAtLeast = ({ method }) => method.bytecodesAtLeast;
 /** @param {Position} position */
 const searchText = (position) => `${position.method.name}:${position.line} ${sourceTextAt(position) ?? ""}`;
 
-/** @type {import("widgets/table.js").Column<Position>} */
+/** @type {Column<Position>} */
 const WHERE_COLUMN = textColumn(
   "Where",
   ({ method, line }) => `${method.label} ${String(line).padStart(5)}`,
@@ -43,17 +41,13 @@ function sourceColumn(rows) {
  * @param {Part} part
  */
 export function countLabel(part) {
-  return isWhole({ ...part, mine: false }) ? "Count" : "Count (whole run)";
+  return !part.narrowed ? "Count" : "Count (whole run)";
 }
 
-/**
- * @param {URLSearchParams} params
- * @param {Part} part
- * @param {Child[]} controls
- */
+/** @type {(params: URLSearchParams, part: Part, controls: Child[]) => HTMLElement[]} */
 function hotLines(params, part, controls) {
   const { lineCounts, waiting, measuredTimes } = report.has;
-  const isCounted = isWhole({ ...part, mine: false });
+  const isCounted = !part.narrowed;
   const rows = linesIn(part)
     .filter((row) => (isCounted && row.count) || row.self + row.total + row.waiting > 0)
     .sort((a, b) => (b.count ?? 0) - (a.count ?? 0));
@@ -63,15 +57,11 @@ function hotLines(params, part, controls) {
     columns: [
       WHERE_COLUMN,
       sourceColumn(rows),
-      lineCounts && countColumn(countLabel(part), rows, (row) => row.count, isAtLeast, WHY_COUNTS_AT_LEAST),
-      timeColumn(
-        "Self time",
-        (row) => row.self,
-        (row) => row.samples,
-      ),
-      shareColumn("Self %", (row) => row.self, timesOf(samplesIn(part)).running, "self"),
-      timeColumn("Total time", (row) => row.total, totalSamplesOf),
-      waiting && timeColumn("Waiting", (row) => row.waiting),
+      lineCounts && countColumn(countLabel(part), rows, "count", isAtLeast, WHY_COUNTS_AT_LEAST),
+      timeColumn("Self time", "self", "samples"),
+      shareColumn("Self %", "self", timesOf(samplesIn(part)).running, "self"),
+      timeColumn("Total time", "total", totalSamplesOf),
+      waiting && timeColumn("Waiting", "waiting"),
     ],
     rows,
     text: searchText,
@@ -93,7 +83,7 @@ function loopTable(params, { mine }, controls) {
     columns: [
       WHERE_COLUMN,
       sourceColumn(rows),
-      countColumn("Iterations", rows, (row) => row.iterations, isAtLeast, WHY_COUNTS_AT_LEAST),
+      countColumn("Iterations", rows, "iterations", isAtLeast, WHY_COUNTS_AT_LEAST),
       column(
         "Iterations / call",
         (row) => (callsOf(row) ? row.iterations / (callsOf(row) ?? 1) : null),
@@ -108,11 +98,7 @@ function loopTable(params, { mine }, controls) {
   });
 }
 
-/**
- * @param {string} label
- * @param {Site["kind"][]} kinds
- * @returns {typeof hotLines}
- */
+/** @type {(label: string, kinds: Site["kind"][]) => typeof hotLines} */
 function siteTable(label, kinds) {
   return (params, { mine }, controls) => {
     const type = params.get("type");
@@ -124,10 +110,7 @@ function siteTable(label, kinds) {
       "Group by",
       params,
       "group",
-      [
-        ["site", "Site"],
-        ["type", "Type"],
-      ],
+      { site: "Site", type: "Type" },
       { type: null },
     );
     const all = type !== null && h("a", { href: hrefWith({ type: null }) }, "All types");
@@ -142,12 +125,10 @@ function siteTable(label, kinds) {
       noun: ["site", "sites"],
       columns: [
         WHERE_COLUMN,
-        textColumn(
-          "Type",
-          (/** @type {Site} */ it) => it.target,
-          (it) => (kinds.length > 1 ? wordsCell(SITE_NOUNS[it.kind], it.target) : it.target),
+        textColumn("Type", "target", (/** @type {Site} */ it) =>
+          kinds.length > 1 ? wordsCell(SITE_NOUNS[it.kind], it.target) : it.target,
         ),
-        countColumn("Count", rows, (row) => row.count, isAtLeast, WHY_COUNTS_AT_LEAST),
+        countColumn("Count", rows, "count", isAtLeast, WHY_COUNTS_AT_LEAST),
       ],
       rows,
       text: (site) => `${searchText(site)} ${SITE_NOUNS[site.kind]} ${site.target}`,
@@ -167,8 +148,8 @@ function byType(all, kinds) {
     atLeast: sites.some(isAtLeast),
   }));
   /** @typedef {(typeof rows)[number]} Row */
-  /** @type {(label: string, count: (row: Row) => number) => import("widgets/table.js").Column<Row>} */
-  const counts = (label, count) => countColumn(label, rows, count, (row) => row.atLeast, WHY_COUNTS_AT_LEAST);
+  /** @type {(label: string, count: (row: Row) => number) => Column<Row>} */
+  const counts = (label, count) => countColumn(label, rows, count, "atLeast", WHY_COUNTS_AT_LEAST);
   /** @param {Row} row */
   const link = ({ name, label }) =>
     nameLink(hrefWith({ group: null, sort: null, q: null, type: name }), name, label);
@@ -176,7 +157,7 @@ function byType(all, kinds) {
   if (kinds.length > 1) figures.push(counts("The larger", (row) => Math.max(...row.counts)));
   return {
     noun: /** @type {[string, string]} */ (["type", "types"]),
-    columns: [textColumn("Type", (row) => row.label, link), ...figures],
+    columns: [textColumn("Type", "label", link), ...figures],
     rows,
     text: (/** @type {Row} */ { name }) => name,
     usualSort: figures[figures.length - 1].key,
@@ -190,19 +171,13 @@ const TABLES = {
   loops: loopTable,
 };
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function linesView(params) {
   const counted = report.has.lineCounts;
-  /** @type {([keyof typeof TABLES, string] | false)[]} */
-  const tables = [
-    ["lines", "Lines"],
-    counted && ["allocations", "Allocations"],
-    counted && ["exceptions", "Exceptions"],
-    counted && ["loops", "Loops"],
-  ];
+  const tables = {
+    lines: "Lines",
+    ...(counted && { allocations: "Allocations", exceptions: "Exceptions", loops: "Loops" }),
+  };
   const dropped = { sort: null, ascending: null, group: null, type: null };
   const { value, control } = paramChoice("Table", params, "table", tables, dropped);
   const part = partOf(
@@ -219,7 +194,7 @@ export function linesView(params) {
   );
   return {
     title: "Lines",
-    element: h("div", { class: "page" }, remarks, ...TABLES[value](params, part, [control])),
+    element: h("div", "page", remarks, ...TABLES[value](params, part, [control])),
     part,
   };
 }

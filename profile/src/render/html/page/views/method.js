@@ -14,12 +14,12 @@ import {
   figure,
   footnote,
   kindOf,
+  legendKey,
   measuredCell,
   methodHeading,
   methodParams,
   nothing,
   ratioCell,
-  swatch,
   timeCell,
 } from "widgets/cells.js";
 import { pie } from "widgets/charts.js";
@@ -30,13 +30,7 @@ import { HOW_TO_COUNT_CALLERS, relativesSection } from "views/relatives.js";
 import { scopesOfMethod } from "views/scopes.js";
 import { sourceSection } from "views/source.js";
 
-/** @typedef {import("core/rows.js").Row} Row */
-/** @typedef {import("core/part.js").Part} Part */
-
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function methodView(params) {
   const method = methodParam(params);
   const part = partOf(params, { code: !method.mine && "this method is not yours" });
@@ -46,7 +40,7 @@ export function methodView(params) {
   const flame = href("flame", { ...methodParams(method), ...(!row.total && { time: "waiting" }) });
   const crumbs = h(
     "nav",
-    { class: "crumbs" },
+    "crumbs",
     h("a", { href: href("") }, "← Overview"),
     packageName !== "" && h("a", { href: href("", { package: packageName }) }, packageName),
     owner.name !== packageName &&
@@ -61,7 +55,7 @@ export function methodView(params) {
     : [nothing(`This profile has no callers or callees. ${HOW_TO_COUNT_CALLERS}`)];
   const element = h(
     "div",
-    { class: "page" },
+    "page",
     crumbs,
     methodHeading(method),
     footnote(
@@ -72,7 +66,7 @@ export function methodView(params) {
     ),
     h(
       "div",
-      { class: "card portrait" },
+      "card portrait",
       shareOfWhole(row, running, part),
       h("div", {}, methodFigures(row, running, part), isWhole(part) && durations(method)),
     ),
@@ -83,17 +77,10 @@ export function methodView(params) {
   return { title: method.label, element, part };
 }
 
-/**
- * @param {Row} row
- * @param {number} running
- * @param {Part} part
- */
+/** @type {(row: Row, running: number, part: Part) => HTMLElement} */
 function methodFigures(row, running, part) {
   const { calls, bytecodes, self, total, totalWaiting } = row;
-  /**
-   * @param {number} time
-   * @param {number | null} samples
-   */
+  /** @type {(time: number, samples: number | null) => string | false} */
   const basis = (time, samples) =>
     !isTooShort(row, time) &&
     `${formatShare(time, running)} of ${wholeName(part)}` +
@@ -102,7 +89,7 @@ function methodFigures(row, running, part) {
   const building = timesOf(own.filter((it) => it.throwing && chargedMethod(it, part).id === row.id));
   return h(
     "dl",
-    { class: "figures" },
+    "figures",
     calls !== null &&
       figure(
         "Calls",
@@ -135,19 +122,15 @@ function methodFigures(row, running, part) {
   );
 }
 
-/** @param {import("core/report.js").Method} method */
+/** @param {Method} method */
 function durations({ min, p50, p99, max }) {
   const figures = Object.entries({ Minimum: min, p50, p99, Maximum: max }).map(([label, ns]) =>
     figure(label, measuredCell(ns), "wall time of a call"),
   );
-  return max !== null && h("dl", { class: "figures" }, ...figures);
+  return max !== null && h("dl", "figures", ...figures);
 }
 
-/**
- * @param {Row} row
- * @param {number} running
- * @param {Part} part
- */
+/** @type {(row: Row, running: number, part: Part) => HTMLElement} */
 function shareOfWhole(row, running, part) {
   const { calls, self, total } = row;
   const byTime = self !== null && total !== null && !isTooShort(row, total);
@@ -160,14 +143,12 @@ function shareOfWhole(row, running, part) {
     : [{ label: "This method", value: share, color: "var(--calls)" }];
   const parts = [...own, { label: "The rest", value: Math.max(0, whole - share), color: "var(--rest)" }];
   const keys = parts.map(({ label, value, color }) =>
-    h(
-      "span",
-      {},
-      swatch(color),
+    legendKey(
+      color,
       label,
       h("b", {}, label === "Self" && isTooShort(row, value) ? TOO_SHORT : formatShare(value, whole)),
     ),
   );
   const chart = pie(parts, formatShare(share, whole), `of ${byTime ? wholeName(part) : "all calls"}`);
-  return h("div", { class: "charts" }, chart, h("div", { class: "legend" }, ...keys));
+  return h("div", "charts", chart, h("div", "legend", ...keys));
 }

@@ -5,8 +5,6 @@ import { classLabel, packageLabel } from "core/rows.js";
 import { rowsIn } from "core/tables.js";
 import { NotInProfile } from "widgets/shell.js";
 
-/** @typedef {import("core/rows.js").Row} Row */
-/** @typedef {import("core/part.js").Part} Part */
 /** @typedef {"method" | "class" | "package" | "thread"} Grouping */
 
 /**
@@ -18,16 +16,10 @@ import { NotInProfile } from "widgets/shell.js";
  */
 
 /** A group goes by its name, which finds it in the report of another run too.
- * @param {URLSearchParams} params
- * @param {Part} part
- * @returns {Opened | null}
+ * @type {(params: URLSearchParams, part: Part) => Opened | null}
  */
 export function openedGroup(params, part) {
-  /**
-   * @param {string} label
-   * @param {Grouping} group
-   * @returns {[string, string]}
-   */
+  /** @type {(label: string, group: Grouping) => [string, string]} */
   const siblings = (label, group) => [
     label,
     href("", { group, ...(group === "thread" && { thread: null }) }),
@@ -49,11 +41,8 @@ export function openedGroup(params, part) {
     return { name: packageName, siblings: siblings("All packages", "package"), holds };
   }
   if (pattern !== null) {
-    const removed = new Set(
-      rowsIn(report.excludes?.patterns.find((row) => row.pattern === pattern)?.methods).map(
-        ({ method }) => method,
-      ),
-    );
+    const suggested = report.excludes?.patterns.find((row) => row.pattern === pattern);
+    const removed = new Set(rowsIn(suggested?.methods).map(({ method }) => method));
     if (removed.size === 0) throw new NotInProfile("suggested exclude", pattern);
     const method = (/** @type {Row} */ row) => removed.has(row.id);
     return { name: `exclude=${pattern}`, siblings: ["Excludes", href("excludes")], holds: { method } };

@@ -12,13 +12,10 @@ import { textColumn } from "widgets/columns.js";
 import { paramChoice } from "widgets/controls.js";
 import { listing } from "widgets/listing.js";
 import { figureColumns } from "views/columns.js";
-import { findingList, firstNotes, jvmList, packageBar, runFigures } from "views/headline.js";
+import { headline } from "views/headline.js";
 import { openedGroup } from "views/opened-group.js";
 import { scopeFigures } from "views/scopes.js";
-import { HOLDS_SOURCE } from "views/source.js";
 
-/** @typedef {import("core/rows.js").Row} Row */
-/** @typedef {import("core/part.js").Part} Part */
 /** @typedef {import("views/opened-group.js").Grouping} Grouping */
 
 /** @type {Record<Grouping, { heading: string, noun: [string, string], rows: (part: Part) => Row[] }>} */
@@ -29,16 +26,14 @@ const GROUPINGS = {
   thread: { heading: "Thread", noun: ["thread", "threads"], rows: threadRows },
 };
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function overview(params) {
   const part = partOf(params);
   const opened = openedGroup(params, part);
-  const offered = /** @type {Grouping[]} */ (Object.keys(opened?.holds ?? GROUPINGS))
-    .filter((name) => name !== "thread" || report.has.threads)
-    .map((name) => /** @type {[Grouping, string]} */ ([name, GROUPINGS[name].heading]));
+  /** @param {Grouping} name */
+  const label = (name) => (!opened || name in opened.holds) && GROUPINGS[name].heading;
+  const [method, thread] = [label("method"), report.has.threads && label("thread")];
+  const offered = { method, class: label("class"), package: label("package"), thread };
   const { value: group, control: grouping } = paramChoice("Group by", params, "group", offered);
   // Of methods that were never sampled, the most called come first.
   const rows = GROUPINGS[group]
@@ -62,7 +57,7 @@ export function overview(params) {
   const [toolbar, results] = listing(params, {
     label: "Overview",
     noun,
-    columns: [textColumn(heading, (row) => row.label, link), ...figureColumns(group, rows, times, part)],
+    columns: [textColumn(heading, "label", link), ...figureColumns(group, rows, times, part)],
     rows,
     text: (row) => row.name,
     usualSort: times ? "self" : "calls",
@@ -76,7 +71,7 @@ export function overview(params) {
   });
   const element = h(
     "div",
-    { class: "page" },
+    "page",
     ...overviewTop(opened, part),
     toolbar,
     part.mine && ownCodeNote(part),
@@ -97,26 +92,11 @@ function whyNoRows(part) {
  */
 function overviewTop(opened, part) {
   const { scope, period } = part;
-  if (!opened && !scope)
-    return period
-      ? []
-      : [
-          findingList(),
-          runFigures(),
-          firstNotes(),
-          footnote(report.has.source && HOLDS_SOURCE),
-          jvmList(),
-          packageBar(),
-        ];
+  if (!opened && !scope) return period ? [] : headline(part);
   const [label, target] = opened?.siblings ?? ["All scopes", href("scopes", { scope: null })];
   const back = opened ? opened.name === part.thread && { thread: null } : { scope: null };
   return [
-    h(
-      "nav",
-      { class: "crumbs" },
-      h("a", { href: href("", back || {}) }, "← Overview"),
-      h("a", { href: target }, label),
-    ),
+    h("nav", "crumbs", h("a", { href: href("", back || {}) }, "← Overview"), h("a", { href: target }, label)),
     h("h1", {}, opened?.name ?? scope?.name),
     !opened && scope && scopeFigures(scope),
   ];
@@ -128,7 +108,7 @@ function ownCodeNote(part) {
   return footnote(
     `Your code is ${report.ownCode}.`,
     report.has.stacks && `${OWN_CODE_RULE} Per cents are of ${formatTime(runningIn(part))}.`,
-    isWhole({ ...part, mine: false }) &&
+    !part.narrowed &&
       startUp + elsewhere > 0 &&
       `Left out: ${formatTime(startUp)} of start-up, and ${formatTime(elsewhere)} with none of your code on the stack.`,
   );

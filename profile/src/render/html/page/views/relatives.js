@@ -18,18 +18,13 @@ const COLORED_RELATIVES = 8;
 export const HOW_TO_COUNT_CALLERS =
   "For exact callers and callees, record with --mode graph, or mode=graph for the agent.";
 
-const RECURSION = {
-  Caller:
-    "Under recursion, time goes to the caller of the outermost call, so the callers add up to the total.",
-  Callee:
-    "Under recursion, time goes to what the innermost call was doing, so the parts add up to the total.",
-};
+const RECURSION = { Caller: "the caller of the outermost call", Callee: "what the innermost call was doing" };
 
 /**
  * @param {"Caller" | "Callee"} role
- * @param {import("core/report.js").Method} method
- * @param {import("core/rows.js").Row} figures The method's, in the part.
- * @param {import("core/part.js").Part} part
+ * @param {Method} method
+ * @param {Row} figures The method's, in the part.
+ * @param {Part} part
  */
 export function relativesSection(role, method, figures, part) {
   const { edgeCalls: areCounted, estimatedEdges } = report.has;
@@ -40,21 +35,15 @@ export function relativesSection(role, method, figures, part) {
     `Only ${role.toLowerCase()}s seen in the samples. ${HOW_TO_COUNT_CALLERS}`;
   /** @type {Relative[]} */
   const rows = relativesOf(method, role, part);
-  if (rows.length === 0) return h("section", { class: "relatives" }, heading, nothing("None. ", partial));
+  if (rows.length === 0) return h("section", "relatives", heading, nothing("None. ", partial));
   const missing = Math.floor((figures.total ?? 0) - sumOf(rows, (row) => row.time));
   const none = { calls: null, atLeast: false, waiting: 0, samples: null };
   if (missing > 0) rows.push({ ...none, who: "Not attributed", time: missing, color: "var(--rest)" });
   /** @param {"calls" | "time" | "samples"} key */
   const total = (key) => (rows.some((row) => row[key] !== null) ? sumOf(rows, (row) => row[key]) : null);
   const [calls, time, atLeast] = [total("calls"), total("time"), rows.some((row) => row.atLeast)];
-  const sum = {
-    who: "Total",
-    calls,
-    atLeast,
-    time,
-    waiting: sumOf(rows, (row) => row.waiting),
-    samples: total("samples"),
-  };
+  const waiting = sumOf(rows, (row) => row.waiting);
+  const sum = { who: "Total", calls, atLeast, time, waiting, samples: total("samples") };
 
   // The largest by time or by calls have colours, and the charts join the others.
   /** @param {Relative} row */
@@ -75,7 +64,7 @@ export function relativesSection(role, method, figures, part) {
   });
   const charts = h(
     "div",
-    { class: "charts" },
+    "charts",
     Boolean(time) && pie(partsOf(rows, "time"), formatTime(time ?? 0), "time"),
     calls !== null &&
       pie(
@@ -87,37 +76,25 @@ export function relativesSection(role, method, figures, part) {
   const remarks = footnote(
     partial,
     areCounted && !isWhole(part) && "Calls are counted only for all code in the whole run.",
-    time !== null && RECURSION[role],
+    time !== null && `Under recursion, time goes to ${RECURSION[role]}, so the parts add up to the total.`,
     estimatedEdges && "Times marked ≈ are estimates, shared out by calls.",
   );
-  return h("section", { class: "relatives" }, heading, h("div", { class: "card" }, charts, table), remarks);
+  return h("section", "relatives", heading, h("div", "card", charts, table), remarks);
 }
 
 /** @param {Relative} row */
 const labelOf = ({ who }) => (typeof who === "string" ? who : who.label);
 
-/**
- * @param {Relative[]} rows
- * @param {"time" | "calls"} key
- */
+/** @type {(rows: Relative[], key: "time" | "calls") => { label: string; value: number; color: string; }[]} */
 function partsOf(rows, key) {
   const named = rows.flatMap((row) =>
     row.color ? { label: labelOf(row), value: row[key] ?? 0, color: row.color } : [],
   );
-  const others = {
-    label: "Others",
-    value: sumOf(rows, (row) => !row.color && row[key]),
-    color: "var(--rest)",
-  };
-  return [...named.sort((a, b) => b.value - a.value), others];
+  const value = sumOf(rows, (row) => !row.color && row[key]);
+  return [...named.sort((a, b) => b.value - a.value), { label: "Others", value, color: "var(--rest)" }];
 }
 
-/**
- * @param {string} role
- * @param {import("core/report.js").Method} method
- * @param {Relative} sum
- * @returns {(import("widgets/table.js").Column<Relative> | false)[]}
- */
+/** @type {(role: string, method: Method, sum: Relative) => (Column<Relative> | false)[]} */
 function relativeColumns(role, method, sum) {
   const { estimatedEdges, measuredTimes } = report.has;
   /** @param {Relative} row */
@@ -127,10 +104,10 @@ function relativeColumns(role, method, sum) {
   const name = (row) =>
     h(
       "span",
-      { class: "keyed" },
+      "keyed",
       row !== sum && swatch(row.color ?? "var(--rest)"),
       typeof row.who === "string" ? plainName(row.who) : methodLink(row.who),
-      row.who === method && h("span", { class: "tag" }, "recursion"),
+      row.who === method && h("span", "tag", "recursion"),
     );
   /** @param {Relative} row */
   const mark = (row) => (estimatedEdges && row !== sum && row.who !== ITSELF ? "≈ " : "");
@@ -139,14 +116,8 @@ function relativeColumns(role, method, sum) {
   const [counted, timed] = [sum.calls !== null, sum.time !== null];
   return [
     textColumn(role, labelOf, name),
-    counted &&
-      countColumn(
-        "Calls",
-        [sum],
-        (row) => row.calls,
-        (row) => row.atLeast,
-      ),
-    counted && shareColumn("Calls %", (row) => row.calls, sum.calls ?? 0, "calls"),
+    counted && countColumn("Calls", [sum], "calls", "atLeast"),
+    counted && shareColumn("Calls %", "calls", sum.calls ?? 0, "calls"),
     timed && {
       key: "time",
       label: estimatedEdges ? "Time (estimate)" : "Time",
@@ -154,7 +125,7 @@ function relativeColumns(role, method, sum) {
       cell: (row) => (isShort(row) ? measuredCell(0) : timeCell(row.time, row.samples, mark(row))),
     },
     timed && shareColumn("Time %", (row) => (isShort(row) ? null : row.time), sum.time ?? 0, "total"),
-    counted && timed && !estimatedEdges && timeColumn("Time / call", perCall, (row) => row.samples),
-    sum.waiting > 0 && timeColumn("Waiting", (row) => row.waiting),
+    counted && timed && !estimatedEdges && timeColumn("Time / call", perCall, "samples"),
+    sum.waiting > 0 && timeColumn("Waiting", "waiting"),
   ];
 }

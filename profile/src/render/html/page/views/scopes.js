@@ -5,14 +5,14 @@ import { counts, scopes } from "core/part.js";
 import { report } from "core/report.js";
 import { href } from "core/router.js";
 import { sumOf } from "core/tables.js";
-import { figure, footnote, nameLink, ratioCell, timeCell } from "widgets/cells.js";
+import { figure, footnote, nameLink, ratioCell, section, timeCell } from "widgets/cells.js";
 import { column, countColumn, shareColumn, textColumn } from "widgets/columns.js";
 import { paramChoice } from "widgets/controls.js";
 import { listing } from "widgets/listing.js";
 import { sortableTable } from "widgets/table.js";
 
 /** @typedef {import("core/part.js").Scope} Scope */
-/** @typedef {import("widgets/table.js").Column<Scope>} ScopeColumn */
+/** @typedef {Column<Scope>} ScopeColumn */
 
 /**
  * A figure that every scope has.
@@ -22,22 +22,14 @@ import { sortableTable } from "widgets/table.js";
  * @property {(scope: Scope) => boolean} [atLeast] Only a count has this.
  */
 
-/**
- * @param {Quantity} quantity
- * @param {Scope} scope
- * @param {number | null} over
- */
+/** @type {(quantity: Quantity, scope: Scope, over?: number | null) => string | HTMLElement} */
 function quantityCell({ value, atLeast }, scope, over = 1) {
   const amount = value(scope);
   if (atLeast) return ratioCell(amount, over, atLeast(scope));
   return timeCell(amount === null || !over ? null : amount / over, samplesFor(amount));
 }
 
-/**
- * @param {Quantity} quantity
- * @param {boolean} each
- * @returns {ScopeColumn}
- */
+/** @type {(quantity: Quantity, each: boolean) => ScopeColumn} */
 function quantityColumn(quantity, each) {
   /** @param {Scope} scope */
   const over = (scope) => (each ? scope.entries : 1);
@@ -67,23 +59,18 @@ function quantities() {
 
 /** @type {ScopeColumn[]} */
 const SCOPE_COLUMNS = [
-  textColumn(
-    "Scope",
-    ({ name }) => name,
-    ({ name }) => nameLink(href("", { scope: name, from: null, to: null }), name, name),
+  textColumn("Scope", "name", ({ name }) =>
+    nameLink(href("", { scope: name, from: null, to: null }), name, name),
   ),
-  countColumn("Entries", scopes, ({ entries }) => entries),
+  countColumn("Entries", scopes, "entries"),
 ];
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function scopesView(params) {
-  const { value: figures, control } = paramChoice("Figures", params, "figures", [
-    ["each", "For each entry"],
-    ["total", "In total"],
-  ]);
+  const { value: figures, control } = paramChoice("Figures", params, "figures", {
+    each: "For each entry",
+    total: "In total",
+  });
   const columns = quantities().map((quantity) => quantityColumn(quantity, figures === "each"));
   const meaning = "The running time of all its entries, as a share of that of all threads";
   const list = listing(params, {
@@ -95,7 +82,7 @@ export function scopesView(params) {
       report.has.times &&
         shareColumn(
           "Running %",
-          (it) => it.running,
+          "running",
           sumOf(scopes, (it) => it.running),
           "total",
           meaning,
@@ -109,7 +96,7 @@ export function scopesView(params) {
   });
   const remark =
     "Choose a scope to see its methods and its flame graph. Work handed to another thread is outside any scope.";
-  return { title: "Scopes", element: h("div", { class: "page" }, footnote(remark), ...list) };
+  return { title: "Scopes", element: h("div", "page", footnote(remark), ...list) };
 }
 
 /** @param {Scope} scope */
@@ -124,13 +111,13 @@ export function scopeFigures(scope) {
   );
   return h(
     "dl",
-    { class: "figures card" },
+    "figures card",
     entries !== null && figure("Entries", formatCount(entries), "of this scope"),
     ...figures,
   );
 }
 
-/** @param {import("core/report.js").Method} method */
+/** @param {Method} method */
 export function scopesOfMethod({ id, atLeast }) {
   const own = counts().scopes.filter(({ method, calls }) => method === id && calls > 0);
   if (own.length === 0) return null;
@@ -143,5 +130,5 @@ export function scopesOfMethod({ id, atLeast }) {
     sort: { key: "calls", ascending: false },
     firstRows: 8,
   });
-  return h("section", {}, h("h2", {}, "Calls by scope"), table);
+  return section("Calls by scope", table);
 }

@@ -36,34 +36,27 @@ function kindBar(samples) {
   );
 }
 
-/**
- * @param {URLSearchParams} params
- * @returns {import("core/router.js").View}
- */
+/** @type {(params: URLSearchParams) => View} */
 export function waitingView(params) {
   const part = partOf(params, { stretch: "the timeline knows no kinds of waiting" });
   const times = present(/** @type {const} */ (["waiting", report.has.idle && "idle"]));
   const [activity, kind] = [timeParam(params, times), params.get("kind")];
   const samples = samplesIn(part).filter((it) => it.activity === activity);
-  const waits = samples
-    .filter(({ wait }) => (kind ?? wait) === wait)
-    .map((it) => {
-      const [method, { line }] = [chargedMethod(it, part), chargedPlace(it, part)];
-      return {
-        method,
-        line,
-        what: WAIT_KINDS[it.wait ?? "park"],
-        on: waitedOn(it),
-        time: it.time,
-        count: it.count,
-      };
-    });
-  const groups = groupBy(waits, ({ method, line, what, on }) => `${method.id} ${line} ${what} ${on}`);
+  /** @param {Sample} sample */
+  const spot = (sample) => ({
+    method: chargedMethod(sample, part),
+    line: chargedPlace(sample, part).line,
+    what: WAIT_KINDS[sample.wait ?? "park"],
+    on: waitedOn(sample),
+  });
+  const shown = samples.filter(({ wait }) => kind === null || wait === kind);
+  const groups = groupBy(shown, (it) => JSON.stringify({ ...spot(it), method: spot(it).method.id }));
   const rows = [...groups.values()].map((group) => ({
-    ...group[0],
+    ...spot(group[0]),
     time: sumOf(group, ({ time }) => time),
     count: sumOf(group, ({ count }) => count),
   }));
+  const whole = sumOf(samples, ({ time }) => time);
   const list = listing(params, {
     label: "Waiting",
     noun: ["place", "places"],
@@ -78,17 +71,8 @@ export function waitingView(params) {
         (row) => `${row.what} ${row.on}`,
         (row) => wordsCell(row.what, row.on),
       ),
-      timeColumn(
-        "Time",
-        (row) => row.time,
-        (row) => row.count,
-      ),
-      shareColumn(
-        "Time %",
-        (row) => row.time,
-        sumOf(samples, ({ time }) => time),
-        "total",
-      ),
+      timeColumn("Time", "time", "count"),
+      shareColumn("Time %", "time", whole, "total"),
     ],
     rows,
     text: ({ method, line, what, on }) => `${method.name}:${line} ${what} ${on ?? ""}`,
@@ -99,10 +83,5 @@ export function waitingView(params) {
   const remark = footnote(
     "Times add up over threads. A thread that waits for work, as a pool's does, is idle: its time is in no other figure.",
   );
-  return {
-    title: "Waiting",
-    element: h("div", { class: "page" }, kindBar(samples), remark, ...list),
-    part,
-    times,
-  };
+  return { title: "Waiting", element: h("div", "page", kindBar(samples), remark, ...list), part, times };
 }

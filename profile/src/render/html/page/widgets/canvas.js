@@ -73,18 +73,14 @@ export class Viewport {
     this.element.scrollTop = top;
   }
 
-  /**
-   * @param {MouseEvent} event
-   * @returns {Point}
-   */
+  /** @type {(event: MouseEvent) => Point} */
   pointOf(event) {
     const { left, top } = this.element.getBoundingClientRect();
     return { x: event.clientX - left, y: event.clientY - top + this.element.scrollTop };
   }
 
   /** Scrolls just enough to show a row.
-   * @param {number} y
-   * @param {number} height
+   * @type {(y: number, height?: number) => void}
    */
   reveal(y, height = FRAME_HEIGHT) {
     const { scrollTop, clientHeight, isConnected } = this.element;
@@ -130,8 +126,7 @@ export class Viewport {
 }
 
 /** Runs the action for a key, unless the key is part of a browser shortcut.
- * @param {HTMLElement} element
- * @param {Record<string, () => void>} actions
+ * @type {(element: HTMLElement, actions: Record<string, () => void>) => void}
  */
 export function bindKeys(element, actions) {
   element.addEventListener("keydown", (event) => {

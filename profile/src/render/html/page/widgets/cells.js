@@ -12,9 +12,6 @@ import {
 import { isUsual, report } from "core/report.js";
 import { href } from "core/router.js";
 
-/** @typedef {import("core/report.js").Method} Method */
-/** @typedef {import("core/dom.js").Child} Child */
-
 /** @type {Record<import("core/report.js").Kind, { tag: string, meaning: string } | null>} */
 export const KINDS = {
   probed: null,
@@ -48,17 +45,14 @@ export const WHY_TOO_SHORT =
  */
 export const methodParams = ({ id, name }) => ({ id, name });
 
-/**
- * @param {Method} method
- * @param {import("core/router.js").Params} more
- */
+/** @type {(method: Method, more?: Params) => string} */
 export function methodHref(method, more = {}) {
   return href("method", { ...methodParams(method), ...more });
 }
 
 /** @param {string} name */
 export function plainName(name) {
-  return h("span", { class: "name", title: name }, h("span", { class: "label" }, name));
+  return h("span", { class: "name", title: name }, h("span", "label", name));
 }
 
 /** A link that puts the package last, where a narrow column cuts it off first.
@@ -73,13 +67,8 @@ export function nameLink(target, name, label, tag = null) {
   return h(
     "a",
     { class: "name", href: target, title: name },
-    packageName && h("span", { class: "package" }, packageName, h("span", { class: "unseen" }, ".")),
-    h(
-      "span",
-      { class: "tagged" },
-      h("span", { class: "label" }, stem, h("span", { class: "parameters" }, parameters)),
-      tag,
-    ),
+    packageName && h("span", "package", packageName, h("span", "unseen", ".")),
+    h("span", "tagged", h("span", "label", stem, h("span", "parameters", parameters)), tag),
   );
 }
 
@@ -103,14 +92,11 @@ export function methodLink(method) {
  * @param {string | null} file Where it is not the method's own.
  */
 export function lineLink(method, line, file = null) {
-  const tag = line > 0 && h("span", { class: "tag" }, file ? `${file}:${line}` : `line ${line}`);
+  const tag = line > 0 && h("span", "tag", file ? `${file}:${line}` : `line ${line}`);
   return nameLink(methodHref(method, { line: !file && (line || null) }), method.name, method.label, tag);
 }
 
-/**
- * @param {string} words
- * @param {string | null} detail
- */
+/** @type {(words: string, detail: string | null) => HTMLElement} */
 export function wordsCell(words, detail) {
   return h("span", {}, h("span", { class: detail ? "faint" : false }, words), detail && ` ${detail}`);
 }
@@ -119,29 +105,20 @@ export function unknown() {
   return h("span", { class: "faint", title: "Not recorded" }, "–");
 }
 
-/**
- * @param {number | null} calls
- * @param {boolean} atLeast
- */
+/** @type {(calls: number | null, atLeast: boolean, why?: string) => HTMLElement} */
 export function callsCell(calls, atLeast, why = WHY_AT_LEAST) {
   if (calls === null) return unknown();
   return h("span", { title: atLeast && why }, formatCalls(calls, atLeast));
 }
 
 /** A count for each of `over` calls or entries.
- * @param {number | null} count
- * @param {number | null} over
- * @param {boolean} atLeast
+ * @type {(count: number | null, over: number | null, atLeast: boolean) => string | HTMLElement}
  */
 export function ratioCell(count, over, atLeast) {
   return count === null || !over ? unknown() : (atLeast ? "≥ " : "") + formatRatio(count, over);
 }
 
-/**
- * @param {number | null} time
- * @param {number | null} samples
- * @param {string} prefix
- */
+/** @type {(time: number | null, samples?: number | null, prefix?: string) => HTMLElement} */
 export function timeCell(time, samples = null, prefix = "") {
   if (time === null) return unknown();
   const rough = tooFew(time, samples);
@@ -160,73 +137,57 @@ export function measuredCell(time) {
 }
 
 /** A per cent over a bar of that length.
- * @param {number | null} part
- * @param {number} whole
- * @param {"self" | "total" | "calls"} tint
+ * @type {(part: number | null, whole: number, tint: "self" | "total" | "calls") => HTMLElement}
  */
 export function shareCell(part, whole, tint) {
   if (part === null || whole === 0) return unknown();
-  const cell = h("span", { class: `share ${tint} ${part === 0 ? "faint" : ""}` }, formatShare(part, whole));
+  const cell = h("span", `share ${tint} ${part === 0 ? "faint" : ""}`, formatShare(part, whole));
   cell.style.setProperty("--share", `${Math.min(100, (100 * part) / whole)}%`);
   return cell;
 }
 
 /** @param {string} color */
 export function swatch(color) {
-  const element = h("span", { class: "swatch" });
+  const element = h("span", "swatch");
   element.style.background = color;
   return element;
 }
 
-/**
- * @param {string} label
- * @param {Child} value
- * @param {Child} detail
- */
+/** @type {(label: string, value: Child, detail: Child) => HTMLElement} */
 export function figure(label, value, detail) {
-  return h(
-    "div",
-    { class: "figure" },
-    h("dt", {}, label),
-    h("dd", {}, value),
-    h("dd", { class: "detail" }, detail),
-  );
+  return h("div", "figure", h("dt", {}, label), h("dd", {}, value), h("dd", "detail", detail));
 }
 
 /** @param {...Child} text Why a list is empty. */
 export function nothing(...text) {
-  return h("p", { class: "card nothing" }, ...text);
+  return h("p", "card nothing", ...text);
 }
 
 /** @param {...(string | false | undefined)} sentences */
 export function footnote(...sentences) {
-  return sentences.some(Boolean) && h("p", { class: "footnote" }, present(sentences).join(" "));
+  return sentences.some(Boolean) && h("p", "footnote", present(sentences).join(" "));
 }
 
 /** @param {string[]} notes */
 export function noteList(notes) {
-  return notes.length > 0 && h("ul", { class: "notes" }, ...notes.map((note) => h("li", {}, note)));
+  return notes.length > 0 && h("ul", "notes", ...notes.map((note) => h("li", {}, note)));
 }
 
 /** @param {Method} method */
 export function methodHeading({ name, label }) {
-  return h(
-    "h1",
-    {},
-    h("span", { class: "prefix" }, name.slice(0, Math.max(0, name.length - label.length))),
-    label,
-  );
+  return h("h1", {}, h("span", "prefix", name.slice(0, Math.max(0, name.length - label.length))), label);
 }
 
 /** A view that has only a reason to show.
- * @param {string} title
- * @param {...Child} reason
- * @returns {import("core/router.js").View}
+ * @type {(title: string, ...reason: Child[]) => View}
  */
 export function emptyView(title, ...reason) {
   const back = h("a", { href: href("") }, "← Back to the start");
-  return {
-    title,
-    element: h("div", { class: "page empty" }, h("h1", {}, title), h("p", {}, ...reason), back),
-  };
+  return { title, element: h("div", "page empty", h("h1", {}, title), h("p", {}, ...reason), back) };
 }
+
+/** @type {(color: string, ...text: Child[]) => HTMLElement} */
+export const legendKey = (color, ...text) => h("span", {}, swatch(color), ...text);
+
+/** @type {(title: string, ...content: Child[]) => HTMLElement} */
+export const section = (title, ...content) => h("section", {}, h("h2", {}, title), ...content);

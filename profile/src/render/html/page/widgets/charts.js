@@ -7,21 +7,14 @@ import { KINDS, swatch } from "widgets/cells.js";
 
 /** @typedef {{ label: string, value: number, color: string }} Part */
 
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- */
+/** @type {(tag: string, attributes: Record<string, string | number>) => SVGElement} */
 function svg(tag, attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   return element;
 }
 
-/**
- * @param {Part[]} parts
- * @param {string} centre
- * @param {string} caption
- */
+/** @type {(parts: Part[], centre: string, caption: string) => HTMLElement} */
 export function pie(parts, centre, caption) {
   const whole = sumOf(parts, (part) => part.value);
   const visible = parts.filter((part) => part.value > 0);
@@ -47,7 +40,7 @@ export function pie(parts, centre, caption) {
     chart.append(arc);
     start += length;
   });
-  return h("figure", { class: "pie" }, chart, h("figcaption", {}, h("b", {}, centre), caption));
+  return h("figure", "pie", chart, h("figcaption", {}, h("b", {}, centre), caption));
 }
 
 /**
@@ -67,10 +60,10 @@ export function splitBar(heading, parts) {
   );
   return h(
     "section",
-    { class: "split" },
+    "split",
     h("h2", {}, heading),
     h("div", { class: "bar", "aria-hidden": "true" }, ...segments),
-    h("div", { class: "legend" }, ...keys),
+    h("div", "legend", ...keys),
   );
 }
 
@@ -78,11 +71,11 @@ const kindsPresent = once(
   () => new Set(methods.filter((it) => it.name && !isUsual(it)).map((it) => it.kind)),
 );
 
-/** @param {...import("core/dom.js").Child} more */
+/** @param {...Child} more */
 export function frameLegend(...more) {
   const kinds = /** @type {const} */ (["package", "unprobed", "native", "gc", "jvm"]);
   const keys = kinds
     .filter((kind) => kindsPresent().has(kind))
     .map((kind) => h("span", { title: KINDS[kind]?.meaning }, swatch(`var(--${kind})`), KINDS[kind]?.tag));
-  return h("div", { class: "legend" }, ...keys, ...more);
+  return h("div", "legend", ...keys, ...more);
 }

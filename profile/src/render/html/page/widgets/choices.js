@@ -8,11 +8,6 @@ import { button, paramChoice } from "widgets/controls.js";
 
 /** @typedef {"running" | "waiting" | "both" | "idle"} TimeKind */
 
-/** @type {[string, string][]} */
-const CODES = [
-  ["all", "All code"],
-  ["mine", "My code"],
-];
 const TIME_KINDS = { running: "Running", waiting: "Waiting", both: "Both", idle: "Idle" };
 /** A list cuts off the end of a longer name, which is what tells a pool's threads apart. */
 const NAME_LENGTH = 32;
@@ -47,19 +42,12 @@ function nameChoice(label, all, names, chosen) {
   return select;
 }
 
-/**
- * @param {URLSearchParams} params
- * @param {import("core/router.js").View} view
- */
+/** @type {(params: URLSearchParams, view: View) => HTMLElement[]} */
 export function choiceBar(params, { part, times = [] }) {
   const why = "this view is of the whole run";
   const { refused, thread, scope, threadNames } = part ?? partOf(params, { ...onlyCode(why), code: why });
   const [period, time] = [periodParam(params), /** @type {TimeKind | null} */ (params.get("time"))];
-  /**
-   * @param {string} name
-   * @param {string | false | undefined} reason
-   * @param {import("core/router.js").Params} without
-   */
+  /** @type {(name: string, reason: string | false | undefined, without: Params) => HTMLElement} */
   const chip = (name, reason, without) =>
     h(
       "span",
@@ -67,12 +55,12 @@ export function choiceBar(params, { part, times = [] }) {
       h("span", {}, h("b", {}, name), reason && ` does not apply: ${reason}`),
       button("×", () => rebuild(without), `Clear ${name}`),
     );
-  const kinds = times.map((kind) => /** @type {[string, string]} */ ([kind, TIME_KINDS[kind]]));
+  const kinds = Object.fromEntries(times.map((kind) => [kind, TIME_KINDS[kind]]));
   const whyNoTime = times.length > 0 ? "there is no such time here" : "this view has its own kinds of time";
   return present([
     refused.code
       ? params.has("code") && chip("My code", refused.code, { code: null })
-      : paramChoice("Code", params, "code", CODES, { zoom: null }).control,
+      : paramChoice("Code", params, "code", { all: "All code", mine: "My code" }, { zoom: null }).control,
     paramChoice("Time", params, "time", kinds).control,
     time !== null && !times.includes(time) && chip(TIME_KINDS[time] ?? time, whyNoTime, { time: null }),
     refused.thread
@@ -89,7 +77,7 @@ export function choiceBar(params, { part, times = [] }) {
 export const OWN_CODE_RULE =
   "Self time and waiting include the libraries and the JDK code that a method calls, but not start-up.";
 
-/** @param {import("core/part.js").Part} part */
+/** @param {Part} part */
 export function sampledRemark(part) {
   return report.has.measuredTimes && !isWhole(part) && "These times are sampled, not measured.";
 }

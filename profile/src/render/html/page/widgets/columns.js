@@ -1,65 +1,52 @@
-// The kinds of column that most tables have.
+// The kinds of column that most tables have. Each takes its figure from a row by a field's name, or by a function.
 import { samplesFor } from "core/format.js";
 import { WHY_AT_LEAST, callsCell, shareCell, timeCell } from "widgets/cells.js";
 
 /**
- * @template Row
- * @typedef {import("widgets/table.js").Column<Row>} Column
+ * @template Row, Value
+ * @typedef {keyof Row | ((row: Row) => Value | null)} Field
  */
+
+/** @type {<Row, Value>(row: Row, field: Field<Row, Value>) => any} */
+const read = (row, field) => (typeof field === "function" ? field(row) : row[field]);
 
 /** A column's key in the URL is its heading: `Calls %` is `calls-share`, and `Self time` is `self`.
- * @template Row
- * @param {string} label
- * @param {Column<Row>["value"]} value
- * @param {Column<Row>["cell"]} cell
- * @param {string} [meaning]
- * @returns {Column<Row>}
+ * @type {<Row>(label: string, order: Field<Row, number | string>, cell: (row: Row) => Child, meaning?: string) => Column<Row>}
  */
-export function column(label, value, cell, meaning) {
+export function column(label, order, cell, meaning) {
   const key = label.toLowerCase().replace(" time", "").replace(" %", "-share").replace(" / ", "-per-");
-  return { key, label, value, cell, meaning };
+  return { key, label, value: (row) => read(row, order), cell, meaning };
+}
+
+/** @type {<Row>(label: string, text: Field<Row, string>, cell?: (row: Row) => Child) => Column<Row>} */
+export function textColumn(label, text, cell) {
+  return {
+    ...column(label, (row) => read(row, text)?.toLowerCase() ?? null, cell ?? ((row) => read(row, text))),
+    text: true,
+  };
 }
 
 /**
- * @template Row
- * @param {string} label
- * @param {(row: Row) => string | null} text
- * @param {Column<Row>["cell"]} cell
- */
-export function textColumn(label, text, cell = text) {
-  return { ...column(label, (row) => text(row)?.toLowerCase() ?? null, cell), text: true };
-}
-
-/**
- * @template Row
- * @param {string} label
- * @param {Row[]} rows
- * @param {(row: Row) => number | null} count
- * @param {(row: Row) => boolean} atLeast
+ * @type {<Row>(label: string, rows: Row[], count: Field<Row, number>, atLeast?: Field<Row, boolean>,
+ *   why?: string) => Column<Row>}
  */
 export function countColumn(label, rows, count, atLeast = () => false, why = WHY_AT_LEAST) {
-  const meaning = rows.some(atLeast) ? "Counted; those marked ≥ are lower bounds" : "Counted exactly";
-  return column(label, count, (row) => callsCell(count(row), atLeast(row), why), meaning);
+  const someAtLeast = rows.some((row) => read(row, atLeast));
+  const meaning = someAtLeast ? "Counted; those marked ≥ are lower bounds" : "Counted exactly";
+  return column(label, count, (row) => callsCell(read(row, count), read(row, atLeast), why), meaning);
+}
+
+/** @type {<Row>(label: string, time: Field<Row, number>, samples?: Field<Row, number>) => Column<Row>} */
+export function timeColumn(label, time, samples) {
+  return column(label, time, (row) =>
+    timeCell(read(row, time), samples ? read(row, samples) : samplesFor(read(row, time))),
+  );
 }
 
 /**
- * @template Row
- * @param {string} label
- * @param {(row: Row) => number | null} time
- * @param {(row: Row) => number | null} samples
- */
-export function timeColumn(label, time, samples = (row) => samplesFor(time(row))) {
-  return column(label, time, (row) => timeCell(time(row), samples(row)));
-}
-
-/**
- * @template Row
- * @param {string} label
- * @param {(row: Row) => number | null} part
- * @param {number} whole
- * @param {"self" | "total" | "calls"} tint
- * @param {string} [meaning]
+ * @type {<Row>(label: string, part: Field<Row, number>, whole: number, tint: "self" | "total" | "calls",
+ *   meaning?: string) => Column<Row>}
  */
 export function shareColumn(label, part, whole, tint, meaning) {
-  return column(label, part, (row) => shareCell(part(row), whole, tint), meaning);
+  return column(label, part, (row) => shareCell(read(row, part), whole, tint), meaning);
 }

@@ -1,5 +1,5 @@
 // Buttons, choices, and the search box.
-import { h, present } from "core/dom.js";
+import { h } from "core/dom.js";
 import { rebuild, remember } from "core/router.js";
 
 /**
@@ -18,11 +18,11 @@ export function button(label, action, description) {
  * @param {string} label
  * @param {URLSearchParams} params
  * @param {string} name
- * @param {([value: Value, text: string] | false)[]} offered
- * @param {import("core/router.js").Params} dropped The parameters that make no sense after a change.
+ * @param {Partial<Record<Value, string | false>>} offered Their labels.
+ * @param {Params} dropped The parameters that make no sense after a change.
  */
 export function paramChoice(label, params, name, offered, dropped = {}) {
-  const options = present(offered);
+  const options = /** @type {[Value, string][]} */ (Object.entries(offered).filter(([, text]) => text));
   const [value] = options.find(([option]) => option === params.get(name)) ?? options[0] ?? [];
   const buttons = options.map(([option, text], index) => {
     const element = button(

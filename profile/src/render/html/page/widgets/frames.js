@@ -7,11 +7,7 @@ const TEXT_PADDING = 5;
 
 /** @typedef {{ left: number, right: number, depth: number }} Box */
 
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {Box} box
- * @param {string} color
- */
+/** @type {(context: CanvasRenderingContext2D, box: Box, color: string) => void} */
 export function fillFrame(context, { left, right, depth }, color) {
   const width = right - left;
   context.fillStyle = color;
@@ -24,10 +20,7 @@ export function fillFrame(context, { left, right, depth }, color) {
   }
 }
 
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {Box} box
- */
+/** @type {(context: CanvasRenderingContext2D, box: Box, color?: string) => void} */
 export function outlineFrame(context, { left, right, depth }, color = "text") {
   context.strokeStyle = themed(color);
   context.lineWidth = 1.5;
@@ -78,9 +71,7 @@ export function labelFrame(context, { left, right, depth }, label, ink, figures 
 }
 
 /** Drops the class before it cuts into the method's name, unless the class is what tells.
- * @param {CanvasRenderingContext2D} context
- * @param {string} name
- * @param {number} room
+ * @type {(context: CanvasRenderingContext2D, name: string, room: number) => string}
  */
 function shorten(context, name, room) {
   let text = /^\[|>$/.test(name) ? name : name.slice(name.lastIndexOf(".") + 1);

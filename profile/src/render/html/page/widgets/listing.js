@@ -13,12 +13,12 @@ import { focusRow, sortableTable } from "widgets/table.js";
  * @param {object} options
  * @param {string} options.label
  * @param {[one: string, many: string]} options.noun
- * @param {(import("widgets/table.js").Column<Row> | false)[]} options.columns
+ * @param {(Column<Row> | false)[]} options.columns
  * @param {Row[]} options.rows
  * @param {(row: Row) => string} options.text What the search looks in.
  * @param {string} options.usualSort
  * @param {string} options.whyEmpty
- * @param {import("core/dom.js").Child[]} [options.controls]
+ * @param {Child[]} [options.controls]
  * @param {string | false} [options.remark]
  */
 export function listing(
@@ -55,5 +55,5 @@ export function listing(
     if (first && step > 0) focusRow(first);
   });
   showRows(query);
-  return [h("div", { class: "toolbar" }, search, ...controls, status), results];
+  return [h("div", "toolbar", search, ...controls, status), results];
 }

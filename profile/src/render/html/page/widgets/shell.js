@@ -9,7 +9,7 @@ import { choiceBar } from "widgets/choices.js";
 /**
  * @typedef {object} Page
  * @property {string} path
- * @property {(params: URLSearchParams) => import("core/router.js").View} view
+ * @property {(params: URLSearchParams) => View} view
  * @property {string | false} [tab] Its label, if it has one.
  * @property {string | false} [badge]
  */
@@ -42,14 +42,11 @@ export function startShell(pages) {
   byId("run").textContent = byId("run").title = report.title;
   const tabs = pages
     .filter((page) => page.tab)
-    .map((page) => ({
-      page,
-      link: h("a", {}, page.tab, page.badge && h("span", { class: "tag" }, page.badge)),
-    }));
+    .map((page) => ({ page, link: h("a", {}, page.tab, page.badge && h("span", "tag", page.badge)) }));
   fill(byId("tabs"), ...tabs.map(({ link }) => link));
   addEventListener("keydown", goToSearch);
   startTheme();
-  /** @type {import("core/router.js").View} */
+  /** @type {View} */
   let view;
   startRouter(
     (path, params) => {
@@ -65,10 +62,7 @@ export function startShell(pages) {
   );
 }
 
-/**
- * @param {Page} page
- * @param {URLSearchParams} params
- */
+/** @type {(page: Page, params: URLSearchParams) => View} */
 function viewOf(page, params) {
   try {
     return page.view(params);

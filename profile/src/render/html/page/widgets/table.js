@@ -12,7 +12,7 @@ import { button } from "widgets/controls.js";
  * @property {string} [meaning]
  * @property {boolean} [text] The column holds words, which sort upwards first, and takes the spare width.
  * @property {(row: Row) => number | string | null} value What it sorts by.
- * @property {(row: Row) => import("core/dom.js").Child} cell
+ * @property {(row: Row) => Child} cell
  */
 
 /** @typedef {{ key: string, ascending: boolean }} Sort */
@@ -89,7 +89,7 @@ export function sortableTable({ label, columns: offered, rows, sort, onSort, foo
   }
   const head = h("thead", {}, h("tr", {}, ...headers));
   const table = h("table", { "aria-label": label }, head, body, footer && h("tfoot", {}, rowElement(footer)));
-  const element = h("div", { class: "table" }, table, more);
+  const element = h("div", "table", table, more);
   body.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const row = event.target instanceof Element && event.target.closest("tr");
