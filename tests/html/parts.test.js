@@ -64,8 +64,8 @@ check("lines", "scopes have figures for each entry and in total", async (page) =
     ),
     [
       ["GET /cart", "10", "51", "70.0 ms", "20.0 ms"],
-      ["(outside any scope)", "–", "–", "–", "–"],
       ["POST /reserve", "4", "0", "12.5 ms", "225 ms"],
+      ["(outside any scope)", "–", "–", "–", "–"],
     ],
   );
   await press(page, "In total");

@@ -73,20 +73,22 @@ export function scopesView(params) {
   });
   const columns = quantities().map((quantity) => quantityColumn(quantity, figures === "each"));
   const meaning = "The running time of all its entries, as a share of that of all threads";
+  /** @type {ScopeColumn} */
+  const share = shareColumn(
+    "Running %",
+    "running",
+    sumOf(scopes, (it) => it.running),
+    "total",
+    meaning,
+  );
   const list = listing(params, {
     label: "Scopes",
     noun: ["scope", "scopes"],
     columns: [
       ...SCOPE_COLUMNS,
       ...columns,
-      report.has.times &&
-        shareColumn(
-          "Running %",
-          "running",
-          sumOf(scopes, (it) => it.running),
-          "total",
-          meaning,
-        ),
+      // What is no test or request comes last.
+      report.has.times && { ...share, value: (it) => (it.entries === null ? null : it.running) },
     ],
     rows: scopes,
     text: ({ name }) => name,
