@@ -64,7 +64,7 @@ check("sample", "the source has times alone", async (page) => {
 });
 
 check("lines", "lines, allocations, exceptions and loops have their tables", async (page) => {
-  await tour(page);
+  assert.match(await tour(page), /This page holds the source of methods that ran/);
   await openTab(page, "Lines");
   await press(page, "My code");
   const [hottest] = await cellsOf(page, "Lines", "Where", "Source", "Count", "Self time");
