@@ -1,5 +1,6 @@
 //! `report`, `diff` and `merge`, as a user runs them.
 
+use pprof_testkit::stored;
 use pprof_testkit::{
     Jdk, Output, Running, agent_flag, calls, load_profile, pprof_jvm, repository, run, skip,
 };
@@ -95,7 +96,7 @@ fn the_suggested_line_removes_the_calls_that_it_promises() {
     let (option, promise) = report.lines().last().unwrap().split_once(" removes ").unwrap();
     assert_eq!(option, "exclude=Tax");
     desk.record(2_000_000, &format!("count,file=rest.json,{option}"));
-    let [all, rest] = ["all.json", "rest.json"].map(|it| load_profile(desk.path(it)).total_calls());
+    let [all, rest] = ["all.json", "rest.json"].map(|it| stored::total_calls(&load_profile(desk.path(it))));
     assert_eq!(promise, format!("{:.1}% of calls", (all - rest) as f64 * 100.0 / all as f64));
 }
 
@@ -124,7 +125,7 @@ fn merge_adds_up_a_directory_of_real_runs() {
     desk.run("merge runs -o all.json").assert_success();
     let sum = load_profile(desk.path("all.json"));
     assert_eq!((sum.run.merged, calls(&sum, "Shop.main"), calls(&sum, "Tax.on")), (2, 2, 31 * 99));
-    assert_eq!(sum.edges.iter().filter_map(|it| it.calls).sum::<u64>(), sum.total_calls());
+    assert_eq!(sum.edges.iter().filter_map(|it| it.calls).sum::<u64>(), stored::total_calls(&sum));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use anstream::eprintln;
 use anyhow::{Result, ensure};
 use pprof_options::control::Status;
 use pprof_options::{Options, mask_text};
-use pprof_profile::{Method, Profile, format_count, readable_name};
+use pprof_profile::{Analysis, Method, Profile, format_count, readable_name};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -123,8 +123,14 @@ fn wait(agent: &Agent, asked: &Options, outputs: &Outputs, interrupt: &Interrupt
 
 /// A note for each method that used much CPU time in a call that began before the attach.
 fn slowed_methods(profile: &Profile) -> Vec<String> {
+    let profile = Analysis::of(profile);
     let least = (profile.running_ns() / 10).max(profile.run.duration_ns / 100);
-    let slowed = profile.methods.iter().filter(|m| m.kind.has_probes() && m.calls == 0 && m.self_ns > least);
+    let slowed = profile
+        .methods
+        .iter()
+        .zip(&profile.rows)
+        .filter(|(_, row)| row.figures().calls.value() == Some(0) && row.figures().own.weight() > least);
+    let slowed = slowed.map(|(method, _)| method);
     let note = |method: &Method| {
         let name = readable_name(&method.class, &method.name, &method.descriptor);
         format!(

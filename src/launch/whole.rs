@@ -2,7 +2,7 @@
 
 use super::notes::Notes;
 use pprof_frameworks::launchers::tool;
-use pprof_profile::{Jvm, Merger, OwnCode, Profile, Timeline};
+use pprof_profile::{Analysis, Jvm, Measure, Merger, Profile, Timeline};
 use std::path::{Path, PathBuf};
 
 /// The tool that a JVM without a program is.
@@ -36,11 +36,6 @@ pub(super) fn add_up(
     sum.finish(title, is_about_tools)
 }
 
-fn runs_own_code(profile: &Profile) -> bool {
-    let own = OwnCode::of(profile);
-    profile.methods.iter().any(|method| own.contains(method))
-}
-
 #[derive(Default)]
 struct Sum {
     whole: Whole,
@@ -68,12 +63,13 @@ impl Sum {
     }
 
     fn add(&mut self, mut profile: Profile, file: &Path, sets_helpers_aside: bool) -> Result<(), String> {
-        let (is_own, command, calls) =
-            (runs_own_code(&profile), profile.run.command.clone(), profile.total_calls());
+        let figures = Analysis::of(&profile);
+        let is_own = profile.methods.iter().any(|method| figures.own_code().contains(method));
+        let (command, calls) = (profile.run.command.clone(), figures.whole.own(Measure::Calls).weight());
         let tool = tool(&command).or((command.is_empty() && calls == 0).then_some(VERSION_ONLY));
         let helper = sets_helpers_aside && tool.is_some() && !is_own;
         let (pid, running_ns, tool) =
-            (profile.run.pid, profile.running_ns(), tool.unwrap_or_default().into());
+            (profile.run.pid, figures.running_ns(), tool.unwrap_or_default().into());
         let timeline = profile.timeline.as_ref().map(|it| Timeline { tracks: Vec::new(), ..*it });
         let notes = if helper { profile.notes.clone() } else { std::mem::take(&mut profile.notes) };
         let merger = if helper { &mut self.helpers } else { &mut self.program };
@@ -96,7 +92,7 @@ impl Sum {
         }
         let mut profile = self.program.finish();
         profile.notes.extend(self.notes.of_the_whole());
-        if is_about_tools && title.is_some() && profile.total_calls() > 0 {
+        if is_about_tools && title.is_some() && self.jvms.iter().any(|it| it.calls > 0) {
             profile
                 .notes
                 .push("None of your own code was recorded, so this is the build tools' work.".into());

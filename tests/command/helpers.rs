@@ -1,7 +1,7 @@
 //! Under a script that compiles first, the program is the subject and the compiler is not.
 
 use crate::{Place, TICK, assert_says};
-use pprof_profile::Profile;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{calls, has_note, run};
 use std::fs;
 

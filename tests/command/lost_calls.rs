@@ -1,7 +1,7 @@
 //! Calls on threads that have no block: before or after the JVM announces them, or for lack of address space.
 
 use crate::{Place, TICK, method};
-use pprof_profile::Profile;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{
     Jdk, Running, agent_flag, calls, has_note, native_library, repository, run, status_kb, tool,
 };

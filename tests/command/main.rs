@@ -19,7 +19,7 @@ mod signals;
 mod surroundings;
 mod timeline;
 
-use pprof_profile::{Method, Profile};
+use pprof_testkit::stored::{Method, Profile};
 use pprof_testkit::{Jdk, Output, agent_flag, files_under, load_profile, pprof_jvm, repository};
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,7 +1,10 @@
 //! The options that choose what is recorded, and who gets the time.
 
 use crate::{Place, TICK, await_ticks, method, profile_of};
-use pprof_profile::{Kind, Method, Profile};
+use pprof_profile::Kind;
+use pprof_testkit::stored;
+use pprof_testkit::stored::tables;
+use pprof_testkit::stored::{Method, Profile};
 use pprof_testkit::{Running, calls, eventually, run};
 
 /// Waiting counts too: on a crowded machine a busy thread often waits for a CPU.
@@ -47,7 +50,7 @@ fn frames_all_shows_the_jdk_excluded_code_and_pauses() {
 #[test]
 fn sample_mode_has_times_and_no_calls() {
     let profile = profile_of("sample,root=app.Steps.handle", "churn 100 handle 5 handle 5 handle 5");
-    assert!(profile.run.no_call_counts && profile.total_calls() == 0);
+    assert!(profile.run.no_call_counts && stored::total_calls(&profile) == 0);
     assert!(
         profile.methods.iter().all(|it| !it.kind.has_probes() && it.name != "churn"),
         "{:#?}",
@@ -95,7 +98,7 @@ fn a_budget_takes_probes_out_of_the_most_called_code() {
     let tick = method(&profile, "app.Steps", "tick");
     assert_eq!((tick.calls, tick.calls_at_least), (3, false));
     let mut text = Vec::new();
-    pprof_profile::write(&profile, pprof_profile::Format::Text, &mut text).unwrap();
+    pprof_profile::write(&tables(&profile), pprof_profile::Format::Text, &mut text).unwrap();
     let text = String::from_utf8(text).unwrap();
     assert!(text.lines().any(|line| line.contains("exclude=") && line.contains("lib.Engine.cog")), "{text}");
 }

@@ -1,6 +1,8 @@
 //! The user's own code, the findings and the questions that follow them, on real JVMs.
 
-use pprof_profile::{OwnCode, Profile, findings};
+use pprof_profile::Analysis;
+use pprof_testkit::stored::Profile;
+use pprof_testkit::stored::tables;
 use pprof_testkit::{Jdk, Output, cached, files_under, load_profile, pprof_jvm, repository, run};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -51,6 +53,10 @@ fn assert_planted(output: &Output, profile: &Profile) {
     for (line, _) in found {
         assert!(output.stderr.contains(&format!("(Faulty.java:{})", line.unwrap())), "{output}");
     }
+}
+
+fn findings(profile: &Profile) -> Vec<pprof_profile::Finding> {
+    pprof_profile::findings(&pprof_profile::MyCode::of(&Analysis::of(&tables(profile))))
 }
 
 #[test]
@@ -115,7 +121,7 @@ fn every_jdk_tells_where_its_classes_came_from() {
     for jdk in Jdk::all() {
         let desk = tempfile::tempdir().unwrap();
         let (output, profile) = record(desk.path(), jdk, "--mode count", checked);
-        let sentence = OwnCode::of(&profile).sentence().unwrap_or_default();
+        let sentence = Analysis::of(&tables(&profile)).own_code().sentence().unwrap_or_default();
         assert!(
             sentence.starts_with("frame, store (classes from the main jar"),
             "{jdk:?}: {:?}",

@@ -4,7 +4,7 @@ mod endings;
 mod loaders;
 mod overflows;
 
-use pprof_profile::Profile;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{
     Jdk, Output, agent_flag, api_jar, class_path, files_under, load_profile, repository, run,
 };

@@ -1,7 +1,7 @@
 //! A stack overflow in the agent's code is one like any other.
 
 use crate::{NO_CORE, profiled};
-use pprof_profile::Profile;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{Jdk, calls};
 
 fn overflow(jdk: &Jdk, options: &str, entry: &str) -> Profile {

@@ -1,6 +1,9 @@
 //! 50,000 methods with long names, 200,000 call paths and 400,000 slices.
 
 use pprof_profile::*;
+use pprof_testkit::stored::{
+    self, Line, Loop, Method, PathTime, Place, PlaceTime, Profile, Scope, Site, Thread, derive_times, tables,
+};
 
 const METHODS: u64 = 50_000;
 const NODES: u32 = 200_000;
@@ -17,11 +20,11 @@ impl Random {
     }
 }
 
-pub fn profile() -> Profile {
+pub fn profile() -> pprof_profile::Profile {
     let random = &mut Random(1);
     let run =
         Run { command: "large.Main".into(), mode: Mode::Graph, interval_ns: INTERVAL_NS, ..Run::default() };
-    let mut profile = Profile { run, methods: (0..METHODS).map(method).collect(), ..Profile::default() };
+    let mut profile = Profile { methods: (0..METHODS).map(method).collect(), ..stored::of_run(run) };
     let mut stack = Vec::new();
     for node in 0..NODES {
         if stack.len() > 60 || random.below(2) == 0 {
@@ -36,7 +39,7 @@ pub fn profile() -> Profile {
     for edge in &mut profile.edges {
         profile.methods[edge.callee as usize].calls += *edge.calls.insert(1 + random.below(100_000));
     }
-    profile
+    tables(&profile)
 }
 
 fn method(index: u64) -> Method {

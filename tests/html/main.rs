@@ -8,7 +8,9 @@ mod shop;
 mod source;
 mod store;
 
-use pprof_profile::{Diff, Merger, Mode, Profile, View, load, load_differential, parse, save_as};
+use pprof_profile::Profile;
+use pprof_profile::{Diff, Merger, Mode, View, load, load_differential, parse, save_as};
+use pprof_testkit::stored::tables;
 use pprof_testkit::{Jdk, agent_flag, pprof_jvm, repository, run, skip, tool};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -63,16 +65,16 @@ fn write_reports(directory: &Path) {
     let collapsed = "app.Main.main;app.Db.query 70\napp.Main.main;app.Db.query;read 25\napp.Main.main 5\n";
     let mut merger = Merger::default();
     for _ in 0..2 {
-        merger.add(shop::profile(Mode::Graph)).unwrap();
+        merger.add(tables(&shop::profile(Mode::Graph))).unwrap();
     }
     let profiles = [
-        ("count", shop::profile(Mode::Count)),
-        ("time", shop::profile(Mode::Time)),
-        ("graph", shop::profile(Mode::Graph)),
-        ("exact", shop::profile(Mode::Exact)),
-        ("hostile", shop::with_hostile_names()),
-        ("sample", store::profile(Mode::Sample)),
-        ("lines", store::profile(Mode::Lines)),
+        ("count", tables(&shop::profile(Mode::Count))),
+        ("time", tables(&shop::profile(Mode::Time))),
+        ("graph", tables(&shop::profile(Mode::Graph))),
+        ("exact", tables(&shop::profile(Mode::Exact))),
+        ("hostile", tables(&shop::with_hostile_names())),
+        ("sample", tables(&store::profile(Mode::Sample))),
+        ("lines", tables(&store::profile(Mode::Lines))),
         ("empty", Profile::default()),
         ("large", large::profile()),
         ("tall", tall("")),
@@ -105,9 +107,9 @@ fn write_comparisons(directory: &Path) {
     fs::write(&two_counts, "main;grew 100 400\nmain;shrank 300 100\nmain;same 500 500\nmain;gone 200 0\n")
         .unwrap();
     let pairs = [
-        ("diff", [store::profile(Mode::Lines), store::changed()]),
-        ("diff-hostile", [shop::profile(Mode::Graph), shop::with_hostile_names()]),
-        ("diff-count", [shop::profile(Mode::Count), Profile::default()]),
+        ("diff", [tables(&store::profile(Mode::Lines)), tables(&store::changed())]),
+        ("diff-hostile", [tables(&shop::profile(Mode::Graph)), tables(&shop::with_hostile_names())]),
+        ("diff-count", [tables(&shop::profile(Mode::Count)), Profile::default()]),
         ("two-counts", load_differential(&two_counts).unwrap()),
     ];
     for (name, [before, after]) in pairs {

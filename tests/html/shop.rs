@@ -1,6 +1,9 @@
 //! A small profile whose figures can be worked out by hand: 2 s of running time, sampled each millisecond.
 
 use pprof_profile::*;
+use pprof_testkit::stored::{
+    self, Line, Loop, Method, PathTime, Place, PlaceTime, Profile, Scope, Site, Thread, derive_times, tables,
+};
 
 const MS: u64 = 1_000_000;
 
@@ -69,7 +72,6 @@ pub fn profile(mode: Mode) -> Profile {
         ..Method::default()
     });
     let mut profile = Profile {
-        run: Run { command: "shop.Main --sale".into(), mode, duration_ns: 2000 * MS, ..Run::default() },
         methods: methods.into(),
         threads: ["main", "worker"].map(|name| Thread { name: name.into(), count: 1, calls: vec![] }).into(),
         skipped: vec![Skipped {
@@ -78,7 +80,12 @@ pub fn profile(mode: Mode) -> Profile {
             ..Skipped::default()
         }],
         notes: vec!["exclude=no.such matched nothing.".into()],
-        ..Profile::default()
+        ..stored::of_run(Run {
+            command: "shop.Main --sale".into(),
+            mode,
+            duration_ns: 2000 * MS,
+            ..Run::default()
+        })
     };
     for (thread, caller, callee, calls) in CALLS {
         let callee = index(callee).unwrap();

@@ -2,6 +2,9 @@
 //! Its source is in `store/`.
 
 use pprof_profile::*;
+use pprof_testkit::stored::{
+    self, Line, Loop, Method, PathTime, Place, PlaceTime, Profile, Scope, Site, Thread, derive_times, tables,
+};
 
 const MS: u64 = 1_000_000;
 const CART: Option<u32> = Some(0);
@@ -52,7 +55,6 @@ pub fn profile(mode: Mode) -> Profile {
     let run =
         Run { command: "store.Main".into(), mode, duration_ns: 2000 * MS, interval_ns: MS, ..Run::default() };
     let mut profile = Profile {
-        run: Run { no_call_counts: !mode.records_calls(), ..run },
         methods: methods.into_iter().chain([jit]).collect(),
         threads: ["http", "pool", "C2"]
             .map(|name| Thread { name: name.into(), count: 1, calls: vec![] })
@@ -60,7 +62,7 @@ pub fn profile(mode: Mode) -> Profile {
         jvms: [("store.Main", false), ("org.apache.maven.cli.MavenCli test", true)]
             .map(|(command, helper)| Jvm { command: command.into(), helper, ..Jvm::default() })
             .into(),
-        ..Profile::default()
+        ..stored::of_run(run)
     };
     profile.scopes = vec![
         Scope { statements: 510, ..scope("GET /cart", 10, &["invoke", "total", "price", "query"], &profile) },

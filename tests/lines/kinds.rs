@@ -1,7 +1,7 @@
 //! What a profile holds of a method's inside.
 
 use crate::{assert_commented_counts, classes, method, profile_of, source_of};
-use pprof_profile::Profile;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{Jdk, has_note};
 
 fn sites(profile: &Profile, name: &str) -> Vec<String> {

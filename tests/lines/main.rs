@@ -6,7 +6,7 @@ mod random;
 mod running;
 mod versions;
 
-use pprof_profile::{Method, Profile};
+use pprof_testkit::stored::{Method, Profile};
 use pprof_testkit::{Jdk, agent_flag, api_jar, class_path, files_under, load_profile, repository, run};
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! `mode=lines` with the other options, and after an attach.
 
 use crate::{classes, java, line_counts, method, profile_of};
-use pprof_profile::Profile;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{Jdk, Running, heeding_signals, load_profile, pprof_jvm};
 
 fn choices(options: &str) -> Profile {

@@ -1,6 +1,6 @@
 //! The JVM under study, and the command that is aimed at it.
 
-use pprof_profile::{Method, Profile};
+use pprof_testkit::stored::{Method, Profile};
 use pprof_testkit::{Jdk, Output, Running, eventually, load_profile, pprof_jvm, repository, run};
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,6 +1,6 @@
 //! Classes that come and go keep their calls, in a bounded number of rows.
 
-use pprof_profile::Profile;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{Jdk, agent_flag, calls, load_profile, repository, run};
 
 const CLASSES: u64 = 9000;

@@ -2,7 +2,10 @@
 
 mod trace_processor;
 
-use pprof_profile::{Format, Node, PathTime, Profile, Slice, Track, load, readable_names, write};
+use pprof_profile::{Format, Node, Slice, Track, load, readable_names, write};
+use pprof_testkit::stored;
+use pprof_testkit::stored::tables;
+use pprof_testkit::stored::{PathTime, Profile};
 use pprof_testkit::{Jdk, agent_flag, load_profile, repository, run};
 use std::collections::HashMap;
 use trace_processor::query;
@@ -23,12 +26,12 @@ const SELF_TIMES: &str = "
 const MS: u64 = 1_000_000;
 
 fn stored() -> Profile {
-    load(&repository("profile/tests/profiles/version-1.json")).unwrap()
+    pprof_testkit::load_profile(repository("profile/tests/profiles/version-1.json"))
 }
 
 fn trace(profile: &Profile) -> Vec<u8> {
     let mut trace = Vec::new();
-    write(profile, Format::Perfetto, &mut trace).unwrap();
+    write(&tables(&profile), Format::Perfetto, &mut trace).unwrap();
     trace
 }
 
@@ -75,8 +78,8 @@ fn a_deep_stack_keeps_its_top() {
 
 #[test]
 fn a_profile_without_a_timeline_says_so() {
-    let error =
-        write(&Profile { timeline: None, ..stored() }, Format::Perfetto, &mut Vec::new()).unwrap_err();
+    let error = write(&tables(&Profile { timeline: None, ..stored() }), Format::Perfetto, &mut Vec::new())
+        .unwrap_err();
     assert!(error.to_string().contains("no timeline"));
 }
 
@@ -109,14 +112,16 @@ fn a_real_trace_agrees_with_the_flat_profile() {
     let Some(times) = self_times(&std::fs::read(directory.path().join("p.pftrace")).unwrap()) else { return };
 
     assert!(times["Busy.spin()"] > 0 && !profile.gc_pauses.is_empty());
-    assert_eq!(times["[waiting]"], profile.waiting_ns());
+    assert_eq!(times["[waiting]"], stored::waiting_ns(&profile));
     // The JVM's own threads are read from their clocks. They have no samples, and so no track.
     let clocked_ns = |method: u32| {
         let is_its =
             |path: &&PathTime| path.samples == 0 && profile.nodes[path.node as usize].method == method;
         profile.paths.iter().filter(is_its).map(|path| path.running_ns).sum::<u64>()
     };
-    for ((method, name), index) in profile.methods.iter().zip(readable_names(&profile.methods)).zip(0..) {
+    for ((method, name), index) in
+        profile.methods.iter().zip(readable_names(&tables(&profile).methods)).zip(0..)
+    {
         let traced_ns = times.get(&name).copied().unwrap_or(0);
         assert_eq!(traced_ns + clocked_ns(index), method.self_ns, "{name}");
     }

@@ -1,6 +1,6 @@
 //! Runs a program plain and in each mode.
 
-use pprof_profile::Profile;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{Jdk, agent_flag, calls, class_path, files_under, load_profile, repository, run};
 use std::ffi::OsString;
 use std::fs;

@@ -8,7 +8,8 @@ mod signals;
 mod soak;
 mod waiting;
 
-use pprof_profile::{Profile, State};
+use pprof_profile::State;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{Jdk, Output, agent_flag, files_under, load_profile, repository, run_within};
 use std::process::Command;
 use std::time::Duration;
@@ -61,7 +62,7 @@ impl Run {
             };
             places.map(frame).collect::<Vec<_>>().into_iter().rev().collect()
         };
-        let stretch = |time: &pprof_profile::PlaceTime| Stretch {
+        let stretch = |time: &pprof_testkit::stored::PlaceTime| Stretch {
             thread: &profile.threads[time.thread as usize].name,
             frames: frames(time.place),
             state: &profile.states[time.state as usize],

@@ -2,6 +2,7 @@
 
 use crate::{Programs, calls_in, scope, steps};
 use pprof_options::Pattern;
+use pprof_testkit::stored;
 use pprof_testkit::{Jdk, maven_jars};
 
 pub fn suites() -> Option<Programs> {
@@ -29,7 +30,7 @@ fn each_test_of_junit_and_testng_is_a_scope() {
         ("app.Suites$Three.testOld", 1, 33),
     ];
     assert_eq!(steps(&profile), expected);
-    assert!(profile.scopes.iter().all(|it| it.is_test != it.is_one_time()));
+    assert!(profile.scopes.iter().all(|it| it.is_test != (it.name == pprof_profile::Scope::ONE_TIME)));
     assert_eq!(calls_in(&profile, scope(&profile, "cases"), "app.Suites$Five.cases"), 3);
 }
 
@@ -58,9 +59,13 @@ fn handlers_are_named_by_route_and_a_pooled_statement_counts_once() {
     assert_eq!(steps(&profile), names.map(|name| (name, 1, 0)));
     assert_eq!(scope(&profile, "catalog").statements, 51);
 
-    let (catalog, pattern) =
-        (profile.only_scope(profile.find_scope("catalog").unwrap()), "java.sql.Statement.execute*");
-    let matching = catalog.methods.iter().filter(|it| it.matches(&Pattern::parse(pattern).unwrap()));
+    let (catalog, pattern) = (stored::only_scope(&profile, "catalog"), "java.sql.Statement.execute*");
+    let matching = catalog
+        .methods
+        .iter()
+        .zip(stored::tables(&catalog).methods)
+        .filter(|it| it.1.matches(&Pattern::parse(pattern).unwrap()))
+        .map(|it| it.0);
     let mut layers: Vec<_> = matching.map(|it| (it.class.rsplit('.').next().unwrap(), it.calls)).collect();
     layers.sort();
     assert_eq!(

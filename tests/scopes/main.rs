@@ -6,7 +6,8 @@ mod growth;
 mod nesting;
 mod recipe;
 
-use pprof_profile::{Profile, Scope};
+use pprof_testkit::stored::tables;
+use pprof_testkit::stored::{Profile, Scope};
 use pprof_testkit::{
     Jdk, Output, agent_flag, api_jar, class_path, files_under, load_profile, repository, run,
 };
@@ -61,7 +62,7 @@ fn calls_in(profile: &Profile, scope: &Scope, method: &str) -> u64 {
 
 /// The name, the entries and the calls of `Work.step` of each scope that the program names.
 fn steps(profile: &Profile) -> Vec<(&str, u64, u64)> {
-    let scopes = profile.scopes.iter().filter(|it| !it.is_one_time());
+    let scopes = profile.scopes.iter().filter(|it| !(it.name == pprof_profile::Scope::ONE_TIME));
     let mut rows: Vec<_> =
         scopes.map(|it| (&*it.name, it.entries, calls_in(profile, it, "app.Work.step"))).collect();
     rows.sort();
@@ -69,5 +70,5 @@ fn steps(profile: &Profile) -> Vec<(&str, u64, u64)> {
 }
 
 fn scope<'a>(profile: &'a Profile, name: &str) -> &'a Scope {
-    &profile.scopes[profile.find_scope(name).unwrap()]
+    &profile.scopes[tables(&profile).find_scope(name).unwrap()]
 }

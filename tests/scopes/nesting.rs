@@ -1,7 +1,7 @@
 //! What a scope holds.
 
 use crate::{Programs, calls_in, scope, steps};
-use pprof_profile::Scope;
+use pprof_testkit::stored;
 use pprof_testkit::{Jdk, calls, has_note};
 
 #[test]
@@ -37,7 +37,11 @@ fn each_step_is_in_the_innermost_scope_in_every_mode() {
             (entries, name) == (3, &format!("named {}", steps / 3))
         };
         assert!(named.len() == 40 && named.iter().all(is_right), "{options}: {named:?}");
-        assert_eq!(calls_in(&profile, scope(&profile, Scope::ONE_TIME), "app.Work.step"), 1000, "{options}");
+        assert_eq!(
+            calls_in(&profile, scope(&profile, pprof_profile::Scope::ONE_TIME), "app.Work.step"),
+            1000,
+            "{options}"
+        );
         assert_eq!(calls_in(&profile, scope(&profile, "inner"), "app.Nesting$Jobs.inner"), 9, "{options}");
         assert_eq!(calls(&profile, "app.Work.step"), 976 + 3 * 820 + 1000 + 20_003, "{options}");
 
@@ -79,7 +83,10 @@ fn a_scope_and_a_count_follow_their_virtual_thread() {
 #[test]
 fn scopes_past_the_limit_share_a_row() {
     let (profile, _) = Programs::plain(Jdk::usual()).profile("count", "app.Steering many");
-    assert_eq!((profile.scopes.len(), steps(&profile)[0]), (Scope::LIMIT + 1, (Scope::OTHERS, 5, 5)));
+    assert_eq!(
+        (profile.scopes.len(), steps(&profile)[0]),
+        (pprof_profile::Scope::LIMIT + 1, (pprof_profile::Scope::OTHERS, 5, 5))
+    );
     assert!(has_note(&profile, "more than 20,000 scopes"), "{:?}", profile.notes);
 }
 
@@ -108,7 +115,7 @@ fn samples_go_to_the_scope_that_the_thread_is_in() {
             busy.running_ns > 3 * asleep.running_ns && asleep.waiting_ns > asleep.running_ns,
             "{busy:?} {asleep:?}"
         );
-        let only_busy = profile.only_scope(profile.find_scope("busy").unwrap());
+        let only_busy = stored::only_scope(&profile, "busy");
         assert!(only_busy.methods.iter().any(|it| it.name == "spin" && it.total_ns > busy.running_ns / 2));
     }
 }

@@ -1,7 +1,8 @@
 //! The directives that say what a profile must hold.
 
 use crate::methods::Methods;
-use pprof_profile::{Edge, Histogram, Method, Profile};
+use pprof_profile::Histogram;
+use pprof_testkit::stored::{Edge, Method, Profile};
 use std::ops::RangeInclusive;
 
 pub enum Expectation {

@@ -1,7 +1,8 @@
 //! What holds for the profile of every program.
 
 use crate::expectation::Expectation;
-use pprof_profile::{Kind, Profile, Skipped};
+use pprof_profile::{Kind, Skipped};
+use pprof_testkit::stored::Profile;
 use std::collections::HashSet;
 
 const MOST_FAULTS: usize = 10;

@@ -1,6 +1,6 @@
 //! How a directive names methods.
 
-use pprof_profile::{Method, Profile};
+use pprof_testkit::stored::{Method, Profile};
 use std::fmt;
 use wildmatch::WildMatch;
 

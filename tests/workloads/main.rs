@@ -1,6 +1,7 @@
 //! The benchmark's workloads, with everything probed.
 
-use pprof_profile::{Kind, Profile};
+use pprof_profile::Kind;
+use pprof_testkit::stored::Profile;
 use pprof_testkit::{
     Jdk, agent_flag, calls, class_path, differences_from_steps, files_under, load_profile, native_library,
     repository, run, skip, step_flags,

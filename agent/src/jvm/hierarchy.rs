@@ -4,6 +4,7 @@ use super::tool::take_string;
 use super::{Env, Local, MethodId, Object, Result};
 use jvmti_bindings::sys::jni::jmethodID;
 use pprof_bytecode::{Member, Outline};
+use pprof_options::MethodName;
 use std::ptr::null_mut;
 
 impl Env {
@@ -45,5 +46,18 @@ impl Env {
             annotations: Vec::new(),
             methods: ids.into_iter().map(member).collect::<Result<_>>()?,
         })
+    }
+
+    /// Its methods with `ACC_BRIDGE` (JVMS 4.6). A class that the JVM has not yet linked has run none.
+    pub fn bridges(&self, class: &Object) -> Vec<MethodName> {
+        const ACC_BRIDGE: i32 = 0x40;
+        let is_bridge = |id: &MethodId| {
+            let mut access = 0;
+            // SAFETY: holding the class keeps its ids valid.
+            unsafe { jvmti!(GetMethodModifiers, id.0 as jmethodID, &mut access) }.is_ok()
+                && access & ACC_BRIDGE != 0
+        };
+        let ids = self.methods_of(class).unwrap_or_default().into_iter();
+        ids.filter(is_bridge).filter_map(|id| self.method_name(id).ok()).collect()
     }
 }

@@ -47,10 +47,6 @@ impl Tree {
         self.node_of_place.len() as u32
     }
 
-    pub fn nodes(&self) -> &[Node] {
-        self.nodes.values()
-    }
-
     pub fn node(&self, node: u32) -> Node {
         self.nodes.values()[node as usize]
     }

@@ -9,7 +9,7 @@ use crate::probe::Probes;
 use crate::record::Recorder;
 use crate::session::Session;
 use crate::support::lock;
-use pprof_profile::{Profile, Run, Timeline};
+use pprof_profile::{Analysis, Profile, Run, Timeline};
 
 pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probes: &Probes) -> Profile {
     let (recording, mode) = (&recorder.recording, session.options.mode);
@@ -28,15 +28,18 @@ pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probe
     if mode.records_calls() && notes::is_empty(&profile) {
         // The JVM's own rows would only hide that nothing of the program was recorded.
         let timeline = profile.timeline.map(|it| Timeline { tracks: Vec::new(), ..it });
-        let Profile { version, run, skipped, gc_pauses, .. } = profile;
-        profile = Profile { version, run, skipped, gc_pauses, timeline, ..Profile::default() };
+        let Profile { run, measures, skipped, gc_pauses, .. } = profile;
+        profile = Profile { run, measures, skipped, gc_pauses, timeline, ..Profile::default() };
     }
-    pprof_profile::derive_times(&mut profile);
+    profile.join_rows();
     if mode.records_durations() {
         measured::replace_sampled_times(&mut profile, recording, &indexes, probes.timing);
     }
     profile.notes = notes::about(session, &findings, &registry, probes, recording, &profile);
-    profile.notes.extend(lines::notes(&profile.methods));
+    if mode.records_lines() {
+        let notes = lines::notes(&Analysis::of(&profile));
+        profile.notes.extend(notes);
+    }
     profile.notes.extend(scopes::notes(&session.options, &profile));
     profile
 }
@@ -56,7 +59,6 @@ fn run(session: &Session, recorder: &Recorder) -> Run {
         interval_ns: recorder.recording.interval_ns(),
         samples: recorder.recording.samples,
         unwalked_samples: recorder.recording.unwalked_samples,
-        no_call_counts: !options.mode.records_calls(),
         ..Run::default()
     }
 }

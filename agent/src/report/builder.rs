@@ -4,7 +4,7 @@ use crate::methods::{Entry, MethodName, Probing, Registry};
 use crate::probe::Probes;
 use crate::record::Recording;
 use crate::session::Findings;
-use pprof_profile::{Edge, Kind, Method, Profile, Run, Thread, VERSION};
+use pprof_profile::{Count, Kind, Label, Measure, Measures, Method, Profile, Run, Thread, What};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -29,7 +29,7 @@ impl<'a> Builder<'a> {
         findings: &'a Findings,
         probes: &Probes,
     ) -> Self {
-        let profile = Profile { version: VERSION, run, ..Profile::default() };
+        let profile = Profile { measures: Measures::of(run.mode), run, ..Profile::default() };
         let lacks_a_thread = probes.counter_pool.out_of_address_space.load(Relaxed);
         Self {
             profile,
@@ -88,23 +88,24 @@ impl<'a> Builder<'a> {
             let mut calls: Vec<_> =
                 row.calls.iter().filter(|_| counts).map(|(&id, &calls)| (id, calls)).collect();
             calls.sort_unstable();
-            for (method, calls) in &mut calls {
-                *method = self.method(*method);
-                let row = &mut self.profile.methods[*method as usize];
-                row.calls += *calls;
+            let label = Label::Thread(self.profile.threads.len() as u32);
+            self.profile.threads.push(Thread { name: row.name.clone(), count: row.threads });
+            for (id, calls) in calls {
+                let method = self.method(id);
+                let count = Count::of_run(What::Method(method), Measure::Calls, calls);
+                self.profile.counts.extend([count, Count { label, ..count }]);
+                let row = &mut self.profile.methods[method as usize];
                 // A knock-out or a hunt has counted it, but only for a while.
                 if !row.kind.has_probes() {
                     (row.kind, row.calls_at_least) = (Kind::Probed, true);
                 }
             }
-            self.profile.threads.push(Thread { name: row.name.clone(), count: row.threads, calls });
         }
         for (key, times) in &recording.edges {
             let caller = (key.caller() != 0).then(|| self.method(key.caller()));
-            let callee = self.method(key.callee());
-            self.profile.edges.push(Edge { caller, callee, calls: Some(times.calls), ..Edge::default() });
+            let edge = What::Edge { caller, callee: self.method(key.callee()) };
+            self.profile.counts.push(Count::of_run(edge, Measure::Calls, times.calls));
         }
-        self.profile.edges.sort_unstable_by_key(|edge| (edge.caller, edge.callee));
         // Without a row, a method would seem not to have been called.
         recording.lost_calls.keys().chain(&self.findings.relieved).for_each(|&id| _ = self.method(id));
     }

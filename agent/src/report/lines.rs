@@ -6,7 +6,7 @@ use crate::probe::Probes;
 use crate::probe::line_tables::{Tables, Version};
 use crate::record::lines::{Counted, Doubts};
 use pprof_bytecode::{Reading, SiteKind};
-use pprof_profile::{Kind, Line, Loop, Method, Site};
+use pprof_profile::{Analysis, Code, Count, Kind, Measure, Part, Profile, What};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
@@ -26,6 +26,9 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
         |id| registry.get(id).is_some_and(|it| it.probing != Probing::None && classes.contains(it.class()));
     let mut ids: Vec<u32> = tables.methods().filter(|&id| ran.contains(&id) || is_beside(id)).collect();
     ids.sort_unstable();
+    builder.profile.join_rows();
+    let calls: Vec<u64> =
+        Analysis::of(&builder.profile).rows.iter().map(|it| it.own(Measure::Calls).weight()).collect();
     for id in ids {
         let mut readings: Vec<_> = tables.versions(id).map(|it| (it, read(it, counted, doubts))).collect();
         // A version that did not run may have other lines than the source that did.
@@ -43,11 +46,11 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
             let is_unproved =
                 |(_, reading): &(_, Reading)| reading.in_transit > 0 || !reading.slack.is_empty();
             method.counts_at_least = method.calls_at_least
-                || entries != method.calls
+                || entries != calls.get(index).copied().unwrap_or(0)
                 || doubts.short.contains(&id)
                 || readings.iter().any(is_unproved);
             method.kind = Kind::Probed;
-            fill(method, &tables, &readings);
+            fill(&mut builder.profile, index as u32, &tables, &readings);
         }
     }
 }
@@ -76,7 +79,7 @@ fn place_running_calls(id: u32, readings: &mut [(&Version, Reading)], doubts: &D
     readings.iter_mut().for_each(|(_, reading)| reading.in_transit = in_transit);
 }
 
-fn fill(method: &mut Method, tables: &Tables, readings: &[(&Version, Reading)]) {
+fn fill(profile: &mut Profile, method: u32, tables: &Tables, readings: &[(&Version, Reading)]) {
     let (mut lines, mut loops) = (BTreeMap::<Place, u64>::new(), BTreeMap::<(Place, usize), u64>::new());
     let mut sites = BTreeMap::<(Place, SiteKind, String), u64>::new();
     for (version, reading) in readings {
@@ -84,7 +87,7 @@ fn fill(method: &mut Method, tables: &Tables, readings: &[(&Version, Reading)]) 
             version.source_map.as_ref().map_or((None, line.into()), |map| map.locate(line.into()))
         };
         let counts = version.flow().solve(reading);
-        *method.bytecodes.get_or_insert(0) += counts.bytecodes;
+        profile.counts.push(Count::of_run(What::Method(method), Measure::Bytecodes, counts.bytecodes));
         // Several lines of the class stand for one of the source where that was inlined more than once.
         let mut most = BTreeMap::<Place, u64>::new();
         for &(line, count) in &counts.lines {
@@ -99,22 +102,21 @@ fn fill(method: &mut Method, tables: &Tables, readings: &[(&Version, Reading)]) 
             *loops.entry((place(line), nth)).or_default() += iterations;
         }
     }
-    let owned = |file: Option<&str>| file.map(String::from);
-    method.lines = (lines.into_iter().filter(|((_, line), _)| *line != 0))
-        .map(|((file, line), count)| Line { line, file: owned(file), count: Some(count), ..Line::default() })
-        .collect();
-    method.sites = (sites.into_iter())
-        .map(|(((file, line), kind, target), count)| Site {
-            line,
-            file: owned(file),
-            kind: kind_of(kind),
-            target,
-            count,
-        })
-        .collect();
-    method.loops = (loops.into_iter())
-        .map(|(((file, line), _), iterations)| Loop { line, file: owned(file), iterations })
-        .collect();
+    let mut add = |(file, line): Place, part, count| {
+        profile.add_code(Code { method, file: file.map(String::from), line, part }, count)
+    };
+    lines
+        .into_iter()
+        .filter(|((_, line), _)| *line != 0)
+        .for_each(|(place, count)| add(place, Part::Line, count));
+    sites
+        .into_iter()
+        .for_each(|((place, kind, target), count)| add(place, Part::Site(kind_of(kind), target), count));
+    for on_one_line in Vec::from_iter(loops).chunk_by(|a, b| a.0.0 == b.0.0) {
+        (0..)
+            .zip(on_one_line)
+            .for_each(|(nth, &((place, _), iterations))| add(place, Part::Loop(nth), iterations));
+    }
 }
 
 fn kind_of(kind: SiteKind) -> pprof_profile::SiteKind {
@@ -127,10 +129,17 @@ fn kind_of(kind: SiteKind) -> pprof_profile::SiteKind {
 }
 
 /// What a reader of those counts must know.
-pub fn notes(methods: &[Method]) -> impl Iterator<Item = String> {
-    let ran = || methods.iter().filter(|method| method.bytecodes.is_some_and(|count| count > 0));
-    let with_lines: FxHashSet<_> =
-        methods.iter().filter(|it| !it.lines.is_empty()).map(|it| &it.class).collect();
+pub fn notes(profile: &Analysis) -> impl Iterator<Item = String> + use<> {
+    let methods = &profile.methods;
+    let ran = || {
+        methods
+            .iter()
+            .zip(&profile.rows)
+            .filter(|(_, row)| row.own(Measure::Bytecodes).weight() > 0)
+            .map(|it| it.0)
+    };
+    let lined = profile.code.iter().filter(|it| it.part == Part::Line);
+    let with_lines: FxHashSet<_> = lined.map(|it| &methods[it.method as usize].class).collect();
     // Generated classes, such as proxies, have a line table in no build, and no source.
     let bare = ran()
         .find(|it| !with_lines.contains(&it.class) && !it.class.contains('$') && !it.name.starts_with('$'));

@@ -1,11 +1,11 @@
-//! Finds the directories and jars that a profile's classes came from.
+//! Finds the directories and jars that a profile's classes came from, and which of their methods are bridges.
 //!
 //! It asks the loaded classes when the profile is built. So loading a class costs nothing, and neither the mode nor
 //! a late attach matters; a class that has been unloaded since has no origin.
 
 use crate::jvm::{Env, Object};
 use pprof_frameworks::generated::is_proxy;
-use pprof_options::Options;
+use pprof_options::{MethodName, Options};
 use pprof_profile::{Origin, Profile};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
@@ -19,13 +19,20 @@ pub fn with_own_code(mut profile: Profile, env: &Env, options: &Options) -> Prof
 }
 
 /// What tells the user's code from the rest: each known class with its origin.
-pub struct Origins(Vec<(String, Origin)>);
+pub struct Origins {
+    classes: Vec<(String, Origin)>,
+    bridges: FxHashSet<MethodName>,
+}
 
 impl Origins {
     /// Asks the JVM. The recorder must not be locked meanwhile.
     pub fn read(env: &Env, classes: &FxHashSet<Arc<str>>) -> Self {
-        let read = |class: &Object| {
+        let mut bridges = FxHashSet::default();
+        let mut read = |class: &Object| {
             let name = env.class_name(class).ok()?;
+            if classes.contains(&*name) {
+                bridges.extend(env.bridges(class));
+            }
             let origin = if name == "sun.launcher.LauncherHelper" {
                 let main = env.launched_class(class)?;
                 let name = env.class_name(&main).ok()?;
@@ -35,13 +42,22 @@ impl Origins {
             };
             Some((name, origin))
         };
-        Self(env.loaded_classes().unwrap_or_default().into_iter().filter_map(|it| read(&it)).collect())
+        let classes =
+            env.loaded_classes().unwrap_or_default().into_iter().filter_map(|it| read(&it)).collect();
+        Self { classes, bridges }
     }
 
     pub fn add_to(self, profile: &mut Profile) {
+        let bridged: FxHashSet<&str> = self.bridges.iter().map(|it| &*it.class).collect();
+        for it in profile.methods.iter_mut().filter(|it| bridged.contains(&*it.class)) {
+            let (class, name, descriptor) = (it.class.clone(), it.name.clone(), it.descriptor.clone());
+            it.is_bridge = self.bridges.contains(&MethodName { class, name, descriptor });
+        }
         let shown: FxHashSet<&str> = profile.methods.iter().map(|method| &*method.class).collect();
-        let wanted =
-            self.0.into_iter().filter(|(class, it)| it.main_class.is_some() || shown.contains(&**class));
+        let wanted = self
+            .classes
+            .into_iter()
+            .filter(|(class, it)| it.main_class.is_some() || shown.contains(&**class));
         wanted.for_each(|(_, origin)| origin.add_to(&mut profile.origins));
     }
 }

@@ -3,9 +3,9 @@
 use super::builder::Builder;
 use crate::methods::FIRST_ID;
 use crate::probe::Probes;
-use crate::probe::scopes::{NONE, ScopeId, Tally, sum_by_key};
+use crate::probe::scopes::{NONE, ScopeId, Tally};
 use pprof_options::Options;
-use pprof_profile::{Profile, Scope, format_count};
+use pprof_profile::{Count, Measure, Profile, Scope, What, format_count};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
@@ -17,31 +17,27 @@ pub fn add(builder: &mut Builder, probes: &Probes) -> FxHashMap<ScopeId, u32> {
         recording.scopes.keys().copied().chain(sampled).filter(|&id| id != NONE).collect();
     let by_name: BTreeMap<&str, ScopeId> = ids.into_iter().map(|id| (names.name(id), id)).collect();
     for (name, id) in &by_name {
-        let scope = row(builder, probes, name, recording.scopes.get(id).unwrap_or(&Tally::default()));
-        builder.profile.scopes.push(Scope { is_test: names.is_test(*id), ..scope });
+        let scope = Scope { name: (*name).into(), is_test: names.is_test(*id) };
+        add_scope(builder, probes, scope, recording.scopes.get(id).unwrap_or(&Tally::default()));
     }
     by_name.into_values().zip(0..).collect()
 }
 
-fn row(builder: &mut Builder, probes: &Probes, name: &str, tally: &Tally) -> Scope {
-    let mode = builder.profile.run.mode;
-    let mut by_index = |applies: bool, mut pairs: Vec<(u32, u64)>| {
-        pairs.retain(|&(id, _)| applies && id >= FIRST_ID);
-        pairs.iter_mut().for_each(|(id, _)| *id = builder.method(*id));
-        sum_by_key(&mut pairs);
-        pairs
-    };
+fn add_scope(builder: &mut Builder, probes: &Probes, scope: Scope, tally: &Tally) {
+    let label = builder.profile.add_scope(scope, tally.entries, tally.statements);
     let mut calls = probes.slots.read().calls(&tally.counters);
     calls.extend(tally.calls.clone());
     let counted = || tally.counters.iter().copied().collect();
-    let bytecodes = mode.records_lines().then(|| probes.lines.lock().bytecodes(probes.slots, &counted()));
-    Scope {
-        name: name.into(),
-        entries: tally.entries,
-        statements: tally.statements,
-        calls: by_index(mode.records_calls(), calls),
-        bytecodes: by_index(true, bytecodes.unwrap_or_default()),
-        ..Scope::default()
+    let bytecodes = builder
+        .profile
+        .has(Measure::Bytecodes)
+        .then(|| probes.lines.lock().bytecodes(probes.slots, &counted()));
+    let calls = builder.profile.has(Measure::Calls).then_some(calls);
+    for (measure, pairs) in [(Measure::Calls, calls), (Measure::Bytecodes, bytecodes)] {
+        for (id, value) in pairs.into_iter().flatten().filter(|&(id, _)| id >= FIRST_ID) {
+            let what = What::Method(builder.method(id));
+            builder.profile.counts.push(Count { label, what, measure, value });
+        }
     }
 }
 

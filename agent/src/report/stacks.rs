@@ -1,29 +1,27 @@
-//! A profile's sampled part: call paths, places, the timeline and the JVM's own threads.
+//! A profile's sampled part: the stacks, the timeline and the JVM's own threads.
 
 use super::builder::Builder;
 use crate::record::rows::{Spot, ThreadState};
 use pprof_profile::{
-    Interner, Kind, Method, Node, PathTime, Place, PlaceTime, Slice, State, Thread, Timeline, Track,
+    Frame, Interner, Kind, Measure, Method, Node, Sample, Slice, State, Thread, Timeline, Track,
 };
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
 use std::iter::successors;
 
 /// Takes over only the nodes and places that wanted threads were at.
 pub struct Stacks<'b, 'a> {
     builder: &'b mut Builder<'a>,
-    nodes: Interner<Node>,
-    places: Interner<Place>,
+    frames: Interner<Frame>,
     states: Interner<State>,
-    /// The profile's indexes for the recording's.
+    /// The profile's frames for the recording's nodes and places.
     node_indexes: FxHashMap<u32, u32>,
     place_indexes: FxHashMap<u32, u32>,
 }
 
 impl<'b, 'a> Stacks<'b, 'a> {
     pub fn new(builder: &'b mut Builder<'a>) -> Self {
-        let (nodes, places, states, node_indexes, place_indexes) = Default::default();
-        Self { builder, nodes, places, states, node_indexes, place_indexes }
+        let (frames, states, node_indexes, place_indexes) = Default::default();
+        Self { builder, frames, states, node_indexes, place_indexes }
     }
 
     pub fn add_all(mut self) {
@@ -31,10 +29,8 @@ impl<'b, 'a> Stacks<'b, 'a> {
         self.add_jvm_threads();
         self.add_timeline();
         let profile = &mut self.builder.profile;
-        profile.nodes = self.nodes.into_values();
-        profile.places = self.places.into_values();
+        profile.frames = self.frames.into_values();
         profile.states = self.states.into_values();
-        profile.paths = paths(&profile.place_times, &profile.places, &profile.states);
     }
 
     fn add_samples(&mut self) {
@@ -43,11 +39,20 @@ impl<'b, 'a> Stacks<'b, 'a> {
             let mut times: Vec<_> = row.times.iter().collect();
             times.sort_unstable_by_key(|&(spot, _)| spot);
             for (&Spot { place, state, scope }, time) in times {
-                let (place, state) =
+                let (frame, state) =
                     (self.place(place), self.state(&recording.states.values()[state as usize]));
                 let scope = self.builder.scopes.get(&scope).copied();
-                let time = PlaceTime { thread, place, state, scope, ns: time.ns, samples: time.samples };
-                self.builder.profile.place_times.push(time);
+                let (measure, value, samples) =
+                    (self.states.values()[state as usize].measure(), time.ns, time.samples);
+                self.builder.profile.samples.push(Sample {
+                    thread,
+                    frame,
+                    state,
+                    scope,
+                    measure,
+                    value,
+                    samples,
+                });
             }
         }
     }
@@ -61,19 +66,16 @@ impl<'b, 'a> Stacks<'b, 'a> {
                 profile.methods.push(Method { class: label.into(), kind: Kind::Jvm, ..Method::default() });
                 profile.methods.len() - 1
             });
-            let node = self.nodes.intern(Node { parent: None, method: method as u32 });
-            profile.place_times.push(PlaceTime {
+            profile.samples.push(Sample {
                 thread: profile.threads.len() as u32,
-                place: self.places.intern(Place { parent: None, node, line: 0 }),
+                frame: self.frames.intern(Frame { parent: None, method: method as u32, line: 0 }),
                 state: self.states.intern(State::default()),
-                ns: time.cpu_ns,
-                ..PlaceTime::default()
+                scope: None,
+                measure: Measure::Running,
+                value: time.cpu_ns,
+                samples: 0,
             });
-            profile.threads.push(Thread {
-                name: format!("[{label}]"),
-                count: time.threads,
-                calls: Vec::new(),
-            });
+            profile.threads.push(Thread { name: format!("[{label}]"), count: time.threads });
         }
     }
 
@@ -100,9 +102,12 @@ impl<'b, 'a> Stacks<'b, 'a> {
         let tree = &self.builder.recording.tree;
         for new in missing(node, &self.node_indexes, |node| tree.node(node).parent) {
             let Node { parent, method } = tree.node(new);
-            let node =
-                Node { parent: parent.map(|it| self.node_indexes[&it]), method: self.builder.method(method) };
-            self.node_indexes.insert(new, self.nodes.intern(node));
+            let frame = Frame {
+                parent: parent.map(|it| self.node_indexes[&it]),
+                method: self.builder.method(method),
+                line: 0,
+            };
+            self.node_indexes.insert(new, self.frames.intern(frame));
         }
         self.node_indexes[&node]
     }
@@ -110,12 +115,16 @@ impl<'b, 'a> Stacks<'b, 'a> {
     fn place(&mut self, place: u32) -> u32 {
         let tree = &self.builder.recording.tree;
         for new in missing(place, &self.place_indexes, |place| tree.place(place).parent) {
-            let (step, node) = (tree.place(new), self.node(tree.node_of(new)));
+            let step = tree.place(new);
             let source_map =
                 self.builder.registry.get(step.frame.method).and_then(|it| it.source_map.as_ref());
             let line = source_map.map_or(step.frame.line, |map| map.own_line(step.frame.line));
-            let place = Place { parent: step.parent.map(|it| self.place_indexes[&it]), node, line };
-            self.place_indexes.insert(new, self.places.intern(place));
+            let (parent, method) =
+                (step.parent.map(|it| self.place_indexes[&it]), self.builder.method(step.frame.method));
+            let frame = self.frames.intern(Frame { parent, method, line });
+            self.place_indexes.insert(new, frame);
+            // The timeline needs no lines, so any place of a node serves it.
+            self.node_indexes.entry(tree.node_of(new)).or_insert(frame);
         }
         self.place_indexes[&place]
     }
@@ -138,20 +147,4 @@ fn missing(last: u32, indexes: &FxHashMap<u32, u32>, parent: impl Fn(u32) -> Opt
         successors(Some(last), |&it| parent(it)).take_while(|it| !indexes.contains_key(it)).collect();
     missing.reverse();
     missing
-}
-
-/// The times by thread and node, without idle time.
-pub fn paths(times: &[PlaceTime], places: &[Place], states: &[State]) -> Vec<PathTime> {
-    let mut paths = BTreeMap::new();
-    for time in times.iter().filter(|time| !states[time.state as usize].idle) {
-        let (thread, node) = (time.thread, places[time.place as usize].node);
-        let path = paths.entry((thread, node)).or_insert(PathTime { thread, node, ..PathTime::default() });
-        if states[time.state as usize].waiting.is_some() {
-            path.waiting_ns += time.ns;
-        } else {
-            path.running_ns += time.ns;
-            path.samples += time.samples;
-        }
-    }
-    paths.into_values().collect()
 }

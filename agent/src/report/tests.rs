@@ -11,7 +11,8 @@ use crate::support::forever;
 use crate::threads::{LiveThread, Threads};
 use pprof_native::thread::OsThread;
 use pprof_options::{Loader, Options};
-use pprof_profile::{Kind, Method, Profile, Run, Wait};
+use pprof_profile::stored::{Method, Profile};
+use pprof_profile::{Kind, Run, Wait};
 use std::time::{Duration, Instant};
 
 const RUNS: Activity = Activity::Running;
@@ -59,8 +60,8 @@ fn profile_of(options: &str, samples: &[(&str, &str, u64, Activity)]) -> Profile
     let mut builder = Builder::new(run, &recorder.recording, &registry, &findings, probes);
     builder.add_calls();
     Stacks::new(&mut builder).add_all();
-    pprof_profile::derive_times(&mut builder.profile);
-    builder.profile
+    builder.profile.join_rows();
+    Profile::from(&builder.profile)
 }
 
 /// Each row's self, total and waiting milliseconds, by name.
@@ -108,7 +109,9 @@ fn a_request_that_waits_counts_and_an_idle_pool_does_not() {
             ("Finalizer", "java.lang.Object.wait", 900, waits(Wait::ObjectWait, false)),
         ],
     );
-    assert_eq!((profile.waiting_ns(), profile.idle_ns()), (30_000_000, 1_800_000_000));
+    assert_eq!(profile.methods.iter().map(|it| it.self_waiting_ns).sum::<u64>(), 30_000_000);
+    let idle = profile.place_times.iter().filter(|it| profile.states[it.state as usize].idle);
+    assert_eq!(idle.map(|it| it.ns).sum::<u64>(), 1_800_000_000);
     assert!(profile.states.iter().any(|state| state.lock.as_deref() == Some("app.Till")));
     assert_eq!(profile.timeline.unwrap().tracks.iter().map(|it| &it.name).collect::<Vec<_>>(), ["pool-1"]);
 }

@@ -1,18 +1,10 @@
 //! Finds the program's own method that led to another, from call sites or edges.
 
+use super::Analysis;
 use crate::model::{Method, Profile, SiteKind};
-use pprof_options::{Loader, Pattern, is_jdk_class};
+use pprof_options::{Loader, is_jdk_class};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
-
-impl Method {
-    /// Whether the pattern names this method, or one that it implements. A call through a wrapper then matches in
-    /// the wrapper and again in what it wraps, so the calls of such methods must not be added up.
-    pub fn matches(&self, pattern: &Pattern) -> bool {
-        pattern.matches(&self.class, &self.name)
-            || self.implements.iter().any(|supertype| pattern.matches_member(supertype, &self.name))
-    }
-}
 
 pub(crate) fn is_jdk(class: &str) -> bool {
     // A proxy's methods are those of the program's own interfaces.
@@ -44,20 +36,23 @@ pub(crate) fn position(method: &Method, line: u32) -> Option<String> {
 }
 
 pub(crate) struct Callers<'a> {
-    profile: &'a Profile,
+    profile: &'a Analysis<'a>,
     /// By the name and descriptor that a site calls: the class that it names, and the call without its callee.
     sites: FxHashMap<&'a str, Vec<(&'a str, Call)>>,
 }
 
 impl<'a> Callers<'a> {
-    pub fn new(profile: &'a Profile) -> Self {
+    pub fn new(profile: &'a Analysis<'a>) -> Self {
         let mut sites: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (method, caller) in profile.methods.iter().zip(0..) {
-            for site in method.sites.iter().filter(|it| it.kind == SiteKind::Call && it.count > 0) {
-                if let Some((class, member)) = site.target.rsplit_once('.') {
-                    let call = Call { caller, callee: 0, line: site.line, count: site.count };
-                    sites.entry(member).or_default().push((class, call));
-                }
+        for site in profile.sites(None).filter(|it| it.kind == SiteKind::Call && it.count.weight() > 0) {
+            if let Some((class, member)) = site.target.rsplit_once('.') {
+                let call = Call {
+                    caller: site.code.method,
+                    callee: 0,
+                    line: site.code.line,
+                    count: site.count.weight(),
+                };
+                sites.entry(member).or_default().push((class, call));
             }
         }
         Self { profile, sites }
@@ -97,7 +92,7 @@ impl<'a> Callers<'a> {
         let sites = if related.is_empty() && !method.name.starts_with('<') { others } else { related };
         let mut calls: Vec<Call> = sites.iter().map(|(_, call)| Call { callee, ..*call }).collect();
         if self.sites.is_empty() {
-            let edges = self.profile.edges.iter().filter(|it| it.callee == callee);
+            let edges = self.profile.edges().iter().filter(|it| it.callee == callee);
             calls.extend(edges.filter_map(|edge| {
                 let caller = edge.caller.filter(|&it| present(it))?;
                 Some(Call { caller, callee, line: 0, count: edge.calls.unwrap_or(edge.callee_ns) })

@@ -1,8 +1,9 @@
 //! Count, then exclude: the few patterns that take out the most calls and hide the least.
 
-use crate::analysis::own::{OwnCode, main_classes};
+use super::Analysis;
+use crate::analysis::own::main_classes;
 use crate::model::units::{format_duration, format_percent};
-use crate::model::{Method, Mode, Profile};
+use crate::model::{Measure, Method, Mode, Profile};
 use pprof_frameworks::packages::{covers, owner};
 use pprof_options::{Filter, Loader, Loaders, Pattern, Verdict};
 use rustc_hash::FxHashMap;
@@ -26,6 +27,9 @@ pub struct Suggestion {
     pub patterns: Vec<String>,
     pub calls_removed: u64,
     pub total_calls: u64,
+    /// What the probes of the removed calls are estimated to cost, in a run of `mode`.
+    pub saved_ns: u64,
+    pub mode: Mode,
 }
 
 /// A package or class, and what excluding it takes out.
@@ -49,33 +53,67 @@ impl Suggestion {
     }
 
     /// `Excluding saves about 90.0 ms of CPU time, at an estimated 1 ns for each call in time mode.`
-    pub fn saving(&self, mode: Mode) -> String {
-        format!(
-            "Excluding saves about {} of CPU time, at an estimated {} for each call in {} mode.",
-            format_duration(self.saved_ns(mode)),
-            format_duration(probe_ns(mode)),
-            mode.name()
-        )
-    }
-
-    fn saved_ns(&self, mode: Mode) -> u64 {
-        self.calls_removed.saturating_mul(probe_ns(mode))
+    pub fn saving(&self) -> String {
+        let each = match self.saved_ns / self.calls_removed {
+            0 => "under 1 ns".into(),
+            ns => format!("an estimated {}", format_duration(ns)),
+        };
+        let (saved, mode) = (format_duration(self.saved_ns), self.mode.name());
+        format!("Excluding saves about {saved} of CPU time, at {each} for each call in {mode} mode.")
     }
 }
 
 impl Exclude {
     /// The indexes of the methods that `methods` counts.
-    pub fn removes(&self, profile: &Profile) -> Vec<u32> {
-        let before = filter_with(profile, &profile.run.exclude);
+    pub fn removes(&self, profile: &Analysis) -> Vec<u32> {
         let after = filter_with(profile, std::slice::from_ref(&self.pattern));
-        let is_removed = |it: &Method| {
-            it.calls > 0
-                && covers(&self.pattern, &it.class)
-                && is_excluded(&after, it)
-                && !is_excluded(&before, it)
-        };
-        (0..).zip(&profile.methods).filter(|(_, it)| is_removed(it)).map(|(index, _)| index).collect()
+        let is_removed =
+            |it: &Called| covers(&self.pattern, &it.method.class) && is_excluded(&after, it.method);
+        called(profile).into_iter().filter(is_removed).map(|it| it.index).collect()
     }
+}
+
+#[derive(Clone, Copy)]
+struct Called<'a> {
+    index: u32,
+    method: &'a Method,
+    calls: u64,
+    self_ns: u64,
+}
+
+/// `run --auto` keeps the counts of what it excluded, which are not to be suggested again.
+fn called<'a>(profile: &'a Analysis) -> Vec<Called<'a>> {
+    let filter = filter_with(profile, &profile.run.exclude);
+    let all = (0..).zip(&profile.methods).zip(&profile.rows).map(|((index, method), row)| {
+        let [self_ns, _, calls] = row.heat();
+        Called { index, method, calls, self_ns }
+    });
+    all.filter(|it| it.calls > 0 && !is_excluded(&filter, it.method)).collect()
+}
+
+/// The most of a run's CPU time that its probes take: the dearest of the benchmarks' slowdowns, as a share.
+fn probes_share(mode: Mode) -> f64 {
+    match mode {
+        Mode::Sample => 0.0,
+        Mode::Count | Mode::Time => 0.25,
+        Mode::Lines => 0.45,
+        Mode::Graph => 0.65,
+        Mode::Exact => 0.99,
+    }
+}
+
+/// The cost of a call is a mean over real programs. Where the JIT has merged the probes, it would promise too much.
+fn saved_ns(profile: &Analysis, mode: Mode, calls: u64) -> u64 {
+    let estimate = calls.saturating_mul(probe_ns(mode));
+    let threads: u64 = profile.threads.iter().map(|it| it.count.max(1)).fold(0, u64::saturating_add);
+    let most_ns = match profile.run.duration_ns {
+        _ if mode != profile.run.mode => return estimate,
+        // Sampled times hold the probes' time. Measured ones are without it.
+        _ if profile.measures.is_sampled => profile.running_ns() as f64 * probes_share(mode),
+        0 => return estimate,
+        wall_ns => wall_ns as f64 * threads.max(1) as f64 * probes_share(mode),
+    };
+    estimate.min(most_ns as u64)
 }
 
 /// What a probed call adds to a real program, with the JIT's share: the benchmarks' slowdown over their calls.
@@ -91,42 +129,45 @@ fn probe_ns(mode: Mode) -> u64 {
 
 /// `None` if no package or class stands out, or if the probes cost next to nothing. The user's own code, the main
 /// class and a bare top-level package are never suggested.
-pub fn suggest_excludes(profile: &Profile) -> Option<Suggestion> {
+pub fn suggest_excludes(profile: &Analysis) -> Option<Suggestion> {
     suggest_excludes_for(profile, profile.run.mode)
 }
 
 /// The same, for a run in another mode.
-pub fn suggest_excludes_for(profile: &Profile, mode: Mode) -> Option<Suggestion> {
-    // `run --auto` keeps the counts of what it excluded, which are not to be suggested again.
-    let filter = filter_with(profile, &profile.run.exclude);
-    let called: Vec<&Method> =
-        profile.methods.iter().filter(|it| it.calls > 0 && !is_excluded(&filter, it)).collect();
+pub fn suggest_excludes_for(profile: &Analysis, mode: Mode) -> Option<Suggestion> {
+    let called = called(profile);
     let total_calls = called.iter().map(|it| it.calls).sum();
     if profile.run.imported_from.is_some() || total_calls == 0 {
         return None;
     }
-    let own_code = OwnCode::of(profile);
-    let mut kept = main_classes(profile);
-    kept.extend(profile.methods.iter().filter(|it| own_code.contains(it)).map(|it| &*it.class));
+    let mut kept = main_classes(profile, &profile.rows);
+    kept.extend(profile.methods.iter().filter(|it| profile.own_code().contains(it)).map(|it| &*it.class));
     let search = Search { profile, kept, total_calls, total_methods: called.len() };
     let (_, mut excludes) = search.best_among(&called, 0);
     excludes.sort_by(|a, b| b.calls.cmp(&a.calls).then_with(|| a.pattern.cmp(&b.pattern)));
     excludes.truncate(MAX_PATTERNS);
-    if called.iter().all(|method| excludes.iter().any(|it| covers(&it.pattern, &method.class))) {
+    if called.iter().all(|one| excludes.iter().any(|it| covers(&it.pattern, &one.method.class))) {
         excludes.pop();
     }
 
     let new: Vec<String> = excludes.iter().map(|it| it.pattern.clone()).collect();
     let calls_removed = removed_by(profile, &new, &called).iter().map(|it| it.calls).sum();
     let patterns = [profile.run.exclude.clone(), new].concat();
-    let suggestion = Suggestion { excludes, patterns, calls_removed, total_calls };
-    let run_ns = if profile.has_times() { profile.running_ns() } else { profile.run.duration_ns };
+    let saved_ns = saved_ns(profile, mode, calls_removed);
+    let run_ns = if profile.has(Measure::Running) { profile.running_ns() } else { profile.run.duration_ns };
     let least_ns = LEAST_SAVING_NS.max((run_ns as f64 * LEAST_SAVED_SHARE) as u64);
-    (suggestion.saved_ns(mode) >= least_ns).then_some(suggestion)
+    (saved_ns >= least_ns).then_some(Suggestion {
+        excludes,
+        patterns,
+        calls_removed,
+        total_calls,
+        saved_ns,
+        mode,
+    })
 }
 
 struct Search<'a> {
-    profile: &'a Profile,
+    profile: &'a Analysis<'a>,
     /// The user's classes, and the main ones.
     kept: BTreeSet<&'a str>,
     total_calls: u64,
@@ -135,11 +176,11 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// The best patterns, and their worth, for methods whose classes share their first `shared` bytes.
-    fn best_among(&self, methods: &[&Method], shared: usize) -> (f64, Vec<Exclude>) {
-        let mut groups: FxHashMap<&str, Vec<&Method>> = FxHashMap::default();
-        for method in methods {
-            if let Some(pattern) = next_pattern(&method.class, shared) {
-                groups.entry(pattern).or_default().push(method);
+    fn best_among(&self, methods: &[Called], shared: usize) -> (f64, Vec<Exclude>) {
+        let mut groups: FxHashMap<&str, Vec<Called>> = FxHashMap::default();
+        for &called in methods {
+            if let Some(pattern) = next_pattern(&called.method.class, shared) {
+                groups.entry(pattern).or_default().push(called);
             }
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
@@ -156,11 +197,11 @@ impl Search<'_> {
         (worth, excludes)
     }
 
-    fn whole(&self, pattern: &str, members: &[&Method]) -> Option<(f64, Vec<Exclude>)> {
+    fn whole(&self, pattern: &str, members: &[Called]) -> Option<(f64, Vec<Exclude>)> {
         let touches_kept = self.kept.iter().any(|kept| covers(pattern, kept) || covers(kept, pattern));
         // `com` or `org.apache` would also take out whatever else the next run loads from there.
-        let is_too_wide = |it: &&Method| {
-            let package = it.package();
+        let is_too_wide = |it: &Called| {
+            let package = it.method.package();
             covers(pattern, package) && (!pattern.contains('.') || pattern.len() < owner(package).len())
         };
         if touches_kept || members.iter().any(is_too_wide) || members.len() == self.total_methods {
@@ -198,9 +239,9 @@ fn next_pattern(class: &str, shared: usize) -> Option<&str> {
 }
 
 /// Asks the agent's own filter, in which a more specific `include` outweighs an exclude.
-fn removed_by<'a>(profile: &Profile, excludes: &[String], methods: &[&'a Method]) -> Vec<&'a Method> {
+fn removed_by<'a>(profile: &Profile, excludes: &[String], methods: &[Called<'a>]) -> Vec<Called<'a>> {
     let filter = filter_with(profile, excludes);
-    methods.iter().copied().filter(|method| is_excluded(&filter, method)).collect()
+    methods.iter().copied().filter(|it| is_excluded(&filter, it.method)).collect()
 }
 
 fn filter_with(profile: &Profile, excludes: &[String]) -> Filter {

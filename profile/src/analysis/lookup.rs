@@ -1,7 +1,8 @@
 //! From what a user types to the methods that are meant.
 
-use crate::model::Profile;
-use crate::model::names::{readable_names, terminal_safe};
+use super::Analysis;
+use crate::model::Measure;
+use crate::model::names::terminal_safe;
 use pprof_options::Pattern;
 use std::cmp::Reverse;
 
@@ -9,9 +10,9 @@ const LISTED: usize = 20;
 
 /// The one method that `typed` names: any end of its name from a dot on, with or without its parameters, or a
 /// pattern. The error lists the candidates, in a form that names each.
-pub fn find_method(profile: &Profile, typed: &str) -> Result<u32, String> {
-    let names = readable_names(&profile.methods);
-    let mut found = named(&names, typed);
+pub fn find_method(profile: &Analysis, typed: &str) -> Result<u32, String> {
+    let names = profile.names();
+    let mut found = named(names, typed);
     if found.is_empty()
         && let Ok(pattern) = Pattern::parse(typed)
     {
@@ -20,12 +21,12 @@ pub fn find_method(profile: &Profile, typed: &str) -> Result<u32, String> {
     }
     let (problem, mut listed) = match found[..] {
         [only] => return Ok(only),
-        [] => ("no method of the profile is named", resembling(&names, typed)),
+        [] => ("no method of the profile is named", resembling(names, typed)),
         _ => ("several methods are named", found),
     };
     listed.sort_by_key(|&index| {
-        let method = &profile.methods[index as usize];
-        (Reverse((method.total_ns, method.calls)), &names[index as usize])
+        let total = profile.rows[index as usize].total(Measure::Running);
+        (Reverse((total.weight(), profile.calls(index).weight())), &names[index as usize])
     });
     let mut message = format!("{problem} '{}'", terminal_safe(typed));
     message += if listed.is_empty() { "; --top 20 lists some that it has" } else { "; give one of these:" };
@@ -39,13 +40,13 @@ pub fn find_method(profile: &Profile, typed: &str) -> Result<u32, String> {
 }
 
 /// The shortest of `Cart.total`, `shop.Cart.total` and the whole signature that names only this method.
-pub(crate) fn shortest_name(profile: &Profile, index: u32) -> String {
-    let (names, method) = (readable_names(&profile.methods), &profile.methods[index as usize]);
+pub(crate) fn shortest_name(profile: &Analysis, index: u32) -> String {
+    let (names, method) = (profile.names(), &profile.methods[index as usize]);
     let whole = &names[index as usize];
     let package = method.package().len();
     let short = whole.get(package + usize::from(package > 0)..).unwrap_or(whole);
     let spellings = [without_parameters(short), without_parameters(whole), short];
-    spellings.into_iter().find(|it| named(&names, it) == [index]).unwrap_or(whole).into()
+    spellings.into_iter().find(|it| named(names, it) == [index]).unwrap_or(whole).into()
 }
 
 fn indexes<T>(items: &[T], is_wanted: impl Fn(&T) -> bool) -> Vec<u32> {

@@ -1,14 +1,21 @@
 //! What is worked out from one profile.
 
+pub(crate) mod baseline;
+mod bridges;
 pub(crate) mod callers;
-pub(crate) mod derive;
+pub(crate) mod edges;
 pub(crate) mod excludes;
 pub(crate) mod findings;
-pub(crate) mod line_stacks;
 pub(crate) mod lookup;
 pub(crate) mod own;
+mod rollup;
+mod row;
 pub(crate) mod source;
-pub(crate) mod thread_times;
-pub(crate) mod view;
-pub(crate) mod waits;
-pub(crate) mod weighted_stacks;
+pub(crate) mod stacks;
+mod walk;
+mod whole;
+
+pub use rollup::{GroupBy, Selection, rollup};
+pub(crate) use rollup::{outside_scopes, times_as_counts};
+pub use row::{Figures, Key, Row};
+pub use whole::{Analysis, Line, Site, View};

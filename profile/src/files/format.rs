@@ -1,15 +1,13 @@
 //! The output formats, and the extensions that pick them.
 
-use crate::analysis::view::View;
-use crate::analysis::waits::with_idle;
-use crate::formats::{callgrind, collapsed, csv, json, lcov, pprof};
+use crate::analysis::{Analysis, View};
+use crate::formats::{callgrind, collapsed, counts, csv, json, lcov, perfetto, pprof};
 use crate::model::{Error, Profile};
-use crate::render::text;
+use crate::render::{html, text};
 use std::io::{self, Write};
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     Text,
     Json,
@@ -79,21 +77,19 @@ pub fn write(profile: &Profile, format: Format, out: &mut dyn Write) -> io::Resu
 }
 
 pub fn write_as(profile: &Profile, format: Format, view: &View, out: &mut dyn Write) -> io::Result<()> {
-    let is_stored = matches!(format, Format::Json | Format::JsonGz);
-    let counting_idle = (view.idle && !is_stored).then(|| with_idle(profile));
-    let profile = counting_idle.as_ref().unwrap_or(profile);
+    let (shown, whole) = (|| Analysis::shown(profile, view), || Analysis::new(view.applied(profile)));
     match format {
-        Format::Text => text::write(profile, out),
+        Format::Text => text::write(&shown(), out),
+        Format::Csv => csv::write(&whole(), out),
+        Format::Html => html::write(&shown(), view, out),
         Format::Json => json::write(profile, out),
         Format::JsonGz => json::write_gzipped(profile, out),
-        Format::Csv => csv::write(profile, out),
-        Format::Html => crate::render::html::write(profile, view, out),
-        Format::Collapsed => collapsed::write(profile, out),
-        Format::Counts => crate::formats::counts::write(profile, out),
-        Format::Pprof => pprof::write(profile, view, out),
-        Format::Lcov => lcov::write(profile, view, out),
-        Format::Callgrind => callgrind::write(profile, view, out),
-        Format::Perfetto => crate::formats::perfetto::write(profile, out),
+        Format::Counts => counts::write(profile, out),
+        Format::Collapsed => collapsed::write(&whole(), out),
+        Format::Pprof => pprof::write(&whole(), view, out),
+        Format::Lcov => lcov::write(&whole(), view, out),
+        Format::Callgrind => callgrind::write(&whole(), view, out),
+        Format::Perfetto => perfetto::write(profile, out),
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reads a profile of any format that we know, told by its content.
 
-use crate::formats::{collapsed, json, trace_log};
+use crate::formats::{collapsed, counts, json, trace_log};
 use crate::model::limits::MAX_BYTES;
-use crate::model::{Error, Method, Profile, limits, validate};
+use crate::model::{Error, Profile, limits};
 use encoding_rs::CoderResult;
 use flate2::read::MultiGzDecoder;
 use std::borrow::Cow;
@@ -10,7 +10,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-const TOO_LARGE: &str = "it holds more than 1 GiB, the most that a profile may";
+const TOO_LARGE: &str = "it holds more than 1 GiB, the most that a file may unless pprof-jvm wrote it";
+/// Of the lines that we write, on average.
+const LEAST_BASELINE_LINE: usize = 12;
+/// How much of a large file is read to tell whether it is ours.
+const START_BYTES: usize = 1 << 20;
+/// Our files shrink to a tenth or so, and a bomb to a thousandth.
+const MOST_SHRINKING: u64 = 250;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const READABLE: &str =
     "pprof-jvm reads its own .json, .json.gz and .counts, collapsed stacks and D's trace.log";
@@ -30,9 +36,6 @@ pub fn load(path: &Path) -> Result<Profile, Error> {
 /// [`load`], for a file's content. The error is the cause.
 pub fn parse(bytes: &[u8]) -> Result<Profile, String> {
     let mut profile = with_text(bytes, parse_text)?;
-    validate::check(&profile)?;
-    // A file that another program made need not have them in order.
-    profile.methods.iter_mut().for_each(Method::join_lines);
     mask_secrets(&mut profile);
     Ok(profile)
 }
@@ -85,9 +88,9 @@ fn parse_text(text: &str) -> Result<Profile, String> {
     {
         return json::read(text);
     }
-    if start.starts_with(crate::formats::counts::TITLE) {
-        limits::BASELINE_LINES.check(text.lines().count())?;
-        return crate::formats::counts::read(text);
+    if start.starts_with(counts::TITLE) {
+        limits::BASELINE_LINES.check_in(text.lines().count(), text.len(), LEAST_BASELINE_LINE)?;
+        return counts::read(text);
     }
     if let Some(format) = output_only_format(start) {
         return Err(format!("it is {format}, which cannot be read back; record to a .json file as well"));
@@ -118,24 +121,35 @@ fn output_only_format(text: &str) -> Option<&'static str> {
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
-    if file.metadata()?.len() > MAX_BYTES {
-        return Err(io::Error::other(TOO_LARGE));
-    }
-    read_limited(file)
+    let size = file.metadata()?.len();
+    read_limited(file, size, size)
 }
 
-fn read_limited(input: impl Read) -> io::Result<Vec<u8>> {
+/// Whatever we write, we read: an input that starts as ours do may have up to `most_if_ours` bytes.
+fn read_limited(mut input: impl Read, known_size: u64, most_if_ours: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if input.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(io::Error::other(TOO_LARGE));
+    input.by_ref().take(START_BYTES as u64).read_to_end(&mut bytes)?;
+    let most = if starts_as_ours(&bytes) { MAX_BYTES.max(most_if_ours) } else { MAX_BYTES };
+    if known_size <= most {
+        input.take(most + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
     }
-    Ok(bytes)
+    if known_size.max(bytes.len() as u64) > most { Err(io::Error::other(TOO_LARGE)) } else { Ok(bytes) }
+}
+
+fn starts_as_ours(bytes: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(bytes);
+    let start = start.trim_start_matches('\u{feff}');
+    let is_known =
+        start.starts_with(json::START) || start.starts_with(counts::TITLE) || collapsed::is_collapsed(start);
+    is_known && !start.contains('\0')
 }
 
 fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
-    read_limited(MultiGzDecoder::new(bytes)).map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => "it is truncated: the gzip data stops before its end".into(),
-        io::ErrorKind::Other | io::ErrorKind::OutOfMemory => error.to_string(),
-        _ => format!("its gzip data is damaged: {error}"),
+    read_limited(MultiGzDecoder::new(bytes), 0, bytes.len() as u64 * MOST_SHRINKING).map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => "it is truncated: the gzip data stops before its end".into(),
+            io::ErrorKind::Other | io::ErrorKind::OutOfMemory => error.to_string(),
+            _ => format!("its gzip data is damaged: {error}"),
+        }
     })
 }

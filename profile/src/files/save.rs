@@ -1,6 +1,6 @@
 //! Writes a file whole or not at all.
 
-use crate::analysis::view::View;
+use crate::analysis::{Analysis, View};
 use crate::files::format::{Format, write_as};
 use crate::model::{Error, Profile};
 use crate::render::html;
@@ -21,7 +21,7 @@ pub fn save_as(profile: &Profile, path: &Path, view: &View) -> Result<(), Error>
 
 /// Whether what [`save_as`] writes there has source code in it, which its reader must be told.
 pub fn holds_source(profile: &Profile, path: &Path, view: &View) -> bool {
-    matches!(Format::from_path(path), Ok(Format::Html)) && html::holds_source(profile, view)
+    matches!(Format::from_path(path), Ok(Format::Html)) && html::holds_source(&Analysis::of(profile), view)
 }
 
 /// Puts what `content` writes at `path` by a rename, so an existing file survives any failure. A symbolic

@@ -1,61 +1,92 @@
-//! One row for each method, for spreadsheets. A figure that the profile lacks is an empty cell, not 0.
+//! One row for each method, for spreadsheets and scripts. A figure that the profile lacks is an empty cell, not 0.
 
-use crate::model::names::{readable_names, terminal_safe};
-use crate::model::{Method, Profile, SiteKind, Unit};
-use crate::render::text;
+use crate::analysis::{Analysis, Figures};
+use crate::model::names::terminal_safe;
+use crate::model::{Figure, Measure, Measures, Method, Unit};
+use serde_json::{Value, json};
 use std::io::{self, Write};
 
 pub(crate) const FIRST_COLUMNS: &str = "method,class,name,descriptor,kind";
 
-pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
-    let unit = match profile.run.unit {
-        Unit::Nanoseconds => "ns",
-        Unit::Ticks => "ticks",
-        Unit::Samples => "weight",
+/// The names of a row's columns, with their values.
+pub(crate) type Record = Vec<(String, Value)>;
+
+pub(crate) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
+    let record = |index: Option<u32>| {
+        let (method, row) =
+            index.map(|it| (&profile.methods[it as usize], &profile.rows[it as usize])).unzip();
+        let (figures, name) =
+            (row.map(|it| it.figures()).unwrap_or_default(), index.map_or("", |it| profile.name(it)));
+        let mut record = record(name, method, &figures, profile.measures);
+        record.extend(spread(method.and_then(Method::spread)));
+        let code = [
+            ("source_file", json!(method.and_then(|it| it.source_file.as_ref()))),
+            ("bytecodes", json!(figures.bytecodes.value())),
+            ("counts_at_least", is_lower_bound(figures.bytecodes)),
+        ];
+        record.extend(code.map(|(key, value)| (key.into(), value)));
+        let sites = [Measure::Allocations, Measure::Throws, Measure::Catches];
+        record.extend(sites.map(|it| (it.name(), json!(row.and_then(|row| row.own(it).value())))));
+        record
     };
-    let heading = format!(
-        "{FIRST_COLUMNS},calls,calls_at_least,self_{unit},total_{unit},self_waiting_{unit},total_waiting_{unit},\
-         self_samples,total_samples,min_ns,p50_ns,p99_ns,max_ns,\
-         source_file,bytecodes,counts_at_least,allocations,throws,catches"
-    );
+    write_records(record(None), profile.hottest_first().into_iter().map(Some).map(record), out)
+}
+
+/// The columns that every table of methods starts with.
+pub(crate) fn record(name: &str, method: Option<&Method>, it: &Figures, measures: Measures) -> Record {
+    let samples = |time: Figure| json!(time.samples.filter(|_| measures.is_sampled));
+    let fields = [
+        ("method", json!(name)),
+        ("class", json!(method.map(|it| &it.class))),
+        ("name", json!(method.map(|it| &it.name))),
+        ("descriptor", json!(method.map(|it| &it.descriptor))),
+        ("kind", json!(method.map(|it| it.kind))),
+        ("calls", json!(it.calls.value())),
+        ("calls_at_least", is_lower_bound(it.calls)),
+        ("self_ns", json!(it.own.value())),
+        ("total_ns", json!(it.total.value())),
+        ("self_waiting_ns", json!(it.own_waiting.value())),
+        ("total_waiting_ns", json!(it.total_waiting.value())),
+        ("self_samples", samples(it.own)),
+        ("total_samples", samples(it.total)),
+    ];
+    let unit = match measures.unit {
+        Unit::Nanoseconds => "_ns",
+        Unit::Ticks => "_ticks",
+        Unit::Samples => "_weight",
+    };
+    fields.into_iter().map(|(key, value)| (key.replace("_ns", unit), value)).collect()
+}
+
+pub(crate) fn spread(spread: Option<[u64; 4]>) -> Record {
+    let keys = ["min_ns", "p50_ns", "p99_ns", "max_ns"].into_iter().enumerate();
+    keys.map(|(index, key)| (key.into(), json!(spread.map(|it| it[index])))).collect()
+}
+
+pub(crate) fn is_lower_bound(figure: Figure) -> Value {
+    json!(figure.value().map(|_| figure.is_lower_bound()))
+}
+
+pub(crate) fn write_records(
+    heading: Record,
+    records: impl Iterator<Item = Record>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
-    table.write_record(heading.split(','))?;
-    let names = readable_names(&profile.methods);
-    let has_sites = profile.has_line_counts();
-    for index in text::hottest_first(profile, &names) {
-        let method = &profile.methods[index];
-        let texts = [&names[index], &method.class, &method.name, &method.descriptor].map(|it| as_text(it));
-        let kind = serde_json::to_value(method.kind)?.as_str().unwrap_or_default().to_owned();
-        let cells = texts.into_iter().chain([kind]).chain(figures(profile, method));
-        let source_file = as_text(method.source_file.as_deref().unwrap_or_default());
-        table.write_record(cells.chain([source_file]).chain(work(method, has_sites)))?;
+    table.write_record(heading.iter().map(|(key, _)| key))?;
+    for record in records {
+        table.write_record(record.iter().map(|(_, value)| match value {
+            Value::Null => String::new(),
+            Value::String(text) => as_text(text),
+            Value::Array(lines) => lines.iter().map(Value::to_string).collect::<Vec<_>>().join(" "),
+            figure => figure.to_string(),
+        }))?;
     }
     table.flush()
 }
 
-fn figures(profile: &Profile, method: &Method) -> impl Iterator<Item = String> {
-    let counted = profile.has_calls_of(method);
-    let timed = profile.has_times_of(method);
-    let sampled = timed && profile.is_sampled();
-    let calls = [method.calls.to_string(), method.calls_at_least.to_string()].map(|it| counted.then_some(it));
-    let times = [method.self_ns, method.total_ns, method.self_waiting_ns, method.total_waiting_ns];
-    let times = times.map(|it| timed.then_some(it));
-    let samples = [method.self_samples, method.total_samples].map(|it| sampled.then_some(it));
-    let durations = method.spread().map_or([None; 4], |spread| spread.map(Some));
-    let numbers = times.into_iter().chain(samples).chain(durations).map(|it| it.map(|it| it.to_string()));
-    calls.into_iter().chain(numbers).map(Option::unwrap_or_default)
-}
-
-fn work(method: &Method, has_sites: bool) -> [String; 5] {
-    let Some(bytecodes) = method.bytecodes else { return Default::default() };
-    let [allocations, throws, catches] = [SiteKind::New, SiteKind::Throw, SiteKind::Catch]
-        .map(|kind| method.sites.iter().filter(|it| it.kind == kind).map(|it| it.count).sum::<u64>())
-        .map(|sum| if has_sites { sum.to_string() } else { String::new() });
-    [bytecodes.to_string(), method.counts_at_least.to_string(), allocations, throws, catches]
-}
-
 /// A leading apostrophe keeps a spreadsheet from taking a name for a formula.
-pub(crate) fn as_text(name: &str) -> String {
+fn as_text(name: &str) -> String {
     let name = terminal_safe(name);
     let is_formula = name.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{name}") } else { name.into_owned() }

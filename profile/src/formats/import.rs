@@ -1,6 +1,6 @@
 //! What the readers of other tools' text formats share.
 
-use crate::model::{Interner, Node, PathTime, Profile, Run, Thread, Unit, VERSION};
+use crate::model::{Frame, Interner, Measure, Measures, Profile, Run, Sample, State, Thread, Unit};
 
 /// The lines that are not blank, trimmed, with their numbers. Files joined by `cat` may have a byte-order
 /// mark on any line.
@@ -17,11 +17,12 @@ pub(crate) fn fault_in_line(number: usize, line: &str, fault: &str) -> String {
 }
 
 /// An empty profile with one thread, since these formats know of none.
-pub(crate) fn new_profile(source: &str, unit: Unit) -> Profile {
+pub(crate) fn new_profile(source: &str, measures: Measures) -> Profile {
     Profile {
-        version: VERSION,
-        run: Run { imported_from: Some(source.into()), unit, ..Run::default() },
-        threads: vec![Thread { name: "all threads".into(), count: 1, ..Thread::default() }],
+        measures,
+        states: vec![State::default()],
+        run: Run { imported_from: Some(source.into()), ..Run::default() },
+        threads: vec![Thread { name: "all threads".into(), count: 1 }],
         ..Profile::default()
     }
 }
@@ -29,15 +30,16 @@ pub(crate) fn new_profile(source: &str, unit: Unit) -> Profile {
 /// Joins stacks into a call tree.
 #[derive(Default)]
 pub(crate) struct CallTree {
-    nodes: Interner<Node>,
+    nodes: Interner<Frame>,
     weights: Vec<u64>,
 }
 
 impl CallTree {
     /// `methods` runs from the root up. A sum that overflows stays at the maximum, for validation to refuse.
     pub fn add(&mut self, methods: impl IntoIterator<Item = u32>, weight: u64) {
-        let top =
-            methods.into_iter().fold(None, |parent, method| Some(self.nodes.intern(Node { parent, method })));
+        let top = methods
+            .into_iter()
+            .fold(None, |parent, method| Some(self.nodes.intern(Frame { parent, method, line: 0 })));
         self.weights.resize(self.size(), 0);
         if let Some(top) = top {
             self.weights[top as usize] = self.weights[top as usize].saturating_add(weight);
@@ -49,17 +51,13 @@ impl CallTree {
     }
 
     pub fn store_in(self, profile: &mut Profile) {
-        let are_samples = profile.run.unit == Unit::Samples;
-        let paths =
-            self.weights.into_iter().zip(0..).filter(|&(weight, _)| weight > 0).map(|(weight, node)| {
-                PathTime {
-                    node,
-                    running_ns: weight,
-                    samples: if are_samples { weight } else { 0 },
-                    ..PathTime::default()
-                }
+        let are_samples = profile.measures.unit == Unit::Samples;
+        let samples =
+            self.weights.into_iter().zip(0..).filter(|&(weight, _)| weight > 0).map(|(value, frame)| {
+                let samples = if are_samples { value } else { 0 };
+                Sample { thread: 0, frame, state: 0, scope: None, measure: Measure::Running, value, samples }
             });
-        profile.paths = paths.collect();
-        profile.nodes = self.nodes.into_values();
+        profile.samples = samples.collect();
+        profile.frames = self.nodes.into_values();
     }
 }

@@ -1,9 +1,9 @@
 //! LCOV's tracefile, for coverage tools and editors: how often each method and line ran, by source file.
 
 use crate::analysis::source::Sources;
-use crate::analysis::view::View;
-use crate::model::Profile;
-use crate::model::names::{readable_names, terminal_safe};
+use crate::analysis::{Analysis, View};
+use crate::model::Measure;
+use crate::model::names::terminal_safe;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -14,10 +14,10 @@ struct Record {
     counts: BTreeMap<u32, u64>,
 }
 
-pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io::Result<()> {
     let mut records = records(profile, &Sources::new(profile, &view.sources));
     if records.is_empty() {
-        return Err(io::Error::other(match profile.has_line_counts() {
+        return Err(io::Error::other(match profile.has(Measure::Executions) {
             true => "the profile's classes have no line tables; compile them with javac -g",
             false => "the profile has no counts of lines; record it with mode=lines",
         }));
@@ -30,20 +30,27 @@ pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::
 }
 
 /// By whether the file was found, and its path.
-fn records(profile: &Profile, sources: &Sources) -> BTreeMap<(bool, String), Record> {
+fn records(profile: &Analysis, sources: &Sources) -> BTreeMap<(bool, String), Record> {
     let mut records: BTreeMap<_, Record> = BTreeMap::new();
-    for (method, name) in profile.methods.iter().zip(readable_names(&profile.methods)) {
-        for lines in method.lines.chunk_by(|a, b| a.file == b.file) {
-            let mut counts =
-                lines.iter().filter_map(|it| Some((it.line, it.count?))).filter(|it| it.0 > 0).peekable();
+    for ((index, method), name) in (0..).zip(&profile.methods).zip(profile.names()) {
+        for lines in Vec::from_iter(profile.lines(Some(index))).chunk_by(|a, b| a.file == b.file) {
+            let mut counts = lines
+                .iter()
+                .filter_map(|it| Some((it.line, it.count().value()?)))
+                .filter(|it| it.0 > 0)
+                .peekable();
             let Some(&(first_line, _)) = counts.peek() else { continue };
-            let file = &lines[0].file;
-            let found = sources.on_disk(method, file);
+            let file = lines[0].file;
+            let found = sources.on_disk(index, file);
             let key = (found.is_some(), found.unwrap_or_else(|| method.source_path(file)));
             let record = records.entry(key).or_default();
             if file.is_none() {
                 // A comma ends the name.
-                record.methods.push((first_line, terminal_safe(&name).replace(',', ";"), method.calls));
+                record.methods.push((
+                    first_line,
+                    terminal_safe(name).replace(',', ";"),
+                    profile.calls(index).weight(),
+                ));
             }
             for (line, count) in counts {
                 let sum = record.counts.entry(line).or_default();

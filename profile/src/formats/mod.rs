@@ -2,12 +2,12 @@
 
 pub(crate) mod callgrind;
 pub(crate) mod collapsed;
+mod columns;
 pub(crate) mod counts;
 pub(crate) mod csv;
 pub(crate) mod import;
 pub(crate) mod json;
 pub(crate) mod lcov;
-pub(crate) mod measure;
 pub(crate) mod perfetto;
 pub(crate) mod pprof;
 pub(crate) mod ticks;

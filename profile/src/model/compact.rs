@@ -19,9 +19,9 @@ macro_rules! stored_as_array {
     };
 }
 
-pub(super) use stored_as_array;
+pub(crate) use stored_as_array;
 
 /// A key that has nothing to say is left out.
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

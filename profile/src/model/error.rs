@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 /// Each message names the file and the cause.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error("cannot read {}: {}", shown(path), terminal_safe(cause))]
     Read { path: PathBuf, cause: String },

@@ -1,6 +1,6 @@
 //! Methods' names as a Java programmer writes them.
 
-use crate::model::{Kind, Method, Site, SiteKind};
+use crate::model::{Kind, Method, SiteKind};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
@@ -56,6 +56,15 @@ impl Method {
         }
     }
 
+    /// The name of its package's row. What is no method has a row of its own.
+    pub fn package_name(&self) -> Cow<'_, str> {
+        match self.package() {
+            _ if !self.kind.is_method() => self.spell(Detail::Short).into(),
+            "" => "(no package)".into(),
+            package => package.into(),
+        }
+    }
+
     /// `org/jdom/Element.java`, or the path of an inlined `file`.
     pub fn source_path(&self, file: &Option<String>) -> String {
         if let Some(path) = file {
@@ -86,11 +95,14 @@ impl Method {
     }
 }
 
-impl Site {
+impl SiteKind {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
     /// `java.util.List.get(int)` or `int[]`. It is not escaped for any medium.
-    pub fn readable_target(&self) -> String {
-        let target = self.target.as_str();
-        match self.kind {
+    pub fn readable_target(self, target: &str) -> String {
+        match self {
             SiteKind::Call => {
                 let (method, descriptor) = target.split_at(target.find('(').unwrap_or(target.len()));
                 readable_name("", method, descriptor)
@@ -127,6 +139,16 @@ fn signature(descriptor: &str, detail: Detail) -> Option<String> {
     } else {
         format!("({parameters})")
     })
+}
+
+/// As the descriptor spells them.
+pub(crate) fn parameter_types(descriptor: &str) -> Vec<&str> {
+    let mut rest = descriptor.strip_prefix('(').unwrap_or_default();
+    let next = || {
+        let before = rest;
+        take_type(&mut rest, false).map(|_| &before[..before.len() - rest.len()])
+    };
+    std::iter::from_fn(next).collect()
 }
 
 fn take_type(rest: &mut &str, qualified: bool) -> Option<String> {

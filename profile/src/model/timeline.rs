@@ -31,6 +31,7 @@ pub struct Slice {
     /// From the start of the recording.
     pub start_ns: u64,
     pub duration_ns: u64,
+    /// The frame on top of the stack, whose lines mean nothing here.
     pub node: u32,
     pub waiting: bool,
 }

@@ -1,9 +1,7 @@
 //! Narrows a profile to one of its scopes.
 
-use crate::analysis::derive::derive_times;
-use crate::model::{Interner, Method, Mode, Node, PathTime, Place, PlaceTime, Profile, Scope, Thread};
+use crate::model::{Count, Interner, Label, Measure, Mode, Profile, Sample, What};
 use pprof_options::{glob_matches, nearest};
-use std::collections::BTreeMap;
 
 impl Profile {
     /// The index of the scope with this name, or else of the only one whose name contains it or matches it as a
@@ -37,112 +35,51 @@ impl Profile {
 
     /// What ran in the scope at `index`: its calls, bytecodes, times and call paths. Figures that are kept only for
     /// the whole run are left out, with a note.
-    pub fn only_scope(&self, index: usize) -> Profile {
-        let scope = &self.scopes[index];
-        let mut narrowing = Narrowing::new(self);
-        let mut renumbered = |pairs: &[(u32, u64)]| -> Vec<_> {
-            pairs.iter().map(|&(method, count)| (narrowing.methods.intern(method), count)).collect()
-        };
-        let (calls, bytecodes) = (renumbered(&scope.calls), renumbered(&scope.bytecodes));
-        let mut part = Profile {
-            version: self.version,
-            run: self.run.clone(),
-            skipped: self.skipped.clone(),
-            notes: self.notes.clone(),
-            states: self.states.clone(),
-            origins: self.origins.clone(),
-            ..Profile::default()
-        };
-        for time in self.place_times.iter().filter(|it| it.scope == Some(index as u32)) {
-            let (thread, place) = (narrowing.threads.intern(time.thread), narrowing.place(time.place));
-            part.place_times.push(PlaceTime { thread, place, scope: Some(0), ..*time });
-        }
-        narrowing.fill(&mut part);
-        calls.iter().for_each(|&(method, calls)| part.methods[method as usize].calls = calls);
-        bytecodes.iter().for_each(|&(method, work)| part.methods[method as usize].bytecodes = Some(work));
-        part.scopes.push(Scope { calls, bytecodes, ..scope.clone() });
-        part.paths = paths(&part);
-        (part.run.samples, part.run.unwalked_samples) =
-            (part.place_times.iter().map(|it| it.samples).sum(), 0);
-        derive_times(&mut part);
+    pub fn only_scope(mut self, index: usize) -> Profile {
+        let counts = self.counts_of(Label::Scope(index as u32)).iter().flat_map(|&count| {
+            let as_whole = (count.what != What::All).then_some(Count { label: Label::Run, ..count });
+            as_whole.into_iter().chain([Count { label: Label::Scope(0), ..count }])
+        });
+        self.counts = counts.collect();
+        let samples = self.samples.iter().filter(|it| it.scope == Some(index as u32));
+        self.samples = samples.map(|&it| Sample { scope: Some(0), ..it }).collect();
+        self.scopes = vec![self.scopes.swap_remove(index)];
+        (self.run.samples, self.run.unwalked_samples) = (self.samples.iter().map(|it| it.samples).sum(), 0);
+        (self.timeline, self.gc_pauses, self.jvms, self.helpers, self.code) = Default::default();
 
-        let mode = self.run.mode;
-        let lost = if mode.records_edges() {
-            (part.run.mode, part.run.probe_cost_ns, part.run.clock) = (Mode::Time, None, None);
+        let measures = &mut self.measures;
+        let lost = if measures.has_callers {
+            (self.run.mode, self.run.probe_cost_ns, self.run.clock) = (Mode::Time, None, None);
+            (measures.is_sampled, measures.has_callers, measures.has_durations) = (true, false, false);
             " Calls between methods and measured times are kept only for the whole run."
-        } else if mode.records_lines() {
+        } else if measures.recorded.has(Measure::Bytecodes) {
+            measures.recorded.set(&Measure::OF_CODE, false);
             " Counts of lines, sites and loops are kept only for the whole run."
         } else {
             ""
         };
-        part.notes.insert(0, format!("This is only the scope {}.{lost}", scope.name));
-        part
-    }
-}
-
-/// Gives new indexes to what the scope refers to.
-struct Narrowing<'a> {
-    whole: &'a Profile,
-    methods: Interner<u32>,
-    threads: Interner<u32>,
-    nodes: Interner<Node>,
-    places: Interner<Place>,
-    new_places: Vec<Option<u32>>,
-}
-
-impl<'a> Narrowing<'a> {
-    fn new(whole: &'a Profile) -> Self {
-        let (methods, threads, nodes, places) = Default::default();
-        Self { whole, methods, threads, nodes, places, new_places: vec![None; whole.places.len()] }
+        self.notes.insert(0, format!("This is only the scope {}.{lost}", self.scopes[0].name));
+        self.methods.iter_mut().for_each(|method| method.durations = None);
+        self.without_unused()
     }
 
-    fn place(&mut self, place: u32) -> u32 {
-        let old = &self.whole.places;
-        let ancestors = std::iter::successors(Some(place), |&it| old[it as usize].parent);
-        let missing: Vec<u32> = ancestors.take_while(|&it| self.new_places[it as usize].is_none()).collect();
-        for &index in missing.iter().rev() {
-            let Place { parent, node, line } = old[index as usize];
-            let parent = parent.and_then(|it| self.new_places[it as usize]);
-            let method = self.methods.intern(self.whole.nodes[node as usize].method);
-            let node = self
-                .nodes
-                .intern(Node { parent: parent.map(|it| self.places.values()[it as usize].node), method });
-            self.new_places[index as usize] = Some(self.places.intern(Place { parent, node, line }));
+    fn without_unused(mut self) -> Profile {
+        let mut threads = Interner::default();
+        self.samples.iter_mut().for_each(|it| it.thread = threads.intern(it.thread));
+        self.threads = threads.values().iter().map(|&it| self.threads[it as usize].clone()).collect();
+        let (mut frames, mut methods) = (vec![false; self.frames.len()], vec![false; self.methods.len()]);
+        self.samples.iter().for_each(|it| frames[it.frame as usize] = true);
+        for (index, frame) in self.frames.iter().enumerate().rev() {
+            if frames[index] {
+                methods[frame.method as usize] = true;
+                frame.parent.inspect(|&parent| frames[parent as usize] = true);
+            }
         }
-        self.new_places[place as usize].expect("just added")
-    }
-
-    fn fill(self, part: &mut Profile) {
-        let method = |&index: &u32| {
-            let it = &self.whole.methods[index as usize];
-            let (lines, sites, loops) = Default::default();
-            Method { calls: 0, bytecodes: None, durations: None, lines, sites, loops, ..it.clone() }
-        };
-        let thread = |&index: &u32| {
-            let it = &self.whole.threads[index as usize];
-            Thread { name: it.name.clone(), count: it.count, calls: Vec::new() }
-        };
-        part.methods = self.methods.values().iter().map(method).collect();
-        part.threads = self.threads.values().iter().map(thread).collect();
-        (part.nodes, part.places) = (self.nodes.into_values(), self.places.into_values());
-    }
-}
-
-fn paths(profile: &Profile) -> Vec<PathTime> {
-    let mut paths: BTreeMap<_, PathTime> = BTreeMap::new();
-    for time in &profile.place_times {
-        let (state, node) = (&profile.states[time.state as usize], profile.places[time.place as usize].node);
-        if state.idle {
-            continue;
+        for count in &self.counts {
+            if let What::Method(method) = count.what {
+                methods[method as usize] = true;
+            }
         }
-        let path = PathTime { thread: time.thread, node, ..PathTime::default() };
-        let path = paths.entry((time.thread, node)).or_insert(path);
-        if state.waiting.is_some() {
-            path.waiting_ns += time.ns;
-        } else {
-            path.running_ns += time.ns;
-            path.samples += time.samples;
-        }
+        self.with_methods(&methods)
     }
-    paths.into_values().collect()
 }

@@ -1,6 +1,9 @@
+use crate::build::parsed;
 use crate::build::{counts, profile, written};
 use crate::method;
-use pprof_profile::{Format, Mode, PathTime, Unit, load_differential, parse, readable_names};
+use pprof_profile::{Format, Mode, Unit, load_differential, readable_names};
+use pprof_testkit::stored::PathTime;
+use pprof_testkit::stored::tables;
 
 pub const FROM_OTHERS: &str = "\
 [main tid=7];java/lang/Thread.run_[j];app/Main.work_[i] 30
@@ -11,7 +14,7 @@ pub const FROM_OTHERS: &str = "\
 
 #[test]
 fn stacks_of_other_tools_are_read() {
-    let profile = parse(FROM_OTHERS.as_bytes()).unwrap();
+    let profile = parsed(FROM_OTHERS.as_bytes()).unwrap();
     let names = [
         "[main tid=7]",
         "java.lang.Thread.run",
@@ -22,26 +25,29 @@ fn stacks_of_other_tools_are_read() {
         "net/http.(*conn).serve",
         "std::vector<int>::at(unsigned long)",
     ];
-    assert_eq!(readable_names(&profile.methods), names);
+    assert_eq!(readable_names(&tables(&profile).methods), names);
     let work = method(&profile, "app.Main.work");
-    assert_eq!((work.package(), work.self_ns, work.total_ns), ("app", 40, 40));
+    assert_eq!((&*work.class, work.self_ns, work.total_ns), ("app.Main", 40, 40));
     assert_eq!(method(&profile, "java.lang.Thread.run").total_ns, 45);
     assert_eq!((profile.run.samples, profile.run.no_call_counts), (47, true));
 }
 
 #[test]
 fn untidy_files_read_like_clean_ones() {
-    let clean = parse(b"a;b 3\na 1\n").unwrap();
+    let clean = parsed(b"a;b 3\na 1\n").unwrap();
     for untidy in
         ["\u{feff}a;b 3\r\n\r\na 1", "# a comment 5\n a; b\t1 \na 1.0\n\u{feff}a;b; 2\n", "a;b 3\ra 1\r"]
     {
-        assert_eq!(parse(untidy.as_bytes()).unwrap(), clean, "{untidy:?}");
+        assert_eq!(parsed(untidy.as_bytes()).unwrap(), clean, "{untidy:?}");
     }
 }
 
 fn self_times(text: &str) -> Vec<(String, u64)> {
-    let profile = parse(text.as_bytes()).unwrap();
-    readable_names(&profile.methods).into_iter().zip(profile.methods.iter().map(|it| it.self_ns)).collect()
+    let profile = parsed(text.as_bytes()).unwrap();
+    readable_names(&tables(&profile).methods)
+        .into_iter()
+        .zip(profile.methods.iter().map(|it| it.self_ns))
+        .collect()
 }
 
 #[test]
@@ -62,7 +68,7 @@ fn comments_braces_and_empty_stacks_are_read() {
 
 #[test]
 fn fractions_keep_their_proportions() {
-    let profile = parse(b"a 1.5\nb 2\nc .000004").unwrap();
+    let profile = parsed(b"a 1.5\nb 2\nc .000004").unwrap();
     assert_eq!((profile.run.unit, profile.run.samples), (Unit::Ticks, 0));
     assert_eq!(profile.methods.iter().map(|it| it.self_ns).collect::<Vec<_>>(), [1_500_000, 2_000_000, 4]);
 }
@@ -71,11 +77,12 @@ fn fractions_keep_their_proportions() {
 fn a_differential_file_is_two_profiles_and_never_one() {
     let text = "main;work 31 56\nmain;work 4 4\nmain;new 0 7\n 2 0\n";
     for end in ["main;work 31 5".len(), "main;work 31 56\nmain;work 4".len(), text.len()] {
-        assert!(parse(&text.as_bytes()[..end]).unwrap_err().contains("pprof-jvm diff"));
+        assert!(parsed(&text.as_bytes()[..end]).unwrap_err().contains("pprof-jvm diff"));
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    let sides = load_differential(file.path()).unwrap().map(|side| written(&side, Format::Collapsed));
+    let sides =
+        load_differential(file.path()).unwrap().map(|side| written(&(&side).into(), Format::Collapsed));
     assert_eq!(sides, ["[no stack] 2\nmain;work 35\n", "main;work 60\nmain;new 7\n"]);
     std::fs::write(&file, "main;work 31").unwrap();
     assert!(load_differential(file.path()).unwrap_err().to_string().contains("name both"));
@@ -92,7 +99,7 @@ fn a_bad_line_is_named() {
         ("a 18446744073709551615\na 1", "more than 63 bits"),
         ("Dear reader,", "not a profile"),
     ] {
-        let cause = parse(text.as_bytes()).unwrap_err();
+        let cause = parsed(text.as_bytes()).unwrap_err();
         assert!(cause.contains(expected), "{cause}");
     }
 }
@@ -104,13 +111,13 @@ fn threads_are_joined_and_waiting_is_left_out() {
     profile.threads.push(Default::default());
     profile.paths.push(PathTime { thread: 1, ..profile.paths[0] });
     profile.paths.push(PathTime { waiting_ns: 9, ..PathTime::default() });
-    pprof_profile::derive_times(&mut profile);
+    pprof_testkit::stored::derive_times(&mut profile);
     let text = written(&profile, Format::Collapsed);
     assert_eq!(
         text,
         "a.A.f();a.B.g(int, long) 4000000\na.A.f();[x.y] 1000000\na.A.f();a.C.h:\\n() 4000000\n"
     );
-    assert_eq!(written(&parse(text.as_bytes()).unwrap(), Format::Collapsed), text);
+    assert_eq!(written(&parsed(text.as_bytes()).unwrap(), Format::Collapsed), text);
 }
 
 #[test]

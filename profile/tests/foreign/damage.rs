@@ -1,6 +1,7 @@
+use crate::build::parsed;
 use crate::build::{bytes, seeded};
 use crate::{collapsed, trace_log};
-use pprof_profile::{Format, parse};
+use pprof_profile::Format;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
@@ -16,8 +17,8 @@ proptest! {
         for (place, byte) in edits {
             *place.get_mut(&mut damaged) = byte;
         }
-        if let Ok(profile) = parse(&damaged) {
-            prop_assert_eq!(&parse(&bytes(&profile, Format::Json)).unwrap(), &profile);
+        if let Ok(profile) = parsed(&damaged) {
+            prop_assert_eq!(&parsed(&bytes(&profile, Format::Json)).unwrap(), &profile);
             for format in [Format::Text, Format::Collapsed, Format::Pprof] {
                 bytes(&profile, format);
             }

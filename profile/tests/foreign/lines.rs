@@ -2,7 +2,9 @@
 
 use crate::build::{counts, written};
 use crate::detailed::{stored, with_source};
-use pprof_profile::{Format, Mode, Profile, save, save_as};
+use pprof_profile::{Format, Mode, save, save_as};
+use pprof_testkit::stored::Profile;
+use pprof_testkit::stored::tables;
 use pprof_testkit::{run, tool};
 use std::fs;
 use std::process::Command;
@@ -11,7 +13,7 @@ use tempfile::TempDir;
 /// The directory that `program` ran in, and its output with single spaces and without percentages.
 fn read_by(program: &str, flags: &[&str], profile: &Profile, file: &str) -> Option<(TempDir, String)> {
     let directory = tempfile::tempdir().unwrap();
-    save_as(profile, &directory.path().join(file), &with_source()).unwrap();
+    save_as(&tables(profile), &directory.path().join(file), &with_source()).unwrap();
     let output = run(Command::new(tool(program)?).args(flags).arg(file).current_dir(&directory));
     assert_eq!(output.assert_success().stderr, "");
     let lines = output.stdout.lines().map(|line| {
@@ -39,7 +41,7 @@ fn without_sources_every_file_is_listed_by_its_package() {
     let text = written(&stored(), Format::Lcov);
     assert_has(&text, &["SF:shop/Cart.java\n", "SF:kotlin/io/Console.kt\nFNF:0\nFNH:0\nDA:7,9\n"]);
     let directory = tempfile::tempdir().unwrap();
-    let refusal = save(&counts(&[("A.a", 1)]), &directory.path().join("a.lcov")).unwrap_err();
+    let refusal = save(&tables(&counts(&[("A.a", 1)])), &directory.path().join("a.lcov")).unwrap_err();
     assert_has(&refusal.to_string(), &["mode=lines"]);
 }
 

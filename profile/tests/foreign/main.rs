@@ -11,10 +11,12 @@ mod lines;
 mod trace_log;
 mod viewers;
 
-use pprof_profile::{Method, Profile, readable_names};
+use pprof_profile::readable_names;
+use pprof_testkit::stored::tables;
+use pprof_testkit::stored::{Method, Profile};
 
 fn method<'a>(profile: &'a Profile, name: &str) -> &'a Method {
-    let names = readable_names(&profile.methods);
+    let names = readable_names(&tables(profile).methods);
     &profile.methods
         [names.iter().position(|it| it == name).unwrap_or_else(|| panic!("no {name} in {names:?}"))]
 }

@@ -1,6 +1,9 @@
+use crate::build::parsed;
 use crate::build::written;
 use crate::method;
-use pprof_profile::{Format, Merger, Profile, Unit, parse, readable_names};
+use pprof_profile::{Format, Merger, Unit, readable_names};
+use pprof_testkit::stored::Profile;
+use pprof_testkit::stored::tables;
 use std::fmt::Write;
 
 pub const ONE_RUN: &str = include_str!("d/one-run.log");
@@ -9,7 +12,7 @@ const TWO_RUNS: &str = include_str!("d/two-runs.log");
 const BLOCK: &str = "------------------";
 
 fn read(text: &str) -> Profile {
-    parse(text.as_bytes()).unwrap()
+    parsed(text.as_bytes()).unwrap()
 }
 
 fn figures(profile: &Profile, name: &str) -> (u64, u64, u64) {
@@ -81,8 +84,8 @@ fn edges_and_stacks_add_up() {
 #[test]
 fn joined_files_add_up_as_merged_ones_do() {
     let mut merger = Merger::default();
-    (0..2).for_each(|_| merger.add(read(ONE_RUN)).unwrap());
-    for sum in [read(&ONE_RUN.repeat(2)), merger.finish()] {
+    (0..2).for_each(|_| merger.add(tables(&read(ONE_RUN))).unwrap());
+    for sum in [read(&ONE_RUN.repeat(2)), (&merger.finish()).into()] {
         assert_eq!(figures(&sum, "shop.fib(int)"), (30, 2300, 2300));
         assert_eq!(figures(&sum, "_Dmain"), (2, 10996, 1608));
         assert_eq!(sum.edges.iter().filter_map(|edge| edge.calls).sum::<u64>(), 66);
@@ -92,7 +95,7 @@ fn joined_files_add_up_as_merged_ones_do() {
 #[test]
 fn names_are_those_that_the_runtime_prints() {
     let summary = NAMES.split_once("Call\n\n").unwrap().1;
-    let names = readable_names(&read(NAMES).methods);
+    let names = readable_names(&tables(&read(NAMES)).methods);
     assert_eq!(names.len(), summary.lines().count());
     for name in names {
         let name = format!(" {}", name.trim_end_matches(" const"));
@@ -103,7 +106,7 @@ fn names_are_those_that_the_runtime_prints() {
 #[test]
 fn functions_that_read_the_same_stay_apart() {
     let profile = read(&format!("{BLOCK}\n_D1a1fFZi 1 2 2\n{BLOCK}\n_D1a1fFNaZi 1 3 3\n"));
-    assert_eq!(readable_names(&profile.methods), ["a.f() [_D1a1fFZi]", "a.f() [_D1a1fFNaZi]"]);
+    assert_eq!(readable_names(&tables(&profile).methods), ["a.f() [_D1a1fFZi]", "a.f() [_D1a1fFNaZi]"]);
 }
 
 fn with_rate(rate: u64) -> String {
@@ -129,7 +132,7 @@ fn untidy_files_read_like_clean_ones() {
 fn no_truncation_goes_unmentioned() {
     for len in BLOCK.len()..ONE_RUN.find("========").unwrap() {
         let said =
-            parse(&ONE_RUN.as_bytes()[..len]).map_or_else(|cause| cause, |profile| profile.notes.concat());
+            parsed(&ONE_RUN.as_bytes()[..len]).map_or_else(|cause| cause, |profile| profile.notes.concat());
         assert!(said.contains("truncated"), "{len}: {said}");
     }
 }
@@ -142,7 +145,7 @@ fn a_bad_line_is_named() {
         (format!("{BLOCK}\nf 1 {0} {0}\n", u64::MAX), "63 bits"),
         ("\n======== Timer frequency unknown ========\n".into(), "no functions"),
     ] {
-        let cause = parse(text.as_bytes()).unwrap_err();
+        let cause = parsed(text.as_bytes()).unwrap_err();
         assert!(cause.contains(expected), "{cause}");
     }
 }

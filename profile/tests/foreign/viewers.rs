@@ -1,8 +1,11 @@
 //! Go's pprof and speedscope show the profile's own figures.
 
+use crate::build::parsed;
 use crate::build::{MS, counts, node, profile};
 use crate::trace_log::ONE_RUN;
-use pprof_profile::{Method, Mode, PathTime, Profile, Thread, derive_times, parse, readable_names, save};
+use pprof_profile::{Mode, readable_names, save};
+use pprof_testkit::stored::tables;
+use pprof_testkit::stored::{Method, PathTime, Profile, Thread, derive_times};
 use pprof_testkit::{repository, run, skip, tool};
 use std::collections::BTreeMap;
 use std::env;
@@ -30,14 +33,14 @@ fn recorded() -> Profile {
 }
 
 fn table(profile: &Profile, figures: fn(&Method) -> (u64, u64)) -> Table {
-    let rows = readable_names(&profile.methods).into_iter().zip(profile.methods.iter().map(figures));
+    let rows = readable_names(&tables(profile).methods).into_iter().zip(profile.methods.iter().map(figures));
     rows.filter(|(_, (_, total))| *total > 0).collect()
 }
 
 fn go_pprof(profile: &Profile, flags: &[&str]) -> Option<Table> {
     let directory = tempfile::tempdir().unwrap();
     let file = directory.path().join("profile.pb.gz");
-    save(profile, &file).unwrap();
+    save(&tables(profile), &file).unwrap();
     let output = run(Command::new(tool("go")?)
         .args(["tool", "pprof", "-top", "-nodefraction=0"])
         .args(flags)
@@ -67,7 +70,7 @@ fn go_pprof_shows_the_same_figures() {
     assert_eq!(worker, [("a.Main.idle()".into(), (5 * MS, 5 * MS))].into());
 
     assert_eq!(go_pprof(&counts(&[("a.A.f", 3)]), &[]).unwrap(), [("a.A.f()".into(), (3, 3))].into());
-    assert_eq!(go_pprof(&parse(ONE_RUN.as_bytes()).unwrap(), &[]).unwrap()["_Dmain"], (804, 5498));
+    assert_eq!(go_pprof(&parsed(ONE_RUN.as_bytes()).unwrap(), &[]).unwrap()["_Dmain"], (804, 5498));
 }
 
 #[test]
@@ -82,7 +85,7 @@ fn speedscope_shows_the_same_figures() {
     }
     let (profile, directory) = (recorded(), tempfile::tempdir().unwrap());
     let files = ["profile.collapsed", "profile.pb.gz"].map(|name| directory.path().join(name));
-    files.iter().for_each(|file| save(&profile, file).unwrap());
+    files.iter().for_each(|file| save(&tables(&profile), file).unwrap());
     let script = repository("profile/tests/foreign/speedscope.js");
     let output = run(Command::new(node).arg(script).args(files).env("PPROF_TEST_CHROMIUM", chromium));
     let shown: Vec<Table> = serde_json::from_str(&output.assert_success().stdout).unwrap();

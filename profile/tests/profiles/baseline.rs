@@ -1,6 +1,9 @@
+use crate::build::parsed;
 use crate::build::{counts, method, seeded, written};
 use crate::scopes::scoped;
-use pprof_profile::{Format, Method, Profile, Scope, parse};
+use pprof_profile::Format;
+use pprof_testkit::stored::tables;
+use pprof_testkit::stored::{Method, Profile};
 use proptest::prelude::*;
 
 const BASELINE: &str = "\
@@ -28,7 +31,7 @@ fn suite() -> Profile {
     ];
     let mut suite = scoped(&[
         ("a.CartTest.total", 2, &total),
-        (Scope::ONE_TIME, 1, &[("a.Cart.<clinit>", 1, 9)]),
+        (pprof_profile::Scope::ONE_TIME, 1, &[("a.Cart.<clinit>", 1, 9)]),
         ("a.CartTest.empty", 1, &[("a.Cart.huge", 1, 9)]),
     ]);
     (suite.scopes[0].is_test, suite.scopes[0].statements) = (true, 3);
@@ -40,8 +43,8 @@ fn suite() -> Profile {
 #[test]
 fn it_is_sorted_and_holds_only_what_repeats() {
     assert_eq!(written(&suite(), Format::Counts), BASELINE);
-    assert_eq!(parse(BASELINE.as_bytes()).unwrap(), suite().as_baseline());
-    assert_eq!(written(&parse(BASELINE.as_bytes()).unwrap(), Format::Counts), BASELINE);
+    assert_eq!(pprof_profile::parse(BASELINE.as_bytes()).unwrap(), tables(&suite()).as_baseline());
+    assert_eq!(written(&parsed(BASELINE.as_bytes()).unwrap(), Format::Counts), BASELINE);
     let plain = written(&counts(&[("jdk.proxy2.$Proxy7.get", 9), ("A.a", 5)]), Format::Counts);
     assert_eq!(
         plain,
@@ -56,7 +59,7 @@ fn an_edited_file_reads_the_same() {
         format!("\n{}", BASELINE.replace('\n', " \t\n\n")),
         BASELINE.replace("  ", "\t").replace("entries 1", "# Why it is so.\n  entries   1"),
     ] {
-        assert_eq!(parse(edited.as_bytes()), parse(BASELINE.as_bytes()), "{edited:?}");
+        assert_eq!(parsed(edited.as_bytes()), parsed(BASELINE.as_bytes()), "{edited:?}");
     }
 }
 
@@ -69,7 +72,7 @@ fn a_damaged_file_is_refused_with_its_line() {
         ("int[]): long", "int[]", "line 11 names no method"),
         ("bytecodes,", "joules,", "columns that this version does not know"),
     ] {
-        let message = parse(BASELINE.replace(old, new).as_bytes()).unwrap_err();
+        let message = parsed(BASELINE.replace(old, new).as_bytes()).unwrap_err();
         assert!(message.contains(fault), "{message}");
     }
 }
@@ -87,6 +90,6 @@ proptest! {
         };
         let mut profile = scoped(&[(&scope, 1, &[("A.a", 1, 1)])]);
         profile.methods[0] = Method { class, name, descriptor, ..profile.methods[0].clone() };
-        prop_assert_eq!(parse(written(&profile, Format::Counts).as_bytes()), Ok(profile.as_baseline()));
+        prop_assert_eq!(pprof_profile::parse(written(&profile, Format::Counts).as_bytes()), Ok(tables(&profile).as_baseline()));
     }
 }

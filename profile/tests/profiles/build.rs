@@ -1,8 +1,7 @@
 //! Small profiles, written down as call counts and stacks.
 
-use pprof_profile::{
-    Format, Kind, Method, Mode, Node, PathTime, Profile, Run, Thread, VERSION, derive_times, write,
-};
+use pprof_profile::{Analysis, Diff, Format, Kind, Mode, Node, Run, View, write};
+use pprof_testkit::stored::{Method, PathTime, Profile, Thread, derive_times, of_run, tables};
 use proptest::test_runner::{Config, RngSeed};
 
 pub const MS: u64 = 1_000_000;
@@ -11,7 +10,7 @@ pub const MS: u64 = 1_000_000;
 /// with its running samples of a millisecond; `[a.b]` is an excluded package, and `?a.B.c` has no probes.
 pub fn profile(mode: Mode, calls: &[(&str, u64)], stacks: &[(&str, u64)]) -> Profile {
     let run = Run { mode, interval_ns: MS, samples: stacks.iter().map(|it| it.1).sum(), ..Run::default() };
-    let mut profile = Profile { version: VERSION, run, ..Profile::default() };
+    let mut profile = of_run(run);
     let mut thread = Thread { name: "main".into(), count: 1, calls: Vec::new() };
     for &(name, calls) in calls {
         let method = index(&mut profile, name);
@@ -76,12 +75,33 @@ fn place<T>(list: &mut Vec<T>, item: T, is_same: impl Fn(&T, &T) -> bool) -> u32
 
 pub fn bytes(profile: &Profile, format: Format) -> Vec<u8> {
     let mut bytes = Vec::new();
-    write(profile, format, &mut bytes).unwrap();
+    write(&tables(profile), format, &mut bytes).unwrap();
     bytes
 }
 
 pub fn written(profile: &Profile, format: Format) -> String {
     String::from_utf8(bytes(profile, format)).unwrap()
+}
+
+pub fn parsed(bytes: &[u8]) -> Result<Profile, String> {
+    pprof_profile::parse(bytes).map(|it| Profile::from(&it))
+}
+
+/// As its own JSON reads: in order, and with all that follows from the rest.
+pub fn normal(profile: &Profile) -> Profile {
+    Profile::from(&tables(profile))
+}
+
+pub fn analysed<T>(profile: &Profile, read: impl FnOnce(&Analysis) -> T) -> T {
+    read(&Analysis::shown(&tables(profile), &View::default()))
+}
+
+pub fn compared(before: (&str, &Profile), after: (&str, &Profile)) -> Diff {
+    Diff::new((before.0, &tables(before.1)), (after.0, &tables(after.1))).unwrap()
+}
+
+pub fn summary(profile: &Profile, rows: usize) -> String {
+    pprof_profile::summary(&tables(profile), rows)
 }
 
 pub fn seeded() -> Config {

@@ -1,9 +1,11 @@
+use crate::build::compared;
 use crate::build::{method, profile};
 use crate::story::{add_site, story};
 use pprof_profile::*;
+use pprof_testkit::stored::{Line, Profile};
 
 fn diff(before: &Profile, after: &Profile) -> Diff {
-    Diff::new(("old", before), ("new", after)).unwrap()
+    compared(("old", before), ("new", after))
 }
 
 fn causes(before: &Profile, after: &Profile) -> Vec<String> {

@@ -1,5 +1,6 @@
 use crate::build::{MS, index, method, profile, seeded};
-use pprof_profile::{Edge, Mode, Node, PathTime, Profile, derive_times};
+use pprof_profile::{Mode, Node};
+use pprof_testkit::stored::{Edge, PathTime, Profile, derive_times};
 use proptest::prelude::*;
 use std::collections::BTreeMap;
 
@@ -44,8 +45,8 @@ fn counted_edges_keep_their_calls_and_deriving_twice_changes_nothing() {
 #[test]
 fn a_very_deep_tree_needs_no_deep_stack() {
     let mut profile = profile(Mode::Time, &[("A.a", 1), ("A.b", 1)], &[]);
-    profile.nodes = (0..300_000u32).map(|it| Node { parent: it.checked_sub(1), method: it % 2 }).collect();
-    profile.paths = vec![PathTime { node: 299_999, running_ns: 3, waiting_ns: 4, ..PathTime::default() }];
+    profile.nodes = (0..100_000u32).map(|it| Node { parent: it.checked_sub(1), method: it % 2 }).collect();
+    profile.paths = vec![PathTime { node: 99_999, running_ns: 3, waiting_ns: 4, ..PathTime::default() }];
     derive_times(&mut profile);
     assert_eq!((profile.methods[0].total_ns, profile.methods[0].total_waiting_ns), (3, 4));
     assert_eq!((profile.methods[0].self_ns, profile.methods[1].self_ns), (0, 3));

@@ -1,12 +1,14 @@
 //! A profile with every key that the format has gained, and the source that it is of.
 
-use pprof_profile::{Profile, View, parse};
+use crate::build::parsed;
+use pprof_profile::View;
 use pprof_testkit::repository;
+use pprof_testkit::stored::Profile;
 
 pub const EVERY_KEY: &str = include_str!("every-key.json");
 
 pub fn stored() -> Profile {
-    parse(EVERY_KEY.as_bytes()).unwrap()
+    parsed(EVERY_KEY.as_bytes()).unwrap()
 }
 
 pub fn with_source() -> View {

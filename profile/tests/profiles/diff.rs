@@ -1,8 +1,11 @@
+use crate::build::compared;
 use crate::build::{counts, profile};
-use pprof_profile::{CallLimit, Diff, Mode, Profile};
+use pprof_profile::{CallLimit, Diff, Gate, Judgement, Mode, Rule};
+use pprof_testkit::stored::Profile;
+use pprof_testkit::stored::tables;
 
 fn diff(before: &Profile, after: &Profile) -> Diff {
-    Diff::new(("old.json", before), ("new.json", after)).unwrap()
+    compared(("old.json", before), ("new.json", after))
 }
 
 fn text(before: &Profile, after: &Profile) -> String {
@@ -11,8 +14,13 @@ fn text(before: &Profile, after: &Profile) -> String {
     String::from_utf8(text).unwrap()
 }
 
+fn judge(before: &Profile, after: &Profile, limit: &str, floor: u64) -> Result<Judgement, String> {
+    let gate = Gate { calls: Some(Rule { limit: limit.parse().unwrap(), floor }), bytecodes: None };
+    gate.judge(("old.json", &tables(before)), ("new.json", &tables(after)))
+}
+
 fn passes(before: &[(&str, u64)], after: &[(&str, u64)], limit: &str, min_calls: u64) -> bool {
-    diff(&counts(before), &counts(after)).judge_calls(limit.parse().unwrap(), min_calls).unwrap().passed
+    judge(&counts(before), &counts(after), limit, min_calls).unwrap().passed()
 }
 
 #[test]
@@ -63,7 +71,7 @@ fn the_gate_refuses_what_it_cannot_judge() {
     let (whole, mut partial) = (counts(&[("A.a", 5)]), counts(&[("A.a", 5)]));
     partial.methods[0].calls_at_least = true;
     for (after, cause) in [(partial, "at least"), (counts(&[]), "no calls")] {
-        let refusal = diff(&whole, &after).judge_calls("+10%".parse().unwrap(), 0).err().unwrap();
+        let refusal = judge(&whole, &after, "+10%", 0).err().unwrap();
         assert!(refusal.contains("new.json") && refusal.contains(cause), "{refusal}");
     }
     for limit in ["10", "-5%", "NaN%", "%", "inf%"] {

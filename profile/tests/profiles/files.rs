@@ -1,6 +1,8 @@
 use crate::build::{bytes, counts, seeded, written};
+use crate::build::{compared, parsed};
 use crate::detailed::{self, EVERY_KEY};
 use pprof_profile::*;
+use pprof_testkit::stored::{self, PathTime, Profile, derive_times, tables};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use std::{fs, io};
@@ -9,7 +11,7 @@ use std::{fs, io};
 const VERSION_1: &str = include_str!("version-1.json");
 
 fn stored() -> Profile {
-    parse(VERSION_1.as_bytes()).unwrap()
+    parsed(VERSION_1.as_bytes()).unwrap()
 }
 
 fn refusal(content: &[u8]) -> String {
@@ -60,8 +62,8 @@ fn the_later_keys_are_stored_and_derived_as_the_example_has_them() {
 fn the_fixed_keys_are_enough_and_unknown_keys_do_no_harm() {
     let method = json!({"class": "a.B", "name": "c", "descriptor": "()V", "calls": 3, "later": 1});
     let profile =
-        parse(json!({"version": 1, "methods": [method], "more": []}).to_string().as_bytes()).unwrap();
-    assert_eq!(profile.total_calls(), 3);
+        parsed(json!({"version": 1, "methods": [method], "more": []}).to_string().as_bytes()).unwrap();
+    assert_eq!(stored::total_calls(&profile), 3);
 }
 
 #[test]
@@ -69,7 +71,7 @@ fn the_content_tells_the_format_however_it_was_saved() {
     let windows = format!("\u{feff}\r\n{}\r\n", VERSION_1.replace('\n', "\r\n"));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for content in [bytes(&stored(), Format::JsonGz), windows.into_bytes(), utf16] {
-        assert_eq!(parse(&content).unwrap(), stored());
+        assert_eq!(parsed(&content).unwrap(), stored());
     }
 }
 
@@ -96,7 +98,7 @@ fn bad_files_get_their_cause() {
         assert!(message.contains(cause), "{message}");
     }
     for end in 1..VERSION_1.trim_end().len() {
-        let cause = parse(&VERSION_1.as_bytes()[..end]).unwrap_err();
+        let cause = parsed(&VERSION_1.as_bytes()[..end]).unwrap_err();
         assert!(cause.contains("truncated"), "cut at {end}: {cause}");
     }
 }
@@ -131,10 +133,10 @@ fn a_small_file_that_would_swell_is_refused() {
         (deep(chain.rsplit_once(",[").unwrap().0, &paths[1..]), "frames in all its stacks"),
         ("a;".repeat(100_001) + " 1", "100,000 frames in one stack"),
     ] {
-        let cause = parse(text.as_bytes()).unwrap_err();
+        let cause = parsed(text.as_bytes()).unwrap_err();
         assert!(cause.contains(limit), "{cause}");
     }
-    assert!(parse(&vec![0x80; 1 << 20]).unwrap_err().contains("not UTF-8 text"));
+    assert!(parsed(&vec![0x80; 1 << 20]).unwrap_err().contains("not UTF-8 text"));
 }
 
 #[test]
@@ -149,7 +151,7 @@ fn every_list_and_reader_has_a_limit() {
         ("------------------\n".to_owned() + &numbered(1_000_001, |it| format!("1 f{it}\n")), "methods"),
         ("------------------\n".to_owned() + &"1 f\n".repeat(4_000_001), "a caller and a callee"),
     ] {
-        let cause = parse(text.as_bytes()).unwrap_err();
+        let cause = parsed(text.as_bytes()).unwrap_err();
         assert!(cause.contains(limit), "{cause}");
     }
 }
@@ -161,7 +163,6 @@ fn every_later_index_and_sum_is_checked() {
     let sums = [
         "/methods/0/bytecodes",
         "/methods/0/lines/0/count",
-        "/methods/0/lines/0/self_ns",
         "/methods/0/sites/0/count",
         "/methods/0/loops/0/iterations",
         "/place_times/0/4",
@@ -231,22 +232,22 @@ fn permissions_are_ordinary_and_links_are_not_followed() {
     let mode = |path| fs::symlink_metadata(path).unwrap().permissions().mode();
     fs::write(&other, "untouched").unwrap();
     symlink(&other, &link).unwrap();
-    save(&counts(&[]), &link).unwrap();
+    save(&tables(&counts(&[])), &link).unwrap();
     assert_eq!(fs::read_to_string(&other).unwrap(), "untouched");
     assert_eq!(mode(&link), mode(&other));
 
     fs::write(&private, "").unwrap();
     fs::set_permissions(&private, fs::Permissions::from_mode(0o600)).unwrap();
-    save(&counts(&[]), &private).unwrap();
+    save(&tables(&counts(&[])), &private).unwrap();
     assert_eq!(mode(&private) & 0o777, 0o600);
 }
 
 #[test]
 fn ticks_become_time_at_a_given_rate() {
-    let mut profile = counts(&[("A.a", 3)]);
-    assert!(ticks_to_time(&mut profile, 1).is_err());
-    (profile.run.unit, profile.methods[0].self_ns) = (Unit::Ticks, 56);
+    assert!(ticks_to_time(&mut tables(&stored()), 1).is_err());
+    let mut profile = parse(b"a 0.000056").unwrap();
     ticks_to_time(&mut profile, 3_579_545).unwrap();
+    let profile = Profile::from(&profile);
     assert_eq!((profile.run.unit, profile.methods[0].self_ns), (Unit::Nanoseconds, 15_644));
 }
 
@@ -271,19 +272,19 @@ proptest! {
         for (place, value) in changes {
             **place.get_mut(&mut numbers(&mut json)) = value.into();
         }
-        if let Ok(profile) = parse(json.to_string().as_bytes()) {
+        if let Ok(profile) = parsed(json.to_string().as_bytes()) {
             prop_assert!(written(&profile, Format::Text).contains("shop.Cart"));
             prop_assert_eq!(written(&profile, Format::Csv).lines().count(), 1 + profile.methods.len());
             let view = View { idle: true, ..detailed::with_source() };
             for format in [Format::Pprof, Format::Callgrind, Format::Collapsed] {
-                write_as(&profile, format, &view, &mut io::sink()).unwrap();
+                write_as(&tables(&profile), format, &view, &mut io::sink()).unwrap();
             }
-            write_annotated(&profile, &[0, 1], &view, &mut io::sink()).unwrap();
-            Diff::new(("a", &stored()), ("b", &profile)).unwrap().write_html(&mut io::sink()).unwrap();
+            write_annotated(&Analysis::of(&tables(&profile)), &[0, 1], &view, &mut io::sink()).unwrap();
+            compared(("a", &stored()), ("b", &profile)).write_html(&mut io::sink()).unwrap();
             let mut merger = Merger::default();
-            merger.add(profile.clone()).unwrap();
-            let copies = if merger.add(profile.clone()).is_ok() { 2 } else { 1 };
-            prop_assert_eq!(merger.finish().total_calls(), copies * profile.total_calls());
+            merger.add(tables(&profile)).unwrap();
+            let copies = if merger.add(tables(&profile)).is_ok() { 2 } else { 1 };
+            prop_assert_eq!(stored::total_calls(&(&merger.finish()).into()), copies * stored::total_calls(&profile));
         }
     }
 }

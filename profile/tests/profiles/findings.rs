@@ -1,7 +1,9 @@
+use crate::build::summary;
 use crate::build::{MS, index, method};
 use crate::story::{add_site, story};
 use pprof_profile::FindingKind::*;
 use pprof_profile::*;
+use pprof_testkit::stored::{Profile, Scope, tables};
 
 const QUERY: &str = "db.PreparedStatement.executeQuery()Ljava/sql/ResultSet;";
 const POOLED: &str = "pool.ProxyStatement.executeQuery()Ljava/sql/ResultSet;";
@@ -35,6 +37,10 @@ fn server(mode: Mode) -> Profile {
     let mut profile = story(mode, if mode.records_calls() { &calls } else { &[] }, &samples);
     profile.methods.iter_mut().for_each(|it| it.source_file = Some("Api.java".into()));
     profile
+}
+
+fn findings(profile: &Profile) -> Vec<pprof_profile::Finding> {
+    pprof_profile::findings(&pprof_profile::MyCode::of(&Analysis::of(&tables(profile))))
 }
 
 #[test]

@@ -1,10 +1,13 @@
 use crate::build::{counts, method};
 use crate::scopes::{Sketch, scoped};
-use pprof_profile::{Gate, Judgement, Profile, Rule, Scope, Site};
+use pprof_profile::{Gate, Judgement, Rule};
+use pprof_testkit::stored::tables;
+use pprof_testkit::stored::{Profile, Site};
 
 fn try_judge(before: &Profile, after: &Profile) -> Result<Judgement, String> {
     let rule = Some(Rule { limit: "+10%".parse().unwrap(), floor: 0 });
-    Gate { calls: rule, bytecodes: rule }.judge(("old.counts", &before.as_baseline()), ("new.json", after))
+    Gate { calls: rule, bytecodes: rule }
+        .judge(("old.counts", &tables(before).as_baseline()), ("new.json", &tables(after)))
 }
 
 fn passes(before: &[Sketch], after: &[Sketch]) -> bool {
@@ -75,7 +78,10 @@ fn one_time_work_fails_no_test_that_happens_to_run_first() {
     assert!(!passes(&[("a", 1, &first), ("b", 1, &later)], &[("a", 1, &later), ("b", 1, &worse)]));
     // One test's gain is not excused by another's loss alone.
     assert!(!passes(&[("a", 1, &first[1..]), ("b", 1, &later)], &[("a", 1, &later), ("b", 1, &first[1..])]));
-    assert!(passes(&[SMALL, (Scope::ONE_TIME, 1, &later)], &[SMALL, (Scope::ONE_TIME, 1, &first)]));
+    assert!(passes(
+        &[SMALL, (pprof_profile::Scope::ONE_TIME, 1, &later)],
+        &[SMALL, (pprof_profile::Scope::ONE_TIME, 1, &first)]
+    ));
 }
 
 #[test]

@@ -1,9 +1,11 @@
 use crate::build::method;
 use crate::gate::add_site;
 use crate::scopes::scoped;
-use pprof_profile::{Growth, Loop, Profile};
+use pprof_profile::Growth;
+use pprof_testkit::stored::Loop;
+use pprof_testkit::stored::tables;
 
-fn run(n: u64) -> (u64, Profile) {
+fn run(n: u64) -> (u64, pprof_profile::Profile) {
     let methods = [
         ("a.Main.start", 1, 5000 + n / 1000),
         ("a.Cart.unique", 1, 12 * n),
@@ -17,7 +19,7 @@ fn run(n: u64) -> (u64, Profile) {
     let scan = method(&mut profile, "java.util.ArrayList.indexOf");
     scan.source_file = Some("ArrayList.java".into());
     scan.loops.push(Loop { line: 298, iterations: n * n / 2, ..Loop::default() });
-    (n, profile)
+    (n, tables(&profile))
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Lines, sites and waits: their times, and how they are shown.
 
+use crate::build::summary;
 use crate::build::{MS, method, node, profile, written};
 use crate::detailed::{stored, with_source};
 use pprof_profile::*;
+use pprof_testkit::stored::{self, PathTime, Place, PlaceTime, Profile, Thread, derive_times, tables};
 
-pub fn annotated(profile: &Profile, methods: &[usize], view: &View) -> String {
+pub fn annotated(profile: &Profile, methods: &[u32], view: &View) -> String {
     let mut text = Vec::new();
-    write_annotated(profile, methods, view, &mut text).unwrap();
+    write_annotated(&Analysis::shown(&tables(profile), view), methods, view, &mut text).unwrap();
     String::from_utf8(text).unwrap().replace(&format!("{}/", with_source().sources[0].display()), "")
 }
 
@@ -24,6 +26,7 @@ fn annotated_source() {
 fn without_a_line_table_the_sites_are_shown_with_advice() {
     let mut profile = stored();
     profile.methods[0].lines.clear();
+    profile.places.iter_mut().for_each(|place| place.line = 0);
     profile.methods[0].sites.iter_mut().for_each(|site| site.line = 0);
     let text = annotated(&profile, &[0], &with_source());
     assert!(text.contains("javac -g") && text.contains("call  java.util.List.size()"), "{text}");
@@ -45,11 +48,12 @@ fn a_line_counts_once_under_recursion() {
 
 #[test]
 fn idle_time_is_waiting_only_when_asked_for() {
-    let (profile, counted) = (stored(), with_idle(&stored()));
-    assert_eq!((profile.waiting_ns(), profile.idle_ns()), (43 * MS, 480 * MS));
-    assert_eq!((counted.waiting_ns(), counted.idle_ns()), (523 * MS, 0));
-    assert_eq!((counted.waits()[0].wait, counted.thread_times()[2].waiting_ns), (Wait::Park, 480 * MS));
-    assert_eq!(counted.running_ns(), profile.running_ns());
+    let profile = tables(&stored());
+    let [plain, counted] =
+        [false, true].map(|idle| Analysis::shown(&profile, &View { idle, ..View::default() }));
+    let ms = |row: &Row| Measure::SAMPLED.map(|it| row.own(it).weight() / MS);
+    assert_eq!([ms(&plain.whole), ms(&counted.whole)], [[122, 43, 480], [122, 523, 0]]);
+    assert_eq!(ms(&counted.by(GroupBy::Thread)[2]), [0, 480, 0]);
 }
 
 #[test]
@@ -73,8 +77,12 @@ fn measured_times_of_threads_add_up_to_the_headline() {
     profile.paths.push(PathTime { thread: 1, node, running_ns: 300 * MS, samples: 300, waiting_ns: 0 });
     method(&mut profile, "A.f").self_ns = 400 * MS;
     method(&mut profile, "A.unseen").self_ns = 4 * MS;
-    let times: Vec<u64> = profile.thread_times().iter().map(|it| it.running_ns / MS).collect();
-    assert_eq!((times, profile.running_ns()), (vec![301, 103], 404 * MS));
+    let times: Vec<u64> = Analysis::of(&tables(&profile))
+        .by(GroupBy::Thread)
+        .iter()
+        .map(|it| it.own(Measure::Running).weight() / MS)
+        .collect();
+    assert_eq!((times, stored::running_ns(&profile)), (vec![301, 103], 404 * MS));
 
     let text = written(&profile, Format::Text);
     assert!(text.lines().any(|it| it.contains("301 ms") && it.ends_with("main")), "{text}");

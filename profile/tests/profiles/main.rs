@@ -10,6 +10,7 @@ mod files;
 mod findings;
 mod gate;
 mod growth;
+mod layers;
 mod lines;
 mod merge;
 mod own;

@@ -1,17 +1,19 @@
+use crate::build::parsed;
 use crate::build::{MS, bytes, counts, method, profile};
 use crate::detailed;
 use pprof_profile::*;
+use pprof_testkit::stored::{self, Profile, tables};
 
 fn merged(profiles: impl IntoIterator<Item = Profile>) -> Profile {
     let mut merger = Merger::default();
-    profiles.into_iter().for_each(|profile| merger.add(profile).unwrap());
-    let sum = merger.finish();
-    assert_eq!(parse(&bytes(&sum, Format::Json)).unwrap(), sum);
+    profiles.into_iter().for_each(|profile| merger.add(tables(&profile)).unwrap());
+    let sum = Profile::from(&merger.finish());
+    assert_eq!(parsed(&bytes(&sum, Format::Json)).unwrap(), sum);
     sum
 }
 
 fn exact() -> Profile {
-    parse(include_bytes!("version-1.json")).unwrap()
+    parsed(include_bytes!("version-1.json")).unwrap()
 }
 
 #[test]
@@ -27,7 +29,7 @@ fn figures_add_up_whatever_the_order_of_the_rows() {
     let calls = [("A.a", 3), ("A.b", 30), ("A.c", 7)];
     let mut expected = profile(Mode::Time, &calls, &[("A.a", 1), ("A.a A.b", 7), ("A.c A.b", 3)]);
     (expected.run.merged, expected.threads[0].count) = (2, 2);
-    assert_eq!(sum, expected);
+    assert_eq!(sum, crate::build::normal(&expected));
 }
 
 #[test]
@@ -44,11 +46,11 @@ fn a_sum_of_sums_is_the_sum() {
 #[test]
 fn mixed_modes_keep_only_what_all_have() {
     let sum = merged([exact(), counts(&[("A.a", 5)])]);
-    assert_eq!((sum.run.mode, sum.total_calls(), sum.running_ns()), (Mode::Count, 9_009, 0));
+    assert_eq!((sum.run.mode, stored::total_calls(&sum), stored::running_ns(&sum)), (Mode::Count, 9_009, 0));
     assert!(sum.notes[0].contains("different modes (count, exact)"));
 
     let sum = merged([exact(), profile(Mode::Time, &[("A.a", 5)], &[("A.a", 10)])]);
-    assert_eq!((sum.run.mode, sum.running_ns()), (Mode::Time, 60 * MS));
+    assert_eq!((sum.run.mode, stored::running_ns(&sum)), (Mode::Time, 60 * MS));
     assert!(
         sum.edges.iter().all(|it| it.calls.is_none()) && sum.methods.iter().all(|it| it.durations.is_none())
     );
@@ -67,10 +69,12 @@ fn other_units_are_refused_and_the_sum_is_unharmed() {
     (foreign.run.unit, foreign.run.imported_from) = (Unit::Ticks, Some("trace.log".into()));
     let mut merger = Merger::default();
     for _ in 0..2 {
-        merger.add(exact()).unwrap();
-        assert!(merger.add(foreign.clone()).unwrap_err().to_string().contains("ticks from trace.log"));
+        merger.add(tables(&exact())).unwrap();
+        assert!(
+            merger.add(tables(&foreign.clone())).unwrap_err().to_string().contains("ticks from trace.log")
+        );
     }
-    assert_eq!(merger.finish(), merged([exact(), exact()]));
+    assert_eq!(Profile::from(&merger.finish()), merged([exact(), exact()]));
 }
 
 #[test]
@@ -92,7 +96,7 @@ fn the_sum_does_not_grow_with_the_number_of_profiles() {
     let sizes = |sum: &Profile| [sum.methods.len(), sum.threads.len(), sum.paths.len(), sum.notes.len()];
     let (some, many) = (merged((0..300).map(jvm)), merged((0..3_000).map(jvm)));
     assert_eq!(sizes(&some), sizes(&many));
-    assert_eq!((many.total_calls(), many.paths.iter().map(|it| it.samples).sum()), (6_000, 3_000));
+    assert_eq!((stored::total_calls(&many), many.paths.iter().map(|it| it.samples).sum()), (6_000, 3_000));
 }
 
 #[test]
@@ -104,8 +108,8 @@ fn lines_sites_loops_and_waits_add_up() {
             let sites = method.sites.iter().map(|it| it.count);
             lines.chain(sites).chain(method.loops.iter().map(|it| it.iterations)).chain(method.bytecodes)
         });
-        let waits = profile.waits().into_iter().map(|it| it.ns);
-        methods.chain(waits).chain([profile.idle_ns(), profile.run.unwalked_samples]).collect::<Vec<_>>()
+        let waits = profile.place_times.iter().map(|it| it.ns);
+        methods.chain(waits).chain([profile.run.unwalked_samples]).collect::<Vec<_>>()
     };
     assert_eq!(figures(&sum), figures(&one).iter().map(|it| 2 * it).collect::<Vec<_>>());
     assert_eq!(sum.methods.iter().map(|it| it.counts_at_least).collect::<Vec<_>>()[..2], [false, true]);
@@ -133,8 +137,8 @@ fn a_sum_with_a_sampled_profile_has_no_calls() {
     let mut sampled = detailed::stored();
     (sampled.run.mode, sampled.run.no_call_counts) = (Mode::Sample, true);
     let sum = merged([detailed::stored(), sampled]);
-    assert_eq!((sum.run.mode, sum.run.no_call_counts, sum.total_calls()), (Mode::Sample, true, 0));
-    assert_eq!(sum.running_ns(), 2 * detailed::stored().running_ns());
+    assert_eq!((sum.run.mode, sum.run.no_call_counts, stored::total_calls(&sum)), (Mode::Sample, true, 0));
+    assert_eq!(stored::running_ns(&sum), 2 * stored::running_ns(&detailed::stored()));
 }
 
 #[test]

@@ -1,6 +1,8 @@
+use crate::build::summary;
 use crate::build::{MS, counts};
 use crate::story::story;
 use pprof_profile::*;
+use pprof_testkit::stored::{Profile, tables};
 
 /// Each origin is a location, a main class or nothing, and the classes that came from it.
 fn loaded(origins: &[(&str, &str, &[&str])]) -> Profile {
@@ -16,8 +18,10 @@ fn loaded(origins: &[(&str, &str, &[&str])]) -> Profile {
 }
 
 fn own_classes(profile: &Profile) -> Vec<&str> {
-    let code = OwnCode::of(profile);
-    profile.methods.iter().filter(|it| code.contains(it)).map(|it| it.class.as_str()).collect()
+    let is_own = crate::build::analysed(profile, |it| {
+        Vec::from_iter(it.methods.iter().map(|method| it.own_code().contains(method)))
+    });
+    profile.methods.iter().zip(is_own).filter(|it| it.1).map(|it| it.0.class.as_str()).collect()
 }
 
 #[test]
@@ -35,7 +39,7 @@ fn classes_from_directories_are_own_but_not_their_proxies() {
         ("file:/home/.gradle/caches/8.5/scripts/", "", &["Program"]),
     ]);
     assert_eq!(own_classes(&profile), ["com.acme.a.A", "com.acme.b.B$ProxyMaker", "com.acme.core.C"]);
-    let sentence = OwnCode::of(&profile).sentence().unwrap();
+    let sentence = Analysis::of(&tables(&profile)).own_code().sentence().unwrap();
     assert_eq!(sentence, "com.acme (classes from directories; --mine changes this)");
 }
 
@@ -68,7 +72,10 @@ fn without_origins_a_main_method_decides_if_it_ran() {
 #[test]
 fn a_build_tool_has_no_own_code() {
     for main in ["org.codehaus.plexus.classworlds.launcher.Launcher", "com.sun.tools.javac.Main"] {
-        assert!(OwnCode::of(&loaded(&[("file:/tool.jar", main, &[main])])).is_empty(), "{main}");
+        assert!(
+            Analysis::of(&tables(&loaded(&[("file:/tool.jar", main, &[main])]))).own_code().is_empty(),
+            "{main}"
+        );
     }
 }
 
@@ -78,18 +85,16 @@ fn mine_overrides_what_was_found_and_says_if_it_matches_nothing() {
     profile.run.mine = vec!["b".into()];
     assert_eq!(own_classes(&profile), ["b.B"]);
     profile.run.mine = vec!["c".into()];
-    assert!(
-        summary(&Profile { run: Run { mode: Mode::Time, ..profile.run.clone() }, ..profile }, 1)
-            .contains("c (as given by --mine, which matches no method")
-    );
+    profile.run.mode = Mode::Time;
+    assert!(summary(&profile, 1).contains("c (as given by --mine, which matches no method"));
 }
 
 #[test]
 fn origins_survive_a_merge() {
     let mut merger = Merger::default();
-    merger.add(loaded(&[("file:/classes/", "", &["a.A"]), ("file:/l.jar", "", &["l.L"])])).unwrap();
-    merger.add(loaded(&[("file:/classes/", "", &["b.B"])])).unwrap();
-    assert_eq!(own_classes(&merger.finish()), ["a.A", "b.B"]);
+    merger.add(tables(&loaded(&[("file:/classes/", "", &["a.A"]), ("file:/l.jar", "", &["l.L"])]))).unwrap();
+    merger.add(tables(&loaded(&[("file:/classes/", "", &["b.B"])]))).unwrap();
+    assert_eq!(own_classes(&Profile::from(&merger.finish())), ["a.A", "b.B"]);
 }
 
 #[test]
@@ -107,11 +112,18 @@ fn time_goes_to_the_nearest_own_frame_and_all_of_it_is_accounted_for() {
             ("[JIT_compiler]", 1000),
         ],
     );
+    let profile = tables(&profile);
+    let profile = Analysis::of(&profile);
     let view = MyCode::of(&profile);
-    let rows: Vec<_> = (view.methods.iter())
-        .map(|it| (&*profile.methods[it.method as usize].name, it.charge.running_ns / MS, it.lines[0].0))
-        .collect();
-    assert_eq!(rows, [("get", 200, 6), ("equals", 30, 20)]);
-    assert_eq!(view.methods[0].charge.waiting_ns, 900 * MS);
+    let line = |row: &Row| {
+        let (method, _, line) = row.key.line(&profile);
+        (
+            &*profile.methods[method as usize].name,
+            line,
+            [Measure::Running, Measure::Waiting].map(|it| row.own(it).weight() / MS),
+        )
+    };
+    let rows: Vec<_> = view.rollup(GroupBy::Line).iter().map(line).collect();
+    assert_eq!(rows, [("get", 5, [200, 0]), ("get", 6, [0, 900]), ("equals", 20, [30, 0])]);
     assert_eq!([view.running_ns, view.start_up_ns, view.elsewhere_ns], [230 * MS, 4500 * MS, 70 * MS]);
 }

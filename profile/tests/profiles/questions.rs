@@ -2,6 +2,7 @@ use crate::build::{counts, index};
 use crate::story::story;
 use pprof_options::Pattern;
 use pprof_profile::*;
+use pprof_testkit::stored::{Profile, tables};
 use serde_json::{Value, json};
 
 fn cart() -> Profile {
@@ -22,7 +23,7 @@ fn answer(
     write: fn(&Answer, &mut Vec<u8>) -> std::io::Result<()>,
 ) -> String {
     let mut out = Vec::new();
-    write(&question.put_to(profile).unwrap(), &mut out).unwrap();
+    write(&question.put_to(&Analysis::of(&tables(profile))).unwrap(), &mut out).unwrap();
     String::from_utf8(out).unwrap()
 }
 
@@ -77,12 +78,18 @@ fn an_ambiguous_name_lists_candidates_that_each_name_one_method() {
         ("Cart.sum", 1),
         ("a.Cart.sum", 1),
     ]);
-    let refusal = find_method(&profile, "Cart.add").unwrap_err();
-    let candidates: Vec<_> = refusal.lines().skip(1).map(|it| find_method(&profile, it.trim())).collect();
+    let refusal = find_method(&Analysis::of(&tables(&profile)), "Cart.add").unwrap_err();
+    let candidates: Vec<_> =
+        refusal.lines().skip(1).map(|it| find_method(&Analysis::of(&tables(&profile)), it.trim())).collect();
     assert_eq!(candidates, [Ok(0), Ok(1), Ok(2)], "{refusal}");
-    assert_eq!(find_method(&profile, "Cart::add(long,int)"), Ok(1));
-    assert_eq!(find_method(&profile, "Cart.sum"), Ok(index(&mut profile, "Cart.sum")));
-    assert!(find_method(&profile, "cart.summ").unwrap_err().contains("\n  a.Cart.sum()"));
+    assert_eq!(find_method(&Analysis::of(&tables(&profile)), "Cart::add(long,int)"), Ok(1));
+    assert_eq!(
+        find_method(&Analysis::of(&tables(&profile)), "Cart.sum"),
+        Ok(index(&mut profile, "Cart.sum"))
+    );
+    assert!(
+        find_method(&Analysis::of(&tables(&profile)), "cart.summ").unwrap_err().contains("\n  a.Cart.sum()")
+    );
 }
 
 #[test]
@@ -95,7 +102,7 @@ fn a_question_that_the_profile_cannot_answer_names_the_cure() {
         (callers, "--mode graph"),
         (filter, "matches no"),
     ] {
-        let refusal = question.put_to(&counts(&[("A.a", 1)])).err().unwrap();
+        let refusal = question.put_to(&Analysis::of(&tables(&counts(&[("A.a", 1)])))).err().unwrap();
         assert!(refusal.contains(cure), "{refusal}");
     }
 }

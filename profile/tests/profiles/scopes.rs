@@ -1,8 +1,10 @@
+use crate::build::compared;
 use crate::build::{MS, counts, index, node, written};
 use pprof_options::Pattern;
-use pprof_profile::{
-    Diff, Format, Merger, Method, Mode, PathTime, Place, PlaceTime, Profile, Scope, State, Wait,
-};
+use pprof_profile::{Format, Merger, Mode, State, Wait};
+use pprof_testkit::stored;
+use pprof_testkit::stored::tables;
+use pprof_testkit::stored::{PathTime, Place, PlaceTime, Profile, Scope};
 
 /// A scope's name and entries, and the calls and bytecodes of its methods.
 pub type Sketch<'a> = (&'a str, u64, &'a [(&'a str, u64, u64)]);
@@ -38,7 +40,7 @@ fn sample(profile: &mut Profile, stack: &str, scope: Option<u32>, waiting: bool,
         profile.scopes[scope as usize].running_ns += running_ns;
         profile.scopes[scope as usize].waiting_ns += waiting_ns;
     }
-    pprof_profile::derive_times(profile);
+    pprof_testkit::stored::derive_times(profile);
 }
 
 fn shop() -> Profile {
@@ -77,34 +79,36 @@ fn the_text_shows_each_scope_in_total_and_for_each_entry() {
 #[test]
 fn one_scope_has_only_its_own_calls_and_times() {
     let shop = shop();
-    let one = shop.only_scope(shop.find_scope("one").unwrap());
+    let one = stored::only_scope(&shop, "one");
     let rows: Vec<_> =
         one.methods.iter().map(|it| (&*it.name, it.calls, it.bytecodes, it.total_ns / MS)).collect();
-    assert_eq!(rows, [("one", 4, Some(20), 20), ("query", 6, Some(60), 20)]);
-    assert_eq!((one.running_ns(), one.waiting_ns()), (20 * MS, 60 * MS));
+    assert_eq!(rows, [("query", 6, Some(60), 20), ("one", 4, Some(20), 20)]);
+    assert_eq!((stored::running_ns(&one), stored::waiting_ns(&one)), (20 * MS, 60 * MS));
     assert!(pprof_profile::parse(written(&one, Format::Json).as_bytes()).is_ok());
 
-    assert!(shop.find_scope("GET").unwrap_err().ends_with("several scopes: GET /catalog, GET /one"));
-    assert!(shop.find_scope("GET /catalgo").unwrap_err().ends_with("did you mean 'GET /catalog'?"));
-    assert!(counts(&[]).find_scope("x").unwrap_err().contains("--scope tests"));
+    assert!(tables(&shop).find_scope("GET").unwrap_err().ends_with("several scopes: GET /catalog, GET /one"));
+    assert!(tables(&shop).find_scope("GET /catalgo").unwrap_err().ends_with("did you mean 'GET /catalog'?"));
+    assert!(tables(&counts(&[])).find_scope("x").unwrap_err().contains("--scope tests"));
 }
 
 #[test]
 fn merging_adds_scopes_of_one_name_and_keeps_to_the_limit() {
     let mut merger = Merger::default();
-    merger.add(shop()).unwrap();
-    merger.add(scoped(&[("GET /one", 1, &[("a.Db.query", 2, 20)])])).unwrap();
-    let names: Vec<String> = (0..Scope::LIMIT).map(|it| it.to_string()).collect();
+    merger.add(tables(&shop())).unwrap();
+    merger.add(tables(&scoped(&[("GET /one", 1, &[("a.Db.query", 2, 20)])]))).unwrap();
+    let names: Vec<String> = (0..pprof_profile::Scope::LIMIT).map(|it| it.to_string()).collect();
     merger
-        .add(scoped(&names.iter().map(|it| (&**it, 1, &[("a.Db.query", 1, 1)][..])).collect::<Vec<_>>()))
+        .add(tables(&scoped(
+            &names.iter().map(|it| (&**it, 1, &[("a.Db.query", 1, 1)][..])).collect::<Vec<_>>(),
+        )))
         .unwrap();
-    let sum = merger.finish();
+    let sum = Profile::from(&merger.finish());
     let figures = |name| {
-        let scope = &sum.scopes[sum.find_scope(name).unwrap()];
-        (scope.entries, scope.total_calls(), scope.total_bytecodes(), scope.statements)
+        let scope = sum.scopes.iter().find(|it| it.name == name).unwrap();
+        (scope.entries, stored::sum(&scope.calls), stored::sum(&scope.bytecodes), scope.statements)
     };
-    assert_eq!([figures("GET /one"), figures(Scope::OTHERS)], [(5, 12, 100, 4), (2, 2, 2, 0)]);
-    assert_eq!(sum.scopes.len(), Scope::LIMIT + 1);
+    assert_eq!([figures("GET /one"), figures(pprof_profile::Scope::OTHERS)], [(5, 12, 100, 4), (2, 2, 2, 0)]);
+    assert_eq!(sum.scopes.len(), pprof_profile::Scope::LIMIT + 1);
 }
 
 #[test]
@@ -113,7 +117,7 @@ fn a_comparison_lists_the_scopes_that_changed() {
         scoped(&[("same", 1, &[("A.a", 5, 5)]), ("up", 1, &[("A.a", 5, 5)]), ("gone", 1, &[("A.a", 9, 9)])]);
     let after = scoped(&[("same", 1, &[("A.a", 5, 5)]), ("up", 2, &[("A.a", 14, 14)])]);
     let mut text = Vec::new();
-    Diff::new(("old", &before), ("new", &after)).unwrap().write_text(9, &mut text).unwrap();
+    compared(("old", &before), ("new", &after)).write_text(9, &mut text).unwrap();
     let text = String::from_utf8(text).unwrap();
     assert!(text.contains("+180.0%  up (entries: 1 before, 2 after)") && text.contains("9  gone"), "{text}");
     assert!(!text.contains("same"), "{text}");
@@ -122,8 +126,12 @@ fn a_comparison_lists_the_scopes_that_changed() {
 #[test]
 fn a_pattern_matches_what_implements_the_type_that_it_names() {
     let implements = vec!["java.sql.Statement".into()];
-    let method =
-        Method { class: "db.Query".into(), name: "executeQuery".into(), implements, ..Method::default() };
+    let method = pprof_profile::Method {
+        class: "db.Query".into(),
+        name: "executeQuery".into(),
+        implements,
+        ..Default::default()
+    };
     let matches = |pattern| method.matches(&Pattern::parse(pattern).unwrap());
     assert!(["java.sql.Statement.execute*", "java.sql.Statement", "db"].into_iter().all(matches));
     assert!(!["java.sql", "java.sql.Statement.close"].into_iter().any(matches));

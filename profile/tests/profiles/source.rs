@@ -3,6 +3,7 @@
 use crate::detailed::{stored, with_source};
 use crate::lines::annotated;
 use pprof_profile::*;
+use pprof_testkit::stored::{Profile, tables};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ fn put(root: &Path, path: &str, content: impl AsRef<[u8]>) {
 }
 
 fn listings(profile: &Profile, roots: &[PathBuf]) -> Vec<Listing> {
-    Sources::new(profile, roots).listings(&profile.methods[0])
+    Sources::new(&Analysis::of(&tables(profile)), roots).listings(0)
 }
 
 fn listing_of(content: impl AsRef<[u8]>) -> Listing {

@@ -2,6 +2,7 @@
 
 use crate::build::{MS, index, node, profile};
 use pprof_profile::*;
+use pprof_testkit::stored::{PathTime, Place, PlaceTime, Profile, Site, derive_times};
 
 /// Each sample is a stack from its root, with `:line` after a frame, and its milliseconds. After ` | ` come
 /// `lock CLASS`, `inside METHOD`, `throwing`, `io`, `sleep` or `cpu`. `[JIT_compiler]` is the JVM's own work.

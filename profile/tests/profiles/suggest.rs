@@ -1,6 +1,9 @@
 use crate::build::{counts, profile, seeded};
 use pprof_options::{Loader, Options, Verdict};
-use pprof_profile::{Mode, Profile, suggest_excludes, suggest_excludes_for};
+use pprof_profile::Analysis;
+use pprof_profile::{Mode, suggest_excludes, suggest_excludes_for};
+use pprof_testkit::stored::Profile;
+use pprof_testkit::stored::tables;
 use proptest::prelude::*;
 
 const MILLION: u64 = 1_000_000;
@@ -17,7 +20,7 @@ fn millions(calls: &[(&str, u64)]) -> Profile {
 }
 
 fn sentence(profile: &Profile) -> Option<String> {
-    suggest_excludes(profile).map(|it| it.sentence())
+    suggest_excludes(&Analysis::of(&tables(profile))).map(|it| it.sentence())
 }
 
 #[test]
@@ -31,7 +34,7 @@ fn the_users_own_code_is_never_suggested() {
     let mut profile = program(&[("com.acme.Main$Inner.get", 9_000), ("com.acme.maths.Vec.dot", 9_000)]);
     assert_eq!(sentence(&profile), None);
     profile.run.mine = vec!["com.acme.Quiet".into()];
-    assert_eq!(suggest_excludes(&profile).unwrap().patterns, ["com.acme.maths.Vec"]);
+    assert_eq!(suggest_excludes(&Analysis::of(&tables(&profile))).unwrap().patterns, ["com.acme.maths.Vec"]);
 }
 
 #[test]
@@ -39,14 +42,19 @@ fn a_bare_top_level_package_is_never_suggested() {
     for (top, expected) in [("net", "net.p0"), ("org.apache", "org.apache.p0"), ("lib", "lib.p0")] {
         let names: Vec<String> = (0..8).map(|it| format!("{top}.p{}.C{it}.m", it / 2)).collect();
         let profile = program(&names.iter().map(|it| (it.as_str(), 1_000)).collect::<Vec<_>>());
-        assert_eq!(suggest_excludes(&profile).unwrap().patterns[0], expected);
+        assert_eq!(suggest_excludes(&Analysis::of(&tables(&profile))).unwrap().patterns[0], expected);
     }
 }
 
 #[test]
 fn the_whole_program_is_never_suggested() {
     assert_eq!(sentence(&millions(&[("app.Work.a", 9_000)])), None);
-    assert_eq!(suggest_excludes(&millions(&[("a.A.a", 9_000), ("b.B.b", 8_000)])).unwrap().patterns, ["a.A"]);
+    assert_eq!(
+        suggest_excludes(&Analysis::of(&tables(&millions(&[("a.A.a", 9_000), ("b.B.b", 8_000)]))))
+            .unwrap()
+            .patterns,
+        ["a.A"]
+    );
 }
 
 #[test]
@@ -54,11 +62,15 @@ fn nothing_is_suggested_where_the_probes_cost_next_to_nothing() {
     let calls = |calls| counts(&[("app.Main.main", 1), ("org.x.A.a", calls)]);
     assert_eq!(sentence(&calls(213)), None);
     assert_eq!(sentence(&calls(MILLION)), None);
-    let saving = suggest_excludes_for(&calls(MILLION), Mode::Exact).unwrap().saving(Mode::Exact);
+    let saving = suggest_excludes_for(&Analysis::of(&tables(&calls(MILLION))), Mode::Exact).unwrap().saving();
     assert!(saving.contains("saves about 80.0 ms"), "{saving}");
 
     let mut long = calls(50 * MILLION);
-    assert_eq!(suggest_excludes(&long).unwrap().excludes[0].removes(&long), [1]);
+    assert_eq!(
+        suggest_excludes(&Analysis::of(&tables(&long))).unwrap().excludes[0]
+            .removes(&Analysis::of(&tables(&long))),
+        [1]
+    );
     long.run.duration_ns = 60_000 * MILLION;
     assert_eq!(sentence(&long), None);
 }
@@ -87,7 +99,7 @@ proptest! {
     ) {
         let mut profile = program(&methods.iter().map(|(name, calls)| (name.as_str(), *calls)).collect::<Vec<_>>());
         profile.run.include = [vec!["com".into(), "p".into(), "p2".into()], includes].concat();
-        if let Some(suggestion) = suggest_excludes(&profile) {
+        if let Some(suggestion) = suggest_excludes(&Analysis::of(&tables(&profile))) {
             let line = format!("include={},{}", profile.run.include.join(":"), suggestion.option().replace('\'', ""));
             let filter = Options::parse(&line).unwrap().filter;
             let is_in = |class: &str, name: &str| filter.class(class, Loader::System).method(name) == Verdict::In;
@@ -103,5 +115,5 @@ fn the_class_where_the_time_goes_is_kept() {
     let calls =
         [("app.Main.main", 1), ("js.Interpreter.loop", 30 * MILLION), ("js.Stack.push", 70 * MILLION)];
     let profile = profile(Mode::Time, &calls, &[("js.Interpreter.loop", 95), ("js.Stack.push", 5)]);
-    assert_eq!(suggest_excludes(&profile).unwrap().patterns, ["js.Stack"]);
+    assert_eq!(suggest_excludes(&Analysis::of(&tables(&profile))).unwrap().patterns, ["js.Stack"]);
 }

@@ -1,5 +1,7 @@
 use crate::build::{MS, counts, method, node, profile, written};
+use crate::build::{parsed, summary};
 use pprof_profile::*;
+use pprof_testkit::stored::{PathTime, Profile, Thread, derive_times};
 
 fn shop() -> Profile {
     let calls = [
@@ -17,14 +19,14 @@ fn shop() -> Profile {
         ("shop.Main.main([Ljava/lang/String;)V shop.Cart.<init> [org.apache.xerces]", 250),
     ];
     let mut profile = profile(Mode::Time, &calls, &stacks);
-    profile.run = Run {
+    profile.run.run = Run {
         command: "shop.Main orders.xml".into(),
         jvm: "OpenJDK 17".into(),
         pid: 4242,
         exclude: vec!["org.apache.xerces".into()],
         duration_ns: 1_100 * MS,
         samples: 9_000,
-        ..profile.run
+        ..profile.run.run
     };
     method(&mut profile, "shop.Price.cents()J").kind = Kind::Counted;
     let idle = profile.threads[0].calls.remove(3);
@@ -53,7 +55,7 @@ fn count_mode() {
 
 #[test]
 fn exact_mode() {
-    insta::assert_snapshot!(written(&parse(include_bytes!("version-1.json")).unwrap(), Format::Text));
+    insta::assert_snapshot!(written(&parsed(include_bytes!("version-1.json")).unwrap(), Format::Text));
 }
 
 #[test]
@@ -63,7 +65,7 @@ fn short_summary() {
 
 #[test]
 fn csv_table() {
-    insta::assert_snapshot!(written(&parse(include_bytes!("version-1.json")).unwrap(), Format::Csv));
+    insta::assert_snapshot!(written(&parsed(include_bytes!("version-1.json")).unwrap(), Format::Csv));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::output::{SourceFlags, source_remark};
 use crate::terminal::{print, shown};
 use anyhow::{Context, Result, anyhow};
 use pprof_profile::{
-    Format, View, check_writable, find_method, save_as, ticks_to_time, with_idle, write_annotated, write_as,
+    Analysis, Format, View, check_writable, find_method, save_as, ticks_to_time, write_annotated, write_as,
 };
 use question::QuestionFlags;
 use std::num::NonZeroU64;
@@ -73,16 +73,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         profile.run.mine = AgentFlags { mine: args.mine, ..AgentFlags::default() }.inlined()?.mine;
     }
     if let Some(name) = &args.scope {
-        profile = profile.only_scope(profile.find_scope(name).map_err(|cause| anyhow!(cause))?);
+        let scope = profile.find_scope(name).map_err(|cause| anyhow!(cause))?;
+        profile = profile.only_scope(scope);
     }
     let view = View { idle: args.idle, ..args.sources.view() };
     if !args.lines.is_empty() {
-        let methods = args.lines.iter().map(|typed| find_method(&profile, typed).map(|index| index as usize));
+        let profile = Analysis::shown(&profile, &view);
+        let methods = args.lines.iter().map(|typed| find_method(&profile, typed));
         let methods = methods.collect::<Result<Vec<_>, _>>().map_err(|cause| anyhow!(cause))?;
         return print(|out| write_annotated(&profile, &methods, &view, out)).map(|()| ExitCode::SUCCESS);
     }
     if args.question.is_asked() {
-        let profile = if args.idle { with_idle(&profile) } else { profile };
+        let profile = Analysis::shown(&profile, &view);
         return args
             .question
             .answer(&profile, &args.outputs, |content| print(content))

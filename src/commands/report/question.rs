@@ -3,7 +3,7 @@
 use crate::terminal::shown;
 use anyhow::{Result, anyhow, bail};
 use pprof_options::Pattern;
-use pprof_profile::{Answer, Format, Profile, Question, SortKey, save_with};
+use pprof_profile::{Analysis, Answer, Format, Question, SortKey, save_with};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ pub(crate) struct QuestionFlags {
     /// Show only this many rows
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// self, total, calls, waiting, self/call, total/call, bytecodes or name [default: self]
+    /// self, total, calls, waiting, self/call, total/call, bytecodes, min, p50, p99, max or name [default: self]
     #[arg(long, value_name = "KEY")]
     sort: Option<SortKey>,
     /// Show only these packages, classes or methods; * is a wildcard. May be repeated
@@ -49,7 +49,7 @@ impl QuestionFlags {
     /// Writes the answer to the outputs, or else hands it to `print`.
     pub(crate) fn answer(
         &self,
-        profile: &Profile,
+        profile: &Analysis,
         outputs: &[PathBuf],
         print: impl FnOnce(Content) -> Result<()>,
     ) -> Result<()> {

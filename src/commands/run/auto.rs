@@ -5,7 +5,9 @@ use crate::launch::{Destinations, Ending, Launcher, Round};
 use crate::terminal::{Rounds, say};
 use anyhow::{Result, ensure};
 use pprof_options::{Loader, Options, Verdict};
-use pprof_profile::{Kind, Method, Profile, format_count, suggest_excludes_for};
+use pprof_profile::{
+    Analysis, Count, Kind, Label, Measure, Method, Profile, What, format_count, suggest_excludes_for,
+};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -38,10 +40,10 @@ pub(crate) fn run(command: Vec<OsString>, mut flags: AgentFlags, outputs: &Desti
         return Ok(launcher.conclude(first, outputs, ending));
     };
 
-    let suggestion = suggest_excludes_for(counts, mode);
+    let suggestion = suggest_excludes_for(&Analysis::of(counts), mode);
     match &suggestion {
         Some(suggestion) => {
-            tell(&suggestion.saving(mode));
+            tell(&suggestion.saving());
             tell(&format!("{}; timing with that", suggestion.sentence()));
             flags.exclude.clone_from(&suggestion.patterns);
         }
@@ -96,36 +98,31 @@ fn add_counts(times: &mut Profile, counts: &Profile, second: &Options, counts_ar
     let key = |method: &Method| (method.class.clone(), method.name.clone(), method.descriptor.clone());
     let rows: HashMap<_, _> = times.methods.iter().map(key).zip(0..).collect();
     let (mut added, mut differing) = (0, 0);
-    for counted in counts.methods.iter().filter(|method| method.calls > 0) {
+    let calls_of =
+        |profile: &Profile, method| profile.count(Label::Run, What::Method(method), Measure::Calls);
+    let mut more = Vec::new();
+    for (counted, index) in counts.methods.iter().zip(0..) {
+        let (Some(calls), row) = (calls_of(counts, index), rows.get(&key(counted)).copied()) else {
+            continue;
+        };
         let verdict = second.filter.class(&counted.class, Loader::System).method(&counted.name);
-        let row: Option<&mut Method> =
-            rows.get(&key(counted)).map(|&index: &usize| &mut times.methods[index]);
         if !matches!(verdict, Verdict::Excluded(_)) {
-            differing += u64::from(row.is_none_or(|row| row.calls != counted.calls));
+            differing += u64::from(row.and_then(|row| calls_of(times, row)) != Some(calls));
             continue;
         }
         added += 1;
-        let calls_at_least = counted.calls_at_least || counts_are_partial;
-        match row {
-            // frames=all sampled it.
-            Some(row) => {
-                (row.calls, row.calls_at_least, row.kind) = (counted.calls, calls_at_least, Kind::Probed)
-            }
-            None => {
-                let (class, name, descriptor) = key(counted);
-                let (calls, kind) = (counted.calls, Kind::Counted);
-                times.methods.push(Method {
-                    class,
-                    name,
-                    descriptor,
-                    calls,
-                    calls_at_least,
-                    kind,
-                    ..Method::default()
-                });
-            }
-        }
+        // With a row, frames=all sampled it.
+        let kind = if row.is_some() { Kind::Probed } else { Kind::Counted };
+        let row = row.unwrap_or_else(|| {
+            times.methods.push(counted.clone());
+            times.methods.len() as u32 - 1
+        });
+        let method = &mut times.methods[row as usize];
+        (method.kind, method.calls_at_least) = (kind, counted.calls_at_least || counts_are_partial);
+        more.push(Count::of_run(What::Method(row), Measure::Calls, calls));
     }
+    times.counts.extend(more);
+    times.join_rows();
     let agreement = match differing {
         0 => "The two runs agree on the calls of every other method.".to_string(),
         _ => format!(

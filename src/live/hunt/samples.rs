@@ -6,7 +6,7 @@ use anyhow::Result;
 use pprof_frameworks::generated::is_proxy;
 use pprof_options::inspect::{Inspection, MethodName, Watched};
 use pprof_options::{Loader, is_jdk_class};
-use pprof_profile::{Kind, Method, OwnCode, Profile, State, Wait};
+use pprof_profile::{Analysis, Kind, Method, OwnCode, State, Wait, stored::Profile};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -95,8 +95,10 @@ impl Samples {
     }
 
     fn of(Watched { profile, threads, is_coarse }: Watched<Profile>) -> Option<Self> {
-        let own = OwnCode::of(&profile);
-        let methods: Vec<_> = profile.methods.iter().map(|method| described(method, &own)).collect();
+        let tables = pprof_profile::Profile::try_from(profile.clone()).ok()?;
+        let whole = Analysis::of(&tables);
+        let methods: Vec<_> =
+            tables.methods.iter().map(|method| described(method, whole.own_code())).collect();
         let names: Vec<Rc<str>> = profile.threads.iter().map(|thread| thread.name.as_str().into()).collect();
         let mut sightings = Vec::new();
         for time in &profile.place_times {

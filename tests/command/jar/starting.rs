@@ -2,7 +2,9 @@
 
 use super::oldest_and_newest;
 use crate::{Place, TICK, assert_says};
-use pprof_profile::{Method, Mode, Profile};
+use pprof_profile::Mode;
+use pprof_testkit::stored;
+use pprof_testkit::stored::{Method, Profile};
 use pprof_testkit::{Jdk, agent_flag, agent_jar, calls, has_note, jar_flag, run};
 use std::collections::BTreeMap;
 
@@ -40,7 +42,7 @@ fn compare_with_agentpath(jdk: &Jdk, mode: Mode) {
     if mode.records_calls() {
         assert_eq!((calls(&by_jar, TICK), calls(&by_jar, "java.util.BitSet.flip")), (2500, 77));
     }
-    assert_eq!(by_jar.running_ns() > 0, mode != Mode::Count);
+    assert_eq!(stored::running_ns(&by_jar) > 0, mode != Mode::Count);
 }
 
 #[test]

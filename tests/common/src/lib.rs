@@ -21,6 +21,7 @@ mod product;
 mod recipe;
 mod skip;
 mod steps;
+pub mod stored;
 mod terminal;
 
 pub use jdk::Jdk;

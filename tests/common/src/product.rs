@@ -1,8 +1,8 @@
 //! The command, the agent and the profiles that they write.
 
 use crate::paths::build_directory;
+use crate::stored::Profile;
 use crate::{cached, files_under, repository, run};
-use pprof_profile::Profile;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;

@@ -1,7 +1,8 @@
 //! The judge of line counts: the JVM's single-step events, on the program without probes.
 
+use crate::stored::{Method, Profile};
 use crate::{has_note, native_library, repository};
-use pprof_profile::{Method, Profile, SiteKind};
+use pprof_profile::SiteKind;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;

@@ -9,7 +9,7 @@ use crate::report::with_own_code;
 use crate::support::lock;
 use pprof_options::Options;
 use pprof_options::inspect::{LONGEST_CHANGE_MS, Watched};
-use pprof_profile::{Interner, Kind, Method, Node, Place, PlaceTime, Profile, State, Thread};
+use pprof_profile::{Frame, Interner, Kind, Measures, Method, Mode, Profile, Sample, State, Thread, stored};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -34,7 +34,7 @@ fn recall(agent: &Agent, number: u64) -> Option<Posted> {
     lock(&agent.lookouts).posted.remove(&number)
 }
 
-pub fn end(agent: &Agent, env: &Env, number: u64) -> Result<Watched<Profile>, String> {
+pub fn end(agent: &Agent, env: &Env, number: u64) -> Result<Watched<stored::Profile>, String> {
     let Posted { lookout, listening, since } =
         recall(agent, number).ok_or("the samples were dropped, as the command came too late for them")?;
     agent.threads.all().iter().for_each(|thread| thread.refresh_name(env));
@@ -48,7 +48,7 @@ pub fn end(agent: &Agent, env: &Env, number: u64) -> Result<Watched<Profile>, St
         None => Options::parse("").map_err(|error| error.to_string())?,
     };
     Ok(Watched {
-        profile: with_own_code(profile, env, &options),
+        profile: (&with_own_code(profile, env, &options)).into(),
         threads: lookout.threads.values().map(|thread| thread.os.0 as u32).collect(),
         is_coarse: lookout.is_coarse(),
     })
@@ -58,13 +58,13 @@ pub fn end(agent: &Agent, env: &Env, number: u64) -> Result<Watched<Profile>, St
 fn profile(lookout: &Lookout, registry: &Registry) -> Profile {
     let (mut profile, mut ids) = (Profile::default(), Interner::default());
     let tree = &lookout.tree;
-    profile.nodes =
-        tree.nodes().iter().map(|&node| Node { method: ids.intern(node.method), ..node }).collect();
-    let place = |index| {
-        let step = tree.place(index);
-        Place { parent: step.parent, node: tree.node_of(index), line: step.frame.line }
+    let frame = |step: crate::record::tree::Step| Frame {
+        parent: step.parent,
+        method: ids.intern(step.frame.method),
+        line: step.frame.line,
     };
-    profile.places = (0..tree.places()).map(place).collect();
+    profile.frames = (0..tree.places()).map(|index| tree.place(index)).map(frame).collect();
+    profile.measures = Measures::of(Mode::Sample);
     for entry in ids.into_values().into_iter().map(|id| registry.get(id)) {
         let MethodName { class, name, descriptor } = entry.map(Entry::name).unwrap_or_default();
         let kind = entry.map_or(Kind::Unprobed, |entry| entry.kind);
@@ -75,10 +75,19 @@ fn profile(lookout: &Lookout, registry: &Registry) -> Profile {
         profile.states.push(State { waiting: doing.waiting, lock, idle: doing.idle, ..State::default() });
     }
     for (thread, seen) in (0..).zip(lookout.threads.values()) {
-        profile.threads.push(Thread { name: seen.name.clone(), count: 1, ..Thread::default() });
+        profile.threads.push(Thread { name: seen.name.clone(), count: 1 });
         for (spot, time) in &seen.times {
             let (place, state, ns, samples) = (spot.place, spot.state, time.ns, time.samples);
-            profile.place_times.push(PlaceTime { thread, place, state, scope: None, ns, samples });
+            let measure = profile.states[state as usize].measure();
+            profile.samples.push(Sample {
+                thread,
+                frame: place,
+                state,
+                scope: None,
+                measure,
+                value: ns,
+                samples,
+            });
         }
     }
     profile

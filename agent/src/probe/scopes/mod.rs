@@ -12,4 +12,4 @@ pub use api_counts::{ApiCount, Match};
 pub use context::Context;
 pub use names::{NONE, ONE_TIME, Role, ScopeId, UNOBSERVED, packed, unpacked};
 pub use switch::Scopes;
-pub use tally::{Tally, sum_by_key};
+pub use tally::Tally;

@@ -6,7 +6,6 @@ use serde::Serialize;
 pub(super) const LEAST_NS: u64 = 100_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Finding {
     pub kind: FindingKind,
     /// With its place and its figures. It is not escaped for any medium.
@@ -27,7 +26,6 @@ pub struct Finding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum FindingKind {
     HotLine,
     Lock,

@@ -1,12 +1,13 @@
 //! The user's lines where the time goes, and among them those that allocate heavily.
 
 use super::finding::{LEAST_NS, is_at_least};
-use super::wording::{Spot, bound, grouped, in_calls, main_callee, ranked, share};
+use super::wording::{Spot, grouped, in_calls, in_words, main_callee, ranked, share};
 use super::{Finding, FindingKind, jvm};
+use crate::analysis::Analysis;
 use crate::analysis::callers::is_jdk;
-use crate::analysis::own::{Charged, OwnTime, is_main};
-use crate::model::units::{format_count, format_duration};
-use crate::model::{FEW_SAMPLES, Kind, Method, SiteKind};
+use crate::analysis::own::{Charged, MyCode, is_main};
+use crate::model::units::format_duration;
+use crate::model::{FEW_SAMPLES, Kind, Measure, SiteKind};
 
 /// A method is judged by this many of its lines, so that a long one is not hot for its length alone.
 const LINES: usize = 3;
@@ -22,49 +23,52 @@ const MANY_ALLOCATIONS: u64 = 1_000_000;
 /// Of the time of the user's code.
 const PERCENT_ALLOCATING: u64 = 10;
 
-pub(super) fn find(time: &OwnTime) -> Vec<Finding> {
-    let running = time.charged.iter().filter(|it| it.time.running_ns > 0);
+pub(super) fn find(time: &MyCode) -> Vec<Finding> {
+    let running = time.charged.iter().filter(|it| it.running_ns() > 0);
     let methods = grouped(running.map(|it| (it.at.method, it)));
     let in_method = |(method, samples): (u32, Vec<&Charged>)| {
-        let lines = ranked(samples.iter().map(|it| (it.at.line, it.time.running_ns)));
+        let lines = ranked(samples.iter().map(|it| (it.at.line, it.running_ns())));
         allocation(time, method, &lines).or_else(|| hot(time, method, &samples, &lines))
     };
     methods.into_iter().filter_map(in_method).collect()
 }
 
 /// `lines` has each line's running time, the largest first.
-fn hot(time: &OwnTime, index: u32, samples: &[&Charged], lines: &[(u32, u64)]) -> Option<Finding> {
-    let (stacks, profile) = (&time.stacks, time.stacks.profile);
+fn hot(time: &MyCode, index: u32, samples: &[&Charged], lines: &[(u32, u64)]) -> Option<Finding> {
+    let profile = time.profile;
     let method = &profile.methods[index as usize];
     let lines: Vec<(u32, u64)> =
         lines.iter().copied().take(LINES).filter(|it| it.1 >= lines[0].1 / 5).collect();
     let on = |line: u32| samples.iter().copied().filter(move |it| it.at.line == line);
     let samples: Vec<&Charged> = lines.iter().flat_map(|&(line, _)| on(line)).collect();
     let sum = |is_wanted: &dyn Fn(&Charged) -> bool| -> u64 {
-        samples.iter().filter(|it| is_wanted(it)).map(|it| it.time.running_ns).sum()
+        samples.iter().filter(|it| is_wanted(it)).map(|it| it.running_ns()).sum()
     };
-    let is_library = |it: &Charged| match it.callee.map(|callee| stacks.method(callee)) {
+    let is_library = |it: &Charged| match it.callee.map(|callee| profile.method_at(callee)) {
         Some(callee) => callee.kind != Kind::Jvm && !is_jdk(&callee.class),
-        None => it.time.state.inside.as_deref().is_some_and(|inside| !is_jdk(inside)),
+        None => time.profile.state(&it.sample).inside.as_deref().is_some_and(|inside| !is_jdk(inside)),
     };
-    let is_hand_over =
-        |it: &Charged| is_main(method) && it.callee.is_none_or(|it| stacks.method(it).calls <= 1);
+    let is_hand_over = |it: &Charged| {
+        is_main(method) && it.callee.is_none_or(|it| profile.calls(profile.frame(it).method).weight() <= 1)
+    };
     let (cost_ns, work_ns) = (sum(&|_| true), time.running_ns + time.elsewhere_ns);
-    let in_jdk = sum(&|it| !is_library(it) && (it.callee.is_some() || it.time.state.inside.is_some()));
+    let in_jdk = sum(&|it| {
+        !is_library(it) && (it.callee.is_some() || time.profile.state(&it.sample).inside.is_some())
+    });
     let stands_out = is_at_least(sum(&|it| !is_library(it)), PERCENT, time.running_ns)
         || is_at_least(in_jdk, PERCENT_IN_JDK, time.running_ns)
         || is_at_least(sum(&|it| is_library(it) && !is_hand_over(it)), PERCENT_IN_LIBRARIES, work_ns);
-    let is_supported = samples.iter().map(|it| it.time.samples).sum::<u64>() >= 2 * FEW_SAMPLES;
+    let is_supported = samples.iter().map(|it| it.sample.samples).sum::<u64>() >= 2 * FEW_SAMPLES;
     if !(stands_out && is_supported && cost_ns >= LEAST_NS && is_at_least(cost_ns, LEAST_PERCENT, work_ns)) {
         return None;
     }
 
-    let callee = |line: u32| main_callee(stacks, &on(line).collect::<Vec<_>>());
+    let callee = |line: u32| main_callee(profile, &on(line).collect::<Vec<_>>());
     let detail = match lines[..] {
         [(line, _)] => {
             let inside =
                 callee(line).map(|(callee, ns)| format!(", {} of it inside {callee}", format_duration(ns)));
-            let runs = runs(method, line).map(|runs| format!("; the line ran {runs} times"));
+            let runs = runs(profile, index, line).map(|runs| format!("; the line ran {runs} times"));
             inside.into_iter().chain(runs).collect()
         }
         _ => {
@@ -73,38 +77,40 @@ fn hot(time: &OwnTime, index: u32, samples: &[&Charged], lines: &[(u32, u64)]) -
                 let line = if line == 0 { "unknown lines".into() } else { format!("line {line}") };
                 format!("{} on {line}{inside}", format_duration(ns))
             };
-            let runs = runs(method, lines[0].0).map(|runs| format!("; line {} ran {runs} times", lines[0].0));
+            let runs = runs(profile, index, lines[0].0)
+                .map(|runs| format!("; line {} ran {runs} times", lines[0].0));
             format!(": {}{}", lines.iter().map(part).collect::<Vec<_>>().join(", "), runs.unwrap_or_default())
         }
     };
-    let calls = in_calls(profile, method);
+    let calls = in_calls(profile, index);
     let predicate =
         format!("takes {}{}{calls}{detail}", share(time, cost_ns), if calls.is_empty() { "" } else { "," });
     let spot = Spot { method: index, line: lines[0].0 };
     Some(Finding {
         lines: lines.iter().map(|it| it.0).collect(),
-        to_prove: (!profile.run.mode.records_lines()).then_some("--mode lines counts each line"),
+        to_prove: (!profile.has(Measure::Bytecodes)).then_some("--mode lines counts each line"),
         ..spot.finding(profile, FindingKind::HotLine, cost_ns, &predicate, "--callees")
     })
 }
 
-fn runs(method: &Method, line: u32) -> Option<String> {
-    let count = method.lines.iter().find(|it| it.line == line && it.file.is_none())?.count?;
-    Some(format!("{}{}", bound(method), format_count(count)))
+fn runs(profile: &Analysis, method: u32, line: u32) -> Option<String> {
+    let count = profile.lines(Some(method)).find(|it| it.line == line && it.file.is_none())?.count();
+    count.is_recorded().then(|| in_words(count))
 }
 
 /// The method's busiest `new`, if its line is dear, or if it makes most of the objects of a busy collector.
-fn allocation(time: &OwnTime, index: u32, lines: &[(u32, u64)]) -> Option<Finding> {
-    let profile = time.stacks.profile;
-    let method = &profile.methods[index as usize];
-    let site = method.sites.iter().filter(|it| it.kind == SiteKind::New).max_by_key(|it| it.count)?;
-    if site.count < MANY_ALLOCATIONS {
+fn allocation(time: &MyCode, index: u32, lines: &[(u32, u64)]) -> Option<Finding> {
+    let profile = time.profile;
+    let site = profile
+        .sites(Some(index))
+        .filter(|it| it.kind == SiteKind::New)
+        .max_by_key(|it| it.count.weight())?;
+    let (count, all) = (site.count.weight(), profile.whole.own(Measure::Allocations).weight());
+    if count < MANY_ALLOCATIONS {
         return None;
     }
-    let sites = profile.methods.iter().flat_map(|it| &it.sites).filter(|it| it.kind == SiteKind::New);
-    let all = sites.map(|it| it.count).fold(0, u64::saturating_add);
-    let line_ns = lines.iter().find(|it| it.0 == site.line).map_or(0, |it| it.1);
-    let gc_ns = if is_at_least(site.count, 50, all) { jvm::gc_ns(profile) } else { 0 };
+    let line_ns = lines.iter().find(|it| it.0 == site.code.line).map_or(0, |it| it.1);
+    let gc_ns = if is_at_least(count, 50, all) { jvm::gc_ns(profile) } else { 0 };
     let cost_ns = line_ns + gc_ns;
     if cost_ns < LEAST_NS || !is_at_least(cost_ns, PERCENT_ALLOCATING, time.running_ns) {
         return None;
@@ -115,12 +121,11 @@ fn allocation(time: &OwnTime, index: u32, lines: &[(u32, u64)]) -> Option<Findin
         String::new()
     };
     let predicate = format!(
-        "runs new {} {}{} times, on a line that takes {}{gc}",
+        "runs new {} {} times, on a line that takes {}{gc}",
         site.target.rsplit('.').next().unwrap_or_default(),
-        bound(method),
-        format_count(site.count),
+        in_words(site.count),
         share(time, line_ns)
     );
-    let spot = Spot { method: index, line: site.line };
+    let spot = Spot { method: index, line: site.code.line };
     Some(spot.finding(profile, FindingKind::Allocation, cost_ns, &predicate, "--callers"))
 }

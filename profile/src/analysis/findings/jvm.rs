@@ -2,9 +2,10 @@
 
 use super::finding::is_at_least;
 use super::{Finding, FindingKind};
-use crate::analysis::own::OwnTime;
+use crate::analysis::Analysis;
+use crate::analysis::own::MyCode;
 use crate::model::units::{format_duration, format_percent};
-use crate::model::{Kind, Profile};
+use crate::model::{Kind, Measure};
 
 /// Of the running time of all threads.
 const PERCENT_GC: u64 = 30;
@@ -13,8 +14,8 @@ const LEAST_GC_NS: u64 = 300_000_000;
 /// Every short run is mostly compilation.
 const LEAST_JIT_NS: u64 = 5_000_000_000;
 
-pub(super) fn find(time: &OwnTime) -> Vec<Finding> {
-    let profile = time.stacks.profile;
+pub(super) fn find(time: &MyCode) -> Vec<Finding> {
+    let profile = time.profile;
     let (all, gc, jit) = (profile.running_ns(), gc_ns(profile), jvm_ns(profile, "JIT compiler"));
     let share = |ns: u64| format!("{}, {} of all running time", format_duration(ns), format_percent(ns, all));
     let mut found = Vec::new();
@@ -23,7 +24,7 @@ pub(super) fn find(time: &OwnTime) -> Vec<Finding> {
             "Collecting garbage takes {}: the heap is too small, or too much is allocated.",
             share(gc)
         );
-        let counts = profile.run.mode.records_lines();
+        let counts = profile.has(Measure::Bytecodes);
         let to_prove = (!counts).then_some("--mode lines counts the allocations of each line");
         found.push(Finding { to_prove, ..Finding::new(FindingKind::Gc, gc, sentence) });
     }
@@ -36,10 +37,12 @@ pub(super) fn find(time: &OwnTime) -> Vec<Finding> {
     found
 }
 
-pub(super) fn gc_ns(profile: &Profile) -> u64 {
+pub(super) fn gc_ns(profile: &Analysis) -> u64 {
     jvm_ns(profile, "Garbage collector")
 }
 
-fn jvm_ns(profile: &Profile, row: &str) -> u64 {
-    profile.methods.iter().filter(|it| it.kind == Kind::Jvm && it.class == row).map(|it| it.self_ns).sum()
+fn jvm_ns(profile: &Analysis, row: &str) -> u64 {
+    let rows =
+        profile.methods.iter().zip(&profile.rows).filter(|(it, _)| it.kind == Kind::Jvm && it.class == row);
+    rows.map(|(_, row)| row.own(Measure::Running).weight()).sum()
 }

@@ -3,7 +3,7 @@
 use super::finding::{LEAST_NS, is_at_least};
 use super::wording::{Spot, exact_calls, grouped, ranked};
 use super::{Finding, FindingKind};
-use crate::analysis::own::OwnTime;
+use crate::analysis::own::MyCode;
 use crate::model::Wait;
 use crate::model::units::{format_duration, plural};
 
@@ -11,21 +11,22 @@ use crate::model::units::{format_duration, plural};
 const PERCENT_OF_RUNNING: u64 = 10;
 const PERCENT_OF_DURATION: u64 = 1;
 
-pub(super) fn find(time: &OwnTime) -> Vec<Finding> {
-    let profile = time.stacks.profile;
-    let waits = time.charged.iter().filter(|it| it.time.state.waiting == Some(Wait::Lock));
+pub(super) fn find(time: &MyCode) -> Vec<Finding> {
+    let profile = time.profile;
+    let waits = time.charged.iter().filter(|it| profile.state(&it.sample).waiting == Some(Wait::Lock));
     let mut found = Vec::new();
     for (spot, waits) in grouped(waits.map(|it| (Spot::of(it.at), it))) {
-        let waited: u64 = waits.iter().map(|it| it.time.waiting_ns).sum();
+        let waited: u64 = waits.iter().map(|it| it.sample.value).sum();
         if waited < LEAST_NS
             || !is_at_least(waited, PERCENT_OF_RUNNING, time.running_ns)
             || !is_at_least(waited, PERCENT_OF_DURATION, profile.run.duration_ns)
         {
             continue;
         }
-        let classes = ranked(waits.iter().map(|it| (it.time.state.lock.as_deref(), it.time.waiting_ns)));
+        let classes =
+            ranked(waits.iter().map(|it| (profile.state(&it.sample).lock.as_deref(), it.sample.value)));
         let class = classes[0].0.map(|class| format!(" ({class})")).unwrap_or_default();
-        let each = exact_calls(profile, spot.method(profile)).filter(|&calls| calls > 1).map(|calls| {
+        let each = exact_calls(profile, spot.method).filter(|&calls| calls > 1).map(|calls| {
             format!(", {} for each of its {}", format_duration(waited / calls), plural(calls, "call"))
         });
         let predicate = format!(

@@ -11,20 +11,15 @@ mod wording;
 pub use finding::{Finding, FindingKind};
 pub(crate) use wording::callee_name;
 
-use crate::analysis::own::OwnTime;
-use crate::model::{Profile, Unit};
+use crate::analysis::own::MyCode;
+use crate::model::Unit;
 use std::cmp::Reverse;
 
 const MOST: usize = 5;
 
 /// At most five, the dearest first. A healthy program has none, and so has a profile without times.
-pub fn findings(profile: &Profile) -> Vec<Finding> {
-    findings_in(&OwnTime::of(profile))
-}
-
-pub(crate) fn findings_in(time: &OwnTime) -> Vec<Finding> {
-    let profile = time.stacks.profile;
-    if profile.run.unit != Unit::Nanoseconds {
+pub fn findings(time: &MyCode) -> Vec<Finding> {
+    if time.profile.measures.unit != Unit::Nanoseconds {
         return Vec::new();
     }
     let mut found: Vec<Finding> = Vec::new();

@@ -5,10 +5,10 @@
 use super::finding::{LEAST_NS, is_at_least};
 use super::wording::{Spot, exact_calls, grouped, ranked, short_name};
 use super::{Finding, FindingKind};
-use crate::analysis::line_stacks::Time;
-use crate::analysis::own::OwnTime;
+use crate::analysis::Analysis;
+use crate::analysis::own::MyCode;
 use crate::model::units::{format_count, format_duration, format_percent, plural};
-use crate::model::{FEW_SAMPLES, Method, Profile, Wait};
+use crate::model::{FEW_SAMPLES, Label, Measure, Method, State, Wait, What};
 use pprof_frameworks::io;
 use std::collections::BTreeSet;
 
@@ -22,24 +22,30 @@ const PERCENT: u64 = 5;
 const PERCENT_UNCOUNTED: u64 = 15;
 
 /// A sample in an I/O call.
-struct Sample<'a> {
-    time: &'a Time<'a>,
+struct InCall {
+    ns: u64,
+    samples: u64,
     /// The frame that counts the call.
     call: u32,
     /// The own frames from that one to the root.
     own: Vec<u32>,
 }
 
-pub(super) fn find(time: &OwnTime) -> Vec<Finding> {
-    let stacks = &time.stacks;
+pub(super) fn find(time: &MyCode) -> Vec<Finding> {
+    let profile = time.profile;
     // The innermost is the driver's, so a pool's wrapper does not count as well.
-    let statement = stacks.nearest(|frame| is_statement(stacks.method(frame)));
-    let counted = stacks.nearest(|frame| stacks.method(frame).kind.has_probes());
-    let samples = time.charged.iter().map(|it| &it.time).filter(|it| it.caused_ns() > 0).filter_map(|it| {
-        let call = statement[it.frame as usize].or(counted[it.frame as usize].filter(|_| is_io(it)))?;
-        let own = stacks.stack(call).filter(|&frame| time.own[frame as usize] == Some(frame)).collect();
-        Some(((stacks.frame(call).method, it.scope), Sample { time: it, call, own }))
-    });
+    let statement = profile.nearest(|frame| is_statement(profile.method_at(frame)));
+    let counted = profile.nearest(|frame| profile.method_at(frame).kind.has_probes());
+    let samples =
+        time.charged.iter().map(|it| &it.sample).filter(|it| profile.caused_ns(it) > 0).filter_map(|it| {
+            let call = statement[it.frame as usize]
+                .or(counted[it.frame as usize].filter(|_| is_io(profile.state(it))))?;
+            let own = profile.stack(call).filter(|&frame| time.own[frame as usize] == Some(frame)).collect();
+            Some((
+                (profile.frame(call).method, it.scope),
+                InCall { ns: profile.caused_ns(it), samples: it.samples, call, own },
+            ))
+        });
     let calls =
         grouped(samples).into_iter().map(|((method, scope), samples)| Call { time, method, scope, samples });
     let mut found: Vec<Finding> = calls.flat_map(|call| call.findings()).collect();
@@ -53,17 +59,17 @@ fn is_statement(method: &Method) -> bool {
     io::sends_statement(types, &method.name, &method.descriptor) && !method.name.ends_with("Batch")
 }
 
-fn is_io(time: &Time) -> bool {
-    let inside = time.state.inside.as_deref().unwrap_or_default();
-    time.state.waiting == Some(Wait::Native) || io::is_jdk_io(inside)
+fn is_io(state: &State) -> bool {
+    let inside = state.inside.as_deref().unwrap_or_default();
+    state.waiting == Some(Wait::Native) || io::is_jdk_io(inside)
 }
 
 /// The samples of one I/O method, in one scope or outside all.
 struct Call<'a> {
-    time: &'a OwnTime<'a>,
+    time: &'a MyCode<'a>,
     method: u32,
     scope: Option<u32>,
-    samples: Vec<Sample<'a>>,
+    samples: Vec<InCall>,
 }
 
 /// How often a line of the user's makes the call.
@@ -79,16 +85,16 @@ struct Repetition {
 }
 
 impl Call<'_> {
-    fn profile(&self) -> &Profile {
-        self.time.stacks.profile
+    fn profile(&self) -> &Analysis<'_> {
+        self.time.profile
     }
 
     fn spot(&self, frame: u32) -> Spot {
-        Spot::of(self.time.stacks.frame(frame))
+        Spot::of(self.time.profile.frame(frame))
     }
 
     fn findings(&self) -> Vec<Finding> {
-        if self.profile().run.no_call_counts {
+        if !self.profile().has(Measure::Calls) {
             return self.uncounted().into_iter().collect();
         }
         let spots: BTreeSet<Spot> =
@@ -97,35 +103,39 @@ impl Call<'_> {
         // The loop is in the innermost of them. Its callers only pass the request on.
         let innermost = self.samples.iter().filter_map(|sample| {
             let spot = |&frame: &u32| repeating.iter().position(|it| it.spot == self.spot(frame));
-            Some((sample.own.iter().find_map(spot)?, sample.time.caused_ns()))
+            Some((sample.own.iter().find_map(spot)?, sample.ns))
         });
         let loops = ranked(innermost).into_iter().filter(|&(it, ns)| ns >= repeating[it].sampled_ns / 2);
         loops.filter_map(|(it, _)| self.finding(&repeating[it])).collect()
     }
 
     fn calls(&self, method: u32) -> Option<u64> {
-        let all = exact_calls(self.profile(), &self.profile().methods[method as usize])?;
+        let all = exact_calls(self.profile(), method)?;
         let Some(scope) = self.scope else { return Some(all) };
-        self.profile().scopes[scope as usize].calls.iter().find(|it| it.0 == method).map(|it| it.1)
+        self.in_scope(scope, What::Method(method), Measure::Calls)
+    }
+
+    fn in_scope(&self, scope: u32, what: What, measure: Measure) -> Option<u64> {
+        self.profile().count(Label::Scope(scope), what, measure)
     }
 
     fn repetition(&self, spot: Spot) -> Option<Repetition> {
-        let (under, others): (Vec<&Sample>, Vec<&Sample>) =
+        let (under, others): (Vec<&InCall>, Vec<&InCall>) =
             self.samples.iter().partition(|it| it.own.iter().any(|&frame| self.spot(frame) == spot));
-        let ns = |samples: &[&Sample]| samples.iter().map(|it| it.time.caused_ns()).sum::<u64>();
+        let ns = |samples: &[&InCall]| samples.iter().map(|it| it.ns).sum::<u64>();
         let (sampled_ns, all_ns) = (ns(&under), ns(&under) + ns(&others));
-        let is_supported = under.iter().map(|it| it.time.samples).sum::<u64>() >= FEW_SAMPLES;
+        let is_supported = under.iter().map(|it| it.samples).sum::<u64>() >= FEW_SAMPLES;
         if !is_supported || !is_at_least(sampled_ns, PERCENT_OF_CALL, all_ns) {
             return None;
         }
         let requests = self.calls(spot.method).filter(|&calls| self.are_requests(spot, calls, under[0]))?;
         let (count, here) = if spot.method == self.method {
-            let line = spot.method(self.profile()).lines.iter().find(|it| it.line == spot.line)?;
-            line.count.filter(|_| self.scope.is_none()).map(|count| (count, count))?
+            let line = self.profile().lines(Some(spot.method)).find(|it| it.line == spot.line)?;
+            line.count().value().filter(|_| self.scope.is_none()).map(|count| (count, count))?
         } else {
             // One slow query must not be taken for many, so each call of another caller keeps one for itself.
             let caller =
-                |it: &&Sample| it.own.iter().find(|&&frame| frame != it.call).map(|&it| self.spot(it).method);
+                |it: &&InCall| it.own.iter().find(|&&frame| frame != it.call).map(|&it| self.spot(it).method);
             let callers: BTreeSet<u32> = others.iter().filter_map(caller).collect();
             let elsewhere: u64 = callers.into_iter().filter_map(|it| self.calls(it)).sum();
             let count = self.calls(self.method)?;
@@ -137,18 +147,20 @@ impl Call<'_> {
     }
 
     /// A method that each thread enters once is the loop that takes the requests, unless a framework called it.
-    fn are_requests(&self, spot: Spot, calls: u64, sample: &Sample) -> bool {
-        let threads =
-            self.profile().threads.iter().filter(|it| it.calls.iter().any(|it| it.0 == spot.method));
-        let is_called_back = sample.own.last().is_some_and(|&it| self.time.stacks.frame(it).parent.is_some());
-        calls >= LEAST_REQUESTS && (is_called_back || calls > threads.map(|it| it.count.max(1)).sum())
+    fn are_requests(&self, spot: Spot, calls: u64, sample: &InCall) -> bool {
+        let threads = (0..).zip(&self.profile().threads).filter(|&(thread, _)| {
+            self.profile().count(Label::Thread(thread), What::Method(spot.method), Measure::Calls).is_some()
+        });
+        let is_called_back =
+            sample.own.last().is_some_and(|&it| self.time.profile.frame(it).parent.is_some());
+        calls >= LEAST_REQUESTS && (is_called_back || calls > threads.map(|(_, it)| it.count.max(1)).sum())
     }
 
     /// All that the line takes: a query's cost is mostly in the layers around it.
     fn cost_ns(&self, spot: Spot) -> u64 {
-        let under = self.time.stacks.nearest(|frame| self.spot(frame) == spot);
-        let times = self.time.charged.iter().map(|it| &it.time).filter(|it| it.scope == self.scope);
-        times.filter(|it| under[it.frame as usize].is_some()).map(Time::caused_ns).sum()
+        let under = self.time.profile.nearest(|frame| self.spot(frame) == spot);
+        let times = self.time.charged.iter().map(|it| &it.sample).filter(|it| it.scope == self.scope);
+        times.filter(|it| under[it.frame as usize].is_some()).map(|it| self.profile().caused_ns(it)).sum()
     }
 
     fn finding(&self, found: &Repetition) -> Option<Finding> {
@@ -162,16 +174,17 @@ impl Call<'_> {
         let what = if is_statement(call) { "SQL statements" } else { "I/O calls" };
         let (cost, name, times) = (format_duration(cost_ns), short_name(call), format_count(count));
         let calls = plural(requests, "call");
-        let scope = self.scope.map(|it| &profile.scopes[it as usize]).filter(|it| it.entries > 0);
+        let of_scope = |measure| self.in_scope(self.scope?, What::All, measure).filter(|&it| it > 0);
         let (predicate, to_prove) = if spot.method == self.method {
             (format!("takes {cost} on a line that does I/O, and that ran {times} times in {calls}"), None)
-        } else if let Some(scope) = scope {
-            let count = if is_statement(call) && scope.statements > 0 { scope.statements } else { count };
-            let (each, entries) = (average(count, scope.entries), format_count(scope.entries));
+        } else if let Some((scope, entries)) = self.scope.zip(of_scope(Measure::Entries)) {
+            let count = of_scope(Measure::Statements).filter(|_| is_statement(call)).unwrap_or(count);
+            let scope = &profile.scopes[scope as usize];
+            let (each, entries) = (average(count, entries), format_count(entries));
             let evidence = format!("{} in {entries} entries", format_count(count));
             (format!("takes {cost} in {}, which makes {each} {what} each time: {evidence}", scope.name), None)
         } else {
-            let all_ns = self.samples.iter().map(|it| it.time.caused_ns()).sum();
+            let all_ns = self.samples.iter().map(|it| it.ns).sum();
             let evidence = format!(
                 "{name} ran {times} times, with {} of its time here",
                 format_percent(sampled_ns, all_ns)
@@ -190,7 +203,7 @@ impl Call<'_> {
     fn uncounted(&self) -> Option<Finding> {
         let profile = self.profile();
         let call = Some(&profile.methods[self.method as usize]).filter(|it| is_statement(it))?;
-        let spots = self.samples.iter().filter_map(|it| Some((self.spot(*it.own.first()?), it.time.samples)));
+        let spots = self.samples.iter().filter_map(|it| Some((self.spot(*it.own.first()?), it.samples)));
         let (spot, _) = ranked(spots).into_iter().next().filter(|it| it.1 >= FEW_SAMPLES)?;
         let cost_ns = self.cost_ns(spot);
         let work_ns = self.time.running_ns + self.time.elsewhere_ns;

@@ -1,12 +1,12 @@
 //! The parts that the sentences share.
 
 use super::{Finding, FindingKind};
+use crate::analysis::Analysis;
 use crate::analysis::excludes::shell_quoted;
-use crate::analysis::line_stacks::LineStacks;
 use crate::analysis::lookup::shortest_name;
-use crate::analysis::own::{Charged, OwnTime};
-use crate::model::units::{format_duration, format_percent, plural};
-use crate::model::{Kind, Method, Profile};
+use crate::analysis::own::{Charged, MyCode};
+use crate::model::units::{format_count, format_duration, format_percent, plural};
+use crate::model::{Figure, Frame, Kind, Method};
 use pprof_frameworks::generated::is_proxy;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -19,16 +19,16 @@ pub(super) struct Spot {
 }
 
 impl Spot {
-    pub(super) fn of(frame: crate::analysis::line_stacks::Frame) -> Self {
+    pub(super) fn of(frame: Frame) -> Self {
         Self { method: frame.method, line: frame.line }
     }
 
-    pub(super) fn method(self, profile: &Profile) -> &Method {
+    pub(super) fn method<'a>(self, profile: &'a Analysis) -> &'a Method {
         &profile.methods[self.method as usize]
     }
 
     /// `Cart.total (Cart.java:12)`
-    pub(super) fn name(self, profile: &Profile) -> String {
+    pub(super) fn name(self, profile: &Analysis) -> String {
         let method = self.method(profile);
         match (self.line, &method.source_file) {
             (0, _) => short_name(method),
@@ -40,7 +40,7 @@ impl Spot {
     /// `predicate` continues the sentence that the spot's name opens. `question` is a flag of `report`.
     pub(super) fn finding(
         self,
-        profile: &Profile,
+        profile: &Analysis,
         kind: FindingKind,
         cost_ns: u64,
         predicate: &str,
@@ -71,19 +71,19 @@ fn without_package(method: &str) -> &str {
 }
 
 /// What the own frame had called, as a programmer would say it.
-pub(crate) fn callee_name(stacks: &LineStacks, charged: &Charged) -> Option<String> {
+pub(crate) fn callee_name(profile: &Analysis, charged: &Charged) -> Option<String> {
     let Some(frame) = charged.callee else {
-        let inside = charged.time.state.inside.as_deref()?;
+        let inside = profile.state(&charged.sample).inside.as_deref()?;
         let joins = ["java.lang.StringConcatHelper.", "java.lang.invoke.StringConcatFactory"];
         let is_concatenation = joins.iter().any(|it| inside.starts_with(it));
         return Some(if is_concatenation { "string concatenation" } else { without_package(inside) }.into());
     };
-    let method = stacks.method(frame);
+    let method = profile.method_at(frame);
     Some(if is_proxy(&method.class) { format!("a proxy's {}", method.name) } else { short_name(method) })
 }
 
 /// `1.20 s, 18.0% of my code's time`
-pub(super) fn share(time: &OwnTime, running_ns: u64) -> String {
+pub(super) fn share(time: &MyCode, running_ns: u64) -> String {
     format!(
         "{}, {} of my code's time",
         format_duration(running_ns),
@@ -92,18 +92,18 @@ pub(super) fn share(time: &OwnTime, running_ns: u64) -> String {
 }
 
 /// The method's calls, if they are known exactly.
-pub(super) fn exact_calls(profile: &Profile, method: &Method) -> Option<u64> {
-    Some(method.calls).filter(|&calls| calls > 0 && profile.has_calls_of(method) && !method.calls_at_least)
+pub(super) fn exact_calls(profile: &Analysis, method: u32) -> Option<u64> {
+    profile.calls(method).known().filter(|&calls| calls > 0)
 }
 
 /// ` in 200 calls`, or nothing.
-pub(super) fn in_calls(profile: &Profile, method: &Method) -> String {
+pub(super) fn in_calls(profile: &Analysis, method: u32) -> String {
     exact_calls(profile, method).map(|calls| format!(" in {}", plural(calls, "call"))).unwrap_or_default()
 }
 
-/// `at least `, where a count of a line or a site is a lower bound.
-pub(super) fn bound(method: &Method) -> &'static str {
-    if method.counts_at_least { "at least " } else { "" }
+/// `1,200` or `at least 1,200`
+pub(super) fn in_words(count: Figure) -> String {
+    format!("{}{}", if count.is_lower_bound() { "at least " } else { "" }, format_count(count.weight()))
 }
 
 /// The sum for each key, the largest first.
@@ -123,9 +123,8 @@ pub(super) fn grouped<K: Ord, T>(items: impl IntoIterator<Item = (K, T)>) -> BTr
 
 /// The dearest callee and its running time, if that is a quarter of the samples'. It need not be more, as the JIT
 /// blurs the border between a caller and what was inlined into it.
-pub(super) fn main_callee(stacks: &LineStacks, samples: &[&Charged]) -> Option<(String, u64)> {
-    let all: u64 = samples.iter().map(|it| it.time.running_ns).sum();
-    let callees =
-        ranked(samples.iter().filter_map(|it| Some((callee_name(stacks, it)?, it.time.running_ns))));
+pub(super) fn main_callee(profile: &Analysis, samples: &[&Charged]) -> Option<(String, u64)> {
+    let all: u64 = samples.iter().map(|it| it.running_ns()).sum();
+    let callees = ranked(samples.iter().filter_map(|it| Some((callee_name(profile, it)?, it.running_ns()))));
     callees.into_iter().next().filter(|&(_, ns)| ns >= all / 4)
 }

@@ -1,5 +1,6 @@
 //! Finds the user's packages without being told.
 
+use crate::analysis::row::Row;
 use crate::model::{Kind, Method, Origin, Profile};
 use pprof_frameworks::launchers::{BOOT_LOADER, is_launcher};
 use pprof_frameworks::packages::{covers, looks_published, owner, package_of};
@@ -13,9 +14,8 @@ pub(super) struct Choice {
 }
 
 /// The first rule that finds anything decides.
-pub(super) fn choose(profile: &Profile) -> Choice {
-    let rules: [fn(&Profile) -> Choice; 2] = [unpacked, around_main];
-    rules.iter().map(|rule| rule(profile)).find(|it| !it.packages.is_empty()).unwrap_or_default()
+pub(super) fn choose(profile: &Profile, rows: &[Row]) -> Choice {
+    Some(unpacked(profile)).filter(|it| !it.packages.is_empty()).unwrap_or_else(|| around_main(profile, rows))
 }
 
 /// Libraries come in jars of their own, so other classes are the user's.
@@ -53,12 +53,12 @@ fn is_build_output(origin: &Origin) -> bool {
 }
 
 /// The packages of the main class's owner, and the rest of its jar unless that bundles libraries.
-fn around_main(profile: &Profile) -> Choice {
+fn around_main(profile: &Profile, rows: &[Row]) -> Choice {
     let is_program = |class: &&str| !is_launcher(class) && !is_jdk_class(class, Loader::System);
     let started = profile.origins.iter().filter_map(|it| it.main_class.as_deref());
     let mut mains: Vec<&str> = started.filter(is_program).collect();
     if mains.is_empty() {
-        mains = main_classes(profile).into_iter().filter(is_program).collect();
+        mains = main_classes(profile, rows).into_iter().filter(is_program).collect();
     }
     let owners: BTreeSet<&str> = mains.iter().map(|class| owner(package_of(class))).collect();
     let methods = profile.methods.iter().filter(|it| it.kind != Kind::Package && !it.class.is_empty());
@@ -77,12 +77,12 @@ fn around_main(profile: &Profile) -> Choice {
 }
 
 /// A launcher's `main` may call the program's, so there can be several.
-pub(crate) fn main_classes(profile: &Profile) -> BTreeSet<&str> {
+pub(crate) fn main_classes<'a>(profile: &'a Profile, rows: &[Row]) -> BTreeSet<&'a str> {
     let launched = profile.run.command.split_whitespace().next();
-    // `lines` mode lists the methods that never ran too.
-    let ran = |it: &Method| it.calls > 0 || it.total_ns > 0 || it.total_waiting_ns > 0;
-    let is_main = |method: &&Method| is_main(method) && ran(method) || Some(&*method.class) == launched;
-    profile.methods.iter().filter(is_main).map(|it| &*it.class).collect()
+    let methods = profile.methods.iter().zip(rows);
+    let mains =
+        methods.filter(|(method, row)| is_main(method) && row.ran() || Some(&*method.class) == launched);
+    mains.map(|(method, _)| &*method.class).collect()
 }
 
 /// An imported profile has no descriptors.

@@ -1,7 +1,8 @@
 //! The user's own code: what `--mine` names, or what was found.
 
 use super::choice::{Choice, choose};
-use crate::model::{Kind, Method, Profile};
+use crate::analysis::row::Row;
+use crate::model::{Method, Profile};
 use pprof_frameworks::generated::is_proxy;
 use pprof_frameworks::packages;
 use pprof_options::Pattern;
@@ -14,9 +15,9 @@ pub struct OwnCode {
 }
 
 impl OwnCode {
-    pub fn of(profile: &Profile) -> Self {
+    pub(in crate::analysis) fn new(profile: &Profile, rows: &[Row]) -> Self {
         let given: Vec<Pattern> = profile.run.mine.iter().filter_map(|it| Pattern::parse(it).ok()).collect();
-        let found = if given.is_empty() { choose(profile) } else { Choice::default() };
+        let found = if given.is_empty() { choose(profile, rows) } else { Choice::default() };
         let given_matches =
             given.iter().any(|it| profile.methods.iter().any(|m| it.matches(&m.class, &m.name)));
         Self { given, given_matches, found }
@@ -28,8 +29,7 @@ impl OwnCode {
     }
 
     pub fn contains(&self, method: &Method) -> bool {
-        let is_method =
-            !matches!(method.kind, Kind::Package | Kind::Gc | Kind::Jvm) && !method.class.is_empty();
+        let is_method = method.kind.is_method() && !method.class.is_empty();
         let is_named = || {
             self.found.packages.contains(method.package())
                 || self.given.iter().any(|it| it.matches(&method.class, &method.name))

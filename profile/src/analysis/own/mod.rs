@@ -7,5 +7,4 @@ mod start_up;
 
 pub(crate) use choice::{is_main, main_classes};
 pub use code::OwnCode;
-pub use my_code::{Charge, MyCode, MyMethod};
-pub(crate) use my_code::{Charged, OwnTime};
+pub use my_code::{Charged, MyCode};

@@ -1,66 +1,17 @@
 //! The "my code" view: all time and waiting, charged to the nearest frame of the user's own code.
 
-use super::code::OwnCode;
 use super::start_up::StartUp;
-use crate::analysis::line_stacks::{Frame, LineStacks, Time};
-use crate::model::{Kind, Profile};
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use crate::analysis::{Analysis, GroupBy, Row, Selection, rollup};
+use crate::model::{Frame, Kind, Measure, Sample};
 
-/// Each sample with the frame that answers for it.
-pub(crate) struct OwnTime<'a> {
-    pub(crate) stacks: LineStacks<'a>,
+pub struct MyCode<'a> {
+    pub profile: &'a Analysis<'a>,
     /// For each frame, the nearest own one.
-    pub(crate) own: Vec<Option<u32>>,
-    /// Without start-up.
-    pub(crate) charged: Vec<Charged<'a>>,
+    pub own: Vec<Option<u32>>,
+    start_up: StartUp,
+    /// Without start-up and idle time.
+    pub charged: Vec<Charged>,
     /// The running time of `charged`.
-    pub(crate) running_ns: u64,
-    pub(crate) start_up_ns: u64,
-    /// The program's threads ran with no own frame on the stack.
-    pub(crate) elsewhere_ns: u64,
-}
-
-pub(crate) struct Charged<'a> {
-    pub(crate) time: Time<'a>,
-    pub(crate) at: Frame,
-    /// The frame without probes or of a library that `at` had called.
-    pub(crate) callee: Option<u32>,
-}
-
-impl<'a> OwnTime<'a> {
-    pub(crate) fn of(profile: &'a Profile) -> Self {
-        let (code, stacks) = (OwnCode::of(profile), LineStacks::of(profile));
-        let is_own: Vec<bool> = profile.methods.iter().map(|it| code.contains(it)).collect();
-        let own = stacks.nearest(|frame| is_own[stacks.frame(frame).method as usize]);
-        let callees = stacks.nearest(|frame| {
-            stacks.frame(frame).parent.is_some_and(|parent| own[frame as usize] == Some(parent))
-        });
-        let start_up = StartUp::find(&stacks, &own);
-        let (mut charged, mut start_up_ns, mut elsewhere_ns) = (Vec::new(), 0, 0);
-        for &time in &stacks.times {
-            let frame = time.frame as usize;
-            let is_one_time = time.scope.is_some_and(|scope| profile.scopes[scope as usize].is_one_time());
-            match own[frame] {
-                _ if is_one_time || start_up.contains(&time) => start_up_ns += time.running_ns,
-                Some(at) => {
-                    let callee = callees[frame].filter(|&callee| callee > at);
-                    charged.push(Charged { time, at: stacks.frame(at), callee });
-                }
-                None if matches!(stacks.method(time.frame).kind, Kind::Jvm | Kind::Gc) => {}
-                None => elsewhere_ns += time.running_ns,
-            }
-        }
-        let running_ns = charged.iter().map(|it| it.time.running_ns).sum();
-        Self { stacks, own, charged, running_ns, start_up_ns, elsewhere_ns }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct MyCode {
-    /// By running time, then by waiting.
-    pub methods: Vec<MyMethod>,
-    /// The running time of `methods`.
     pub running_ns: u64,
     /// Running time that is left out: loading classes, libraries' initialisers, and starting a server.
     pub start_up_ns: u64,
@@ -68,55 +19,50 @@ pub struct MyCode {
     pub elsewhere_ns: u64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct MyMethod {
-    pub method: u32,
-    pub charge: Charge,
-    /// The known lines, by the time that they caused.
-    pub lines: Vec<(u32, Charge)>,
+/// A sample with the frame that answers for it.
+pub struct Charged {
+    pub sample: Sample,
+    pub at: Frame,
+    /// The frame without probes or of a library that `at` had called.
+    pub callee: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Charge {
-    pub running_ns: u64,
-    pub waiting_ns: u64,
-    /// Both, without queueing for a CPU and the JVM's pauses, which any code meets.
-    pub caused_ns: u64,
-    /// The samples behind `running_ns`.
-    pub samples: u64,
-}
-
-impl Charge {
-    pub(crate) fn add(&mut self, time: &Time) {
-        self.running_ns += time.running_ns;
-        self.waiting_ns += time.waiting_ns;
-        self.caused_ns += time.caused_ns();
-        self.samples += if time.running_ns > 0 { time.samples } else { 0 };
+impl Charged {
+    pub fn running_ns(&self) -> u64 {
+        self.sample.of(Measure::Running)
     }
 }
 
-impl MyCode {
-    pub fn of(profile: &Profile) -> Self {
-        Self::from_time(&OwnTime::of(profile))
-    }
-
-    pub(crate) fn from_time(time: &OwnTime) -> Self {
-        let mut sums: BTreeMap<u32, (Charge, BTreeMap<u32, Charge>)> = BTreeMap::new();
-        for Charged { time, at, .. } in &time.charged {
-            let (charge, lines) = sums.entry(at.method).or_default();
-            charge.add(time);
-            if at.line > 0 {
-                lines.entry(at.line).or_default().add(time);
+impl<'a> MyCode<'a> {
+    pub fn of(profile: &'a Analysis<'a>) -> Self {
+        let is_own: Vec<bool> = profile.methods.iter().map(|it| profile.own_code().contains(it)).collect();
+        let own = profile.nearest(|frame| is_own[profile.frame(frame).method as usize]);
+        let callees = profile
+            .nearest(|frame| profile.frame(frame).parent.is_some_and(|it| own[frame as usize] == Some(it)));
+        let start_up = StartUp::find(profile, &own);
+        let (charged, running_ns, start_up_ns, elsewhere_ns) = Default::default();
+        let mut mine = Self { profile, own, start_up, charged, running_ns, start_up_ns, elsewhere_ns };
+        for &sample in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
+            let ns = sample.of(Measure::Running);
+            if let Some(at) = mine.charge(&sample) {
+                let callee = callees[sample.frame as usize].filter(|&callee| callee > at);
+                mine.charged.push(Charged { sample, at: profile.frame(at), callee });
+                mine.running_ns += ns;
+            } else if mine.start_up.contains(profile, &sample) {
+                mine.start_up_ns += ns;
+            } else if !matches!(profile.method_at(sample.frame).kind, Kind::Jvm | Kind::Gc) {
+                mine.elsewhere_ns += ns;
             }
         }
-        let mut methods: Vec<MyMethod> = Vec::new();
-        for (method, (charge, lines)) in sums {
-            let mut lines = Vec::from_iter(lines);
-            lines.sort_by_key(|(_, it)| Reverse(it.caused_ns));
-            methods.push(MyMethod { method, charge, lines });
-        }
-        methods.sort_by_key(|it| Reverse((it.charge.running_ns, it.charge.waiting_ns)));
-        let &OwnTime { running_ns, start_up_ns, elsewhere_ns, .. } = time;
-        Self { methods, running_ns, start_up_ns, elsewhere_ns }
+        mine
+    }
+
+    /// The frame that answers for the sample, if it is the user's and no part of start-up.
+    pub fn charge(&self, sample: &Sample) -> Option<u32> {
+        self.own[sample.frame as usize].filter(|_| !self.start_up.contains(self.profile, sample))
+    }
+
+    pub fn rollup(&self, by: GroupBy) -> Vec<Row> {
+        rollup(self.profile, Selection::Samples(&|sample| self.charge(sample)), by)
     }
 }

@@ -1,6 +1,7 @@
 //! What can be told from a source file without parsing it: its package, where a method lies, and whether the
 //! method can have been compiled from it.
 
+use crate::analysis::Site;
 use crate::model::{Method, SiteKind};
 use std::ops::RangeInclusive;
 
@@ -62,7 +63,12 @@ impl Text {
     }
 
     /// Why the method cannot have been compiled from this text, if that shows.
-    pub fn misfit(&self, method: &Method, known: &[usize]) -> Option<String> {
+    pub fn misfit<'a>(
+        &self,
+        method: &Method,
+        known: &[usize],
+        sites: impl Iterator<Item = Site<'a>>,
+    ) -> Option<String> {
         if let Some(number) = known.iter().find(|&&number| number > self.lines.len()) {
             return Some(format!("the class has code at line {number}, past the file's end"));
         }
@@ -73,9 +79,9 @@ impl Text {
             return Some(format!("the class has code at line {number}, where the file has none"));
         }
         // Lombok's methods have the line of an annotation.
-        let calls = method.sites.iter().filter(|it| it.kind == SiteKind::Call && it.line > 0);
-        let calls = calls.filter(|it| !self.line(it.line as usize).contains('@'));
-        let named = calls.filter_map(|site| Some((site.line, explicit_name(&site.target)?)));
+        let calls = sites.filter(|it| it.kind == SiteKind::Call && it.code.line > 0);
+        let calls = calls.filter(|it| !self.line(it.code.line as usize).contains('@'));
+        let named = calls.filter_map(|site| Some((site.code.line, explicit_name(site.target)?)));
         let (found, missing): (Vec<_>, Vec<_>) =
             named.partition(|&(number, name)| self.line(number as usize).contains(name));
         let is_written = self.line(*self.extent(method, known).start()).contains(&method.name);

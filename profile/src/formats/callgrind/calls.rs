@@ -1,7 +1,8 @@
 //! The times of each method's lines, and of the calls that they make.
 
-use crate::analysis::weighted_stacks::weighted_stacks;
-use crate::model::{Profile, SiteKind};
+use crate::analysis::Analysis;
+use crate::analysis::stacks::stacks;
+use crate::model::{Measure, SiteKind};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -34,7 +35,7 @@ pub(super) struct Body {
 }
 
 /// By the methods' indexes.
-pub(super) fn bodies(profile: &Profile) -> Vec<Body> {
+pub(super) fn bodies(profile: &Analysis) -> Vec<Body> {
     let mut bodies: Vec<Body> = profile.methods.iter().map(|_| Body::default()).collect();
     add_times(profile, &mut bodies);
     add_sites(profile, &mut bodies);
@@ -42,15 +43,15 @@ pub(super) fn bodies(profile: &Profile) -> Vec<Body> {
     bodies
 }
 
-fn add_times(profile: &Profile, bodies: &mut [Body]) {
+fn add_times(profile: &Analysis, bodies: &mut [Body]) {
     let mut last_seen_in = vec![usize::MAX; bodies.len()];
-    for (index, stack) in weighted_stacks(profile).iter().enumerate() {
+    for (index, stack) in stacks(profile).iter().enumerate() {
         let add = |time: &mut Time| {
-            time.running_ns += stack.running_ns;
-            time.waiting_ns += stack.waiting_ns;
+            *if stack.measure == Measure::Running { &mut time.running_ns } else { &mut time.waiting_ns } +=
+                stack.value;
         };
-        let frames: Vec<(u32, u32)> = stack.frames(profile).collect();
-        add(bodies[stack.method as usize].times.entry(frames[0].1).or_default());
+        let frames: Vec<(u32, u32)> = stack.frames(profile).map(|it| (it.method, it.line)).collect();
+        add(bodies[stack.top.method as usize].times.entry(frames[0].1).or_default());
         last_seen_in[frames[frames.len() - 1].0 as usize] = index;
         for pair in frames.windows(2).rev() {
             let ((callee, _), (caller, line)) = (pair[0], pair[1]);
@@ -62,22 +63,24 @@ fn add_times(profile: &Profile, bodies: &mut [Body]) {
     }
 }
 
-fn add_sites(profile: &Profile, bodies: &mut [Body]) {
+fn add_sites(profile: &Analysis, bodies: &mut [Body]) {
     let targets = profile.methods.iter().map(|it| format!("{}.{}{}", it.class, it.name, it.descriptor));
     let indexes: FxHashMap<String, u32> = targets.zip(0..).collect();
-    for (method, body) in profile.methods.iter().zip(bodies) {
-        for site in method.sites.iter().filter(|it| it.kind == SiteKind::Call && it.count > 0) {
-            let callee = indexes.get(&site.target).copied();
+    for (method, body) in (0..).zip(bodies) {
+        for site in
+            profile.sites(Some(method)).filter(|it| it.kind == SiteKind::Call && it.count.weight() > 0)
+        {
+            let callee = indexes.get(site.target).copied();
             let callee = callee.map_or_else(|| Callee::Other(site.readable_target()), Callee::Method);
-            let line = if site.file.is_none() { site.line } else { 0 };
-            *body.calls.entry((callee, line)).or_default().count.get_or_insert(0) += site.count;
+            let line = if site.code.file.is_none() { site.code.line } else { 0 };
+            *body.calls.entry((callee, line)).or_default().count.get_or_insert(0) += site.count.weight();
         }
     }
 }
 
 /// An edge's calls are not known by line. Each line that a sample saw made one, and the rest have no line.
-fn add_edges(profile: &Profile, bodies: &mut [Body]) {
-    for edge in &profile.edges {
+fn add_edges(profile: &Analysis, bodies: &mut [Body]) {
+    for edge in profile.edges() {
         let (Some(caller), Some(count)) = (edge.caller, edge.calls) else { continue };
         let (calls, callee) = (&mut bodies[caller as usize].calls, Callee::Method(edge.callee));
         let on_lines = calls.range((callee.clone(), 1)..=(callee.clone(), u32::MAX)).count() as u64;

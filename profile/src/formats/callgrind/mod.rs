@@ -2,11 +2,11 @@
 
 mod calls;
 
+use super::columns::{Cell, cells, columns, name_and_unit};
 use crate::analysis::source::Sources;
-use crate::analysis::view::View;
-use crate::formats::measure::{Measure, counts};
-use crate::model::names::{readable_names, terminal_safe};
-use crate::model::{Interner, Method, Profile};
+use crate::analysis::{Analysis, View};
+use crate::model::names::terminal_safe;
+use crate::model::{Interner, Measure, Profile};
 use calls::{Body, Callee, Time};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -14,23 +14,23 @@ use std::io::{self, Write};
 /// The format's name for a file that is not known.
 const NO_FILE: &str = "???";
 
-pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io::Result<()> {
     let sources = Sources::new(profile, &view.sources);
-    let mut measures = Measure::all_of(profile);
+    let mut measures = columns(profile);
     // Viewers sort by the first.
     measures.reverse();
     write_header(profile, &measures, out)?;
     let mut writer = Writer {
-        names: readable_names(&profile.methods),
-        paths: profile.methods.iter().map(|method| sources.path(method, &None)).collect(),
+        names: profile.names(),
+        paths: (0..profile.methods.len() as u32).map(|method| sources.path(method, &None)).collect(),
         sources,
         measures,
         files: Interner::default(),
         functions: Interner::default(),
         out,
     };
-    for (index, body) in calls::bodies(profile).iter().enumerate() {
-        writer.write_method(index, &profile.methods[index], body)?;
+    for (index, (body, cells)) in calls::bodies(profile).iter().zip(cells(profile)).enumerate() {
+        writer.write_method(index, &cells, body)?;
     }
     Ok(())
 }
@@ -42,18 +42,18 @@ fn write_header(profile: &Profile, measures: &[Measure], out: &mut dyn Write) ->
     if profile.methods.iter().any(|it| it.calls_at_least || it.counts_at_least) {
         writeln!(out, "desc: Counts: some are lower bounds, which the text profile marks")?;
     }
-    let events = measures.iter().map(|measure| match measure.name_and_unit(profile.run.unit) {
+    let events = measures.iter().map(|&measure| match name_and_unit(measure, profile.measures.unit) {
         (name, "nanoseconds") => format!("{name}_ns"),
-        (name, _) => name.into(),
+        (name, _) => name,
     });
     writeln!(out, "positions: line\nevents: {}", events.collect::<Vec<_>>().join(" "))
 }
 
 struct Writer<'a> {
-    sources: Sources,
+    sources: Sources<'a>,
     measures: Vec<Measure>,
     /// Of each method.
-    names: Vec<String>,
+    names: &'a [String],
     paths: Vec<Option<String>>,
     files: Interner<String>,
     functions: Interner<String>,
@@ -61,10 +61,10 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn write_method(&mut self, index: usize, method: &Method, body: &Body) -> io::Result<()> {
+    fn write_method(&mut self, index: usize, cells: &[Cell], body: &Body) -> io::Result<()> {
         let mut lines: BTreeMap<_, Vec<u64>> =
             body.times.iter().map(|(&line, &time)| ((&None, line), self.costs(time))).collect();
-        for it in counts(method) {
+        for it in cells {
             if let Some(column) = self.measures.iter().position(|&measure| measure == it.measure) {
                 let costs = lines.entry((it.file, it.line)).or_insert_with(|| self.costs(Time::default()));
                 costs[column] += it.count;
@@ -90,7 +90,7 @@ impl Writer<'_> {
         let mut current_file = &None;
         for ((file, line), costs) in lines {
             if std::mem::replace(&mut current_file, file) != file {
-                self.write_file("fi", self.sources.path(method, file))?;
+                self.write_file("fi", self.sources.path(index as u32, file))?;
             }
             self.write_costs(line, &costs)?;
         }

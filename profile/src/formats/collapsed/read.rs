@@ -2,15 +2,13 @@
 
 use super::frames::Methods;
 use super::syntax::{MILLION, has_two_weights, parse_line, stack_lines};
-use crate::analysis::derive::derive_times;
+use super::weights::Weights;
 use crate::formats::import::{CallTree, fault_in_line, new_profile};
-use crate::model::{Profile, Unit, limits, validate};
+use crate::model::{Count, Measure, Measures, Mode, Profile, Sample, What, limits};
 
+/// Of the lines that we write, on average.
+const LEAST_LINE_BYTES: usize = 20;
 const NO_STACK: &str = "[no stack]";
-const UNIT_NOTE: &str = "Collapsed stacks do not say what their weights count. They are shown as samples; \
-    those that pprof-jvm writes are nanoseconds, or calls in count mode.";
-const FRACTIONS_NOTE: &str = "The weights have fractions, so they are not samples. They are shown in ticks, a \
-    million for a weight of 1. If they are seconds, give report --ticks-per-second 1000000.";
 
 pub(crate) fn read(text: &str) -> Result<Profile, String> {
     let mut profile = read_column::<1>(text, 0)?;
@@ -32,10 +30,8 @@ fn read_column<const WEIGHTS: usize>(text: &str, column: usize) -> Result<Profil
         stack_lines(text)
             .map(|(number, line)| parse_line::<WEIGHTS>(line).map_err(|it| fault_in_line(number, line, it)))
     };
-    let mut weights = stacks().map_while(Result::ok).flat_map(|(_, weights)| weights);
-    let has_fractions = weights.any(|weight| weight % MILLION != 0);
-    let (unit, divisor, note) =
-        if has_fractions { (Unit::Ticks, 1, FRACTIONS_NOTE) } else { (Unit::Samples, MILLION, UNIT_NOTE) };
+    let kind = Weights::of(stacks().map_while(Result::ok));
+    let divisor = if kind == Weights::Fractions { 1 } else { MILLION };
 
     let (mut methods, mut tree) = (Methods::default(), CallTree::default());
     for line in stacks() {
@@ -50,18 +46,27 @@ fn read_column<const WEIGHTS: usize>(text: &str, column: usize) -> Result<Profil
             let weight = (weights[column] / divisor).try_into().unwrap_or(u64::MAX);
             tree.add(frames.into_iter().map(|frame| methods.index(frame)), weight);
         }
-        limits::METHODS.check(methods.rows.len())?;
+        limits::METHODS.check_in(methods.rows.len(), text.len(), LEAST_LINE_BYTES)?;
         limits::IMPORTED_NODES.check(tree.size())?;
     }
 
-    let mut profile = new_profile("collapsed stacks", unit);
+    let measures =
+        Measures { is_sampled: kind == Weights::Samples, ..Measures::only(&[Measure::Running], kind.unit()) };
+    let mut profile = new_profile("collapsed stacks", measures);
     profile.methods = methods.rows;
     tree.store_in(&mut profile);
-    validate::check_sums(&profile)?;
-    derive_times(&mut profile);
-    profile.run.no_call_counts = true;
-    profile.run.samples = profile.paths.iter().map(|path| path.samples).sum();
-    profile.notes.push(note.into());
+    profile.check_sums()?;
+    profile.run.samples = profile.samples.iter().map(|it| it.samples).sum();
+    if kind == Weights::OwnCalls {
+        let calls = |it: &Sample| {
+            Count::of_run(What::Method(profile.frame(it.frame).method), Measure::Calls, it.value)
+        };
+        profile.counts = profile.samples.iter().map(calls).collect();
+        (profile.run.mode, profile.measures) = (Mode::Count, Measures::only(&[Measure::Calls], kind.unit()));
+        (profile.samples, profile.frames, profile.states) = Default::default();
+    }
+    profile.join_rows();
+    profile.notes.push(kind.note().into());
     Ok(profile)
 }
 

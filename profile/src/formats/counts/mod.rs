@@ -2,9 +2,10 @@
 
 mod read;
 mod spelling;
-mod table;
 mod write;
 
 pub(crate) use read::read;
-pub(crate) use table::*;
 pub(crate) use write::write;
+
+/// How the first line starts.
+pub(crate) const TITLE: &str = "pprof-jvm counts";

@@ -1,9 +1,13 @@
 //! Reads a `.counts` file, which may have been through an editor or a merge.
 
+use super::TITLE;
 use super::spelling::{parse, unescaped};
-use super::table::{Counts, Part, TITLE, Tally, WHOLE_RUN};
+use crate::analysis::baseline::{Counts, Part, Tally, WHOLE_RUN};
 use crate::model::Profile;
 use crate::model::names::terminal_safe;
+use pprof_options::MethodName;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 pub(crate) fn read(text: &str) -> Result<Profile, String> {
     let mut lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
@@ -13,7 +17,11 @@ pub(crate) fn read(text: &str) -> Result<Profile, String> {
         ":calls,bytecodes,method" => true,
         _ => return Err("its first line names columns that this version does not know; write it anew".into()),
     };
-    let mut reader = Reader { counts: Counts { has_bytecodes, ..Counts::default() }, part: WHOLE_RUN.into() };
+    let mut reader = Reader {
+        counts: Counts { has_bytecodes, ..Counts::default() },
+        part: WHOLE_RUN.into(),
+        names: FxHashMap::default(),
+    };
     for (line, number) in lines.filter(|(line, _)| !line.starts_with('#')) {
         reader.take(line).map_err(|fault| {
             let shown: String = line.chars().take(100).collect();
@@ -23,14 +31,16 @@ pub(crate) fn read(text: &str) -> Result<Profile, String> {
     Ok(reader.counts.into_profile())
 }
 
-struct Reader {
+struct Reader<'a> {
     counts: Counts,
     /// The part that the next line belongs to.
     part: String,
+    /// Most methods stand in many scopes.
+    names: FxHashMap<&'a str, Rc<MethodName>>,
 }
 
-impl Reader {
-    fn take(&mut self, line: &str) -> Result<(), &'static str> {
+impl<'a> Reader<'a> {
+    fn take(&mut self, line: &'a str) -> Result<(), &'static str> {
         if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark)) {
             return Err("is left from a merge conflict; record the baseline again");
         }
@@ -59,7 +69,7 @@ impl Reader {
         Ok(self.part())
     }
 
-    fn add_method(&mut self, calls: &str, rest: &str) -> Result<(), &'static str> {
+    fn add_method(&mut self, calls: &str, rest: &'a str) -> Result<(), &'static str> {
         let (calls_at_least, calls) =
             (calls.ends_with('+'), number(calls.strip_suffix('+').unwrap_or(calls))?);
         let (bytecodes, name) = match split(rest) {
@@ -67,7 +77,13 @@ impl Reader {
             ("?", name) => (None, name),
             (bytecodes, name) => (Some(number(bytecodes)?), name),
         };
-        let method = parse(name).ok_or("names no method, such as a.Cart.add(int): void")?;
+        let method = match self.names.get(name) {
+            Some(method) => method.clone(),
+            None => {
+                let method = parse(name).ok_or("names no method, such as a.Cart.add(int): void")?;
+                self.names.entry(name).or_insert(method.into()).clone()
+            }
+        };
         match self.part().methods.insert(method, Tally { calls, calls_at_least, bytecodes }) {
             Some(_) => Err("repeats a method"),
             None => Ok(()),

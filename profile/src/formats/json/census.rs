@@ -2,16 +2,19 @@
 //!
 //! It goes by the JSON's shape, so it also covers a list that the model gains later.
 
-use crate::model::limits::{MAX_LIST_BYTES, METHODS};
+use crate::model::limits::{LIST_BYTES_FOR_EACH, MAX_LIST_BYTES, METHODS};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use std::fmt;
 
 /// The most fields of an entry that is stored as an array.
 const TUPLE_FIELDS: usize = 8;
 
+/// Less than the keys that we write for each method.
+const METHOD_TEXT_BYTES: usize = 150;
+
 /// The error is the limit that was passed. Faulty JSON is left for the reader to describe.
 pub(super) fn check(text: &str) -> Result<(), String> {
-    let mut totals = Totals::default();
+    let mut totals = Totals { text_bytes: text.len(), ..Totals::default() };
     let _ = Value { totals: &mut totals, key: Key::Other, arrays: 0 }
         .deserialize(&mut serde_json::Deserializer::from_str(text));
     totals.check()
@@ -21,14 +24,18 @@ pub(super) fn check(text: &str) -> Result<(), String> {
 struct Totals {
     methods: usize,
     bytes: usize,
+    text_bytes: usize,
 }
 
 impl Totals {
     fn check(&self) -> Result<(), String> {
-        METHODS.check(self.methods)?;
-        match self.bytes {
-            ..=MAX_LIST_BYTES => Ok(()),
-            _ => Err("its lists would take more than 1 GiB of memory, the most that a profile may".into()),
+        METHODS.check_in(self.methods, self.text_bytes, METHOD_TEXT_BYTES)?;
+        match self.bytes <= MAX_LIST_BYTES.max(self.text_bytes * LIST_BYTES_FOR_EACH) {
+            true => Ok(()),
+            false => {
+                Err("its lists would take more than 1 GiB of memory, the most that a file of its size may"
+                    .into())
+            }
         }
     }
 

@@ -1,16 +1,21 @@
 //! The stored profile.
 
 mod census;
+mod read;
+pub mod stored;
+mod validate;
+mod write;
 
-use crate::model::{Profile, VERSION};
+use crate::model::Profile;
 use flate2::{Compression, write::GzEncoder};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::io::{self, BufWriter, Write};
+use stored::VERSION;
 
 pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let mut out = BufWriter::new(out);
-    serde_json::to_writer(&mut out, profile)?;
+    serde_json::to_writer(&mut out, &stored::Profile::from(profile))?;
     out.write_all(b"\n")?;
     out.flush()
 }
@@ -21,6 +26,9 @@ pub(crate) fn write_gzipped(profile: &Profile, out: &mut dyn Write) -> io::Resul
     encoder.try_finish()
 }
 
+/// How a file that we wrote begins.
+pub(crate) const START: &str = r#"{"version":1,"run":{"#;
+
 /// What tells our JSON from anyone else's.
 #[derive(Deserialize)]
 struct Signature {
@@ -30,11 +38,11 @@ struct Signature {
 
 pub(crate) fn read(text: &str) -> Result<Profile, String> {
     census::check(text)?;
-    let parsed = serde_json::from_str::<Profile>(text);
+    let parsed = serde_json::from_str::<stored::Profile>(text);
     if !parsed.as_ref().is_ok_and(|profile| profile.version == VERSION && !profile.methods.is_empty()) {
         check_signature(text)?;
     }
-    parsed.map_err(|error| format!("the profile is damaged: {error}"))
+    parsed.map_err(|error| format!("the profile is damaged: {error}"))?.try_into()
 }
 
 fn check_signature(text: &str) -> Result<(), String> {

@@ -76,8 +76,7 @@ fn why_no_timeline(profile: &Profile) -> &'static str {
 /// The names of the slice's frames, from the root. Waiting is a frame on top, so that what is left of a
 /// method's slice is its running self time.
 fn fill_frames(profile: &Profile, slice: &Slice, frames: &mut Vec<u64>) {
-    let node = |index: u32| profile.nodes[index as usize];
-    let path = std::iter::successors(Some(node(slice.node)), |it| it.parent.map(node));
+    let path = profile.stack(slice.node).map(|frame| profile.frame(frame));
     frames.clear();
     frames.extend(path.map(|it| FIRST_METHOD + u64::from(it.method)));
     frames.reverse();
@@ -142,7 +141,7 @@ struct Writer<'out> {
 impl Writer<'_> {
     fn names(&mut self, profile: &Profile) -> io::Result<()> {
         let mut is_sampled = vec![false; profile.methods.len()];
-        profile.nodes.iter().for_each(|node| is_sampled[node.method as usize] = true);
+        profile.frames.iter().for_each(|frame| is_sampled[frame.method as usize] = true);
         let names = readable_names(&profile.methods);
         let methods = names.iter().map(String::as_str).zip(FIRST_METHOD..).zip(is_sampled);
         let all = OWN_NAMES.into_iter().zip(1..).chain(methods.filter_map(|(it, keep)| keep.then_some(it)));

@@ -2,12 +2,12 @@
 
 mod proto;
 
+use super::columns::{cells, columns, name_and_unit};
 use crate::analysis::source::Sources;
-use crate::analysis::view::View;
-use crate::analysis::weighted_stacks::weighted_stacks;
-use crate::formats::measure::{Measure, counts};
-use crate::model::names::{readable_names, terminal_safe};
-use crate::model::{Interner, Profile};
+use crate::analysis::stacks::stacks;
+use crate::analysis::{Analysis, View};
+use crate::model::names::terminal_safe;
+use crate::model::{Interner, Measure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use prost::Message;
@@ -15,8 +15,8 @@ use proto::{Function, Label, Line, Location, Mapping, Root, Sample, ValueType};
 use std::io::{self, BufWriter, Write};
 
 /// Times go by stack and counts by method or line, since nothing is counted by stack.
-pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::Result<()> {
-    let measures = Measure::all_of(profile);
+pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io::Result<()> {
+    let measures = columns(profile);
     let mut tables = Tables::new();
     let key = tables.string("thread");
     let labels: Vec<_> =
@@ -24,25 +24,21 @@ pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
 
     // Joined messages read as one, so the samples need not all be in memory.
-    let mut write_sample = |location_ids, label, figures: &[(Measure, u64)]| {
-        let value = |measure: &Measure| figures.iter().find(|it| it.0 == *measure).map_or(0, |it| it.1);
-        let values: Vec<u64> = measures.iter().map(value).collect();
-        if values.iter().all(|&value| value == 0) {
-            return Ok(());
-        }
+    let mut write_sample = |location_ids, label, (measure, value): (Measure, u64)| {
+        let values = measures.iter().map(|&it| if it == measure { value } else { 0 }).collect();
         let samples = vec![Sample { location_ids, values, label }];
         out.write_all(&Root { samples, ..Root::default() }.encode_to_vec())
     };
-    for stack in weighted_stacks(profile) {
+    for stack in stacks(profile) {
         write_sample(
-            stack.frames(profile).map(|(method, line)| tables.location(method, &None, line)).collect(),
+            stack.frames(profile).map(|it| tables.location(it.method, &None, it.line)).collect(),
             stack.thread.map(|thread| labels[thread as usize]),
-            &[(Measure::Waiting, stack.waiting_ns), (Measure::Running, stack.running_ns)],
+            (stack.measure, stack.value),
         )?;
     }
-    for (method, index) in profile.methods.iter().zip(0..) {
-        for it in counts(method) {
-            write_sample(vec![tables.location(index, it.file, it.line)], None, &[(it.measure, it.count)])?;
+    for (cells, index) in cells(profile).into_iter().zip(0..) {
+        for it in cells {
+            write_sample(vec![tables.location(index, it.file, it.line)], None, (it.measure, it.count))?;
         }
     }
     let root = tables.into_root(profile, &measures, &Sources::new(profile, &view.sources));
@@ -81,11 +77,11 @@ impl<'a> Tables<'a> {
     }
 
     /// Everything but the samples.
-    fn into_root(mut self, profile: &Profile, measures: &[Measure], sources: &Sources) -> Root {
+    fn into_root(mut self, profile: &Analysis, measures: &[Measure], sources: &Sources) -> Root {
         let run = &profile.run;
         let mut root = Root::default();
-        for (name, unit) in measures.iter().map(|measure| measure.name_and_unit(run.unit)) {
-            root.sample_types.push(ValueType { name: self.string(name), unit: self.string(unit) });
+        for (name, unit) in measures.iter().map(|&measure| name_and_unit(measure, profile.measures.unit)) {
+            root.sample_types.push(ValueType { name: self.string(&name), unit: self.string(unit) });
         }
         root.period_type = root.sample_types.last().copied();
         root.period = run.interval_ns;
@@ -94,10 +90,9 @@ impl<'a> Tables<'a> {
         // Without this, pprof looks for a binary to take the names from.
         root.mapping =
             Some(Mapping { id: 1, has_functions: true, has_filenames: true, has_line_numbers: true });
-        let names = readable_names(&profile.methods);
         for (&(method, file), index) in std::mem::take(&mut self.functions).values().iter().zip(0..) {
-            let path = sources.path(&profile.methods[method as usize], file).unwrap_or_default();
-            let (name, filename) = (self.string(&names[method as usize]), self.string(&path));
+            let path = sources.path(method, file).unwrap_or_default();
+            let (name, filename) = (self.string(profile.name(method)), self.string(&path));
             root.functions.push(Function { id: id(index), name, filename });
         }
         for (&(function, line), index) in self.locations.values().iter().zip(0..) {

@@ -1,7 +1,8 @@
 //! Estimates the time on each edge of a call graph that has times only for its functions.
 
+use super::Graph;
+use crate::analysis::edges::Edge;
 use crate::model::apportion::apportion;
-use crate::model::{Edge, Profile};
 
 /// Each round brings the estimates nearer to the file's figures. A large graph gets fewer.
 const MOST_ROUNDS: usize = 2_000;
@@ -11,13 +12,13 @@ const LEAST_SHARE: f64 = 1e-15;
 
 /// Shares each function's total among its `incoming` edges by their calls. Where that gives a caller more than
 /// it spent in its callees, the excess moves to the other callers (iterative proportional fitting).
-pub(super) fn estimate(profile: &mut Profile, incoming: &[Vec<usize>]) {
-    let Profile { methods, edges, .. } = profile;
+pub(super) fn estimate(graph: &mut Graph, incoming: &[Vec<usize>]) {
+    let Graph { times: methods, edges } = graph;
     let mut times = vec![0.0; edges.len()];
     incoming.iter().flatten().for_each(|&edge| times[edge] = calls(&edges[edge]) as f64);
     let fit_to_callees = |times: &mut [f64]| {
         for (callee, incoming) in methods.iter().zip(incoming) {
-            let scale = callee.total_ns as f64 / incoming.iter().map(|&edge| times[edge]).sum::<f64>();
+            let scale = callee.total as f64 / incoming.iter().map(|&edge| times[edge]).sum::<f64>();
             incoming.iter().for_each(|&edge| times[edge] = (times[edge] * scale).max(LEAST_SHARE));
         }
     };
@@ -27,7 +28,7 @@ pub(super) fn estimate(profile: &mut Profile, incoming: &[Vec<usize>]) {
         let with_callers = || edges.iter().enumerate().filter_map(|(at, it)| Some((at, it.caller? as usize)));
         with_callers().for_each(|(edge, caller)| spent[caller] += times[edge]);
         for (edge, caller) in with_callers() {
-            let room = (methods[caller].total_ns - methods[caller].self_ns) as f64;
+            let room = (methods[caller].total - methods[caller].own) as f64;
             if spent[caller] > room {
                 times[edge] *= (room / spent[caller]).max(LEAST_SHARE);
             }
@@ -39,7 +40,7 @@ pub(super) fn estimate(profile: &mut Profile, incoming: &[Vec<usize>]) {
         if weights.iter().all(|&weight| weight == 0) {
             weights.fill(1);
         }
-        for (&edge, time) in incoming.iter().zip(apportion(callee.total_ns, &weights)) {
+        for (&edge, time) in incoming.iter().zip(apportion(callee.total, &weights)) {
             (edges[edge].callee_ns, edges[edge].caller_ns) = (time, time);
         }
     }

@@ -1,9 +1,10 @@
 //! Estimates what a call graph without stacks leaves out: the times of its edges, and from them its stacks.
 
-use super::edge_times;
+use super::{Graph, edge_times};
+use crate::analysis::edges::Edge;
 use crate::formats::import::CallTree;
 use crate::model::apportion::apportion;
-use crate::model::{Edge, Profile, limits};
+use crate::model::limits;
 use std::cmp::Reverse;
 
 /// A graph can have more paths than there is memory. These bound the stacks: one is cut at `MAX_DEPTH`, and
@@ -12,18 +13,18 @@ const MAX_DEPTH: usize = 128;
 const MAX_CALLERS: usize = 32;
 const FINENESS: u64 = 5_000;
 
-/// Fills the edges' times, `nodes` and `paths`. The methods' own figures stay as they were read.
-pub(super) fn edge_times_and_stacks(profile: &mut Profile) {
-    let mut outgoing = vec![Vec::new(); profile.methods.len()];
-    for (index, edge) in profile.edges.iter().enumerate() {
+/// Fills the edges' times, and returns the stacks.
+pub(super) fn edge_times_and_stacks(graph: &mut Graph) -> CallTree {
+    let mut outgoing = vec![Vec::new(); graph.times.len()];
+    for (index, edge) in graph.edges.iter().enumerate() {
         if let Some(caller) = edge.caller.filter(|&caller| caller != edge.callee) {
             outgoing[caller as usize].push(index);
         }
     }
-    let mut incoming = entering_edges(&profile.edges, &outgoing);
-    edge_times::estimate(profile, &incoming);
-    incoming.iter_mut().for_each(|list| list.sort_by_key(|&edge| Reverse(profile.edges[edge].callee_ns)));
-    stacks(profile, &incoming).store_in(profile);
+    let mut incoming = entering_edges(&graph.edges, &outgoing);
+    edge_times::estimate(graph, &incoming);
+    incoming.iter_mut().for_each(|list| list.sort_by_key(|&edge| Reverse(graph.edges[edge].callee_ns)));
+    stacks(graph, &incoming)
 }
 
 /// For each method, the edges into it that are not recursive. They form no cycle.
@@ -60,12 +61,12 @@ fn entering_edges(edges: &[Edge], outgoing: &[Vec<usize>]) -> Vec<Vec<usize>> {
 }
 
 /// Follows each method's self time down through its callers, so that the stacks keep the self times exact.
-fn stacks(profile: &Profile, incoming: &[Vec<usize>]) -> CallTree {
-    let finest = profile.running_ns() / FINENESS;
+fn stacks(graph: &Graph, incoming: &[Vec<usize>]) -> CallTree {
+    let finest = graph.times.iter().map(|it| it.own).sum::<u64>() / FINENESS;
     let mut tree = CallTree::default();
     // Each is a frame (or the bottom of the stack), the frames above it, and the time that it carries.
     let mut pending: Vec<(Option<u32>, usize, u64)> =
-        profile.methods.iter().zip(0..).map(|(method, index)| (Some(index), 0, method.self_ns)).collect();
+        graph.times.iter().zip(0..).map(|(method, index)| (Some(index), 0, method.own)).collect();
     let mut stack = Vec::new();
     while let Some((frame, above, time)) = pending.pop() {
         if time == 0 {
@@ -74,7 +75,7 @@ fn stacks(profile: &Profile, incoming: &[Vec<usize>]) -> CallTree {
         stack.truncate(above);
         stack.extend(frame);
         let callers = frame.map_or(&[][..], |method| &incoming[method as usize]);
-        let is_full = tree.size() + MAX_DEPTH + profile.methods.len() > limits::IMPORTED_NODES.most;
+        let is_full = tree.size() + MAX_DEPTH + graph.times.len() > limits::IMPORTED_NODES.most;
         if is_full {
             tree.add(stack.first().copied(), time);
             continue;
@@ -84,7 +85,7 @@ fn stacks(profile: &Profile, incoming: &[Vec<usize>]) -> CallTree {
             continue;
         }
         let followed = callers.iter().take(if time > finest { MAX_CALLERS } else { 1 });
-        let edges = followed.map(|&edge| &profile.edges[edge]);
+        let edges = followed.map(|&edge| &graph.edges[edge]);
         let mut weights: Vec<u64> = edges.clone().map(|edge| edge.callee_ns).collect();
         weights[0] = weights[0].max(1);
         let shares = apportion(time, &weights);

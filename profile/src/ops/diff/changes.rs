@@ -1,6 +1,8 @@
 //! Each method that changed, with the reason that its figures give.
 
-use super::rows::{Figures, Row};
+use super::rows::Row;
+use crate::analysis::Figures;
+use crate::model::Figure;
 
 /// A measured time that changed by less is taken to be the same, and so is the cost of a call.
 const LEAST_CHANGE: f64 = 0.05;
@@ -9,7 +11,6 @@ const LEAST_MEASURED_SHARE: f64 = 0.001;
 
 /// A pair is before and after. A figure is `None` unless both profiles have it.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Change {
     pub name: String,
     /// Indexes into each profile's methods: none where it did not run, and several for renumbered lambdas.
@@ -28,7 +29,7 @@ pub struct Change {
     /// The verdict rests on a time of fewer than [`crate::model::FEW_SAMPLES`] samples.
     pub is_thin: bool,
     /// Orders the changes of one trend. A method's own time counts first, so a cause comes before its callers.
-    pub(super) size: [u64; 4],
+    pub(crate) size: [u64; 4],
 }
 
 /// In the order in which they are shown.
@@ -65,20 +66,23 @@ struct Cost {
 impl Change {
     pub(super) fn of(row: &Row, basis: &Basis) -> Option<Self> {
         let present = || row.sides.iter().flatten();
-        let timed = |figure: fn(Figures) -> u64| basis.times.then(|| row.pair(figure));
-        let sampled = |figure| timed(figure).filter(|_| basis.is_sampled);
+        let timed = |figure: fn(Figures) -> Figure| basis.times.then(|| row.pair(figure));
+        let sampled = |figure: fn(Figures) -> Figure| {
+            let samples = |side: Option<Figures>| side.and_then(|it| figure(it).samples).unwrap_or(0);
+            (basis.times && basis.is_sampled).then(|| row.sides.map(samples))
+        };
         let mut change = Self {
             name: row.name.clone(),
             methods: row.methods.clone(),
-            calls: (basis.calls && present().all(|it| it.is_counted)).then(|| row.calls()),
+            calls: (basis.calls && present().all(|it| it.calls.known().is_some())).then(|| row.calls()),
             bytecodes: present()
-                .all(|it| it.bytecodes.is_some())
-                .then(|| row.pair(|it| it.bytecodes.unwrap_or(0))),
-            self_ns: timed(|it| it.self_ns),
-            total_ns: timed(|it| it.total_ns),
-            waiting_ns: timed(|it| it.waiting_ns),
-            self_samples: sampled(|it| it.self_samples),
-            total_samples: sampled(|it| it.total_samples),
+                .all(|it| it.bytecodes.known().is_some())
+                .then(|| row.pair(|it| it.bytecodes)),
+            self_ns: timed(|it| it.own),
+            total_ns: timed(|it| it.total),
+            waiting_ns: timed(|it| it.own_waiting),
+            self_samples: sampled(|it| it.own),
+            total_samples: sampled(|it| it.total),
             trend: Trend::Moved,
             cause: String::new(),
             is_thin: false,
@@ -91,7 +95,7 @@ impl Change {
         change.size = [size(own) + size(waiting), size(change.bytecodes), size(change.calls), size(total)];
 
         // A sampled frame that one run missed is no news, unless its time is.
-        let is_counted = basis.calls && present().all(|it| it.has_probes);
+        let is_counted = basis.calls && present().all(|it| it.calls.is_recorded());
         if present().count() == 1 && (is_counted || change.size != [0; 4]) {
             change.trend = if row.sides[0].is_none() { Trend::Appeared } else { Trend::Vanished };
             change.is_thin = !is_counted && is_thin(change.total_samples);

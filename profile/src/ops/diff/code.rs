@@ -1,12 +1,13 @@
 //! The counts of lines and sites that changed. An edit renumbers lines, so they are never matched by number.
 
-use crate::model::{Line, Method, SiteKind};
+use super::rows::Row;
+use crate::analysis::{Analysis, Line};
+use crate::model::SiteKind;
 use pprof_frameworks::generated::stable_name;
 use std::collections::BTreeMap;
 
 /// A line or a site of a method that ran in both profiles.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct CodeChange {
     pub method: String,
     /// `None` for a line. A site stands for all of the method's that have its kind and target.
@@ -16,17 +17,17 @@ pub struct CodeChange {
     pub counts: [u64; 2],
 }
 
-pub(super) fn sites(name: &str, methods: &[Vec<&Method>; 2]) -> Vec<CodeChange> {
+pub(super) fn sites(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
     type CountsAndLines = Vec<(u64, u32)>;
     let mut sites: BTreeMap<(SiteKind, String), [CountsAndLines; 2]> = BTreeMap::new();
-    for (side, methods) in methods.iter().enumerate() {
-        for site in methods.iter().flat_map(|it| &it.sites) {
-            sites.entry((site.kind, stable_name(&site.target).into())).or_default()[side]
-                .push((site.count, site.line));
+    for (side, methods) in row.methods.iter().enumerate() {
+        for site in methods.iter().flat_map(|&it| profiles[side].sites(Some(it))) {
+            sites.entry((site.kind, stable_name(site.target).into())).or_default()[side]
+                .push((site.count.weight(), site.code.line));
         }
     }
     let change = |(site, sides): (_, [Vec<(u64, u32)>; 2])| CodeChange {
-        method: name.into(),
+        method: row.name.clone(),
         site: Some(site),
         lines: sides.each_ref().map(|it| it.iter().max().map(|busiest| busiest.1).filter(|&line| line > 0)),
         counts: sides.each_ref().map(|it| it.iter().map(|site| site.0).fold(0, u64::saturating_add)),
@@ -36,11 +37,11 @@ pub(super) fn sites(name: &str, methods: &[Vec<&Method>; 2]) -> Vec<CodeChange> 
 
 /// The lines are lined up by their order. Those between the common start and the common end are paired if they are
 /// as many; otherwise each count that only one side has is a line of its own.
-pub(super) fn lines(name: &str, methods: &[Vec<&Method>; 2]) -> Vec<CodeChange> {
-    let counted = |line: &Line| Some((line.line, line.count?));
-    let [before, after]: [Vec<(u32, u64)>; 2] = methods
-        .each_ref()
-        .map(|methods| methods.iter().flat_map(|it| &it.lines).filter_map(counted).collect());
+pub(super) fn lines(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
+    let counted = |line: Line| Some((line.line, line.count().value()?));
+    let [before, after]: [Vec<(u32, u64)>; 2] = [0, 1].map(|side| {
+        row.methods[side].iter().flat_map(|&it| profiles[side].lines(Some(it))).filter_map(counted).collect()
+    });
     let is_same = |(a, b): &(&(u32, u64), &(u32, u64))| a.1 == b.1;
     let start = before.iter().zip(&after).take_while(is_same).count();
     let (before, after) = (&before[start..], &after[start..]);
@@ -59,7 +60,7 @@ pub(super) fn lines(name: &str, methods: &[Vec<&Method>; 2]) -> Vec<CodeChange> 
             .collect()
     };
     let change = |pair: [Option<&(u32, u64)>; 2]| CodeChange {
-        method: name.into(),
+        method: row.name.clone(),
         site: None,
         lines: pair.map(|line| line.map(|it| it.0)),
         counts: pair.map(|line| line.map_or(0, |it| it.1)),

@@ -1,15 +1,15 @@
 //! Where a regression starts: the method whose own calls did not grow while those below it did.
 
-use super::rule::Measure;
+use super::rule::changes;
+use crate::analysis::baseline::{Counts, Part, shown};
 use crate::analysis::callers::{Callers, is_jdk};
-use crate::formats::counts::{Counts, Part, shown};
-use crate::model::Profile;
 use crate::model::names::readable_name;
+use crate::model::{Label, Measure, Profile, What};
 use pprof_frameworks::generated::stable_name;
 use pprof_options::MethodName;
 use rustc_hash::FxHashMap;
 
-pub(super) struct Cause {
+pub(crate) struct Cause {
     pub method: String,
     pub calls: u64,
     pub position: Option<String>,
@@ -47,24 +47,24 @@ pub(super) fn find(
     };
 
     const TRIED: usize = 5;
-    let grown = |measure: Measure| measure.changes(parts).into_iter().filter(|it| it.gain() > 0);
-    let mut changes: Vec<_> = grown(measure).collect();
+    let grown = |measure: Measure| changes(measure, parts).into_iter().filter(|it| it.gain() > 0);
+    let mut gains: Vec<_> = grown(measure).collect();
     // More calls in the JDK follow from more calls in the program, if there are any.
-    changes.sort_by_key(|it| measure == Measure::Calls && is_jdk(&it.method.class));
-    let found = changes.iter().take(TRIED).find_map(|it| in_own_code(it.method).or_else(|| above(it.method)));
+    gains.sort_by_key(|it| measure == Measure::Calls && is_jdk(&it.method.class));
+    let found = gains.iter().take(TRIED).find_map(|it| in_own_code(it.method).or_else(|| above(it.method)));
     found.or_else(|| grown(Measure::Bytecodes).find_map(|it| in_own_code(it.method)))
 }
 
 /// The methods that ran in the scope, by index, with their counts.
 fn present(profile: &Profile, scope: &str, measure: Measure) -> FxHashMap<u32, u64> {
-    if profile.scopes.is_empty() {
-        let count = |it: &crate::model::Method| {
-            it.bytecodes.filter(|_| measure == Measure::Bytecodes).unwrap_or(it.calls)
-        };
-        return (0..).zip(profile.methods.iter().map(count)).collect();
-    }
-    let scopes = profile.scopes.iter().filter(|it| stable_name(&it.name) == scope);
-    let pairs = scopes
-        .flat_map(|it| it.calls.iter().chain(it.bytecodes.iter().filter(|_| measure == Measure::Bytecodes)));
-    pairs.copied().collect()
+    let named = (0..).zip(&profile.scopes).filter(|(_, it)| stable_name(&it.name) == scope);
+    let labels =
+        named.map(|(index, _)| Label::Scope(index)).chain(profile.scopes.is_empty().then_some(Label::Run));
+    // A method's bytecodes follow its calls, and so replace them.
+    let counts = labels
+        .flat_map(|label| profile.counts_of(label))
+        .filter(|it| [Measure::Calls, measure].contains(&it.measure));
+    counts
+        .filter_map(|it| if let What::Method(method) = it.what { Some((method, it.value)) } else { None })
+        .collect()
 }

@@ -1,33 +1,26 @@
 //! A regression gate on exact counts, which a noisy machine does not disturb.
 
 mod cause;
-mod explain;
+pub(crate) mod judgement;
 mod limit;
 mod moved;
 mod rule;
 
-pub use explain::Judgement;
+pub use judgement::Judgement;
 pub use limit::CallLimit;
 pub use rule::Rule;
 
+use crate::analysis::Analysis;
+use crate::analysis::baseline::{Counts, Part};
 use crate::analysis::callers::Callers;
-use crate::formats::counts::{Counts, Part};
 use crate::model::names::terminal_safe;
-use crate::model::{Profile, Scope};
-use crate::ops::diff::Diff;
-use explain::Failure;
-use rule::Measure;
+use crate::model::{Measure, Profile, Scope};
+use judgement::Failure;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gate {
     pub calls: Option<Rule>,
     pub bytecodes: Option<Rule>,
-}
-
-pub struct Verdict {
-    pub passed: bool,
-    /// For a terminal. Every line ends with a newline.
-    pub explanation: String,
 }
 
 impl Gate {
@@ -69,7 +62,8 @@ impl Gate {
                 "There were more scopes than a profile has rows for, and the rest are not judged.".into(),
             );
         }
-        let (moves, callers) = (moved::find(&counts), Callers::new(after.1));
+        let later = Analysis::of(after.1);
+        let (moves, callers) = (moved::find(&counts), Callers::new(&later));
         for name in common {
             let sources = moves.get(name.as_str());
             let moved = sources.map(|sources| moved::taken_out(&counts, name, sources));
@@ -82,7 +76,7 @@ impl Gate {
             let tables: Vec<_> = tables.filter(|(_, lines)| !lines.is_empty()).collect();
             judgement.moved += usize::from(moved.is_some());
             let Some(&(measure, _)) = tables.first() else { continue };
-            let is_explained = judgement.failures.len() < explain::EXPLAINED;
+            let is_explained = judgement.failures.len() < judgement::EXPLAINED;
             let cause =
                 is_explained.then(|| cause::find(after.1, &callers, new, name, parts, measure)).flatten();
             let entries = [old, new].map(|it| it.parts[name].entries);
@@ -126,14 +120,4 @@ fn scaled(part: &Part, entries: u64) -> Part {
         }
     }
     scaled
-}
-
-impl Diff {
-    /// [`Gate::judge`] on calls alone, passing over methods that now have fewer than `min_calls`.
-    pub fn judge_calls(&self, limit: CallLimit, min_calls: u64) -> Result<Verdict, String> {
-        let gate = Gate { calls: Some(Rule { limit, floor: min_calls }), bytecodes: None };
-        let [before, after] = [0, 1].map(|side| (self.labels[side].as_str(), &self.profiles[side]));
-        let judgement = gate.judge(before, after)?;
-        Ok(Verdict { passed: judgement.passed(), explanation: judgement.text() })
-    }
 }

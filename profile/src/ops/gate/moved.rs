@@ -2,8 +2,8 @@
 //!
 //! It shows as a method that only one scope called before and only another calls now, just as often.
 
+use crate::analysis::baseline::{Counts, Part, Tally};
 use crate::analysis::callers::is_jdk;
-use crate::formats::counts::{Counts, Part, Tally};
 use pprof_options::MethodName;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,7 +27,10 @@ fn sole_callers(counts: &Counts) -> BTreeMap<&MethodName, Option<(&str, u64)>> {
     let mut callers = BTreeMap::new();
     for (scope, part) in &counts.parts {
         for (method, tally) in part.methods.iter().filter(|it| !is_jdk(&it.0.class)) {
-            callers.entry(method).and_modify(|it| *it = None).or_insert(Some((scope.as_str(), tally.calls)));
+            callers
+                .entry(&**method)
+                .and_modify(|it| *it = None)
+                .or_insert(Some((scope.as_str(), tally.calls)));
         }
     }
     callers

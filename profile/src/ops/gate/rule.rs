@@ -1,10 +1,9 @@
 //! What counts as too much in one scope.
 
 use super::CallLimit;
+use crate::analysis::baseline::{Part, Tally, WHOLE_RUN, shown};
 use crate::analysis::callers::is_jdk;
-use crate::formats::counts::{Part, Tally, WHOLE_RUN, shown};
-use crate::model::units::format_count;
-use crate::ops::diff::sections::{Line, change_line};
+use crate::model::Measure;
 use pprof_options::MethodName;
 use std::cmp::Reverse;
 
@@ -18,11 +17,8 @@ pub struct Rule {
     pub floor: u64,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Measure {
-    Calls,
-    Bytecodes,
-}
+/// What was counted, before and after.
+pub(crate) type Breach = (String, [u64; 2]);
 
 pub(super) struct Change<'a> {
     pub method: &'a MethodName,
@@ -36,39 +32,30 @@ impl Change<'_> {
     }
 }
 
-impl Measure {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Calls => "calls",
-            Self::Bytecodes => "bytecodes",
-        }
-    }
-
-    /// Each method whose count is known on both sides, the largest gain first.
-    pub fn changes<'a>(self, parts: [&'a Part; 2]) -> Vec<Change<'a>> {
-        let [before, after] = parts.map(|it| &it.methods);
-        let change = |method| {
-            let sides = [before.get(method), after.get(method)];
-            let [old, new] = sides.map(|side| {
-                let tally = side.unwrap_or(&Tally::NONE);
-                if self == Self::Calls { Some(tally.calls) } else { tally.bytecodes }
-            });
-            Some(Change { method, counts: [old?, new?], in_both: sides.iter().all(Option::is_some) })
-        };
-        let methods = after.keys().chain(before.keys().filter(|it| !after.contains_key(it)));
-        let mut changes: Vec<_> = methods.filter_map(change).collect();
-        changes.sort_by_key(|it| Reverse(it.gain()));
-        changes
-    }
+/// Each method whose count is known on both sides, the largest gain first.
+pub(super) fn changes(measure: Measure, parts: [&Part; 2]) -> Vec<Change<'_>> {
+    let [before, after] = parts.map(|it| &it.methods);
+    let change = |method| {
+        let sides = [before.get(method), after.get(method)];
+        let [old, new] = sides.map(|side| {
+            let tally = side.unwrap_or(&Tally::NONE);
+            if measure == Measure::Calls { Some(tally.calls) } else { tally.bytecodes }
+        });
+        Some(Change { method, counts: [old?, new?], in_both: sides.iter().all(Option::is_some) })
+    };
+    let methods = after.keys().chain(before.keys().filter(|it| !after.contains_key(*it))).map(|it| &**it);
+    let mut changes: Vec<_> = methods.filter_map(change).collect();
+    changes.sort_by_key(|it| Reverse(it.gain()));
+    changes
 }
 
 impl Rule {
-    /// The lines to show, or none if the scope is within the limit.
+    /// The counts to show, or none if the scope is within the limit.
     ///
     /// The program's own total is judged apart from the total with the JDK, or work that moved out of the JDK
     /// would hide more calls of its own. In a scope, the JDK's classes count only towards that total.
-    pub(super) fn breaches(&self, measure: Measure, parts: [&Part; 2], is_scope: bool) -> Vec<Line> {
-        let changes = measure.changes(parts);
+    pub(super) fn breaches(&self, measure: Measure, parts: [&Part; 2], is_scope: bool) -> Vec<Breach> {
+        let changes = changes(measure, parts);
         let total = |with_jdk: bool| {
             let counted = || changes.iter().filter(|it| with_jdk || !is_jdk(&it.method.class));
             [0, 1].map(|side| counted().map(|it| it.counts[side]).fold(0, u64::saturating_add))
@@ -91,7 +78,7 @@ impl Rule {
             is_judged && self.limit.is_broken_by(it.counts)
         };
         let methods = candidates.enumerate().filter(|&(rank, it)| rank < contributors || is_over(it));
-        let totals = totals.into_iter().map(|(name, counts)| change_line(name, counts, format_count));
-        totals.chain(methods.map(|(_, it)| change_line(&shown(it.method), it.counts, format_count))).collect()
+        let totals = totals.into_iter().map(|(name, counts)| (name.into(), counts));
+        totals.chain(methods.map(|(_, it)| (shown(it.method), it.counts))).collect()
     }
 }

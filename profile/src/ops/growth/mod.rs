@@ -4,33 +4,28 @@ mod order;
 
 pub use order::Order;
 
-use crate::analysis::callers::{Callers, is_jdk, position};
-use crate::formats::counts::Counts;
-use crate::model::names::{readable_name, terminal_safe};
-use crate::model::units::format_count;
-use crate::model::{Method, Profile};
-use crate::render::text::table::Table;
+use crate::analysis::Analysis;
+use crate::analysis::baseline::Counts;
+use crate::model::names::readable_name;
+use crate::model::{Measure, Method, Profile};
 use pprof_options::MethodName;
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::io::{self, Write};
-
-/// Of the methods that grow faster than the input, this many are explained.
-const EXPLAINED: usize = 5;
 
 pub struct Growth {
-    sizes: Vec<u64>,
+    pub(crate) sizes: Vec<u64>,
     /// The steepest first.
-    rows: Vec<Row>,
-    largest: Profile,
+    pub(crate) rows: Vec<Row>,
+    pub(crate) largest: Analysis<'static>,
 }
 
-struct Row {
+pub(crate) struct Row {
     /// In the largest run's profile.
-    method: u32,
+    pub method: u32,
     /// `None` if its work jumps.
-    order: Option<Order>,
-    bytecodes: Vec<u64>,
+    pub order: Option<Order>,
+    pub bytecodes: Vec<u64>,
 }
 
 impl Growth {
@@ -38,7 +33,7 @@ impl Growth {
     pub fn new(mut runs: Vec<(u64, Profile)>) -> Result<Self, String> {
         let sizes: Vec<u64> = runs.iter().map(|it| it.0).collect();
         let fitted = *sizes.last_chunk().ok_or("three sizes are needed")?;
-        let work: Vec<_> = runs.iter().map(|(_, profile)| work(profile)).collect();
+        let work: Vec<_> = runs.iter().map(|(_, profile)| work(&Analysis::of(profile))).collect();
         if let Some(index) = work.iter().position(FxHashMap::is_empty) {
             return Err(format!("no bytecodes were counted at size {}; check the filter", sizes[index]));
         }
@@ -52,7 +47,7 @@ impl Growth {
             }
         }
         rows.sort_by_key(|row| (Reverse((row.order, row.bytecodes.last().copied())), row.method));
-        Ok(Self { sizes, rows, largest: runs.pop().expect("there are three").1 })
+        Ok(Self { sizes, rows, largest: Analysis::new(Cow::Owned(runs.pop().expect("there are three").1)) })
     }
 
     /// The methods that grow faster than `limit`, each with its order.
@@ -61,79 +56,24 @@ impl Growth {
         self.rows.iter().filter_map(over).collect()
     }
 
-    pub fn write_text(&self, rows: usize, out: &mut dyn Write) -> io::Result<()> {
-        if self.rows.is_empty() {
-            return writeln!(out, "No method's work grows with the size.");
-        }
-        let sizes: Vec<String> = self.sizes.iter().copied().map(format_count).collect();
-        let headings: Vec<&str> = ["growth"].into_iter().chain(sizes.iter().map(String::as_str)).collect();
-        let mut table = Table::new(&headings, "method");
-        for row in self.rows.iter().take(rows) {
-            let order = row.order.map_or("irregular".into(), |it| it.to_string());
-            table.push(
-                [order].into_iter().chain(row.bytecodes.iter().copied().map(format_count)),
-                &self.name(row.method),
-            );
-        }
-        writeln!(out, "Bytecodes executed at each size, by how they grow\n")?;
-        table.write_with_more(self.rows.len().saturating_sub(rows), out)?;
-
-        let callers = Callers::new(&self.largest);
-        let steep = self
-            .rows
-            .iter()
-            .filter_map(|row| Some((row.method, row.order.filter(|&it| it > Order::LINEAR)?)));
-        // A method without a loop grows only because its caller does.
-        let looping =
-            steep.filter(|&(method, _)| self.method(method).loops.iter().any(|it| it.iterations > 0));
-        for (method, order) in looping.take(EXPLAINED) {
-            writeln!(out)?;
-            self.explain(method, order, &callers)
-                .iter()
-                .try_for_each(|it| writeln!(out, "{}", terminal_safe(it)))?;
-        }
-        Ok(())
-    }
-
-    fn explain(&self, index: u32, order: Order, callers: &Callers) -> Vec<String> {
-        const CALLERS: usize = 3;
-        let (method, size) = (self.method(index), format_count(self.sizes[self.sizes.len() - 1]));
-        let busiest = method.loops.iter().max_by_key(|it| it.iterations).into_iter().map(|it| {
-            let place =
-                it.file.as_ref().map(|file| format!("{file}:{}", it.line)).or(position(method, it.line));
-            let place = place.map_or("a loop".into(), |it| format!("the loop at {it}"));
-            format!(
-                "{} is {order}, in {place}: {} iterations at {size}.",
-                self.name(index),
-                format_count(it.iterations)
-            )
-        });
-        let is_own = |index| !is_jdk(&self.method(index).class);
-        let calls = if is_own(index) { Vec::new() } else { callers.climb(index, |_| true, is_own) };
-        let calls = calls.iter().take(CALLERS).map(|call| {
-            let position = call.position(&self.largest).map(|it| format!(" at {it}")).unwrap_or_default();
-            format!("  {} reaches it{position}, through {}.", self.name(call.caller), self.name(call.callee))
-        });
-        busiest.chain(calls).collect()
-    }
-
-    fn method(&self, index: u32) -> &Method {
+    pub(crate) fn method(&self, index: u32) -> &Method {
         &self.largest.methods[index as usize]
     }
 
-    fn name(&self, index: u32) -> String {
+    pub(crate) fn name(&self, index: u32) -> String {
         let method = self.method(index);
         readable_name(&method.class, &method.name, &method.descriptor)
     }
 }
 
 /// The bytecodes under each name that is the same in every run, with the index of its busiest method.
-fn work(profile: &Profile) -> FxHashMap<MethodName, (u32, u64)> {
+fn work(profile: &Analysis) -> FxHashMap<MethodName, (u32, u64)> {
     let mut work: FxHashMap<_, (u32, u64)> = FxHashMap::default();
+    let bytecodes_of = |index: u32| profile.rows[index as usize].own(Measure::Bytecodes).value();
     for (method, index) in profile.methods.iter().zip(0..) {
-        if let (Some(bytecodes), Some(key)) = (method.bytecodes, Counts::default().key(method)) {
+        if let (Some(bytecodes), Some(key)) = (bytecodes_of(index), Counts::default().key(method)) {
             let (busiest, sum) = work.entry(key).or_insert((index, 0));
-            if method.bytecodes > profile.methods[*busiest as usize].bytecodes {
+            if Some(bytecodes) > bytecodes_of(*busiest) {
                 *busiest = index;
             }
             *sum = sum.saturating_add(bytecodes);

@@ -19,7 +19,7 @@ const NAMES: [(&str, Order); 5] = [
 ];
 
 impl Order {
-    pub(super) const LINEAR: Self = Self(10);
+    pub(crate) const LINEAR: Self = Self(10);
     const N_LOG_N: Self = Self(11);
 
     /// `None` if the count does not rise from each size to the next. Only differences are used, so a fixed cost,

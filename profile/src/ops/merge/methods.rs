@@ -1,74 +1,71 @@
-//! The sums of methods and edges.
+//! Which methods of several profiles are one.
 
-use super::code;
-use crate::model::{Edge, Kind, Method, Profile};
+use crate::analysis::Analysis;
+use crate::model::{Interner, Kind, Measure, Method};
 use pprof_frameworks::generated::{stable_frame, stable_name};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub(super) struct Methods {
-    methods: Vec<Method>,
-    indexes: FxHashMap<[String; 3], u32>,
-    edges: Vec<Edge>,
-    edge_indexes: FxHashMap<(Option<u32>, u32), usize>,
-    /// Two rows of one profile got one name. If one called the other, the sum of their totals is too large.
-    pub(super) joined_rows: bool,
+    names: Interner<[String; 3]>,
+    methods: Vec<(Method, Coverage)>,
     pub(super) lines_differ: bool,
+}
+
+/// What the profiles so far have counted inside a method.
+#[derive(Default)]
+struct Coverage {
+    was_counted: bool,
+    ran_uncounted: bool,
+    lines: Vec<u32>,
 }
 
 impl Methods {
     /// Returns where each of the profile's methods went.
-    pub(super) fn add(&mut self, profile: &Profile) -> Vec<u32> {
-        let indexes: Vec<u32> = profile.methods.iter().map(|method| self.add_method(method)).collect();
-        self.joined_rows |= indexes.iter().collect::<FxHashSet<_>>().len() < indexes.len();
-        for edge in &profile.edges {
-            let (caller, callee) =
-                (edge.caller.map(|it| indexes[it as usize]), indexes[edge.callee as usize]);
-            let index = *self.edge_indexes.entry((caller, callee)).or_insert_with(|| {
-                self.edges.push(Edge { caller, callee, ..Edge::default() });
-                self.edges.len() - 1
-            });
-            let sum = &mut self.edges[index];
-            sum.calls = edge.calls.map(|calls| calls + sum.calls.unwrap_or(0)).or(sum.calls);
-            sum.callee_ns = sum.callee_ns.saturating_add(edge.callee_ns);
-            sum.caller_ns = sum.caller_ns.saturating_add(edge.caller_ns);
-        }
-        indexes
+    pub(super) fn add(&mut self, profile: &Analysis) -> Vec<Option<u32>> {
+        (0..profile.methods.len() as u32).map(|index| Some(self.add_method(profile, index))).collect()
     }
 
-    fn add_method(&mut self, method: &Method) -> u32 {
+    fn add_method(&mut self, profile: &Analysis, index: u32) -> u32 {
+        let (method, row) = (&profile.methods[index as usize], &profile.rows[index as usize]);
         let name =
             if method.class.is_empty() { stable_frame(&method.name) } else { stable_name(&method.name) };
         let key = [stable_name(&method.class), name, stable_name(&method.descriptor)].map(String::from);
-        let index = *self.indexes.entry(key).or_insert_with_key(|key| {
-            let [class, name, descriptor] = key.clone();
-            self.methods.push(Method { class, name, descriptor, kind: method.kind, ..Method::default() });
-            self.methods.len() as u32 - 1
+        let at = self.names.intern(key);
+        self.methods.resize_with(self.names.values().len(), || {
+            let [class, name, descriptor] = self.names.values()[at as usize].clone();
+            (Method { class, name, descriptor, kind: method.kind, ..Method::default() }, Coverage::default())
         });
-        let sum = &mut self.methods[index as usize];
+        let (sum, coverage) = &mut self.methods[at as usize];
         // A method that ran without probes in one JVM has calls that nobody counted.
         sum.calls_at_least |= method.calls_at_least || sum.kind.has_probes() != method.kind.has_probes();
         if method.kind == Kind::Probed || method.kind == Kind::Counted && !sum.kind.has_probes() {
             sum.kind = method.kind;
         }
-        self.lines_differ |= code::add(sum, method);
+        sum.is_bridge |= method.is_bridge;
+        sum.source_file = sum.source_file.take().or_else(|| method.source_file.clone());
         if sum.implements.is_empty() {
             sum.implements.clone_from(&method.implements);
         }
-        sum.calls += method.calls;
-        sum.self_ns += method.self_ns;
-        sum.self_waiting_ns += method.self_waiting_ns;
-        sum.self_samples += method.self_samples;
-        sum.total_ns = sum.total_ns.saturating_add(method.total_ns);
-        sum.total_waiting_ns = sum.total_waiting_ns.saturating_add(method.total_waiting_ns);
-        sum.total_samples = sum.total_samples.saturating_add(method.total_samples);
         if let Some(durations) = &method.durations {
             sum.durations.get_or_insert_default().add(durations);
         }
-        index
+
+        let is_counted = row.own(Measure::Bytecodes).is_recorded();
+        coverage.was_counted |= is_counted;
+        coverage.ran_uncounted |= !is_counted && (profile.calls(index).weight() > 0 || row.samples()[1] > 0);
+        sum.counts_at_least |= method.counts_at_least || coverage.was_counted && coverage.ran_uncounted;
+        if is_counted {
+            let lines = profile.lines(Some(index)).filter(|it| it.count().is_recorded());
+            let lines: Vec<u32> = lines.map(|it| it.line).collect();
+            if !lines.is_empty() {
+                self.lines_differ |= !coverage.lines.is_empty() && coverage.lines != lines;
+                coverage.lines = lines;
+            }
+        }
+        at
     }
 
-    pub(super) fn finish(self) -> (Vec<Method>, Vec<Edge>) {
-        (self.methods, self.edges)
+    pub(super) fn list(&self) -> Vec<Method> {
+        self.methods.iter().map(|(method, _)| method.clone()).collect()
     }
 }

@@ -1,21 +1,24 @@
 //! Adds up profiles, one at a time, in memory that depends on the program's size and not on their number.
 
-mod code;
+mod labels;
 mod methods;
-mod places;
 mod run;
-mod scopes;
-mod tree;
 
-use crate::analysis::derive::derive_times;
+use crate::analysis::{Analysis, times_as_counts};
+use crate::model::limits::MAX_SUM;
 use crate::model::units::plural;
-use crate::model::{Kind, Origin, Profile, Skipped, VERSION, validate};
+use crate::model::{
+    Builder, Count, Kind, Label, Measure, Origin, Profile, Renumbering, Skipped, State, What,
+};
+use labels::Labels;
 use methods::Methods;
-use places::{Moved, Places};
 use pprof_frameworks::generated::stable_name;
 use std::collections::BTreeSet;
-use tree::Tree;
 
+/// Past this many, new frames lose their lines, and past twice as many their callers.
+const MAX_FRAMES: usize = 2_000_000;
+/// Past this many, further profiles' threads share one row.
+const MAX_SAMPLES: usize = 2_000_000;
 const MAX_NOTES: usize = 50;
 
 /// A lone profile comes out as it went in.
@@ -31,7 +34,7 @@ pub struct Merger {
 pub struct MergeError(String);
 
 impl Merger {
-    /// The profile must be valid, as [`crate::files::load::load`] gives it. After an error nothing of it has been added.
+    /// The profile must be valid, as a loaded one is. After an error nothing of it has been added.
     pub fn add(&mut self, profile: Profile) -> Result<(), MergeError> {
         if let Some(first) = &self.lone {
             let mut sum = Sum::default();
@@ -61,10 +64,14 @@ pub(crate) fn with_stable_names(profile: &Profile) -> Result<Profile, MergeError
 #[derive(Default)]
 struct Sum {
     run: Option<run::Runs>,
+    tables: Builder,
     methods: Methods,
-    tree: Tree,
-    places: Places,
-    scopes: scopes::Scopes,
+    labels: Labels,
+    /// The tables' rows when they were last joined.
+    joined: usize,
+    /// Sampled times are kept as counts too, since the samples of the sum may not give them.
+    keeps_times: bool,
+    had_states: bool,
     skipped: BTreeSet<Skipped>,
     origins: Vec<Origin>,
     notes: Vec<String>,
@@ -76,8 +83,8 @@ struct Sum {
 
 impl Sum {
     fn add(&mut self, profile: &Profile) -> Result<(), MergeError> {
-        let magnitude = self.magnitude + validate::largest_sum(profile).1;
-        if magnitude > validate::MAX_SUM {
+        let magnitude = self.magnitude + profile.largest_sum().1;
+        if magnitude > MAX_SUM {
             return Err(MergeError("the figures would add up to more than 63 bits can hold".into()));
         }
         match &mut self.run {
@@ -85,13 +92,8 @@ impl Sum {
             None => self.run = Some(run::Runs::new(profile)),
         }
         self.magnitude = magnitude;
-        let method_indexes = self.methods.add(profile);
-        let scopes = self.scopes.add(profile, &method_indexes);
-        let (threads, nodes) = self.tree.add(profile, &method_indexes);
-        if self.tree.was_coarsened || self.tree.moved_paths {
-            self.places.drop_all();
-        }
-        self.places.add(profile, Moved { threads: &threads, nodes: &nodes, scopes: &scopes });
+        self.add_tables(profile);
+        self.had_states |= profile.measures.has_states && !profile.samples.is_empty();
         self.had_timeline |= profile.timeline.is_some();
         profile.origins.iter().for_each(|origin| origin.clone().add_to(&mut self.origins));
         let skipped = profile.skipped.iter();
@@ -105,87 +107,131 @@ impl Sum {
         Ok(())
     }
 
-    fn finish(self) -> Profile {
-        let Some(runs) = self.run else { return Profile { version: VERSION, ..Profile::default() } };
-        let mixes_clocks = runs.modes.len() > 1 && runs.modes.iter().any(|mode| mode.records_durations());
-        let (run, mut notes) = runs.finish();
-        if self.had_timeline {
-            notes.push("A merged profile has no timeline or GC pauses: see the profile of one JVM.".into());
+    fn add_tables(&mut self, profile: &Profile) {
+        let is_coarse = profile.measures.is_sampled && profile.counts.iter().any(|it| it.measure.is_time());
+        if !self.keeps_times && (is_coarse || self.tables.frames() + profile.frames.len() > 2 * MAX_FRAMES) {
+            self.tables.profile.counts = with_times(self.labelled(self.tables.snapshot())).counts;
+            self.keeps_times = true;
         }
-        if self.tree.was_coarsened {
-            notes.push("There were too many call paths: some are cut short in the flame graph.".into());
+        let kept = self.keeps_times.then(|| with_times(profile.clone()));
+        let methods = self.methods.add(&Analysis::of(profile));
+        let is_full = self.tables.profile.samples.len() > MAX_SAMPLES;
+        let threads: Vec<u32> = profile.threads.iter().map(|it| self.labels.thread(it, is_full)).collect();
+        let scopes: Vec<u32> = profile.scopes.iter().map(|it| self.labels.scope(it)).collect();
+        let to = Renumbering {
+            methods: &methods,
+            threads: &|thread| threads[thread as usize],
+            scopes: &|scope| scopes[scope as usize],
+            names: |name| stable_name(name).into(),
+        };
+        self.tables.most_frames = Some(MAX_FRAMES);
+        self.tables.add(kept.as_ref().unwrap_or(profile), &to);
+        let rows = |it: &Profile| it.samples.len() + it.counts.len();
+        if rows(&self.tables.profile) > 2 * self.joined || self.tables.profile.samples.len() > MAX_SAMPLES {
+            self.tables.profile.join_rows();
+            self.joined = rows(&self.tables.profile);
         }
-        if self.methods.lines_differ && run.mode.records_lines() {
-            notes.push("Some methods have other lines in one profile than in another, as after an edit. Their counts are added by line number.".into());
+    }
+
+    fn labelled(&self, mut tables: Profile) -> Profile {
+        tables.join_rows();
+        Profile {
+            measures: self.run.as_ref().map(|it| it.measures).unwrap_or_default(),
+            methods: self.methods.list(),
+            threads: self.labels.threads.clone(),
+            scopes: self.labels.scopes.clone(),
+            ..tables
         }
+    }
+
+    fn finish(mut self) -> Profile {
+        let (lost_lines, lost_callers) = (self.tables.lost_lines, self.tables.lost_callers);
+        let tables = std::mem::take(&mut self.tables).finish();
+        let mut profile = self.labelled(tables);
+        let Some(runs) = self.run else { return profile };
+        if profile.measures.is_sampled && !self.keeps_times {
+            profile.counts.retain(|it| !it.measure.is_time());
+        }
+        (profile.run, profile.notes) = runs.finish();
+        (profile.skipped, profile.origins) = (self.skipped.into_iter().collect(), self.origins);
+        let lost_states = self.had_states && profile.has(Measure::Running) && !profile.measures.has_states;
+        let losses = [
+            (self.had_timeline, "A merged profile has no timeline or GC pauses: see the profile of one JVM."),
+            (
+                lost_lines,
+                "There were too many call paths to keep the lines of all, so the times of lines are lower bounds.",
+            ),
+            (lost_callers, "There were too many call paths: some lack their callers in the flame graph."),
+            (
+                self.methods.lines_differ && profile.has(Measure::Bytecodes),
+                "Some methods have other lines in one profile than in another, as after an edit. Their counts are added by line number.",
+            ),
+        ];
+        profile.notes.extend(losses.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
         // What one JVM says of itself, such as that its profile is empty, need not hold for the sum.
         const PREFIX: &str = "In one or more of the profiles: ";
-        notes.extend(self.notes.iter().map(|it| format!("{PREFIX}{}", it.trim_start_matches(PREFIX))));
+        profile
+            .notes
+            .extend(self.notes.iter().map(|it| format!("{PREFIX}{}", it.trim_start_matches(PREFIX))));
         if self.notes_dropped > 0 {
-            notes.push(format!("Left out: {}.", plural(self.notes_dropped, "more note")));
+            profile.notes.push(format!("Left out: {}.", plural(self.notes_dropped, "more note")));
         }
-
-        let totals_may_overlap = self.methods.joined_rows && !self.tree.was_coarsened;
-        let (methods, edges) = self.methods.finish();
-        let (threads, nodes, paths) = self.tree.finish();
-        let scopes = self.scopes.finish(&run);
-        let skipped = self.skipped.into_iter().collect();
-        let mut profile = Profile {
-            version: VERSION,
-            run,
-            methods,
-            skipped,
-            threads,
-            nodes,
-            paths,
-            edges,
-            notes,
-            origins: self.origins,
-            scopes,
-            ..Profile::default()
-        };
-        self.places.store_in(&mut profile);
-        let is_count = !profile.has_times();
+        if lost_states {
+            profile
+                .notes
+                .push("Times by line and kinds of waiting are left out: a profile lacks them.".into());
+            profile = without_states(profile);
+        }
         keep_what_all_had(&mut profile);
-        if is_count
-            || profile.is_sampled() && !profile.paths.is_empty() && (mixes_clocks || totals_may_overlap)
-        {
-            derive_times(&mut profile);
-        }
         profile
     }
 }
 
-/// A time or an edge's count that covered only some of the calls beside it would mislead.
+fn with_times(mut profile: Profile) -> Profile {
+    let times = times_as_counts(&profile);
+    profile.counts.retain(|it| !it.measure.is_time());
+    profile.counts.extend(times);
+    profile.join_rows();
+    profile
+}
+
+/// Lines and states would cover only a part of the time.
+fn without_states(mut profile: Profile) -> Profile {
+    let of_scope = |it: &Count| it.measure.is_time() && it.label != Label::Run;
+    let scopes = times_as_counts(&profile).into_iter().filter(of_scope);
+    profile.counts.retain(|it| !of_scope(it));
+    profile.counts.extend(scopes);
+    profile.samples.retain(|it| it.measure != Measure::Idle);
+    profile.samples.iter_mut().for_each(|it| (it.state, it.scope) = (0, None));
+    profile.frames.iter_mut().for_each(|it| it.line = 0);
+    profile.states = vec![State::default()];
+    let all = vec![true; profile.methods.len()];
+    profile.with_methods(&all)
+}
+
+/// A figure that covered only some of the calls beside it would mislead.
 fn keep_what_all_had(profile: &mut Profile) {
-    if profile.run.imported_from.is_some() {
-        return;
-    }
-    let mode = profile.run.mode;
-    if !mode.records_durations() {
-        profile.methods.iter_mut().for_each(|method| method.durations = None);
-        (profile.run.probe_cost_ns, profile.run.clock) = (None, None);
-    }
-    if !mode.records_edges() {
-        profile.edges.iter_mut().for_each(|edge| edge.calls = None);
-    }
-    if !mode.records_lines() {
-        profile.methods.iter_mut().for_each(code::drop_counts);
-    }
-    if !mode.records_calls() {
-        profile.threads.iter_mut().for_each(|thread| thread.calls.clear());
-        profile.skipped.clear();
-        for method in &mut profile.methods {
-            (method.calls, method.calls_at_least) = (0, false);
-        }
-    }
-    if !mode.records_samples() {
-        (profile.places, profile.states, profile.place_times) = Default::default();
-        profile.methods.iter_mut().for_each(|method| method.lines.clear());
-        (profile.nodes, profile.paths, profile.edges) = Default::default();
-        (profile.run.samples, profile.run.unwalked_samples, profile.run.interval_ns) = (0, 0, 0);
-        for method in profile.methods.iter_mut().filter(|it| it.kind == Kind::Counted) {
+    let measures = profile.measures;
+    let has = |measure| measures.recorded.has(measure);
+    let is_callers = |it: &Count| it.measure == Measure::Calls && matches!(it.what, What::Edge { .. });
+    profile.counts.retain(|it| has(it.measure) && (measures.has_callers || !is_callers(it)));
+    profile.samples.retain(|it| has(it.measure));
+    for method in &mut profile.methods {
+        method.durations.take_if(|_| !measures.has_durations);
+        method.counts_at_least &= has(Measure::Bytecodes);
+        method.calls_at_least &= has(Measure::Calls);
+        if method.kind == Kind::Counted && !has(Measure::Running) {
             method.kind = Kind::Probed;
         }
+    }
+    if !measures.has_durations {
+        (profile.run.probe_cost_ns, profile.run.clock) = (None, None);
+    }
+    if !has(Measure::Calls) {
+        profile.skipped.clear();
+    }
+    if !has(Measure::Running) {
+        (profile.frames, profile.states) = Default::default();
+        (profile.run.samples, profile.run.unwalked_samples, profile.run.interval_ns) = (0, 0, 0);
     }
 }

@@ -1,6 +1,7 @@
 //! What several recordings have in common, and where they differ.
 
-use crate::model::{Mode, Profile, Run, Unit};
+use crate::analysis::{GroupBy, Selection, rollup};
+use crate::model::{Measure, Measures, Mode, Profile, Run, Unit};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
@@ -8,7 +9,8 @@ const AND_OTHERS: &str = " (and others)";
 
 pub(super) struct Runs {
     run: Run,
-    pub(super) modes: FxHashSet<Mode>,
+    pub(super) measures: Measures,
+    modes: FxHashSet<Mode>,
     filters_differ: bool,
     /// Sums whose averages become the interval and the probe cost.
     sampled_ns: f64,
@@ -21,6 +23,7 @@ impl Runs {
         let run = Run { duration_ns: 0, samples: 0, unwalked_samples: 0, merged: 0, ..profile.run.clone() };
         let mut runs = Self {
             run,
+            measures: profile.measures,
             modes: FxHashSet::default(),
             filters_differ: false,
             sampled_ns: 0.0,
@@ -33,11 +36,11 @@ impl Runs {
 
     pub(super) fn add(&mut self, profile: &Profile) -> Result<(), String> {
         let (sum, next) = (&mut self.run, &profile.run);
-        if (&sum.imported_from, sum.unit) != (&next.imported_from, next.unit) {
+        if (&sum.imported_from, self.measures.unit) != (&next.imported_from, profile.measures.unit) {
             return Err(format!(
                 "it holds {}, but the profiles before it hold {}",
-                contents(next),
-                contents(sum)
+                contents(next, profile.measures.unit),
+                contents(sum, self.measures.unit)
             ));
         }
         let mode = sum.mode.in_common_with(next.mode).ok_or_else(|| {
@@ -53,7 +56,15 @@ impl Runs {
         }
         sum.pid = 0;
         sum.mode = mode;
-        sum.no_call_counts |= next.no_call_counts || !mode.records_calls();
+        sum.is_baseline |= next.is_baseline;
+        // A run that called nothing has no code, and takes none from the sum.
+        let mut measures = profile.measures;
+        let has_code = [self.measures, measures].iter().any(|it| it.recorded.has(Measure::Executions));
+        for it in [&mut self.measures, &mut measures] {
+            it.recorded
+                .set(&Measure::OF_CODE, has_code && it.recorded.has(Measure::Bytecodes) && !sum.is_baseline);
+        }
+        self.measures = self.measures.in_common_with(measures);
         sum.started_unix_ms = sum.started_unix_ms.min(next.started_unix_ms);
         sum.edge_times_estimated |= next.edge_times_estimated;
         sum.clock.take_if(|clock| Some(&*clock) != next.clock.as_ref());
@@ -69,8 +80,9 @@ impl Runs {
         sum.merged = sum.merged.saturating_add(next.merged.max(1));
         self.modes.insert(next.mode);
         self.sampled_ns += next.samples as f64 * next.interval_ns as f64;
-        self.calls += profile.total_calls() as f64;
-        self.probes_ns += profile.total_calls() as f64 * next.probe_cost_ns.unwrap_or(0.0);
+        let calls = rollup(profile, Selection::All, GroupBy::Nothing)[0].own(Measure::Calls).weight() as f64;
+        self.calls += calls;
+        self.probes_ns += calls * next.probe_cost_ns.unwrap_or(0.0);
     }
 
     /// The run, and notes on the differences.
@@ -107,8 +119,8 @@ fn keep_first(first: &mut String, next: &str) {
     }
 }
 
-fn contents(run: &Run) -> String {
-    let unit = match run.unit {
+fn contents(run: &Run, unit: Unit) -> String {
+    let unit = match unit {
         Unit::Nanoseconds => "nanoseconds",
         Unit::Ticks => "ticks",
         Unit::Samples => "samples",

@@ -1,18 +1,13 @@
-//! Questions to a stored profile, with answers for terminals and for scripts.
+//! Questions to a stored profile.
 
-mod answer;
-mod filter;
-mod relatives;
+pub(crate) mod relatives;
 mod sort;
-mod write;
 
-pub use answer::Answer;
 pub use sort::SortKey;
 
-use crate::analysis::lookup::find_method;
-use crate::model::Profile;
-use crate::model::names::readable_names;
-use answer::{Row, Table};
+use crate::analysis::lookup::{find_method, with_any_package};
+use crate::analysis::{Analysis, Figures};
+use crate::model::Method;
 use pprof_options::Pattern;
 
 /// With neither `callers` nor `callees`, it asks for the table of methods.
@@ -26,6 +21,36 @@ pub struct Question {
     pub callees: Option<String>,
 }
 
+pub struct Answer<'a> {
+    pub(crate) profile: &'a Analysis<'a>,
+    pub(crate) tables: Vec<Table<'a>>,
+}
+
+pub(crate) struct Table<'a> {
+    /// `None` for the table of methods.
+    pub relation: Option<Relation>,
+    pub rows: Vec<Row<'a>>,
+    pub left_out: usize,
+}
+
+pub(crate) struct Relation {
+    /// `caller` or `callee`
+    pub role: &'static str,
+    pub of: String,
+}
+
+/// Of a caller or a callee, the figures are those of the calls between the two methods.
+#[derive(Clone, Default)]
+pub(crate) struct Row<'a> {
+    pub name: String,
+    pub method: Option<&'a Method>,
+    /// The caller's lines that the call was seen on, the dearest first.
+    pub lines: Vec<u32>,
+    pub figures: Figures,
+    /// The minimum, median, 99th percentile and maximum of a call's wall time.
+    pub spread: Option<[u64; 4]>,
+}
+
 impl Question {
     pub fn is_empty(&self) -> bool {
         let Self { top, sort, filter, callers, callees } = self;
@@ -33,27 +58,50 @@ impl Question {
     }
 
     /// The error says what the profile lacks, or lists the methods that a name could mean.
-    pub fn put_to<'a>(&self, profile: &'a Profile) -> Result<Answer<'a>, String> {
-        let names = readable_names(&profile.methods);
+    pub fn put_to<'a>(&self, profile: &'a Analysis<'a>) -> Result<Answer<'a>, String> {
         let mut tables = Vec::new();
         if let Some(name) = &self.callers {
-            tables.push(relatives::callers(profile, &names, find_method(profile, name)?)?);
+            tables.push(relatives::callers(profile, find_method(profile, name)?)?);
         }
         if let Some(name) = &self.callees {
-            tables.push(relatives::callees(profile, &names, find_method(profile, name)?)?);
+            tables.push(relatives::callees(profile, find_method(profile, name)?)?);
         }
         if tables.is_empty() {
-            let rows =
-                profile.methods.iter().zip(&names).map(|(method, name)| Row::of(profile, method, name));
+            let rows = profile.methods.iter().zip(&profile.rows).zip(profile.names()).map(
+                |((method, row), name)| Row {
+                    name: name.clone(),
+                    method: Some(method),
+                    lines: Vec::new(),
+                    figures: row.figures(),
+                    spread: method.spread(),
+                },
+            );
             tables.push(Table { relation: None, rows: rows.collect(), left_out: 0 });
         }
-        let filter = filter::RowFilter::new(&self.filter, profile)?;
+        let filter = self.spellings(profile)?;
         for table in &mut tables {
-            table.rows.retain(|row| filter.keeps(row));
+            let is_kept = |method: &Method| filter.iter().any(|it| method.matches(it));
+            table.rows.retain(|row| filter.is_empty() || row.method.is_some_and(is_kept));
             sort::sort(profile, table, self.sort)?;
             table.left_out = table.rows.len().saturating_sub(self.top.unwrap_or(usize::MAX));
             table.rows.truncate(table.rows.len() - table.left_out);
         }
         Ok(Answer { profile, tables })
+    }
+
+    /// Refuses a pattern that matches nothing, which is more often a slip than a question.
+    fn spellings(&self, profile: &Analysis) -> Result<Vec<Pattern>, String> {
+        let mut filter = Vec::new();
+        for pattern in &self.filter {
+            let spellings = with_any_package(pattern);
+            if !profile.methods.iter().any(|method| spellings.iter().any(|it| method.matches(it))) {
+                return Err(format!(
+                    "--filter {pattern} matches no method of the profile; give a package, class or method, with * \
+                     for any text"
+                ));
+            }
+            filter.extend(spellings);
+        }
+        Ok(filter)
     }
 }

@@ -1,9 +1,8 @@
 //! A method's callers and callees. Edges give their calls and times; the stacks add waiting and lines.
 
-use super::answer::{Relation, Row, Table};
-use crate::analysis::line_stacks::{LineStacks, Time};
-use crate::analysis::own::Charge;
-use crate::model::Profile;
+use super::{Relation, Row, Table};
+use crate::analysis::{Analysis, Figures};
+use crate::model::{Figure, Measure, Sample};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -22,76 +21,78 @@ struct Calls {
     calls: Option<u64>,
     /// An edge's time, which in `exact` mode is measured.
     edge_ns: Option<u64>,
-    sampled: Charge,
+    running_ns: u64,
+    waiting_ns: u64,
+    samples: u64,
     lines: BTreeMap<u32, u64>,
 }
 
 impl Calls {
-    fn add(&mut self, time: &Time, line: u32) {
-        self.sampled.add(time);
+    fn add(&mut self, sample: &Sample, line: u32) {
+        self.running_ns += sample.of(Measure::Running);
+        self.waiting_ns += sample.of(Measure::Waiting);
+        self.samples += if sample.of(Measure::Running) > 0 { sample.samples } else { 0 };
         if line > 0 {
-            *self.lines.entry(line).or_default() += time.running_ns + time.waiting_ns;
+            *self.lines.entry(line).or_default() += sample.value;
         }
     }
 }
 
-pub(super) fn callers<'a>(profile: &'a Profile, names: &[String], method: u32) -> Result<Table<'a>, String> {
+pub(super) fn callers<'a>(profile: &'a Analysis, method: u32) -> Result<Table<'a>, String> {
     let mut relatives: BTreeMap<Relative, Calls> = BTreeMap::new();
-    for edge in profile.edges.iter().filter(|it| it.callee == method) {
+    for edge in profile.edges().iter().filter(|it| it.callee == method) {
         let calls = Calls { calls: edge.calls, edge_ns: Some(edge.callee_ns), ..Calls::default() };
         relatives.insert(edge.caller.map_or(Relative::Nobody, Relative::Method), calls);
     }
-    let stacks = LineStacks::of(profile);
-    let innermost = stacks.nearest(|frame| stacks.frame(frame).method == method);
-    let outer = |frame: &u32| innermost[stacks.frame(*frame).parent? as usize];
-    for time in &stacks.times {
-        let Some(outermost) = std::iter::successors(innermost[time.frame as usize], outer).last() else {
+    let innermost = profile.nearest(|frame| profile.frame(frame).method == method);
+    let outer = |frame: &u32| innermost[profile.frame(*frame).parent? as usize];
+    for sample in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
+        let Some(outermost) = std::iter::successors(innermost[sample.frame as usize], outer).last() else {
             continue;
         };
         let is_caller = |&frame: &u32| {
-            !stacks.method(outermost).kind.has_probes() || stacks.method(frame).kind.has_probes()
+            !profile.method_at(outermost).kind.has_probes() || profile.method_at(frame).kind.has_probes()
         };
-        let caller = stacks.stack(outermost).skip(1).find(is_caller).map(|frame| stacks.frame(frame));
+        let caller = profile.stack(outermost).skip(1).find(is_caller).map(|frame| profile.frame(frame));
         let calls =
             relatives.entry(caller.map_or(Relative::Nobody, |it| Relative::Method(it.method))).or_default();
-        calls.add(time, caller.map_or(0, |it| it.line));
+        calls.add(sample, caller.map_or(0, |it| it.line));
     }
-    table(profile, names, Relation { role: "caller", of: names[method as usize].clone() }, relatives)
+    table(profile, Relation { role: "caller", of: profile.name(method).into() }, relatives)
 }
 
-pub(super) fn callees<'a>(profile: &'a Profile, names: &[String], method: u32) -> Result<Table<'a>, String> {
-    let row = &profile.methods[method as usize];
+pub(super) fn callees<'a>(profile: &'a Analysis, method: u32) -> Result<Table<'a>, String> {
+    let (row, own) = (&profile.methods[method as usize], profile.rows[method as usize].own(Measure::Running));
     let mut relatives: BTreeMap<Relative, Calls> = BTreeMap::new();
-    for edge in profile.edges.iter().filter(|it| it.caller == Some(method)) {
+    for edge in profile.edges().iter().filter(|it| it.caller == Some(method)) {
         let calls = Calls { calls: edge.calls, edge_ns: Some(edge.caller_ns), ..Calls::default() };
         relatives.insert(Relative::Method(edge.callee), calls);
     }
-    if !profile.is_sampled() && profile.has_times_of(row) {
-        relatives.insert(Relative::Itself, Calls { edge_ns: Some(row.self_ns), ..Calls::default() });
+    if !profile.measures.is_sampled && own.is_recorded() {
+        relatives.insert(Relative::Itself, Calls { edge_ns: Some(own.weight()), ..Calls::default() });
     }
-    let stacks = LineStacks::of(profile);
-    let innermost = stacks.nearest(|frame| stacks.frame(frame).method == method);
-    for time in &stacks.times {
-        let Some(frame) = innermost[time.frame as usize] else { continue };
-        let above: Vec<u32> = stacks.stack(time.frame).take_while(|&it| it != frame).collect();
-        let probed = above.iter().rfind(|&&it| row.kind.has_probes() && stacks.method(it).kind.has_probes());
-        let callee = match (probed.or(above.last()), &time.state.inside) {
-            (Some(&callee), _) => Relative::Method(stacks.frame(callee).method),
-            (None, Some(inside)) if profile.is_sampled() => Relative::Inside(inside),
+    let innermost = profile.nearest(|frame| profile.frame(frame).method == method);
+    for sample in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
+        let Some(frame) = innermost[sample.frame as usize] else { continue };
+        let above: Vec<u32> = profile.stack(sample.frame).take_while(|&it| it != frame).collect();
+        let probed =
+            above.iter().rfind(|&&it| row.kind.has_probes() && profile.method_at(it).kind.has_probes());
+        let callee = match (probed.or(above.last()), &profile.state(sample).inside) {
+            (Some(&callee), _) => Relative::Method(profile.frame(callee).method),
+            (None, Some(inside)) if profile.measures.is_sampled => Relative::Inside(inside),
             (None, _) => Relative::Itself,
         };
-        relatives.entry(callee).or_default().add(time, stacks.frame(frame).line);
+        relatives.entry(callee).or_default().add(sample, profile.frame(frame).line);
     }
-    table(profile, names, Relation { role: "callee", of: names[method as usize].clone() }, relatives)
+    table(profile, Relation { role: "callee", of: profile.name(method).into() }, relatives)
 }
 
 fn table<'a>(
-    profile: &'a Profile,
-    names: &[String],
+    profile: &'a Analysis,
     relation: Relation,
     relatives: BTreeMap<Relative, Calls>,
 ) -> Result<Table<'a>, String> {
-    if !profile.has_times() {
+    if !profile.has(Measure::Running) {
         return Err(format!(
             "count mode records no {}s; --mode time samples them, and --mode graph counts them",
             relation.role
@@ -99,26 +100,29 @@ fn table<'a>(
     }
     let row = |(relative, calls): (Relative, Calls)| {
         let (name, method) = match relative {
-            Relative::Method(index) => {
-                (names[index as usize].clone(), Some(&profile.methods[index as usize]))
-            }
+            Relative::Method(index) => (profile.name(index).into(), Some(&profile.methods[index as usize])),
             Relative::Nobody => ("(no caller)".into(), None),
             Relative::Itself => ("(its own code)".into(), None),
             Relative::Inside(name) => (name.into(), None),
         };
         let mut lines = Vec::from_iter(calls.lines);
         lines.sort_by_key(|&(_, ns)| Reverse(ns));
-        Row {
-            name,
-            method,
-            lines: lines.into_iter().map(|(line, _)| line).collect(),
-            calls: calls.calls,
-            calls_at_least: method.is_some_and(|it| it.calls_at_least),
-            total_ns: calls.edge_ns.or(Some(calls.sampled.running_ns)),
-            total_waiting_ns: Some(calls.sampled.waiting_ns),
-            total_samples: profile.is_sampled().then_some(calls.sampled.samples),
-            ..Row::default()
-        }
+        let ns = calls.edge_ns.unwrap_or(calls.running_ns);
+        let is_sampled = profile.measures.is_sampled && (ns == 0 || calls.samples > 0);
+        let figures = Figures {
+            calls: calls
+                .calls
+                .map(|it| Figure::counted(it, method.is_some_and(|it| it.calls_at_least)))
+                .unwrap_or_default(),
+            total: if is_sampled { Figure::sampled(ns, calls.samples) } else { Figure::exact(ns) },
+            total_waiting: if profile.has(Measure::Waiting) {
+                Figure::exact(calls.waiting_ns)
+            } else {
+                Figure::default()
+            },
+            ..Figures::default()
+        };
+        Row { name, method, lines: lines.into_iter().map(|(line, _)| line).collect(), figures, spread: None }
     };
     Ok(Table { relation: Some(relation), rows: relatives.into_iter().map(row).collect(), left_out: 0 })
 }

@@ -1,11 +1,10 @@
 //! The orders that rows can be asked for in.
 
-use super::answer::{Row, Table};
-use crate::model::Profile;
+use super::{Row, Table};
+use crate::model::{Figure, Measure, Profile};
 use std::str::FromStr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum SortKey {
     SelfTime,
     Total,
@@ -14,10 +13,12 @@ pub enum SortKey {
     SelfPerCall,
     TotalPerCall,
     Bytecodes,
+    /// An index into a method's spread.
+    Duration(usize),
     Name,
 }
 
-const KEYS: [(&str, SortKey); 8] = [
+const KEYS: [(&str, SortKey); 12] = [
     ("self", SortKey::SelfTime),
     ("total", SortKey::Total),
     ("calls", SortKey::Calls),
@@ -25,6 +26,10 @@ const KEYS: [(&str, SortKey); 8] = [
     ("self/call", SortKey::SelfPerCall),
     ("total/call", SortKey::TotalPerCall),
     ("bytecodes", SortKey::Bytecodes),
+    ("min", SortKey::Duration(0)),
+    ("p50", SortKey::Duration(1)),
+    ("p99", SortKey::Duration(2)),
+    ("max", SortKey::Duration(3)),
     ("name", SortKey::Name),
 ];
 
@@ -40,15 +45,19 @@ impl FromStr for SortKey {
 impl SortKey {
     /// A count, and what it is divided by.
     fn fraction(self, row: &Row) -> Option<(u64, u64)> {
-        let calls = row.calls.filter(|&calls| calls > 0);
+        // What is too short to measure still sorts before what was not recorded.
+        let weight = |figure: Figure| figure.is_recorded().then(|| figure.weight());
+        let it = row.figures;
+        let calls = weight(it.calls).filter(|&calls| calls > 0);
         match self {
-            Self::SelfTime => row.self_ns.zip(Some(1)),
-            Self::Total => row.total_ns.zip(Some(1)),
-            Self::Calls => row.calls.zip(Some(1)),
-            Self::Waiting => row.self_waiting_ns.or(row.total_waiting_ns).zip(Some(1)),
-            Self::SelfPerCall => row.self_ns.zip(calls),
-            Self::TotalPerCall => row.total_ns.zip(calls),
-            Self::Bytecodes => row.bytecodes.zip(Some(1)),
+            Self::SelfTime => weight(it.own).zip(Some(1)),
+            Self::Total => weight(it.total).zip(Some(1)),
+            Self::Calls => weight(it.calls).zip(Some(1)),
+            Self::Waiting => weight(it.own_waiting).or(weight(it.total_waiting)).zip(Some(1)),
+            Self::SelfPerCall => weight(it.own).zip(calls),
+            Self::TotalPerCall => weight(it.total).zip(calls),
+            Self::Bytecodes => weight(it.bytecodes).zip(Some(1)),
+            Self::Duration(index) => row.spread.map(|spread| (spread[index], 1)),
             Self::Name => Some((0, 1)),
         }
     }
@@ -56,11 +65,12 @@ impl SortKey {
     /// The mode that would give the figure.
     fn remedy(self, profile: &Profile, is_relation: bool) -> &'static str {
         match self {
-            Self::SelfTime | Self::SelfPerCall | Self::Bytecodes if is_relation => {
+            Self::SelfTime | Self::SelfPerCall | Self::Bytecodes | Self::Duration(_) if is_relation => {
                 "callers and callees have none; sort by total, waiting or calls"
             }
+            Self::Duration(_) => "record with --mode exact",
             Self::Bytecodes => "record with --mode lines",
-            Self::Calls | Self::TotalPerCall if is_relation && profile.has_times() => {
+            Self::Calls | Self::TotalPerCall if is_relation && profile.has(Measure::Running) => {
                 "record with --mode graph"
             }
             _ => "record with --mode time",
@@ -75,7 +85,9 @@ pub(super) fn sort(profile: &Profile, table: &mut Table, key: Option<SortKey>) -
     if key == Some(SortKey::Name) {
         return Ok(());
     }
-    rows.sort_by_key(|it| std::cmp::Reverse((it.self_ns.unwrap_or(0), it.total_ns.unwrap_or(0), it.calls)));
+    rows.sort_by_key(|it| {
+        std::cmp::Reverse((it.figures.own.weight(), it.figures.total.weight(), it.figures.calls.value()))
+    });
     let Some(key) = key else { return Ok(()) };
     if !rows.is_empty() && rows.iter().all(|row| key.fraction(row).is_none()) {
         let name = KEYS.iter().find(|it| it.1 == key).map_or("", |it| it.0);

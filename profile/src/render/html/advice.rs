@@ -3,32 +3,34 @@
 use super::table::table;
 use crate::analysis::excludes::suggest_excludes;
 use crate::analysis::findings::{Finding, FindingKind, findings};
+use crate::analysis::own::MyCode;
+use crate::analysis::{Analysis, Key};
+use crate::model::Measure;
 use crate::model::names::shown;
-use crate::model::{Profile, Scope};
 use serde_json::{Value, json};
 
-pub(super) fn finding_list(profile: &Profile, outside: Option<&Scope>) -> Value {
+pub(super) fn finding_list(mine: &MyCode) -> Value {
+    let profile = mine.profile;
     let finding = |it: Finding| {
         // Only repeated I/O is found scope by scope.
-        let outside = outside.filter(|_| it.kind == FindingKind::RepeatedIo);
-        let scope = it.scope.map(|scope| &profile.scopes[scope as usize]).or(outside);
+        let has_scope = it.kind == FindingKind::RepeatedIo && !profile.scopes.is_empty();
         json!({
             "title": it.kind.title(),
             "sentence": shown(&it.sentence),
             "toProve": it.to_prove,
             "method": it.method,
             "lines": it.lines,
-            "scope": scope.map(|scope| shown(&scope.name)),
+            "scope": has_scope.then(|| shown(&profile.title(Key::Scope(it.scope)))),
             "views": views_of(it.kind, profile),
         })
     };
-    findings(profile).into_iter().map(finding).collect()
+    findings(mine).into_iter().map(finding).collect()
 }
 
 /// Links to more of the same kind.
-fn views_of(kind: FindingKind, profile: &Profile) -> Vec<Value> {
+fn views_of(kind: FindingKind, profile: &Analysis) -> Vec<Value> {
     use FindingKind::{Allocation, Exceptions, Gc, Jit, Lock};
-    let counts_lines = profile.run.mode.records_lines();
+    let counts_lines = profile.has(Measure::Bytecodes);
     let views = [
         (kind == Lock, "All locks", "waiting", json!({"code": "mine", "kind": "lock"})),
         (kind == Exceptions && counts_lines, "All exceptions", "lines", json!({"table": "exceptions"})),
@@ -44,7 +46,7 @@ fn views_of(kind: FindingKind, profile: &Profile) -> Vec<Value> {
     wanted.map(|(_, label, path, params)| json!({"label": label, "path": path, "params": params})).collect()
 }
 
-pub(super) fn excludes(profile: &Profile) -> Option<Value> {
+pub(super) fn excludes(profile: &Analysis) -> Option<Value> {
     let suggestion = suggest_excludes(profile)?;
     let patterns = suggestion.excludes.iter().map(|it| {
         let methods = table(it.removes(profile).into_iter().map(|method| [("method", method.into())]));
@@ -53,7 +55,7 @@ pub(super) fn excludes(profile: &Profile) -> Option<Value> {
     Some(json!({
         "option": shown(&suggestion.option()),
         "calls": suggestion.calls_removed,
-        "saving": suggestion.saving(profile.run.mode),
+        "saving": suggestion.saving(),
         "patterns": patterns.collect::<Value>(),
     }))
 }

@@ -1,47 +1,49 @@
 //! The lines, sites, loops and source of the methods that ran, in the shapes of `page/core/code.js`.
 
-use super::ran;
 use super::source::Excerpt;
 use super::table::table;
+use crate::analysis::{Analysis, Site};
+use crate::model::Measure::{Running, Waiting};
+use crate::model::SiteKind;
 use crate::model::names::shown;
-use crate::model::{Method, Profile, Site, SiteKind};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-pub(super) fn tables(profile: &Profile, excerpts: &[Excerpt]) -> Value {
+pub(super) fn tables(profile: &Analysis, excerpts: &[Excerpt]) -> Value {
     let file = |file: &Option<String>| ("file", file.as_deref().map(shown).into());
-    let lines = each(profile, |it| &it.lines).map(|(method, it)| {
+    let ran = |method: u32| profile.rows[method as usize].ran();
+    let lines = profile.lines(None).filter(|it| ran(it.method)).map(|it| {
         [
-            ("method", method.into()),
-            file(&it.file),
+            ("method", it.method.into()),
+            file(it.file),
             ("line", it.line.into()),
-            ("count", it.count.into()),
-            ("self", it.self_ns.into()),
-            ("total", it.total_ns.into()),
-            ("waiting", it.self_waiting_ns.into()),
-            ("samples", it.self_samples.into()),
+            ("count", it.count().value().into()),
+            ("self", it.row.own(Running).value().into()),
+            ("total", it.row.total(Running).value().into()),
+            ("waiting", it.row.own(Waiting).value().into()),
+            ("samples", it.row.samples()[0].into()),
         ]
     });
     let callees = Callees::of(profile);
-    let sites = each(profile, |it| &it.sites).filter(|(_, it)| it.count > 0).map(|(method, it)| {
-        let named = callees.named(it);
+    let sites = profile.sites(None).filter(|it| it.count.weight() > 0).map(|it| {
+        let (method, named) = (it.code.method, callees.named(it));
         [
             ("method", method.into()),
-            file(&it.file),
-            ("line", it.line.into()),
+            file(&it.code.file),
+            ("line", it.code.line.into()),
             ("kind", json!(it.kind)),
             // The page has the name of a method that has a row.
             ("target", named.is_none().then(|| shown(&it.readable_target())).into()),
             ("callee", named.or_else(|| callees.implementing(method, it)).into()),
-            ("count", it.count.into()),
+            ("count", it.count.value().into()),
         ]
     });
-    let loops = each(profile, |it| &it.loops).map(|(method, it)| {
+    let loops = profile.loops(None).filter(|(it, _)| ran(it.method)).map(|(it, iterations)| {
         [
-            ("method", method.into()),
+            ("method", it.method.into()),
             file(&it.file),
             ("line", it.line.into()),
-            ("iterations", it.iterations.into()),
+            ("iterations", iterations.value().into()),
         ]
     });
     let files = excerpts.iter().map(|Excerpt { method, listing, .. }| {
@@ -67,11 +69,6 @@ pub(super) fn tables(profile: &Profile, excerpts: &[Excerpt]) -> Value {
     json!({"lines": table(lines), "sites": table(sites), "loops": table(loops), "files": table(files), "texts": table(texts)})
 }
 
-fn each<T: 'static>(profile: &Profile, list: fn(&Method) -> &Vec<T>) -> impl Iterator<Item = (u32, &T)> {
-    let methods = (0..).zip(&profile.methods).filter(|(_, it)| ran(it));
-    methods.flat_map(move |(index, method)| list(method).iter().map(move |it| (index, it)))
-}
-
 /// A class, a name and a descriptor.
 type Target<'a> = (&'a str, &'a str, &'a str);
 
@@ -83,11 +80,11 @@ struct Callees<'a> {
 }
 
 impl<'a> Callees<'a> {
-    fn of(profile: &'a Profile) -> Self {
-        let methods = (0..).zip(&profile.methods).filter(|(_, it)| ran(it));
+    fn of(profile: &'a Analysis) -> Self {
+        let methods = (0..).zip(&profile.methods).filter(|&(index, _)| profile.rows[index as usize].ran());
         let by_target = methods.map(|(index, it)| ((&*it.class, &*it.name, &*it.descriptor), index));
         let mut seen = FxHashMap::default();
-        for edge in &profile.edges {
+        for edge in profile.edges() {
             let (Some(caller), callee) = (edge.caller, &profile.methods[edge.callee as usize]) else {
                 continue;
             };
@@ -99,16 +96,16 @@ impl<'a> Callees<'a> {
         Self { by_target: by_target.collect(), seen }
     }
 
-    fn named(&self, site: &Site) -> Option<u32> {
+    fn named(&self, site: Site) -> Option<u32> {
         self.by_target.get(&target(site)?).copied()
     }
 
-    fn implementing(&self, caller: u32, site: &Site) -> Option<u32> {
+    fn implementing(&self, caller: u32, site: Site) -> Option<u32> {
         *self.seen.get(&(caller, target(site)?))?
     }
 }
 
-fn target(site: &Site) -> Option<Target<'_>> {
+fn target(site: Site<'_>) -> Option<Target<'_>> {
     let (method, descriptor) =
         site.target.split_at(site.target.find('(').filter(|_| site.kind == SiteKind::Call)?);
     method.rsplit_once('.').map(|(class, name)| (class, name, descriptor))

@@ -1,14 +1,16 @@
 //! A comparison as a page. `page/diff/comparison.js` describes the same shapes.
 
-use super::stacks::{Sample, Stacks, edge_table, places_of};
+use super::stacks::{Sample, Stacks, edge_table};
 use super::table::table;
 use super::{DIFF_SCRIPTS, summary, write_page};
-use crate::analysis::line_stacks::Time;
-use crate::analysis::own::{OwnCode, OwnTime};
+use crate::analysis::Analysis;
+use crate::analysis::edges::Edge;
+use crate::analysis::own::MyCode;
+use crate::formats::json::stored::Place;
 use crate::model::names::shown;
-use crate::model::{Edge, Interner, Method, Node, Profile, Run, Site};
-use crate::ops::diff::sections::Line;
+use crate::model::{self, Interner, Measure, Method, Node, Profile, Run};
 use crate::ops::diff::{Change, CodeChange, Diff};
+use crate::render::changes::sections::Line;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -33,8 +35,9 @@ impl Diff {
         let (nodes, samples) = self.joined_stacks(&rows_of);
         let mut summary = self.summary();
         summary["has"]["stacks"] = (!samples.is_empty()).into();
-        summary["has"]["waiting"] = samples.iter().any(|it| it.time.waiting_ns > 0).into();
-        let stacks = Stacks { nodes: &nodes, places: places_of(&nodes), samples }.tables();
+        summary["has"]["waiting"] = samples.iter().any(|it| it.time.measure == Measure::Waiting).into();
+        let places = (0..).zip(&nodes).map(|(node, it)| Place { parent: it.parent, node, line: 0 }).collect();
+        let stacks = Stacks { nodes, places, samples }.tables();
         let blocks = [("summary", summary), ("stacks", stacks), ("comparison", self.page_data(&rows_of))];
         write_page(out, DIFF_SCRIPTS, &String::from_utf8_lossy(&text), &blocks)
     }
@@ -48,10 +51,15 @@ impl Diff {
             Method { class: class.clone(), name: name.clone(), kind: *kind, ..Method::default() }
         });
         let run = Run { command: self.labels.join(" → "), ..self.profiles[1].run.clone() };
-        let both = Profile { run, methods: methods.collect(), ..Profile::default() };
-        let own = self.profiles.each_ref().map(OwnCode::of);
+        let both = Profile {
+            run,
+            measures: self.profiles[1].measures,
+            methods: methods.collect(),
+            ..Profile::default()
+        };
+        let own = self.profiles.each_ref().map(Analysis::own_code);
         let names: Vec<String> = self.rows.iter().map(|row| row.name.clone()).collect();
-        let mut summary = summary::of(&both, &names, &own[usize::from(!own[1].is_empty())]);
+        let mut summary = summary::of(&Analysis::of(&both), &names, own[usize::from(!own[1].is_empty())]);
         summary["threads"] = table(["before", "after"].map(|name| [("name", name.into())]));
         summary
     }
@@ -59,20 +67,25 @@ impl Diff {
     /// One call tree of the rows, with the samples of both sides.
     fn joined_stacks(&self, rows_of: &RowsOf) -> (Vec<Node>, Vec<Sample<'_>>) {
         let (mut nodes, mut samples) = (Interner::default(), Vec::new());
-        let has_stacks = self.compares_times() && self.profiles.iter().all(|it| !it.paths.is_empty());
+        let has_stacks = self.compares_times() && self.profiles.iter().all(|it| !it.samples.is_empty());
         for (side, profile) in self.profiles.iter().enumerate().filter(|_| has_stacks) {
             // A method without a row was only ever under waiting or idle frames, and is passed over.
-            let mut joined: Vec<Option<u32>> = Vec::with_capacity(profile.nodes.len());
-            for node in &profile.nodes {
+            let mut joined: Vec<Option<u32>> = Vec::with_capacity(profile.frames.len());
+            for node in &profile.frames {
                 let parent = node.parent.and_then(|parent| joined[parent as usize]);
                 let row = rows_of[side].get(&node.method);
                 joined.push(row.map(|&method| nodes.intern(Node { parent, method })).or(parent));
             }
-            let stacks = Stacks::of(&OwnTime::of(profile));
-            let node = |place: u32| joined[stacks.places[place as usize].node as usize];
-            samples.extend(stacks.samples.iter().filter(|it| !it.time.state.idle).filter_map(|it| {
-                let time = Time { frame: node(it.time.frame)?, scope: None, ..it.time };
-                Some(Sample { thread: side as u32, time, owner: it.owner.and_then(node), callee: None })
+            let stacks = Stacks::of(&MyCode::of(profile));
+            let node = |frame: u32| joined[frame as usize];
+            samples.extend(stacks.samples.iter().filter(|it| !it.state.idle).filter_map(|it| {
+                let time = model::Sample {
+                    thread: side as u32,
+                    frame: node(it.time.frame)?,
+                    scope: None,
+                    ..it.time
+                };
+                Some(Sample { time, state: it.state, owner: it.owner.and_then(node), callee: None })
             }));
         }
         (nodes.into_values(), samples)
@@ -87,9 +100,7 @@ impl Diff {
         let named: FxHashMap<&str, usize> =
             self.rows.iter().enumerate().map(|(index, row)| (&*row.name, index)).collect();
         let count = |it: CodeChange| {
-            let site = it.site.map(|(kind, target)| {
-                (kind, shown(&Site { kind, target, ..Site::default() }.readable_target()))
-            });
+            let site = it.site.map(|(kind, target)| (kind, shown(&kind.readable_target(&target))));
             json!({"method": named[&*it.method], "site": site, "lines": it.lines, "counts": it.counts})
         };
         let notes = self.notes();
@@ -98,7 +109,7 @@ impl Diff {
             "notes": notes.iter().map(String::as_str).chain(self.sameness()).map(shown).collect::<Value>(),
             "calls": self.compares_calls(),
             "times": self.compares_times(),
-            "edgeCalls": self.profiles.iter().all(|it| it.edges.iter().any(|edge| edge.calls.is_some())),
+            "edgeCalls": self.profiles.iter().all(|it| it.measures.has_callers),
             "totals": spelled(&self.totals()),
             "scopes": scopes.collect::<Value>(),
             "figures": [self.figures(0), self.figures(1)],
@@ -110,19 +121,19 @@ impl Diff {
 
     /// Of the rows that ran on this side.
     fn figures(&self, side: usize) -> Value {
-        let has_samples = self.profiles[side].is_sampled() && self.profiles[side].run.samples > 0;
+        let has_samples = self.profiles[side].measures.is_sampled;
         table(self.rows.iter().enumerate().filter_map(|(method, row)| {
             let it = row.sides[side]?;
             Some([
                 ("method", method.into()),
-                ("calls", it.has_probes.then_some(it.calls).into()),
-                ("atLeast", (!it.is_counted).into()),
-                ("bytecodes", it.bytecodes.into()),
-                ("self", it.self_ns.into()),
-                ("total", it.total_ns.into()),
-                ("waiting", it.waiting_ns.into()),
-                ("selfSamples", has_samples.then_some(it.self_samples).into()),
-                ("totalSamples", has_samples.then_some(it.total_samples).into()),
+                ("calls", it.calls.value().into()),
+                ("atLeast", it.calls.known().is_none().into()),
+                ("bytecodes", it.bytecodes.known().into()),
+                ("self", it.own.weight().into()),
+                ("total", it.total.weight().into()),
+                ("waiting", it.own_waiting.weight().into()),
+                ("selfSamples", it.own.samples.filter(|_| has_samples).into()),
+                ("totalSamples", it.total.samples.filter(|_| has_samples).into()),
             ])
         }))
     }
@@ -130,7 +141,7 @@ impl Diff {
     /// Between rows, each of which may join several methods.
     fn edges(&self, side: usize, rows_of: &RowsOf) -> Value {
         let mut sums: BTreeMap<(u32, u32), Edge> = BTreeMap::new();
-        for edge in &self.profiles[side].edges {
+        for edge in self.profiles[side].edges() {
             let row = |method: Option<u32>| rows_of[side].get(&method?).copied();
             if let Some((caller, callee)) = row(edge.caller).zip(row(Some(edge.callee))) {
                 let sum = sums.entry((caller, callee)).or_insert(Edge {

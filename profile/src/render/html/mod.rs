@@ -11,10 +11,8 @@ mod stacks;
 mod summary;
 mod table;
 
-use crate::analysis::own::{OwnCode, OwnTime};
-use crate::analysis::view::View;
-use crate::model::names::readable_names;
-use crate::model::{Method, Profile};
+use crate::analysis::own::MyCode;
+use crate::analysis::{Analysis, View};
 use serde_json::Value;
 use stacks::Stacks;
 use std::io::{self, Write};
@@ -28,15 +26,15 @@ macro_rules! built {
 const REPORT_SCRIPTS: &str = built!("report.html");
 const DIFF_SCRIPTS: &str = built!("diff.html");
 
-pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::Result<()> {
-    let (own, excerpts) = (OwnTime::of(profile), source::excerpts(profile, view));
+pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io::Result<()> {
+    let (own, excerpts) = (MyCode::of(profile), source::excerpts(profile, view));
     let (stacks, parts) = (Stacks::of(&own), parts::Parts::of(profile));
-    let mut summary = summary::of(profile, &readable_names(&profile.methods), &OwnCode::of(profile));
+    let mut summary = summary::of(profile, profile.names(), profile.own_code());
     summary["has"]["source"] = excerpts.iter().any(|it| !it.lines.is_empty()).into();
     summary["noSource"] = view.no_source.into();
     summary["totals"]["startUp"] = own.start_up_ns.into();
     summary["totals"]["elsewhere"] = own.elsewhere_ns.into();
-    summary["findings"] = advice::finding_list(profile, parts.outside.as_ref());
+    summary["findings"] = advice::finding_list(&own);
     summary["excludes"] = advice::excludes(profile).into();
     (summary["threads"], summary["scopes"]) = (parts.threads(), parts.scopes());
     let blocks = [
@@ -50,13 +48,8 @@ pub(crate) fn write(profile: &Profile, view: &View, out: &mut dyn Write) -> io::
     write_page(out, REPORT_SCRIPTS, "", &blocks)
 }
 
-pub(crate) fn holds_source(profile: &Profile, view: &View) -> bool {
+pub(crate) fn holds_source(profile: &Analysis, view: &View) -> bool {
     source::excerpts(profile, view).iter().any(|it| !it.lines.is_empty())
-}
-
-/// A profile also has methods that never ran, for their lines.
-fn ran(method: &Method) -> bool {
-    method.calls > 0 || method.total_ns > 0 || method.total_waiting_ns > 0 || method.bytecodes > Some(0)
 }
 
 /// `plain_text` is what the page shows where scripts are blocked.
@@ -83,13 +76,15 @@ fn write_page(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::{Method, Profile};
 
     #[test]
     fn nothing_but_its_own_tag_ends_a_script() {
         let class = "<!--<script></SCRIPT>".to_owned();
-        let methods = vec![Method { class, calls: 1, ..Method::default() }];
+        let methods = vec![Method { class, ..Method::default() }];
         let mut page = Vec::new();
-        write(&Profile { methods, ..Profile::default() }, &View::default(), &mut page).unwrap();
+        write(&Analysis::of(&Profile { methods, ..Profile::default() }), &View::default(), &mut page)
+            .unwrap();
         let page = String::from_utf8(page).unwrap().to_lowercase();
         assert!(page.contains(r"\u003c!--\u003cscript>\u003c/script>"));
         assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [8, 8, 0]);

@@ -1,9 +1,10 @@
 //! The threads and the scopes, in the shapes of `page/core/part.js`.
 
 use super::table::table;
+use crate::analysis::{Analysis, GroupBy, Key, Row, outside_scopes};
+use crate::model::Measure::{Bytecodes, Calls, Entries, Running, Statements, Waiting};
 use crate::model::names::shown;
-use crate::model::{Kind, Method, Profile, Scope};
-use crate::render::text::outside;
+use crate::model::{Kind, Label, What};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -23,84 +24,82 @@ impl ThreadNames {
 }
 
 pub(super) struct Parts<'a> {
-    profile: &'a Profile,
-    /// It comes after the scopes.
-    pub(super) outside: Option<Scope>,
+    profile: &'a Analysis<'a>,
+    /// What is outside them comes last.
+    scopes: Vec<Row>,
 }
 
 impl<'a> Parts<'a> {
-    pub(super) fn of(profile: &'a Profile) -> Self {
-        Self { profile, outside: (!profile.scopes.is_empty()).then(|| outside(profile)).flatten() }
-    }
-
-    fn all_scopes(&self) -> impl Iterator<Item = &Scope> {
-        self.profile.scopes.iter().chain(&self.outside)
-    }
-
-    fn any(&self, calls: &[(u32, u64)], holds: fn(&Method) -> bool) -> bool {
-        calls.iter().any(|&(method, _)| holds(&self.profile.methods[method as usize]))
+    pub(super) fn of(profile: &'a Analysis) -> Self {
+        let mut scopes = profile.by(GroupBy::Scope);
+        scopes.pop_if(|outside| profile.scopes.is_empty() || !outside.ran());
+        Self { profile, scopes }
     }
 
     pub(super) fn threads(&self) -> Value {
-        let (profile, mut names) = (self.profile, ThreadNames::default());
-        let mut runs_java: Vec<bool> = profile.threads.iter().map(|it| !it.calls.is_empty()).collect();
-        for path in &profile.paths {
-            let kind = profile.methods[profile.nodes[path.node as usize].method as usize].kind;
-            runs_java[path.thread as usize] |= kind != Kind::Jvm || path.waiting_ns > 0;
+        let (profile, mut names, rows) =
+            (self.profile, ThreadNames::default(), self.profile.by(GroupBy::Thread));
+        let mut runs_java: Vec<bool> = rows.iter().map(|it| it.own(Calls).is_recorded()).collect();
+        for it in &profile.samples {
+            runs_java[it.thread as usize] |=
+                profile.method_at(it.frame).kind != Kind::Jvm || it.measure == Waiting;
         }
-        let threads = profile.threads.iter().zip(profile.thread_times()).zip(runs_java);
-        table(threads.map(|((thread, time), runs_java)| {
-            let calls = thread.calls.iter().map(|it| it.1).fold(0, u64::saturating_add);
+        table(profile.threads.iter().zip(rows).zip(runs_java).map(|((thread, row), runs_java)| {
             [
                 ("name", names.distinct(&thread.name).into()),
                 ("count", thread.count.into()),
-                ("calls", (runs_java && profile.has_calls()).then_some(calls).into()),
-                ("atLeast", self.any(&thread.calls, |it| it.calls_at_least).into()),
-                ("running", time.running_ns.into()),
-                ("waiting", runs_java.then_some(time.waiting_ns).into()),
+                ("calls", (runs_java && profile.has(Calls)).then_some(row.own(Calls).weight()).into()),
+                ("atLeast", row.own(Calls).is_lower_bound().into()),
+                ("running", row.own(Running).weight().into()),
+                ("waiting", runs_java.then_some(row.own(Waiting).weight()).into()),
             ]
         }))
     }
 
     pub(super) fn scopes(&self) -> Value {
-        table(self.all_scopes().enumerate().map(|(index, it)| {
-            let is_outside = index == self.profile.scopes.len();
-            let lacks_work = |it: &Method| it.calls_at_least || it.counts_at_least || it.bytecodes.is_none();
+        table(self.scopes.iter().enumerate().map(|(index, row)| {
+            let is_one_time = self.profile.scopes.get(index).is_some_and(|it| it.is_one_time());
             [
-                ("name", shown(&it.name).into()),
-                ("outside", is_outside.into()),
-                ("entries", (!is_outside && !it.is_one_time()).then_some(it.entries).into()),
-                ("statements", (!is_outside).then_some(it.statements).into()),
-                ("calls", it.total_calls().into()),
-                ("atLeast", self.any(&it.calls, |it| it.calls_at_least).into()),
-                ("bytecodes", it.total_bytecodes().into()),
-                ("bytecodesAtLeast", self.any(&it.calls, lacks_work).into()),
-                ("running", it.running_ns.into()),
-                ("waiting", it.waiting_ns.into()),
+                ("name", shown(&self.profile.title(row.key)).into()),
+                ("outside", (row.key == Key::Scope(None)).into()),
+                ("entries", row.own(Entries).value().filter(|_| !is_one_time).into()),
+                ("statements", row.own(Statements).value().into()),
+                ("calls", row.own(Calls).weight().into()),
+                ("atLeast", row.own(Calls).is_lower_bound().into()),
+                ("bytecodes", row.own(Bytecodes).weight().into()),
+                ("bytecodesAtLeast", row.own(Bytecodes).is_lower_bound().into()),
+                ("running", row.own(Running).weight().into()),
+                ("waiting", row.own(Waiting).weight().into()),
             ]
         }))
     }
 
     /// Each method's counts in each thread and in each scope.
     pub(super) fn counts(&self) -> Value {
-        let rows = |part: usize, calls: &[(u32, u64)], bytecodes: &[(u32, u64)]| {
-            let mut sums: BTreeMap<u32, [u64; 2]> = BTreeMap::new();
-            for (at, counts) in [calls, bytecodes].into_iter().enumerate() {
-                counts.iter().for_each(|&(method, count)| sums.entry(method).or_default()[at] += count);
+        let outside = if self.scopes.is_empty() { Vec::new() } else { outside_scopes(self.profile) };
+        let [mut threads, mut scopes] = [(); 2].map(|()| BTreeMap::<(u32, u32), [u64; 2]>::new());
+        for count in self.profile.counts.iter().chain(&outside) {
+            let (sums, part) = match count.label {
+                Label::Thread(thread) => (&mut threads, thread),
+                Label::Scope(scope) => (&mut scopes, scope),
+                Label::Run => continue,
+            };
+            if let (What::Method(method), Calls | Bytecodes) = (count.what, count.measure) {
+                sums.entry((part, method)).or_default()[usize::from(count.measure == Bytecodes)] =
+                    count.value;
             }
-            sums.into_iter().map(move |(method, [calls, bytecodes])| {
+        }
+        let rows = |sums: BTreeMap<(u32, u32), [u64; 2]>| {
+            table(sums.into_iter().map(|((part, method), [calls, bytecodes])| {
                 [
                     ("part", part.into()),
                     ("method", method.into()),
                     ("calls", calls.into()),
                     ("bytecodes", bytecodes.into()),
                 ]
-            })
+            }))
         };
-        json!({
-            "threads": table(self.profile.threads.iter().enumerate().flat_map(|(at, it)| rows(at, &it.calls, &[]))),
-            "scopes": table(self.all_scopes().enumerate().flat_map(|(at, it)| rows(at, &it.calls, &it.bytecodes))),
-        })
+        json!({"threads": rows(threads), "scopes": rows(scopes)})
     }
 }
 

@@ -5,8 +5,8 @@
 //! So does any line that cannot be placed in a body, such as a lambda's in a field or a Kotlin property's.
 
 use crate::analysis::source::{Listing, Sources};
-use crate::analysis::view::View;
-use crate::model::{Method, Profile};
+use crate::analysis::{Analysis, View};
+use crate::model::Method;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,15 +19,18 @@ pub(super) struct Excerpt {
     pub(super) lines: BTreeMap<u32, String>,
 }
 
-pub(super) fn excerpts(profile: &Profile, view: &View) -> Vec<Excerpt> {
+pub(super) fn excerpts(profile: &Analysis, view: &View) -> Vec<Excerpt> {
     if view.no_source {
         return Vec::new();
     }
     let sources = Sources::new(profile, &view.sources);
     let (mut excerpts, mut written) = (Vec::new(), FxHashMap::default());
-    for (index, method) in profile.methods.iter().enumerate().filter(|(_, it)| super::ran(it)) {
-        for listing in sources.listings(method) {
-            let (lines, is_as_written) = choose(method, &listing);
+    for (index, method) in profile.methods.iter().enumerate().filter(|&(index, _)| profile.rows[index].ran())
+    {
+        for listing in sources.listings(index as u32) {
+            let known = profile.lines(Some(index as u32)).filter(|it| *it.file == listing.file);
+            let known: Vec<u32> = known.map(|it| it.line).collect();
+            let (lines, is_as_written) = choose(method, &known, &listing);
             for (&number, text) in lines.iter().filter(|_| is_as_written) {
                 written.insert((listing.path.clone(), number), text.clone());
             }
@@ -48,8 +51,8 @@ pub(super) fn excerpts(profile: &Profile, view: &View) -> Vec<Excerpt> {
 }
 
 /// The lines, and whether they are a body as it is written.
-fn choose(method: &Method, listing: &Listing) -> (BTreeMap<u32, String>, bool) {
-    let known = || method.lines.iter().filter(|it| it.file == listing.file).map(|it| it.line);
+fn choose(method: &Method, known: &[u32], listing: &Listing) -> (BTreeMap<u32, String>, bool) {
+    let known = || known.iter().copied();
     let is_initialiser = method.name.starts_with('<');
     let text = listing.text.join("\n");
     let line_at = |at: usize| listing.first_line + text[..at].matches('\n').count() as u32;

@@ -3,77 +3,58 @@
 
 use super::parts::ThreadNames;
 use super::table::table;
+use crate::analysis::Analysis;
+use crate::analysis::edges::Edge;
 use crate::analysis::findings::callee_name;
-use crate::analysis::line_stacks::Time;
-use crate::analysis::own::OwnTime;
+use crate::analysis::own::MyCode;
+use crate::analysis::stacks::call_tree;
+use crate::formats::json::stored::Place;
 use crate::model::names::shown;
-use crate::model::{Edge, Node, Place, Profile, Site, SiteKind, State};
-use rustc_hash::FxHashMap;
+use crate::model::{self, Measure, Node, Profile, SiteKind, State};
 use serde_json::{Value, json};
 
-static UNKNOWN: State = State { waiting: None, lock: None, idle: false, inside: None, throwing: false };
-
 pub(super) struct Stacks<'a> {
-    pub(super) nodes: &'a [Node],
+    pub(super) nodes: Vec<Node>,
+    /// One for each frame.
     pub(super) places: Vec<Place>,
     pub(super) samples: Vec<Sample<'a>>,
 }
 
 pub(super) struct Sample<'a> {
-    pub(super) thread: u32,
-    /// Either running or waiting. Its frame is a place.
-    pub(super) time: Time<'a>,
+    pub(super) time: model::Sample,
+    pub(super) state: &'a State,
     /// The place in the user's code that is charged with it. Start-up has none.
     pub(super) owner: Option<u32>,
     /// What the owner had called, in the words of the findings.
     pub(super) callee: Option<String>,
 }
 
-/// For a profile without lines.
-pub(super) fn places_of(nodes: &[Node]) -> Vec<Place> {
-    (0..).zip(nodes).map(|(node, it)| Place { parent: it.parent, node, line: 0 }).collect()
-}
-
 impl<'a> Stacks<'a> {
-    pub(super) fn of(own: &OwnTime<'a>) -> Self {
-        let profile = own.stacks.profile;
-        let key = |it: &Time<'a>| (it.frame, it.state, it.scope);
-        let charged: FxHashMap<_, _> = own.charged.iter().map(|it| (key(&it.time), it)).collect();
-        let sample = |(thread, time): (u32, Time<'a>)| {
-            let charged = charged.get(&key(&time));
-            let owner = own.own[time.frame as usize].filter(|_| charged.is_some() || time.state.idle);
-            Sample { thread, time, owner, callee: charged.and_then(|it| callee_name(&own.stacks, it)) }
+    pub(super) fn of(mine: &MyCode<'a>) -> Self {
+        let (profile, (nodes, node_of)) = (mine.profile, call_tree(mine.profile));
+        let mut charged = mine.charged.iter().peekable();
+        let sample = |&time: &model::Sample| {
+            let charged = charged.next_if(|it| it.sample == time);
+            let owner =
+                mine.own[time.frame as usize].filter(|_| charged.is_some() || time.measure == Measure::Idle);
+            Sample {
+                time,
+                state: profile.state(&time),
+                owner,
+                callee: charged.and_then(|it| callee_name(profile, it)),
+            }
         };
-        let detailed = profile.place_times.iter().map(|it| {
-            let state = &profile.states[it.state as usize];
-            let (running_ns, waiting_ns) =
-                if state.waiting.is_some() || state.idle { (0, it.ns) } else { (it.ns, 0) };
-            (
-                it.thread,
-                Time { frame: it.place, state, scope: it.scope, running_ns, waiting_ns, samples: it.samples },
-            )
+        let samples = profile.samples.iter().map(sample).filter(|it| it.time.value > 0).collect();
+        let places = profile.frames.iter().zip(node_of).map(|(it, node)| Place {
+            parent: it.parent,
+            node,
+            line: it.line,
         });
-        // Older and imported profiles have only `paths`.
-        let has_places = !profile.place_times.is_empty();
-        let plain = profile.paths.iter().filter(|_| !has_places).flat_map(|it| {
-            let none = Time {
-                frame: it.node,
-                state: &UNKNOWN,
-                scope: None,
-                running_ns: 0,
-                waiting_ns: 0,
-                samples: 0,
-            };
-            let running = Time { running_ns: it.running_ns, samples: it.samples, ..none };
-            [running, Time { waiting_ns: it.waiting_ns, ..none }].map(|time| (it.thread, time))
-        });
-        let times = detailed.chain(plain).filter(|(_, it)| it.running_ns > 0 || it.waiting_ns > 0);
-        let places = if has_places { profile.places.clone() } else { places_of(&profile.nodes) };
-        Self { nodes: &profile.nodes, places, samples: times.map(sample).collect() }
+        Self { nodes, places: places.collect(), samples }
     }
 
     pub(super) fn tables(&self) -> Value {
-        let (numbers, owners) = (depth_first(self.nodes), self.owners_of_nodes());
+        let (numbers, owners) = (depth_first(&self.nodes), self.owners_of_nodes());
         let number = |node: Option<u32>| node.map(|node| numbers[node as usize]).into();
         let mut order: Vec<usize> = (0..numbers.len()).collect();
         order.sort_by_key(|&node| numbers[node]);
@@ -84,31 +65,20 @@ impl<'a> Stacks<'a> {
         let places = self.places.iter().map(|it| {
             [("parent", it.parent.into()), ("node", number(Some(it.node))), ("line", it.line.into())]
         });
-        let samples = self.samples.iter().map(|Sample { thread, time, owner, callee }| {
-            let state = time.state;
-            let activity = if state.idle {
-                "idle"
-            } else if time.waiting_ns > 0 {
-                "waiting"
-            } else {
-                "running"
-            };
-            let type_name = |it: &String| {
-                Site { kind: SiteKind::New, target: it.clone(), ..Site::default() }.readable_target()
-            };
+        let samples = self.samples.iter().map(|Sample { time, state, owner, callee }| {
             [
-                ("thread", (*thread).into()),
+                ("thread", time.thread.into()),
                 ("scope", time.scope.into()),
                 ("place", time.frame.into()),
                 ("owner", (*owner).into()),
                 ("callee", callee.as_deref().map(shown).into()),
-                ("activity", activity.into()),
+                ("activity", time.measure.name().into()),
                 ("wait", json!(state.waiting)),
-                ("lock", state.lock.as_ref().map(|it| shown(&type_name(it))).into()),
+                ("lock", state.lock.as_ref().map(|it| shown(&SiteKind::New.readable_target(it))).into()),
                 ("inside", state.inside.as_deref().map(shown).into()),
                 ("throwing", state.throwing.into()),
-                ("caused", (time.caused_ns() > 0).into()),
-                ("time", (time.running_ns + time.waiting_ns).into()),
+                ("caused", (time.measure != Measure::Idle && !state.is_chance()).into()),
+                ("time", time.value.into()),
                 ("count", time.samples.into()),
             ]
         });
@@ -119,17 +89,17 @@ impl<'a> Stacks<'a> {
     fn owners_of_nodes(&self) -> Vec<Option<u32>> {
         let node = |place: u32| self.places[place as usize].node;
         let mut votes = vec![(None, 0_i128); self.nodes.len()];
-        for Sample { time, owner, .. } in self.samples.iter().filter(|it| !it.time.state.idle) {
+        for Sample { time, owner, .. } in self.samples.iter().filter(|it| !it.state.idle) {
             let (found, lead) = &mut votes[node(time.frame) as usize];
             *found = owner.map(node).or(*found);
-            *lead += i128::from(time.running_ns + time.waiting_ns) * if owner.is_some() { 1 } else { -1 };
+            *lead += i128::from(time.value) * if owner.is_some() { 1 } else { -1 };
         }
         votes.into_iter().map(|(owner, lead)| owner.filter(|_| lead > 0)).collect()
     }
 
     pub(super) fn timeline(&self, profile: &Profile) -> Value {
         let Some(timeline) = &profile.timeline else { return Value::Null };
-        let (numbers, mut names) = (depth_first(self.nodes), ThreadNames::default());
+        let (numbers, mut names) = (depth_first(&self.nodes), ThreadNames::default());
         let slices = |spans: Vec<_>| {
             table(apart(spans).into_iter().map(|(gap, duration, (node, waiting)): (_, _, (u32, bool))| {
                 [
@@ -141,10 +111,13 @@ impl<'a> Stacks<'a> {
             }))
         };
         let tracks = timeline.tracks.iter().filter(|track| !track.slices.is_empty()).map(|track| {
-            let spans = track
-                .slices
-                .iter()
-                .map(|it| (it.start_ns, it.duration_ns, (numbers[it.node as usize], it.waiting)));
+            let spans = track.slices.iter().map(|it| {
+                (
+                    it.start_ns,
+                    it.duration_ns,
+                    (numbers[self.places[it.node as usize].node as usize], it.waiting),
+                )
+            });
             json!({"name": names.distinct(&track.name), "slices": slices(spans.collect())})
         });
         let pauses = profile.gc_pauses.iter().map(|it| (it.start_ns, it.duration_ns, (0, false)));
@@ -153,9 +126,9 @@ impl<'a> Stacks<'a> {
 }
 
 /// Only where they know more than the samples do.
-pub(super) fn edges(profile: &Profile) -> Value {
-    let know_more = !profile.is_sampled() || profile.edges.iter().any(|it| it.calls.is_some());
-    edge_table(profile.edges.iter().filter(|_| know_more))
+pub(super) fn edges(profile: &Analysis) -> Value {
+    let know_more = !profile.measures.is_sampled || profile.measures.has_callers;
+    edge_table(if know_more { profile.edges() } else { &[] }.iter())
 }
 
 pub(super) fn edge_table<'a>(edges: impl Iterator<Item = &'a Edge>) -> Value {

@@ -1,14 +1,15 @@
 //! What the page reads as it opens. `page/core/report.js` describes the same shapes.
 
-use super::ran;
 use super::table::table;
+use crate::analysis::Analysis;
 use crate::analysis::own::OwnCode;
+use crate::model::Measure::{Bytecodes, Calls, Idle, Running, Waiting};
 use crate::model::names::{readable_name, shown};
-use crate::model::{FEW_SAMPLES, Jvm, Kind, Method, Profile};
+use crate::model::{FEW_SAMPLES, Figure, Jvm, Method};
 use crate::render::text;
 use serde_json::{Value, json};
 
-pub(super) fn of(profile: &Profile, names: &[String], own: &OwnCode) -> Value {
+pub(super) fn of(profile: &Analysis, names: &[String], own: &OwnCode) -> Value {
     let run = &profile.run;
     let title =
         if run.command.is_empty() { run.imported_from.as_deref().unwrap_or("Profile") } else { &run.command };
@@ -20,7 +21,7 @@ pub(super) fn of(profile: &Profile, names: &[String], own: &OwnCode) -> Value {
         "title": shown(title),
         "modeName": run.mode.name(),
         "imported": run.imported_from.is_some(),
-        "unit": run.unit,
+        "unit": profile.measures.unit,
         "has": contents(profile),
         "totals": totals(profile),
         "minSamples": FEW_SAMPLES,
@@ -36,50 +37,49 @@ pub(super) fn of(profile: &Profile, names: &[String], own: &OwnCode) -> Value {
 }
 
 /// A figure that was not recorded is null.
-fn methods(profile: &Profile, names: &[String], own: &OwnCode) -> Value {
-    // An imported profile may have weights whose samples are not known.
-    let samples_are_known = profile.run.imported_from.is_none() || profile.run.samples > 0;
+fn methods(profile: &Analysis, names: &[String], own: &OwnCode) -> Value {
     let mut is_on_a_stack = vec![false; names.len()];
-    profile.nodes.iter().for_each(|node| is_on_a_stack[node.method as usize] = true);
-    table(profile.methods.iter().zip(names).zip(is_on_a_stack).map(|((it, name), is_on_a_stack)| {
-        let is_listed = ran(it) || it.calls_at_least || profile.run.imported_from.is_some();
-        // Nothing leads to a method that never ran, and most of `lines` mode's did not.
-        let is_named = is_listed || is_on_a_stack || it.bytecodes.is_none();
-        let [package, class, member, parameters] = if is_named { split(it, name) } else { [""; 4] };
-        let is_timed = profile.has_times_of(it);
-        let is_sampled = is_timed && samples_are_known && (profile.is_sampled() || !it.kind.has_probes());
-        // Of the JVM's own threads, only the CPU clock is read.
-        let has_waiting = is_timed && (it.kind != Kind::Jvm || it.total_waiting_ns > 0);
-        let duration = |at: usize| it.spread().map(|spread| spread[at]).into();
-        [
-            ("package", shown(package).into()),
-            ("class", shown(class).into()),
-            ("member", shown(member).into()),
-            ("parameters", shown(parameters).into()),
-            ("kind", json!(it.kind)),
-            ("ran", is_listed.into()),
-            ("mine", own.contains(it).into()),
-            ("calls", profile.has_calls_of(it).then_some(it.calls).into()),
-            ("atLeast", it.calls_at_least.into()),
-            ("bytecodes", it.bytecodes.into()),
-            ("bytecodesAtLeast", it.counts_at_least.into()),
-            ("self", is_timed.then_some(it.self_ns).into()),
-            ("total", is_timed.then_some(it.total_ns).into()),
-            ("waiting", has_waiting.then_some(it.self_waiting_ns).into()),
-            ("totalWaiting", has_waiting.then_some(it.total_waiting_ns).into()),
-            ("selfSamples", is_sampled.then_some(it.self_samples).into()),
-            ("totalSamples", is_sampled.then_some(it.total_samples).into()),
-            ("min", duration(0)),
-            ("p50", duration(1)),
-            ("p99", duration(2)),
-            ("max", duration(3)),
-        ]
-    }))
+    profile.frames.iter().for_each(|frame| is_on_a_stack[frame.method as usize] = true);
+    table(profile.methods.iter().zip(names).zip(&profile.rows).zip(is_on_a_stack).map(
+        |(((it, name), row), is_on_a_stack)| {
+            let figures = row.figures();
+            // The page tells a time that is too short by its being 0.
+            let time = |it: Figure| it.is_recorded().then_some(it.weight()).into();
+            let is_listed = row.ran() || profile.run.imported_from.is_some();
+            // Nothing leads to a method that never ran, and most of `lines` mode's did not.
+            let is_named = is_listed || is_on_a_stack || !figures.bytecodes.is_recorded();
+            let [package, class, member, parameters] = if is_named { split(it, name) } else { [""; 4] };
+            let duration = |at: usize| it.spread().map(|spread| spread[at]).into();
+            [
+                ("package", shown(package).into()),
+                ("class", shown(class).into()),
+                ("member", shown(member).into()),
+                ("parameters", shown(parameters).into()),
+                ("kind", json!(it.kind)),
+                ("ran", is_listed.into()),
+                ("mine", own.contains(it).into()),
+                ("calls", figures.calls.value().into()),
+                ("atLeast", it.calls_at_least.into()),
+                ("bytecodes", figures.bytecodes.value().into()),
+                ("bytecodesAtLeast", it.counts_at_least.into()),
+                ("self", time(figures.own)),
+                ("total", time(figures.total)),
+                ("waiting", figures.own_waiting.value().into()),
+                ("totalWaiting", figures.total_waiting.value().into()),
+                ("selfSamples", figures.own.samples.into()),
+                ("totalSamples", figures.total.samples.into()),
+                ("min", duration(0)),
+                ("p50", duration(1)),
+                ("p99", duration(2)),
+                ("max", duration(3)),
+            ]
+        },
+    ))
 }
 
 /// `shop`, `.Cart`, `.total` and `(int)`, each of which many names share.
 fn split<'a>(method: &Method, name: &'a str) -> [&'a str; 4] {
-    if matches!(method.kind, Kind::Package | Kind::Gc | Kind::Jvm) {
+    if !method.kind.is_method() {
         return [name, "", "", ""];
     }
     let length = |prefix: &str| if name.starts_with(prefix) { prefix.len() } else { 0 };
@@ -88,38 +88,36 @@ fn split<'a>(method: &Method, name: &'a str) -> [&'a str; 4] {
     [&name[..package], &name[package..class], &name[class..member], &name[member..]]
 }
 
-fn contents(profile: &Profile) -> Value {
+fn contents(profile: &Analysis) -> Value {
     let run = &profile.run;
-    let recorded = run.imported_from.is_none().then_some(run.mode);
-    let counts_edges = recorded.is_some_and(|mode| mode.records_edges());
-    let has_code = |it: &Method| !(it.lines.is_empty() && it.sites.is_empty() && it.loops.is_empty());
+    let has_stacks = profile.samples.iter().any(|it| it.measure != Idle);
     json!({
-        "calls": profile.has_calls(),
-        "times": profile.has_times(),
-        "sampledTimes": profile.is_sampled(),
-        "measuredTimes": recorded.is_some_and(|mode| mode.records_durations()),
-        "waiting": profile.waiting_ns() > 0 || profile.paths.iter().any(|it| it.waiting_ns > 0),
+        "calls": profile.has(Calls),
+        "times": profile.has(Running),
+        "sampledTimes": profile.measures.is_sampled,
+        "measuredTimes": profile.measures.has_durations,
+        "waiting": profile.whole.own(Waiting).weight() > 0,
         "waitKinds": profile.states.iter().any(|it| it.waiting.is_some()),
         "idle": profile.states.iter().any(|it| it.idle),
-        "lines": profile.methods.iter().any(|it| ran(it) && has_code(it)),
-        "lineCounts": recorded.is_some_and(|mode| mode.records_lines()),
+        "lines": profile.lines(None).map(|it| it.method).chain(profile.code.iter().map(|it| it.method)).any(|it| profile.rows[it as usize].ran()),
+        "lineCounts": profile.has(Bytecodes),
         "scopes": !profile.scopes.is_empty(),
-        "edges": !profile.edges.is_empty(),
-        "edgeCalls": counts_edges || profile.edges.iter().any(|it| it.calls.is_some()),
+        "edges": profile.measures.has_callers && !profile.edges().is_empty() || has_stacks,
+        "edgeCalls": profile.measures.has_callers,
         "estimatedEdges": run.edge_times_estimated,
-        "stacks": !profile.paths.is_empty(),
+        "stacks": has_stacks,
         "timeline": profile.timeline.iter().flat_map(|it| &it.tracks).any(|it| !it.slices.is_empty()),
         "threads": profile.threads.len() > usize::from(run.imported_from.is_some()),
     })
 }
 
-fn totals(profile: &Profile) -> Value {
+fn totals(profile: &Analysis) -> Value {
     json!({
-        "calls": profile.total_calls(),
+        "calls": profile.whole.own(Calls).weight(),
         "running": profile.running_ns(),
-        "waiting": profile.waiting_ns(),
+        "waiting": profile.whole.own(Waiting).weight(),
         "duration": profile.run.duration_ns,
-        "samples": profile.paths.iter().map(|it| it.samples).sum::<u64>(),
+        "samples": profile.whole.samples()[0],
         "threads": profile.threads.iter().map(|it| it.count.max(1)).sum::<u64>(),
         "profiles": profile.run.merged.max(1),
     })

@@ -1,14 +1,13 @@
 //! A method's source, with its counts and times in the margin.
 
 use super::code::per_call;
-use super::marks::{calls, line_total, sampled_time};
 use super::methods;
-use super::table::{Table, cell};
 use crate::analysis::source::{Listing, Sources};
-use crate::analysis::view::View;
-use crate::analysis::waits::with_idle;
-use crate::model::names::{readable_names, terminal_safe};
-use crate::model::{Line, Method, Profile, SiteKind};
+use crate::analysis::{Analysis, Line, View};
+use crate::model::Measure;
+use crate::model::names::terminal_safe;
+use crate::render::marks;
+use crate::render::table::{Table, cell};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -18,54 +17,52 @@ const NO_LINE_TABLE: &str = "Its class has no line table. Compile it with javac 
 
 /// Writes each of these methods: its figures, its source, and then its loops and sites.
 pub fn write_annotated(
-    profile: &Profile,
-    methods: &[usize],
+    profile: &Analysis,
+    methods: &[u32],
     view: &View,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let counting_idle = view.idle.then(|| with_idle(profile));
-    let profile = counting_idle.as_ref().unwrap_or(profile);
-    let (names, sources) = (readable_names(&profile.methods), Sources::new(profile, &view.sources));
+    let sources = Sources::new(profile, &view.sources);
     for (position, &index) in methods.iter().enumerate() {
         if position > 0 {
             writeln!(out)?;
         }
-        let method = &profile.methods[index];
-        let table = methods::table(profile, &names, &[index], true);
+        let lines: Vec<Line> = profile.lines(Some(index)).collect();
+        let table = methods::table(profile, &[index], true);
         table.write(out)?;
         methods::write_key(profile, &table, &[index], out)?;
-        if method.lines.is_empty() {
-            writeln!(out, "\n{}", why_no_lines(profile, method))?;
-        } else if profile.run.mode.records_durations() {
+        if lines.is_empty() {
+            writeln!(out, "\n{}", why_no_lines(profile, index))?;
+        } else if profile.measures.has_durations {
             writeln!(out, "\nThe lines' times are sampled, and include the probes' cost.")?;
         }
-        let listings = sources.listings(method);
-        for lines in method.lines.chunk_by(|a, b| a.file == b.file) {
-            let listing = listings.iter().find(|it| it.file == lines[0].file);
-            write_lines(profile, method, lines, listing, out)?;
+        let listings = sources.listings(index);
+        for lines in lines.chunk_by(|a, b| a.file == b.file) {
+            let listing = listings.iter().find(|it| it.file == *lines[0].file);
+            write_lines(profile, lines, listing, out)?;
         }
-        write_sites(method, out)?;
+        write_sites(profile, index, out)?;
     }
     Ok(())
 }
 
-fn why_no_lines(profile: &Profile, method: &Method) -> &'static str {
+fn why_no_lines(profile: &Analysis, index: u32) -> &'static str {
+    let (method, row) = (&profile.methods[index as usize], &profile.rows[index as usize]);
     match () {
         _ if profile.run.imported_from.is_some() => "An imported profile has no lines.",
         _ if method.name.is_empty() => "This row is not one method, so it has no lines.",
-        _ if method.bytecodes.is_some() => NO_LINE_TABLE,
-        _ if profile.has_line_counts() => {
+        _ if row.own(Measure::Bytecodes).is_recorded() => NO_LINE_TABLE,
+        _ if profile.has(Measure::Executions) => {
             "Its lines were not counted, and no sample found it at a known line."
         }
-        _ if profile.place_times.is_empty() => "The profile has no lines. Record it with mode=lines.",
-        _ if method.total_samples > 0 && method.source_file.is_none() => NO_LINE_TABLE,
+        _ if !profile.measures.has_states => "The profile has no lines. Record it with mode=lines.",
+        _ if row.samples()[1] > 0 && method.source_file.is_none() => NO_LINE_TABLE,
         _ => "No sample found it at a known line. mode=lines counts every line.",
     }
 }
 
 fn write_lines(
-    profile: &Profile,
-    method: &Method,
+    profile: &Analysis,
     lines: &[Line],
     listing: Option<&Listing>,
     out: &mut dyn Write,
@@ -78,12 +75,13 @@ fn write_lines(
     let mut table = Table::new(&["count", "self", "total", "waiting", "line"], "");
     for (number, (line, text)) in rows {
         let figures = line.map(|line| {
-            [
-                line.count.map(|count| calls(count, method.counts_at_least)).unwrap_or_default(),
-                sampled_time(profile, line.self_ns, Some(line.self_samples)),
-                line_total(profile, line),
-                sampled_time(profile, line.self_waiting_ns, None),
-            ]
+            let times = [
+                line.row.own(Measure::Running),
+                line.row.total(Measure::Running),
+                line.row.own(Measure::Waiting),
+            ];
+            let [own, total, waiting] = times.map(|it| marks::time(it.unless_zero(), profile.measures.unit));
+            [marks::count(line.count()), own, total, waiting]
         });
         let figures = figures.unwrap_or_default().into_iter().chain([number.to_string()]);
         table.push(figures, text.replace('\t', TAB).trim_end());
@@ -93,36 +91,31 @@ fn write_lines(
         Some(listing) => listing.path.clone(),
         None => format!(
             "{} was not found. Give --source a directory or a source jar that has it.",
-            method.source_path(&lines[0].file)
+            profile.methods[lines[0].method as usize].source_path(lines[0].file)
         ),
     };
     table.write_titled(&terminal_safe(&title), 0, out)
 }
 
-fn write_sites(method: &Method, out: &mut dyn Write) -> io::Result<()> {
-    let loops = method.loops.iter().map(|it| {
-        let each = per_call(it, method).map(|each| format!(", {each} for each call")).unwrap_or_default();
-        (&it.file, it.line, it.iterations, "loop", format!("iterations{each}"))
+fn write_sites(profile: &Analysis, method: u32, out: &mut dyn Write) -> io::Result<()> {
+    let loops = profile.loops(Some(method)).map(|(it, iterations)| {
+        let each = per_call(iterations, profile.calls(method));
+        let each = cell(!each.is_empty(), || format!(", {each} for each call"));
+        (&it.file, it.line, iterations, "loop".into(), format!("iterations{each}"))
     });
-    let sites = method.sites.iter().map(|it| {
-        let kind = match it.kind {
-            SiteKind::Call => "call",
-            SiteKind::New => "new",
-            SiteKind::Throw => "throw",
-            SiteKind::Catch => "catch",
-        };
-        (&it.file, it.line, it.count, kind, it.readable_target())
-    });
+    let sites = profile
+        .sites(Some(method))
+        .map(|it| (&it.code.file, it.code.line, it.count, it.kind.name(), it.readable_target()));
     let mut rows: Vec<_> = loops.chain(sites).collect();
     rows.sort_by_key(|&(file, line, ..)| (file, line));
     let mut table = Table::new(&["count", "line", "kind"], "target");
     for (file, line, count, kind, target) in rows {
         let file = file.as_ref().map(|path| format!("{path}:")).unwrap_or_default();
         let place = cell(line > 0, || format!("{}{line}", terminal_safe(&file)));
-        table.push([calls(count, method.counts_at_least), place, kind.into()], &target);
+        table.push([marks::count(count), place, kind], &target);
     }
-    let bytecodes = method.bytecodes.map(|it| calls(it, method.counts_at_least));
-    if let Some(bytecodes) = bytecodes {
+    let bytecodes = marks::count(profile.rows[method as usize].own(Measure::Bytecodes));
+    if !bytecodes.is_empty() {
         writeln!(out, "\nBytecodes executed: {bytecodes}")?;
     }
     table.write_titled("Loops and sites", 0, out)

@@ -1,16 +1,18 @@
 //! What was run, and how much was recorded.
 
+use crate::analysis::Analysis;
+use crate::model::Measure;
 use crate::model::names::terminal_safe;
 use crate::model::units::{format_count, format_duration, format_nanoseconds, format_percent, plural};
-use crate::model::{Method, Mode, Profile, Run, Unit};
+use crate::model::{Mode, Run, Unit};
 use std::io::{self, Write};
 
-pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
     facts(profile).iter().try_for_each(|(label, value)| writeln!(out, "{label:<10}{}", terminal_safe(value)))
 }
 
 /// Labels and values, of which none is empty.
-pub(crate) fn facts(profile: &Profile) -> Vec<(&'static str, String)> {
+pub(crate) fn facts(profile: &Analysis) -> Vec<(&'static str, String)> {
     let run = &profile.run;
     let recorded = run.imported_from.is_none();
     let threads = profile.threads.iter().map(|it| it.count.max(1)).fold(0, u64::saturating_add);
@@ -24,16 +26,19 @@ pub(crate) fn facts(profile: &Profile) -> Vec<(&'static str, String)> {
         ),
         ("Left out", super::jvms::left_out(profile)),
         ("Mode", recorded.then(|| mode(run))),
-        ("Filters", recorded.then(|| filters(run))),
+        ("Filters", recorded.then(|| run.filters())),
         ("My code", super::opening::own_code(profile)),
         ("Options", Some(run.options.clone())),
         ("Duration", (run.duration_ns > 0).then(|| format_duration(run.duration_ns))),
         ("Threads", recorded.then(|| format_count(threads))),
-        ("Calls", profile.has_calls().then(|| calls(profile)).or(recorded.then(|| "not recorded".into()))),
-        ("Bytecodes", run.mode.records_lines().then(|| bytecodes(profile))),
-        ("Samples", (run.samples > 0 || recorded && profile.is_sampled()).then(|| samples(run))),
-        ("Time", profile.has_times().then(|| time(profile))),
-        ("Idle", Some(profile.idle_ns()).filter(|&ns| ns > 0).map(idle)),
+        (
+            "Calls",
+            profile.has(Measure::Calls).then(|| calls(profile)).or(recorded.then(|| "not recorded".into())),
+        ),
+        ("Bytecodes", profile.has(Measure::Bytecodes).then(|| bytecodes(profile))),
+        ("Samples", (run.samples > 0 || recorded && profile.measures.is_sampled).then(|| samples(run))),
+        ("Time", profile.has(Measure::Running).then(|| time(profile))),
+        ("Idle", profile.whole.own(Measure::Idle).value().filter(|&ns| ns > 0).map(idle)),
         (
             "Probes",
             run.probe_cost_ns
@@ -56,20 +61,11 @@ fn mode(run: &Run) -> String {
     format!("{}: {meaning}", run.mode.name())
 }
 
-pub(crate) fn filters(run: &Run) -> String {
-    let lists = [("include", &run.include), ("exclude", &run.exclude)];
-    let given: Vec<String> = lists
-        .iter()
-        .filter(|(_, it)| !it.is_empty())
-        .map(|(key, it)| format!("{key}={}", it.join(":")))
-        .collect();
-    if given.is_empty() { "none given".into() } else { given.join(",") }
-}
-
-pub(super) fn calls(profile: &Profile) -> String {
-    let called = profile.methods.iter().filter(|it| it.calls > 0).count() as u64;
-    let bound = if profile.methods.iter().any(|it| it.calls_at_least) { "at least " } else { "" };
-    format!("{bound}{} of {}", plural(profile.total_calls(), "call"), plural(called, "method"))
+pub(super) fn calls(profile: &Analysis) -> String {
+    let called = profile.rows.iter().filter(|it| it.own(Measure::Calls).weight() > 0).count() as u64;
+    let calls = profile.whole.own(Measure::Calls);
+    let bound = if calls.is_lower_bound() { "at least " } else { "" };
+    format!("{bound}{} of {}", plural(calls.weight(), "call"), plural(called, "method"))
 }
 
 fn samples(run: &Run) -> String {
@@ -84,23 +80,26 @@ fn samples(run: &Run) -> String {
     text
 }
 
-fn bytecodes(profile: &Profile) -> String {
-    let is_partial = |it: &Method| it.counts_at_least || it.bytecodes.is_none() && it.calls > 0;
-    let bound = if profile.methods.iter().any(is_partial) { "at least " } else { "" };
-    format!("{bound}{} executed", format_count(profile.methods.iter().filter_map(|it| it.bytecodes).sum()))
+fn bytecodes(profile: &Analysis) -> String {
+    let bytecodes = profile.whole.own(Measure::Bytecodes);
+    format!(
+        "{}{} executed",
+        if bytecodes.is_lower_bound() { "at least " } else { "" },
+        format_count(bytecodes.weight())
+    )
 }
 
 fn idle(ns: u64) -> String {
     format!("{} waiting for work, which only report --idle counts", format_duration(ns))
 }
 
-pub(super) fn time(profile: &Profile) -> String {
-    let spell = |time| match profile.run.unit {
+pub(super) fn time(profile: &Analysis) -> String {
+    let spell = |time| match profile.measures.unit {
         Unit::Nanoseconds => format_duration(time),
         Unit::Ticks => plural(time, "tick"),
         Unit::Samples => plural(time, "sample"),
     };
-    match profile.waiting_ns() {
+    match profile.whole.own(Measure::Waiting).weight() {
         0 if profile.run.imported_from.is_some() => spell(profile.running_ns()),
         0 => format!("{} running", spell(profile.running_ns())),
         waiting => format!("{} running, {} waiting", spell(profile.running_ns()), spell(waiting)),

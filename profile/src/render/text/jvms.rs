@@ -1,8 +1,9 @@
 //! The JVMs that a command started.
 
-use super::table::{Table, cell};
+use crate::analysis::Analysis;
+use crate::model::Jvm;
 use crate::model::units::{format_count, format_duration};
-use crate::model::{Jvm, Profile};
+use crate::render::table::{Table, cell};
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
@@ -10,12 +11,12 @@ const MOST_ROWS: usize = 30;
 const LONGEST_COMMAND: usize = 100;
 
 /// Which JVMs are not in the figures, if any.
-pub(super) fn left_out(profile: &Profile) -> Option<String> {
+pub(super) fn left_out(profile: &Analysis) -> Option<String> {
     let tools: BTreeSet<&str> = profile.jvms.iter().filter(|it| it.helper).map(|it| &*it.tool).collect();
     (!tools.is_empty()).then(|| format!("the work of {}", Vec::from_iter(tools).join(", ")))
 }
 
-pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
     if profile.jvms.is_empty() {
         return Ok(());
     }

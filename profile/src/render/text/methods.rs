@@ -1,99 +1,47 @@
 //! The table of methods, and the key to its marks.
 
-use super::marks::{AT_LEAST, AT_MOST, ROUGH, TOO_SHORT, calls, running_mark};
-use super::table::{Table, cell};
-use crate::model::units::{format_duration, format_nanoseconds, format_percent, format_time, three_digits};
-use crate::model::{FEW_SAMPLES, Kind, Method, Profile, Unit};
-use std::cmp::Reverse;
+use crate::analysis::Analysis;
+use crate::model::Measure;
+use crate::model::units::format_percent;
+use crate::model::{FEW_SAMPLES, Kind};
+use crate::render::marks::{self, AT_LEAST, AT_MOST, ROUGH, TOO_SHORT};
+use crate::render::table::{Table, cell};
 use std::io::{self, Write};
 
 const IN_CALLER: &str = "in caller";
 
-/// The methods' indexes by self time, then by total time, then by calls.
-pub(crate) fn hottest_first(profile: &Profile, names: &[String]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..profile.methods.len()).collect();
-    order.sort_by_key(|&index| {
-        let method = &profile.methods[index];
-        (Reverse((method.self_ns, method.total_ns, method.calls)), &names[index])
-    });
-    order
-}
-
 /// The brief form fits a terminal: it has no times per call.
-pub(super) fn table(profile: &Profile, names: &[String], rows: &[usize], brief: bool) -> Table {
-    let headings = [
-        "self",
-        "self%",
-        "total",
-        "total%",
-        "calls",
-        "calls%",
-        "bytecodes",
-        "self/call",
-        "total/call",
-        "min",
-        "p50",
-        "p99",
-        "max",
-    ];
+pub(super) fn table(profile: &Analysis, rows: &[u32], brief: bool) -> Table {
+    let all = "self self% total total% calls calls% bytecodes self/call total/call min p50 p99 max";
+    let headings: Vec<&str> = all.split(' ').take(if brief { 6 } else { usize::MAX }).collect();
     let mut table = Table::new(&headings, "method");
-    let (running_ns, total_calls) = (profile.running_ns(), profile.total_calls());
+    let (has_times, all_calls) = (profile.has(Measure::Running), profile.whole.own(Measure::Calls).weight());
     for &index in rows {
-        let method = &profile.methods[index];
-        let [own, own_share, own_each] =
-            time_cells(profile, method, method.self_ns, method.self_samples, running_ns);
-        let [total, total_share, total_each] =
-            time_cells(profile, method, method.total_ns, method.total_samples, running_ns);
-        let own = if profile.has_times() && !profile.has_times_of(method) { IN_CALLER.into() } else { own };
-        let count = cell(profile.has_calls_of(method), || calls(method.calls, method.calls_at_least));
-        let calls_share = cell(!profile.has_times(), || format_percent(method.calls, total_calls));
-        let bytecodes = method.bytecodes.filter(|_| !brief);
-        let bytecodes = bytecodes.map(|it| calls(it, method.counts_at_least)).unwrap_or_default();
-        let spread = method.spread().map(|it| it.map(format_duration)).unwrap_or_default();
-        let each = [own_each, total_each].into_iter().chain(spread).map(|figure| cell(!brief, || figure));
-        table.push(
-            [own, own_share, total, total_share, count, calls_share, bytecodes].into_iter().chain(each),
-            &names[index],
-        );
+        let (figures, spread) =
+            (profile.rows[index as usize].figures(), profile.methods[index as usize].spread());
+        let cells = headings.iter().map(|&heading| match heading {
+            "self" if has_times && !figures.own.is_recorded() => IN_CALLER.into(),
+            "calls%" => cell(!has_times, || format_percent(figures.calls.weight(), all_calls)),
+            _ => marks::method_cell(heading, &figures, spread, profile.running_ns(), profile.measures.unit),
+        });
+        table.push(cells, profile.name(index));
     }
     table
 }
 
-/// The time, its share, and the time of one call.
-fn time_cells(profile: &Profile, method: &Method, time: u64, samples: u64, whole: u64) -> [String; 3] {
-    if !profile.has_times_of(method) {
-        return Default::default();
-    }
-    let is_sampled = profile.is_sampled() || !method.kind.has_probes();
-    let mark = if is_sampled { running_mark(profile, time, samples) } else { "" };
-    if profile.is_too_short(method, time) {
-        return [TOO_SHORT.into(), String::new(), String::new()];
-    }
-    if time == 0 {
-        return [format!("{mark}0"), String::new(), String::new()];
-    }
-    let each = cell(method.calls > 0, || {
-        let each = time as f64 / method.calls as f64;
-        let each =
-            if profile.run.unit == Unit::Nanoseconds { format_nanoseconds(each) } else { three_digits(each) };
-        // Samples see every call, also those that were not counted.
-        format!("{}{mark}{each}", if is_sampled && method.calls_at_least { AT_MOST } else { "" })
-    });
-    [format!("{mark}{}", format_time(time, profile.run.unit)), format_percent(time, whole), each]
-}
-
 /// Explains the marks that the table has.
 pub(super) fn write_key(
-    profile: &Profile,
+    profile: &Analysis,
     table: &Table,
-    rows: &[usize],
+    rows: &[u32],
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let has_kind = |kinds: &[Kind]| rows.iter().any(|&index| kinds.contains(&profile.methods[index].kind));
+    let has_kind =
+        |kinds: &[Kind]| rows.iter().any(|&index| kinds.contains(&profile.methods[index as usize].kind));
     let few =
         format!("rests on fewer than {FEW_SAMPLES} samples; a longer run or a shorter interval= gives more");
     let unprobed = profile.run.imported_from.is_none()
-        && profile.has_calls()
+        && profile.has(Measure::Calls)
         && has_kind(&[Kind::Unprobed, Kind::Native]);
     let key = [
         (table.has(ROUGH), ROUGH, few.as_str()),
@@ -102,7 +50,7 @@ pub(super) fn write_key(
             AT_LEAST,
             match profile.run.imported_from {
                 Some(_) => "at least: the file does not count calls from code that was not traced",
-                None if profile.has_line_counts() => {
+                None if profile.has(Measure::Executions) => {
                     "at least: the method was running, or some calls ran without the probe"
                 }
                 None => "at least: some calls ran without the probe, and their time is the caller's",

@@ -5,24 +5,20 @@ mod code;
 mod findings;
 mod header;
 mod jvms;
-mod marks;
 mod methods;
 mod my_code;
 mod opening;
 mod scopes;
 mod sections;
-pub(crate) mod table;
 mod waiting;
 
 pub use annotated::write_annotated;
 pub(crate) use header::facts;
-pub(crate) use header::filters;
-pub(crate) use marks::{calls, rough_mark};
-pub(crate) use methods::hottest_first;
-pub(crate) use scopes::outside;
 
 use crate::analysis::excludes::suggest_excludes;
-use crate::model::names::{readable_names, terminal_safe};
+use crate::analysis::{Analysis, View};
+use crate::model::Measure;
+use crate::model::names::terminal_safe;
 use crate::model::units::plural;
 use crate::model::{Profile, Unit};
 use std::io::{self, BufWriter, Write};
@@ -31,7 +27,7 @@ const MY_CODE_ROWS: usize = 15;
 
 pub(crate) const TITLE: &str = "pprof-jvm profile";
 
-pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
     let out = &mut BufWriter::new(out);
     writeln!(out, "{TITLE}\n")?;
     header::write(profile, out)?;
@@ -41,24 +37,23 @@ pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     write_notes(profile, out)?;
     scopes::write(profile, usize::MAX, out)?;
 
-    let names = readable_names(&profile.methods);
-    opening::write(profile, &names, MY_CODE_ROWS, out)?;
-    let rows = shown_methods(profile, &names);
+    opening::write(profile, MY_CODE_ROWS, out)?;
+    let rows = shown_methods(profile);
     if !rows.is_empty() {
-        let order = match profile.run.unit {
-            _ if !profile.has_times() => "calls",
+        let order = match profile.measures.unit {
+            _ if !profile.has(Measure::Running) => "calls",
             Unit::Nanoseconds => "self time",
             Unit::Ticks => "self time, in ticks",
             Unit::Samples => "self time, in samples",
         };
         writeln!(out, "\nMethods, by {order}")?;
-        let table = methods::table(profile, &names, &rows, false);
+        let table = methods::table(profile, &rows, false);
         methods::write_key(profile, &table, &rows, out)?;
         writeln!(out)?;
         table.write(out)?;
     }
-    code::write(profile, &names, out)?;
-    waiting::write(profile, &names, out)?;
+    code::write(profile, out)?;
+    waiting::write(profile, out)?;
     sections::packages(profile, out)?;
     sections::threads(profile, out)?;
     sections::gc_pauses(profile, out)?;
@@ -72,22 +67,22 @@ pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
 /// with a newline.
 pub fn summary(profile: &Profile, rows: usize) -> String {
     let mut text = Vec::new();
-    write_summary(profile, rows, &mut text).expect("writing to memory cannot fail");
+    write_summary(&Analysis::shown(profile, &View::default()), rows, &mut text)
+        .expect("writing to memory cannot fail");
     String::from_utf8_lossy(&text).into_owned()
 }
 
-fn write_summary(profile: &Profile, rows: usize, out: &mut dyn Write) -> io::Result<()> {
-    let names = readable_names(&profile.methods);
-    let mut order = shown_methods(profile, &names);
+fn write_summary(profile: &Analysis, rows: usize, out: &mut dyn Write) -> io::Result<()> {
+    let mut order = shown_methods(profile);
     order.truncate(rows);
     if !order.is_empty() {
-        let calls = profile.has_calls().then(|| header::calls(profile));
-        let time = profile.has_times().then(|| header::time(profile));
+        let calls = profile.has(Measure::Calls).then(|| header::calls(profile));
+        let time = profile.has(Measure::Running).then(|| header::time(profile));
         writeln!(out, "{}", calls.into_iter().chain(time).collect::<Vec<_>>().join("; "))?;
-        if opening::write_brief(profile, &names, rows.div_ceil(2), out)? {
+        if opening::write_brief(profile, rows.div_ceil(2), out)? {
             order.truncate(rows.div_ceil(2));
         }
-        let table = methods::table(profile, &names, &order, true);
+        let table = methods::table(profile, &order, true);
         table.write(out)?;
         methods::write_key(profile, &table, &order, out)?;
     }
@@ -105,23 +100,17 @@ fn write_summary(profile: &Profile, rows: usize, out: &mut dyn Write) -> io::Res
         writeln!(out, "Skipped: {} ({}){others}", terminal_safe(&name), terminal_safe(&first.reason))?;
     }
     match suggest_excludes(profile) {
-        Some(it) => writeln!(out, "{}\n{}", it.saving(profile.run.mode), terminal_safe(&it.sentence())),
+        Some(it) => writeln!(out, "{}\n{}", it.saving(), terminal_safe(&it.sentence())),
         None => Ok(()),
     }
 }
 
 /// Leaves out what only idle threads stood in, and the methods that are listed only for lines that never ran.
-fn shown_methods(profile: &Profile, names: &[String]) -> Vec<usize> {
-    let mut order = hottest_first(profile, names);
-    order.retain(|&index| {
-        let it = &profile.methods[index];
-        let figures = [it.calls, it.self_ns, it.total_ns, it.total_waiting_ns, it.total_samples];
-        it.calls_at_least || it.bytecodes > Some(0) || figures != [0; 5]
-    });
-    order
+fn shown_methods(profile: &Analysis) -> Vec<u32> {
+    profile.hottest_first().into_iter().filter(|&index| profile.rows[index as usize].ran()).collect()
 }
 
-fn write_notes(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+fn write_notes(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
     if profile.methods.is_empty() && profile.notes.is_empty() {
         writeln!(out, "Note: The profile is empty: no probed method was called while it was recorded.")?;
     }

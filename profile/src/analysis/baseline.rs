@@ -1,0 +1,173 @@
+//! The counts of a profile that a deterministic program repeats.
+
+use crate::analysis::callers::is_jdk;
+use crate::model::names::readable_name;
+use crate::model::{Count, Label, Measure, Measures, Method, Mode, Profile, Run, Scope, What};
+use pprof_frameworks::generated::{stable_name, unnumbered};
+use pprof_frameworks::intrinsics::is_replaceable;
+use pprof_options::MethodName;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// The only part of a profile without scopes.
+pub(crate) const WHOLE_RUN: &str = "(whole run)";
+/// The name of the row that stands for all methods of a JDK class.
+const ALL_METHODS: &str = "*";
+#[derive(Default)]
+pub(crate) struct Counts {
+    pub has_bytecodes: bool,
+    pub is_scoped: bool,
+    /// By the scope's name.
+    pub parts: BTreeMap<String, Part>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Part {
+    pub is_test: bool,
+    pub entries: u64,
+    pub statements: u64,
+    pub methods: BTreeMap<Rc<MethodName>, Tally>,
+}
+
+impl Part {
+    /// A test that called nothing, as one does that is still empty or returns at once.
+    pub fn is_placeholder(&self) -> bool {
+        self.is_test && self.statements == 0 && self.methods.len() <= 1
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Tally {
+    pub calls: u64,
+    pub calls_at_least: bool,
+    /// `None` where they are not known exactly.
+    pub bytecodes: Option<u64>,
+}
+
+impl Tally {
+    pub const NONE: Self = Self { calls: 0, calls_at_least: false, bytecodes: Some(0) };
+
+    fn add(&mut self, other: Self) {
+        self.calls = self.calls.saturating_add(other.calls);
+        self.calls_at_least |= other.calls_at_least;
+        self.bytecodes = self.bytecodes.zip(other.bytecodes).map(|(one, other)| one.saturating_add(other));
+    }
+}
+
+impl Counts {
+    /// With scopes, what ran outside them and one-time work are left out: both change with the order of the tests.
+    pub fn of(profile: &Profile) -> Self {
+        let bytecodes_of = |method| profile.count(Label::Run, What::Method(method), Measure::Bytecodes);
+        let has_bytecodes = (0..profile.methods.len() as u32).any(|it| bytecodes_of(it).is_some());
+        let mut counts = Self { has_bytecodes, is_scoped: !profile.scopes.is_empty(), ..Self::default() };
+        let rows = (0..).zip(&profile.methods).map(|(index, method)| {
+            let key = counts.key(method)?;
+            // What makes a whole run's count unsure is a call that runs across its end, as none in a closed scope does.
+            let is_exact = bytecodes_of(index).is_some() && (!method.counts_at_least || counts.is_scoped);
+            Some((Rc::new(key), is_exact))
+        });
+        let rows: Vec<Option<(Rc<MethodName>, bool)>> = rows.collect();
+        let add = |part: &mut Part, &Count { what, measure, value, .. }: &Count| match (what, measure) {
+            (What::All, Measure::Entries) => part.entries = part.entries.saturating_add(value),
+            (What::All, Measure::Statements) => part.statements = part.statements.saturating_add(value),
+            (What::Method(index), Measure::Calls | Measure::Bytecodes) => {
+                let Some((key, is_exact)) = &rows[index as usize] else { return };
+                let [calls, bytecodes] = if measure == Measure::Calls { [value, 0] } else { [0, value] };
+                // One method without counters must not cost its whole class the figure.
+                let bytecodes =
+                    if *is_exact { Some(bytecodes) } else { (key.name == ALL_METHODS).then_some(0) };
+                let tally = Tally {
+                    calls,
+                    calls_at_least: profile.methods[index as usize].calls_at_least,
+                    bytecodes,
+                };
+                part.methods.entry(key.clone()).or_insert(Tally::NONE).add(tally);
+            }
+            _ => {}
+        };
+        if profile.scopes.is_empty() {
+            let part = counts.parts.entry(WHOLE_RUN.into()).or_insert(Part { entries: 1, ..Part::default() });
+            profile.counts_of(Label::Run).iter().filter(|it| it.value > 0).for_each(|it| add(part, it));
+            let cut_short = (0..).zip(&profile.methods).filter(|(_, it)| it.calls_at_least);
+            cut_short
+                .for_each(|(index, _)| add(part, &Count::of_run(What::Method(index), Measure::Calls, 0)));
+        }
+        for (index, scope) in (0..).zip(&profile.scopes).filter(|(_, it)| it.is_named()) {
+            let part = counts.parts.entry(stable_name(&scope.name).into()).or_default();
+            part.is_test |= scope.is_test;
+            profile.counts_of(Label::Scope(index)).iter().for_each(|it| add(part, it));
+        }
+        counts
+    }
+
+    /// The row that a method counts in. A JDK method that the JIT may replace has none, since its count depends on
+    /// when that happened.
+    pub fn key(&self, method: &Method) -> Option<MethodName> {
+        let class = stable_name(&method.class).into_owned();
+        let in_jdk = is_jdk(&class);
+        if in_jdk && (method.calls_at_least || is_replaceable(&class, &method.name)) {
+            return None;
+        }
+        if in_jdk && self.is_scoped {
+            return Some(MethodName { class, name: ALL_METHODS.into(), descriptor: String::new() });
+        }
+        let name = stable_name(&method.name);
+        let name = unnumbered(&name).map_or_else(|| name.to_string(), |stem| format!("{stem}*"));
+        Some(MethodName { class, name, descriptor: stable_name(&method.descriptor).into() })
+    }
+
+    pub fn into_profile(self) -> Profile {
+        let mode = if self.has_bytecodes { Mode::Lines } else { Mode::Count };
+        let mut profile =
+            Profile { run: Run { mode, is_baseline: true, ..Run::default() }, ..Profile::default() };
+        profile.measures = Measures::of_baseline(mode);
+        let mut methods: BTreeMap<&MethodName, (u32, Tally)> = BTreeMap::new();
+        for (key, tally) in self.parts.values().flat_map(|it| &it.methods) {
+            methods.entry(key).or_insert((0, Tally::NONE)).1.add(*tally);
+        }
+        let rows = |label, method, tally: &Tally| {
+            let values = [
+                (Measure::Calls, Some(tally.calls)),
+                (Measure::Bytecodes, tally.bytecodes.filter(|_| self.has_bytecodes)),
+            ];
+            values.into_iter().filter_map(move |(measure, value)| {
+                Some(Count { label, what: What::Method(method), measure, value: value? })
+            })
+        };
+        for ((MethodName { class, name, descriptor }, (index, tally)), next) in methods.iter_mut().zip(0..) {
+            *index = next;
+            let (class, name, descriptor) = (class.clone(), name.clone(), descriptor.clone());
+            profile.methods.push(Method {
+                class,
+                name,
+                descriptor,
+                calls_at_least: tally.calls_at_least,
+                ..Method::default()
+            });
+            profile.counts.extend(rows(Label::Run, next, tally));
+        }
+        for (name, part) in self.parts.iter().filter(|_| self.is_scoped) {
+            let label = profile.add_scope(
+                Scope { name: name.clone(), is_test: part.is_test },
+                part.entries,
+                part.statements,
+            );
+            profile
+                .counts
+                .extend(part.methods.iter().flat_map(|(key, tally)| rows(label, methods[&**key].0, tally)));
+        }
+        profile.join_rows();
+        profile
+    }
+}
+
+impl Profile {
+    /// What a `.counts` file would hold of it.
+    pub fn as_baseline(&self) -> Profile {
+        Counts::of(self).into_profile()
+    }
+}
+
+pub(crate) fn shown(key: &MethodName) -> String {
+    readable_name(&key.class, &key.name, &key.descriptor)
+}

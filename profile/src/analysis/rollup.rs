@@ -1,0 +1,234 @@
+//! Adds up the two tables into rows of figures. Every output takes its figures from here.
+
+use super::edges::{Edge, edges};
+use super::row::{Key, Row};
+use super::stacks::thread_shares;
+use super::walk::{Step, Sums, walk};
+use crate::model::{Count, Interner, Label, Measure, Part, Profile, Sample, What};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy)]
+pub enum Selection<'a> {
+    All,
+    /// The samples that this gives a frame for, each charged to that frame. Counts are the whole run's.
+    Samples(&'a dyn Fn(&Sample) -> Option<u32>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GroupBy {
+    /// One row.
+    Nothing,
+    /// A row for each method, thread or scope, at its index. What is outside any scope has the last row.
+    Method,
+    Thread,
+    Scope,
+    Package,
+    /// The known lines that were counted or sampled, by method, file and number.
+    Line,
+    /// The state and the line that a thread waited at.
+    Wait,
+}
+
+pub fn rollup(profile: &Profile, selection: Selection, by: GroupBy) -> Vec<Row> {
+    let mut rollup = Rollup::new(profile, by);
+    rollup.add_samples(selection);
+    let is_whole = matches!(selection, Selection::All);
+    let counts = if matches!(by, GroupBy::Thread | GroupBy::Scope) {
+        &profile.counts
+    } else {
+        profile.counts_of(Label::Run)
+    };
+    for count in counts.iter().filter(|it| is_whole || !it.measure.is_time()) {
+        rollup.add_count(count);
+    }
+    if by == GroupBy::Scope {
+        outside_scopes(profile).iter().for_each(|count| rollup.add_count(count));
+    }
+    if by == GroupBy::Thread && is_whole && !profile.measures.is_sampled {
+        rollup.rows.iter_mut().zip(thread_shares(profile)).for_each(|(row, ns)| row.measure_running(ns));
+    }
+    let mut rows = rollup.rows;
+    rows.iter_mut().for_each(|row| row.settle(profile, is_whole));
+    if by == GroupBy::Line {
+        rows.retain(|row| row.own(Measure::Executions).is_recorded() || row.has_time());
+        rows.sort_by_key(|row| row.key.line(profile));
+    }
+    rows
+}
+
+/// What the whole run counted of each method beyond its scopes, labelled as a scope after the last.
+pub(crate) fn outside_scopes(profile: &Profile) -> Vec<Count> {
+    let is_of_method = |it: &&Count| matches!(it.what, What::Method(_) | What::All) && !it.measure.is_time();
+    let mut left: Vec<Count> = profile.counts_of(Label::Run).iter().filter(is_of_method).copied().collect();
+    for count in profile.counts.iter().filter(|it| matches!(it.label, Label::Scope(_))) {
+        if let Ok(at) = left.binary_search_by_key(&(count.what, count.measure), |it| (it.what, it.measure)) {
+            left[at].value = left[at].value.saturating_sub(count.value);
+        }
+    }
+    let label = Label::Scope(profile.scopes.len() as u32);
+    left.into_iter().filter(|it| it.value > 0).map(|it| Count { label, ..it }).collect()
+}
+
+/// The times of methods, edges and scopes as counts, which keep them whatever becomes of the samples.
+pub fn times_as_counts(profile: &Profile) -> Vec<Count> {
+    let mut counts: Vec<Count> = edges(profile).iter().flat_map(Edge::times).collect();
+    let (methods, scopes) =
+        (rollup(profile, Selection::All, GroupBy::Method), rollup(profile, Selection::All, GroupBy::Scope));
+    for measure in [Measure::Running, Measure::Waiting] {
+        for (method, row) in (0..).zip(&methods) {
+            counts.push(Count::of_run(What::Method(method), measure, row.own(measure).weight()));
+            counts.push(Count::of_run(What::Total(method), measure, row.total(measure).weight()));
+        }
+        for (scope, row) in (0..profile.scopes.len() as u32).zip(&scopes) {
+            counts.push(Count {
+                label: Label::Scope(scope),
+                what: What::All,
+                measure,
+                value: row.own(measure).weight(),
+            });
+        }
+    }
+    counts
+}
+
+struct Rollup<'a> {
+    profile: &'a Profile,
+    by: GroupBy,
+    rows: Vec<Row>,
+    keys: Interner<Key>,
+    /// Where rows are of methods or their packages, the row of each method.
+    of_method: Vec<u32>,
+    /// By method: whether it had no room for counters of its bytecodes.
+    lacks_bytecodes: Vec<bool>,
+}
+
+impl<'a> Rollup<'a> {
+    fn new(profile: &'a Profile, by: GroupBy) -> Self {
+        let (rows, keys, of_method) = Default::default();
+        let mut lacks_bytecodes = vec![profile.has(Measure::Bytecodes); profile.methods.len()];
+        for count in profile.counts_of(Label::Run).iter().filter(|it| it.measure == Measure::Bytecodes) {
+            if let What::Method(method) = count.what {
+                lacks_bytecodes[method as usize] = false;
+            }
+        }
+        let mut rollup = Self { profile, by, rows, keys, of_method, lacks_bytecodes };
+        let indexes = |len: usize| 0..len as u32;
+        let methods = indexes(profile.methods.len());
+        match by {
+            GroupBy::Nothing => {
+                rollup.rows.push(Row::new(Key::Whole));
+                rollup.of_method = vec![0; methods.len()];
+            }
+            GroupBy::Method => {
+                rollup.rows = methods.clone().map(|it| Row::new(Key::Method(it))).collect();
+                rollup.of_method = methods.collect();
+            }
+            GroupBy::Package => {
+                let mut first = FxHashMap::default();
+                for (index, method) in methods.zip(&profile.methods) {
+                    let row = rollup.row(Key::Package(*first.entry(method.package_name()).or_insert(index)));
+                    rollup.of_method.push(row);
+                }
+            }
+            GroupBy::Thread => {
+                rollup.rows = indexes(profile.threads.len()).map(|it| Row::new(Key::Thread(it))).collect()
+            }
+            GroupBy::Scope => {
+                let scopes = indexes(profile.scopes.len()).map(Some).chain([None]);
+                rollup.rows = scopes.map(|it| Row::new(Key::Scope(it))).collect();
+            }
+            GroupBy::Line | GroupBy::Wait => {}
+        }
+        for (method, &row) in profile.methods.iter().zip(&rollup.of_method) {
+            rollup.rows[row as usize].add_member(method);
+        }
+        rollup
+    }
+
+    fn row(&mut self, key: Key) -> u32 {
+        let index = self.keys.intern(key);
+        self.rows.resize_with(self.keys.values().len(), || Row::new(key));
+        index
+    }
+
+    fn row_of_frame(&mut self, frame: u32) -> Option<u32> {
+        let frame = self.profile.frame(frame);
+        match self.by {
+            GroupBy::Line if frame.line == 0 => None,
+            GroupBy::Line => Some(self.row(Key::Line { method: frame.method, line: frame.line })),
+            _ => Some(self.of_method[frame.method as usize]),
+        }
+    }
+
+    fn add_samples(&mut self, selection: Selection) {
+        let profile = self.profile;
+        let is_of_frames = matches!(self.by, GroupBy::Method | GroupBy::Package | GroupBy::Line);
+        let mut sums = vec![Sums::default(); if is_of_frames { profile.frames.len() } else { 0 }];
+        for sample in &profile.samples {
+            let frame = match selection {
+                Selection::All => Some(sample.frame),
+                Selection::Samples(charge) => charge(sample),
+            };
+            let Some(frame) = frame else { continue };
+            let row = match self.by {
+                GroupBy::Thread => Some(sample.thread),
+                GroupBy::Scope => sample.scope.or(Some(profile.scopes.len() as u32)),
+                GroupBy::Wait if profile.state(sample).waiting.is_none() => None,
+                GroupBy::Wait => {
+                    let at = profile.frame(frame);
+                    Some(self.row(Key::Wait { state: sample.state, method: at.method, line: at.line }))
+                }
+                _ => self.row_of_frame(frame),
+            };
+            row.inspect(|&row| self.rows[row as usize].own.add_sample(sample));
+            sums.get_mut(frame as usize).into_iter().for_each(|it| it.add_sample(sample));
+        }
+        if !is_of_frames {
+            return self.rows.iter_mut().for_each(|row| row.total = row.own);
+        }
+        // Under recursion, only a row's outermost frame counts towards its total.
+        let mut depths: Vec<u32> = Vec::new();
+        walk(&profile.frames, sums, |step| {
+            let (Step::Enter(frame, _) | Step::Leave(frame)) = step;
+            let Some(row) = self.row_of_frame(frame).map(|row| row as usize) else { return };
+            depths.resize(self.rows.len(), 0);
+            let Step::Enter(_, sums) = step else { return depths[row] -= 1 };
+            if depths[row] == 0 {
+                self.rows[row].total.add(sums);
+            }
+            depths[row] += 1;
+        });
+    }
+
+    fn add_count(&mut self, count: &Count) {
+        let profile = self.profile;
+        let (method, code) = match count.what {
+            What::Method(method) => (Some(method), None),
+            What::Total(method) if self.by == GroupBy::Method => (Some(method), None),
+            What::Code(code) => (Some(profile.code[code as usize].method), Some(code)),
+            What::All => (None, None),
+            _ => return,
+        };
+        let row = match (self.by, count.label, method) {
+            (GroupBy::Thread, Label::Thread(row), _) | (GroupBy::Scope, Label::Scope(row), _) => row,
+            (GroupBy::Nothing, Label::Run, _) => 0,
+            (GroupBy::Method | GroupBy::Package, Label::Run, Some(method)) => self.of_method[method as usize],
+            (GroupBy::Line, Label::Run, Some(method)) => {
+                match code.map(|it| (it, &profile.code[it as usize])) {
+                    Some((_, code)) if code.part != Part::Line => return,
+                    Some((_, code)) if code.file.is_none() => self.row(Key::Line { method, line: code.line }),
+                    Some((code, _)) => self.row(Key::Inlined(code)),
+                    None => return,
+                }
+            }
+            _ => return,
+        };
+        self.rows[row as usize].add_count(count, method.map(|it| &profile.methods[it as usize]));
+        if count.measure == Measure::Calls
+            && count.value > 0
+            && method.is_some_and(|it| self.lacks_bytecodes[it as usize])
+        {
+            self.rows[row as usize].at_least.set(&[Measure::Bytecodes], true);
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! A row of a rollup, and the rules that say how certain each of its figures is.
+
+use super::walk::Sums;
+use crate::model::{Count, Figure, Kind, Measure, MeasureSet, Method, Profile, What};
+use std::ops::Add;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Whole,
+    Method(u32),
+    /// The package of this method.
+    Package(u32),
+    Line {
+        method: u32,
+        line: u32,
+    },
+    /// A line of another file than its method's, as an index into the profile's `code`.
+    Inlined(u32),
+    Thread(u32),
+    /// `None` is outside any scope.
+    Scope(Option<u32>),
+    Wait {
+        state: u32,
+        method: u32,
+        line: u32,
+    },
+}
+
+impl Key {
+    /// The method, the file unless it is the method's own, and the number of a row that is at a line.
+    pub fn line(self, profile: &Profile) -> (u32, &Option<String>, u32) {
+        match self {
+            Self::Line { method, line } | Self::Wait { method, line, .. } => (method, &None, line),
+            Self::Inlined(code) => {
+                let code = &profile.code[code as usize];
+                (code.method, &code.file, code.line)
+            }
+            _ => unreachable!("{self:?} is at no line"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub key: Key,
+    pub(super) own: Sums,
+    pub(super) total: Sums,
+    /// By measure, after the sampled ones.
+    counts: [u64; Measure::COUNT - Measure::SAMPLED.len()],
+    recorded: MeasureSet,
+    pub(super) at_least: MeasureSet,
+    /// The times that a count has replaced, or that have no samples to rest on.
+    measured: MeasureSet,
+    can_be_too_short: bool,
+}
+
+/// The figures that the tables of methods have a column for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Figures {
+    pub calls: Figure,
+    pub bytecodes: Figure,
+    pub own: Figure,
+    pub total: Figure,
+    pub own_waiting: Figure,
+    pub total_waiting: Figure,
+}
+
+impl Add for Figures {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            calls: self.calls + other.calls,
+            bytecodes: self.bytecodes + other.bytecodes,
+            own: self.own + other.own,
+            total: self.total + other.total,
+            own_waiting: self.own_waiting + other.own_waiting,
+            total_waiting: self.total_waiting + other.total_waiting,
+        }
+    }
+}
+
+impl Row {
+    pub fn figures(&self) -> Figures {
+        Figures {
+            calls: self.own(Measure::Calls),
+            bytecodes: self.own(Measure::Bytecodes),
+            own: self.own(Measure::Running),
+            total: self.total(Measure::Running),
+            own_waiting: self.own(Measure::Waiting),
+            total_waiting: self.total(Measure::Waiting),
+        }
+    }
+
+    /// The figure of the row itself: for a method, without what it calls.
+    pub fn own(&self, measure: Measure) -> Figure {
+        self.figure(measure, &self.own)
+    }
+
+    /// With all that it calls, counted once under recursion. Counts have no total but their own.
+    pub fn total(&self, measure: Measure) -> Figure {
+        self.figure(measure, &self.total)
+    }
+
+    /// The running samples at its own frames and under them, whatever its times rest on.
+    pub fn samples(&self) -> [u64; 2] {
+        [self.own, self.total].map(|sums| sums.0[Measure::Running as usize].samples)
+    }
+
+    /// What orders a table of methods.
+    pub fn heat(&self) -> [u64; 3] {
+        [self.own(Measure::Running), self.total(Measure::Running), self.own(Measure::Calls)]
+            .map(Figure::weight)
+    }
+
+    /// False of what only idle threads stood in, and of a method that is listed for lines that never ran.
+    pub fn ran(&self) -> bool {
+        let calls = self.own(Measure::Calls);
+        calls.weight() > 0
+            || calls.is_lower_bound()
+            || self.own(Measure::Bytecodes).weight() > 0
+            || self.has_time()
+    }
+
+    pub(super) fn has_time(&self) -> bool {
+        let has = |measure| self.own.of(measure) > 0 || self.total.of(measure) > 0;
+        has(Measure::Running) || has(Measure::Waiting) || self.samples()[1] > 0
+    }
+
+    fn figure(&self, measure: Measure, sums: &Sums) -> Figure {
+        if !self.recorded.has(measure) {
+            return Figure::default();
+        }
+        let Some(sum) = sums.0.get(measure as usize) else {
+            return Figure::counted(self.counts[count_index(measure)], self.at_least.has(measure));
+        };
+        match (sum.value, sum.samples) {
+            (0, _) if measure == Measure::Running && self.can_be_too_short => Figure::too_short(),
+            _ if self.measured.has(measure) => Figure::exact(sum.value),
+            // Time without samples, such as the JIT's, was read from a CPU clock.
+            (1.., 0) if measure == Measure::Running => Figure::exact(sum.value),
+            (value, samples) => Figure::sampled(value, samples),
+        }
+    }
+
+    pub(super) fn new(key: Key) -> Self {
+        let (own, total, counts, recorded, at_least, measured) = Default::default();
+        Self { key, own, total, counts, recorded, at_least, measured, can_be_too_short: false }
+    }
+
+    /// A method with probes and without a count was not called.
+    pub(super) fn add_member(&mut self, method: &Method) {
+        if method.kind.has_probes() {
+            self.recorded.set(&[Measure::Calls], true);
+        }
+        if method.calls_at_least {
+            self.at_least.set(&[Measure::Calls], true);
+        }
+    }
+
+    pub(super) fn add_count(&mut self, &Count { what, measure, value, .. }: &Count, method: Option<&Method>) {
+        if measure.is_time() {
+            let index = measure as usize;
+            if !self.measured.has(measure) {
+                (self.own.0[index].value, self.total.0[index].value) = (0, 0);
+                self.measured.set(&[measure], true);
+            }
+            let is_own = !matches!(what, What::Total(_));
+            self.own.0[index].value += if is_own { value } else { 0 };
+            self.total.0[index].value += if is_own == matches!(self.key, Key::Method(_)) { 0 } else { value };
+            return;
+        }
+        self.counts[count_index(measure)] += value;
+        self.recorded.set(&[measure], true);
+        let is_bound =
+            |it: &Method| if measure == Measure::Calls { it.calls_at_least } else { it.counts_at_least };
+        if method.is_some_and(is_bound) {
+            self.at_least.set(&[measure], true);
+        }
+    }
+
+    pub(super) fn measure_running(&mut self, ns: u64) {
+        self.add_count(&Count::of_run(What::All, Measure::Running, ns), None);
+    }
+
+    /// Decides what was recorded, once all is added.
+    pub(super) fn settle(&mut self, profile: &Profile, is_whole: bool) {
+        use Measure::{Bytecodes, Calls, Idle, Running, Waiting};
+        let (measures, kind) = (profile.measures, self.kind(profile));
+        let is_in_caller = kind == Some(Kind::Counted) && self.total.of(Running) == 0;
+        // The JVM's own threads are not sampled, so their waits are not seen.
+        let is_unseen = kind == Some(Kind::Jvm) && self.total.of(Waiting) == 0;
+        for measure in Measure::SAMPLED {
+            self.recorded
+                .set(&[measure], profile.has(measure) && !is_in_caller && !(is_unseen && measure == Waiting));
+        }
+        let has_sites = self.recorded.has(Bytecodes) && profile.has(Measure::Executions);
+        if has_sites && !matches!(self.key, Key::Scope(_)) {
+            self.recorded.set(&Measure::OF_CODE, true);
+        }
+        if matches!(self.key, Key::Whole | Key::Scope(_)) {
+            self.recorded.set(&[Calls], true);
+            self.recorded.set(&[Bytecodes], profile.has(Bytecodes));
+        }
+        let is_counted = profile.has(Calls) && self.recorded.has(Calls) && kind.is_none_or(Kind::has_probes);
+        self.recorded.set(&[Calls], is_counted);
+        if self.at_least.has(Calls) && !matches!(self.key, Key::Method(_)) {
+            self.at_least.set(&[Bytecodes], true);
+        }
+
+        // The clock times only probed methods. Lines, scopes and selections have their samples' times.
+        let is_clocked = is_whole && self.measured.has(Running) && kind.is_none_or(Kind::has_probes);
+        let has_samples = measures.is_sampled || measures.has_durations && !is_clocked;
+        self.measured.set(&[Running], !has_samples);
+        self.can_be_too_short =
+            measures.has_durations && is_clocked && kind.is_some() && self.own(Calls).weight() > 0;
+        // A wait's stack is read once, however long it lasts, so its length says how well it is known.
+        self.measured.set(&[Waiting, Idle], profile.run.interval_ns == 0);
+        // So does the time outside any scope, much of which is the JVM's own and was read from a clock.
+        for measure in [Waiting, Idle].into_iter().chain((self.key == Key::Scope(None)).then_some(Running)) {
+            for sums in [&mut self.own, &mut self.total] {
+                let sum = &mut sums.0[measure as usize];
+                sum.samples = sum.value.checked_div(profile.run.interval_ns).unwrap_or(0);
+            }
+        }
+    }
+
+    fn kind(&self, profile: &Profile) -> Option<Kind> {
+        match self.key {
+            Key::Method(method) => Some(profile.methods[method as usize].kind),
+            _ => None,
+        }
+    }
+}
+
+fn count_index(measure: Measure) -> usize {
+    measure as usize - Measure::SAMPLED.len()
+}

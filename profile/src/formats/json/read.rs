@@ -1,0 +1,217 @@
+//! Turns the stored keys back into the tables.
+
+use super::stored;
+use crate::analysis::{GroupBy, Selection, rollup};
+use crate::model::Measure::{Bytecodes, Calls, Executions, Running, Waiting};
+use crate::model::{
+    Code, Count, Frame, Label, Measure, Measures, Method, Mode, Part, Profile, Sample, Scope, State, Thread,
+    What,
+};
+
+impl TryFrom<stored::Profile> for Profile {
+    type Error = String;
+
+    fn try_from(stored: stored::Profile) -> Result<Self, String> {
+        let damaged = |fault| format!("the profile is damaged: {fault}");
+        super::validate::check(&stored).map_err(damaged)?;
+        let mut profile = Profile { measures: measures(&stored), ..Profile::default() };
+        let frame_of = add_samples(&mut profile, &stored);
+        let times = stored_times(&stored);
+        let stored::Profile { run, methods, threads, edges, scopes, mut timeline, .. } = stored;
+        methods.into_iter().for_each(|method| add_method(&mut profile, method));
+        let counted = edges
+            .iter()
+            .filter_map(|it| Some((What::Edge { caller: it.caller, callee: it.callee }, it.calls?)));
+        profile.counts.extend(counted.map(|(what, calls)| Count::of_run(what, Calls, calls)));
+        for (index, stored::Thread { name, count, calls }) in (0..).zip(threads) {
+            profile.threads.push(Thread { name, count });
+            profile.counts.extend(by_method(Label::Thread(index), Calls, calls));
+        }
+        for it in scopes {
+            let label =
+                profile.add_scope(Scope { name: it.name, is_test: it.is_test }, it.entries, it.statements);
+            profile.counts.extend(by_method(label, Calls, it.calls).chain(by_method(
+                label,
+                Bytecodes,
+                it.bytecodes,
+            )));
+        }
+        let slices = timeline.iter_mut().flat_map(|it| &mut it.tracks).flat_map(|it| &mut it.slices);
+        slices.for_each(|it| it.node = frame_of[it.node as usize]);
+        let helpers = stored.helpers.map(|it| Profile::try_from(*it).map(Box::new)).transpose()?;
+        let stored::Profile { skipped, gc_pauses, notes, jvms, origins, .. } = stored;
+        let mut profile =
+            Profile { run: run.run, timeline, skipped, gc_pauses, notes, jvms, origins, helpers, ..profile };
+        profile.check_sums().map_err(damaged)?;
+        profile.check_depths()?;
+        profile.join_rows();
+        keep_times(&mut profile, times);
+        profile.check_sums().map_err(damaged)?;
+        Ok(profile)
+    }
+}
+
+fn measures(stored: &stored::Profile) -> Measures {
+    let run = &stored.run;
+    let mut measures = match run.imported_from {
+        None if run.is_baseline => Measures::of_baseline(run.mode),
+        None => Measures::of(run.mode),
+        Some(_) if run.mode == Mode::Count => Measures::only(&[Calls], run.unit),
+        Some(_) => Measures {
+            is_sampled: run.samples > 0,
+            has_callers: stored.edges.iter().any(|it| it.calls.is_some()),
+            ..Measures::only(&[Running, Calls], run.unit)
+        },
+    };
+    measures.unit = run.unit;
+    measures.has_states &= !stored.place_times.is_empty() || stored.paths.is_empty();
+    measures.recorded.set(&[Calls], measures.recorded.has(Calls) && !run.no_call_counts);
+    // One scope of a profile has bytecodes, and nothing else of `lines` mode.
+    let has_code =
+        |it: &stored::Method| !it.sites.is_empty() || it.lines.iter().any(|line| line.count.is_some());
+    measures
+        .recorded
+        .set(&Measure::OF_CODE, measures.recorded.has(Executions) && stored.methods.iter().any(has_code));
+    measures
+}
+
+/// Returns a frame for each node.
+fn add_samples(profile: &mut Profile, stored: &stored::Profile) -> Vec<u32> {
+    let mut known = vec![None; stored.nodes.len()];
+    for (index, place) in (0..).zip(&stored.places) {
+        let method = stored.nodes[place.node as usize].method;
+        profile.frames.push(Frame { parent: place.parent, method, line: place.line });
+        known[place.node as usize].get_or_insert(index);
+    }
+    let mut frame_of: Vec<u32> = Vec::with_capacity(known.len());
+    for (node, known) in stored.nodes.iter().zip(known) {
+        let parent = node.parent.map(|parent| frame_of[parent as usize]);
+        frame_of.push(known.unwrap_or_else(|| {
+            profile.frames.push(Frame { parent, method: node.method, line: 0 });
+            profile.frames.len() as u32 - 1
+        }));
+    }
+    profile.states.clone_from(&stored.states);
+    profile.samples.extend(stored.place_times.iter().map(|it| {
+        let measure = stored.states[it.state as usize].measure();
+        Sample {
+            thread: it.thread,
+            frame: it.place,
+            state: it.state,
+            scope: it.scope,
+            measure,
+            value: it.ns,
+            samples: it.samples,
+        }
+    }));
+    if stored.place_times.is_empty() && !stored.paths.is_empty() {
+        profile.states = vec![State::default()];
+        for path in &stored.paths {
+            let (thread, frame) = (path.thread, frame_of[path.node as usize]);
+            let both = [(Running, path.running_ns, path.samples), (Waiting, path.waiting_ns, 0)];
+            let both = both.into_iter().filter(|&(_, value, samples)| value > 0 || samples > 0);
+            profile.samples.extend(both.map(|(measure, value, samples)| Sample {
+                thread,
+                frame,
+                state: 0,
+                scope: None,
+                measure,
+                value,
+                samples,
+            }));
+        }
+    }
+    frame_of
+}
+
+fn add_method(profile: &mut Profile, stored: stored::Method) {
+    let method = profile.methods.len() as u32;
+    let counts = [(Calls, Some(stored.calls)), (Bytecodes, stored.bytecodes)];
+    profile.counts.extend(
+        counts
+            .into_iter()
+            .filter_map(|(measure, value)| Some(Count::of_run(What::Method(method), measure, value?))),
+    );
+    let lines = stored.lines.into_iter().filter_map(|it| Some((it.file, it.line, Part::Line, it.count?)));
+    let sites =
+        stored.sites.into_iter().map(|it| (it.file, it.line, Part::Site(it.kind, it.target), it.count));
+    let on_one_line = stored.loops.chunk_by(|a, b| (&a.file, a.line) == (&b.file, b.line));
+    let loops = on_one_line
+        .flat_map(|it| (0..).zip(it))
+        .map(|(nth, it)| (it.file.clone(), it.line, Part::Loop(nth), it.iterations));
+    lines
+        .chain(sites)
+        .chain(loops)
+        .for_each(|(file, line, part, count)| profile.add_code(Code { method, file, line, part }, count));
+    let stored::Method {
+        class,
+        name,
+        descriptor,
+        kind,
+        source_file,
+        implements,
+        is_bridge,
+        calls_at_least,
+        counts_at_least,
+        durations,
+        ..
+    } = stored;
+    profile.methods.push(Method {
+        class,
+        name,
+        descriptor,
+        kind,
+        source_file,
+        implements,
+        is_bridge,
+        calls_at_least,
+        counts_at_least,
+        durations,
+    });
+}
+
+fn by_method(label: Label, measure: Measure, pairs: Vec<(u32, u64)>) -> impl Iterator<Item = Count> {
+    pairs.into_iter().map(move |(method, value)| Count { label, what: What::Method(method), measure, value })
+}
+
+fn stored_times(stored: &stored::Profile) -> Vec<Count> {
+    let mut times: Vec<Count> = stored.edges.iter().flat_map(|edge| edge.times()).collect();
+    for (index, it) in (0..).zip(&stored.methods) {
+        for (measure, own, total) in
+            [(Running, it.self_ns, it.total_ns), (Waiting, it.self_waiting_ns, it.total_waiting_ns)]
+        {
+            times.extend(
+                [(What::Method(index), own), (What::Total(index), total)]
+                    .map(|(what, ns)| Count::of_run(what, measure, ns)),
+            );
+        }
+    }
+    for (label, it) in (0..).map(Label::Scope).zip(&stored.scopes) {
+        let both = [(Running, it.running_ns), (Waiting, it.waiting_ns)];
+        times.extend(both.map(|(measure, value)| Count { label, what: What::All, measure, value }));
+    }
+    times
+}
+
+/// Keeps as counts those kinds of times that the samples do not give: measured ones, and those of a coarsened sum.
+fn keep_times(profile: &mut Profile, mut times: Vec<Count>) {
+    let [methods, scopes] = [GroupBy::Method, GroupBy::Scope].map(|by| rollup(profile, Selection::All, by));
+    let sampled = |it: &Count| match (it.label, it.what) {
+        (Label::Scope(scope), _) => scopes[scope as usize].own(it.measure).weight(),
+        (_, What::Method(method)) => methods[method as usize].own(it.measure).weight(),
+        (_, What::Total(method)) => methods[method as usize].total(it.measure).weight(),
+        _ => it.value,
+    };
+    let kind = |it: &Count| (it.label == Label::Run, it.measure);
+    let mut kept: Vec<_> =
+        times.iter().filter(|it| it.value > 0 && it.value != sampled(it)).map(kind).collect();
+    kept.extend(profile.measures.has_durations.then_some((true, Running)));
+    kept.extend(profile.run.edge_times_estimated.then_some((true, Running)));
+    kept.sort_unstable();
+    kept.dedup();
+    times.retain(|it| profile.has(it.measure) && kept.contains(&kind(it)));
+    if !times.is_empty() {
+        profile.counts.extend(times);
+        profile.join_rows();
+    }
+}

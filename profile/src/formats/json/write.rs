@@ -1,0 +1,159 @@
+//! Works out the stored keys from the tables.
+
+use super::stored::{self, Line, Loop, PathTime, Place, PlaceTime, Site, VERSION};
+use crate::analysis::stacks::call_tree;
+use crate::analysis::{Analysis, GroupBy, Row};
+use crate::model::Measure::{Bytecodes, Calls, Entries, Running, Statements, Waiting};
+use crate::model::{Count, Label, Measure, Method, Profile, What};
+use std::collections::BTreeMap;
+
+impl From<&Profile> for stored::Profile {
+    fn from(profile: &Profile) -> Self {
+        let (analysis, (nodes, node_of)) = (Analysis::of(profile), call_tree(profile));
+        let node = |frame: u32| node_of[frame as usize];
+        let by_method = |label, measure| {
+            let counts = profile.counts_of(label).iter().filter(|it| it.measure == measure);
+            let pair =
+                |it: &Count| if let What::Method(method) = it.what { Some((method, it.value)) } else { None };
+            counts.filter_map(pair).collect()
+        };
+        let threads = (0..).zip(&profile.threads).map(|(index, it)| stored::Thread {
+            name: it.name.clone(),
+            count: it.count,
+            calls: by_method(Label::Thread(index), Calls),
+        });
+        let scopes = (0..).zip(&profile.scopes).zip(analysis.by(GroupBy::Scope)).map(|((index, it), row)| {
+            stored::Scope {
+                name: it.name.clone(),
+                is_test: it.is_test,
+                entries: row.own(Entries).weight(),
+                calls: by_method(Label::Scope(index), Calls),
+                bytecodes: by_method(Label::Scope(index), Bytecodes),
+                running_ns: row.own(Running).weight(),
+                waiting_ns: row.own(Waiting).weight(),
+                statements: row.own(Statements).weight(),
+            }
+        });
+        let mut timeline = profile.timeline.clone();
+        timeline
+            .iter_mut()
+            .flat_map(|it| &mut it.tracks)
+            .flat_map(|it| &mut it.slices)
+            .for_each(|it| it.node = node(it.node));
+        let mut stored = Self {
+            version: VERSION,
+            run: stored::Run {
+                run: profile.run.clone(),
+                unit: profile.measures.unit,
+                no_call_counts: !profile.has(Calls),
+            },
+            methods: (0..)
+                .zip(&profile.methods)
+                .zip(&analysis.rows)
+                .map(|((index, it), row)| method(&analysis, index, it, row))
+                .collect(),
+            skipped: profile.skipped.clone(),
+            threads: threads.collect(),
+            nodes,
+            paths: paths(profile, &node_of),
+            edges: analysis.edges().into(),
+            timeline,
+            gc_pauses: profile.gc_pauses.clone(),
+            notes: profile.notes.clone(),
+            scopes: scopes.collect(),
+            jvms: profile.jvms.clone(),
+            helpers: profile.helpers.as_deref().map(|it| Box::new(it.into())),
+            origins: profile.origins.clone(),
+            ..Self::default()
+        };
+        if profile.measures.has_states {
+            let places = profile.frames.iter().zip(&node_of).map(|(it, &node)| Place {
+                parent: it.parent,
+                node,
+                line: it.line,
+            });
+            let times = profile.samples.iter().map(|it| PlaceTime {
+                thread: it.thread,
+                place: it.frame,
+                state: it.state,
+                scope: it.scope,
+                ns: it.value,
+                samples: it.samples,
+            });
+            (stored.places, stored.place_times, stored.states) =
+                (places.collect(), times.collect(), profile.states.clone());
+        }
+        stored
+    }
+}
+
+fn method(profile: &Analysis, index: u32, method: &Method, row: &Row) -> stored::Method {
+    let Method {
+        class,
+        name,
+        descriptor,
+        kind,
+        source_file,
+        implements,
+        is_bridge,
+        calls_at_least,
+        counts_at_least,
+        durations,
+    } = method.clone();
+    let lines = profile.lines(Some(index)).map(|it| Line {
+        line: it.line,
+        file: it.file.clone(),
+        count: it.count().value(),
+        self_ns: it.row.own(Running).weight(),
+        total_ns: it.row.total(Running).weight(),
+        self_waiting_ns: it.row.own(Waiting).weight(),
+        self_samples: it.row.samples()[0],
+    });
+    let sites = profile.sites(Some(index)).map(|it| Site {
+        line: it.code.line,
+        file: it.code.file.clone(),
+        kind: it.kind,
+        target: it.target.into(),
+        count: it.count.weight(),
+    });
+    let loops = profile.loops(Some(index)).map(|(it, count)| Loop {
+        line: it.line,
+        file: it.file.clone(),
+        iterations: count.weight(),
+    });
+    stored::Method {
+        class,
+        name,
+        descriptor,
+        kind,
+        calls: row.own(Calls).weight(),
+        calls_at_least,
+        self_ns: row.own(Running).weight(),
+        total_ns: row.total(Running).weight(),
+        self_waiting_ns: row.own(Waiting).weight(),
+        total_waiting_ns: row.total(Waiting).weight(),
+        self_samples: row.samples()[0],
+        total_samples: row.samples()[1],
+        durations,
+        source_file,
+        bytecodes: row.own(Bytecodes).value(),
+        counts_at_least,
+        lines: lines.collect(),
+        sites: sites.collect(),
+        loops: loops.collect(),
+        implements,
+        is_bridge,
+    }
+}
+
+fn paths(profile: &Profile, node_of: &[u32]) -> Vec<PathTime> {
+    let mut paths = BTreeMap::new();
+    for sample in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
+        let (thread, node) = (sample.thread, node_of[sample.frame as usize]);
+        let path = paths.entry((thread, node)).or_insert(PathTime { thread, node, ..PathTime::default() });
+        path.running_ns += sample.of(Running);
+        path.waiting_ns += sample.of(Waiting);
+        path.samples += if sample.measure == Running { sample.samples } else { 0 };
+    }
+    paths.into_values().collect()
+}

@@ -1,0 +1,53 @@
+//! A comparison as Markdown, for a pull request.
+
+use super::sections::{CHANGE_HEADINGS, Line};
+use crate::model::names::terminal_safe;
+use crate::model::units::format_count;
+use crate::ops::diff::Diff;
+use std::io::{self, Write};
+
+impl Diff {
+    /// Shows the first `rows` of each table, folded away.
+    pub fn write_markdown(&self, rows: usize, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "From {} to {}:\n", code(&self.labels[0]), code(&self.labels[1]))?;
+        table(CHANGE_HEADINGS, "whole run", &self.totals(), usize::MAX, out)?;
+        self.notes().iter().try_for_each(|note| writeln!(out, "\nNote: {}", code(note)))?;
+        if let Some(sameness) = self.sameness() {
+            writeln!(out, "\n{sameness}")?;
+        }
+        for section in self.sections() {
+            writeln!(out, "\n<details><summary>{}</summary>\n\n{}\n", section.title, section.remark)?;
+            table(section.headings, "name", &section.lines, rows, out)?;
+            writeln!(out, "\n</details>")?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn table(
+    headings: &[&str],
+    name: &str,
+    lines: &[Line],
+    rows: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    writeln!(out, "| {} | {name} |\n|{}:--|", headings.join(" | "), "--:|".repeat(headings.len()))?;
+    for line in lines.iter().take(rows) {
+        let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || " ,.+-%→".contains(c));
+        let figures = line.figures.iter().map(|it| if is_plain(it) { it.clone() } else { code(it) });
+        // A bar ends a cell even in a code span.
+        let cells: Vec<_> = figures.chain([code(&line.name)]).map(|it| it.replace('|', "\\|")).collect();
+        writeln!(out, "| {} |", cells.join(" | "))?;
+    }
+    match lines.len().saturating_sub(rows) {
+        0 => Ok(()),
+        more => writeln!(out, "\nand {} more", format_count(more as u64)),
+    }
+}
+
+/// A code span, in which nothing is markup. Its fence is longer than any run of backticks inside.
+pub(crate) fn code(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    format!("{fence}{pad}{}{pad}{fence}", terminal_safe(text))
+}

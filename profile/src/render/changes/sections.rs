@@ -1,0 +1,169 @@
+//! The content of a comparison, which the text and the page both show.
+
+use crate::analysis::Analysis;
+use crate::model::units::{format_count, format_percent, format_time};
+use crate::model::{Figure, Measure, Unit};
+use crate::ops::diff::rows::Row;
+use crate::ops::diff::{Change, CodeChange, Diff, Trend};
+use crate::render::marks;
+use crate::render::table::cell;
+
+pub(crate) struct Section {
+    pub(crate) title: &'static str,
+    pub(crate) remark: &'static str,
+    pub(crate) headings: &'static [&'static str],
+    pub(crate) lines: Vec<Line>,
+}
+
+pub(crate) struct Line {
+    pub(crate) figures: Vec<String>,
+    pub(crate) name: String,
+    /// The signed size of the change, which orders the lines.
+    pub(crate) change: i128,
+}
+
+pub(crate) const CHANGE_HEADINGS: &[&str] = &["before", "after", "change", "change%"];
+
+const TRENDS: [(Trend, &str, &str); 5] = [
+    (Trend::Regressed, "Regressions", "The methods that now cost more."),
+    (Trend::Appeared, "Appeared", "Seen only after."),
+    (
+        Trend::Moved,
+        "Moved time",
+        "Self time changed and total time did not, as when the JIT inlines differently.",
+    ),
+    (Trend::Improved, "Improvements", "The methods that now cost less."),
+    (Trend::Vanished, "Vanished", "Seen only before."),
+];
+
+impl Diff {
+    pub(crate) fn totals(&self) -> Vec<Line> {
+        let figures = |measure| self.profiles.each_ref().map(|it: &Analysis| it.whole.own(measure));
+        let both = |measure| figures(measure).map(Figure::weight);
+        let methods =
+            [0, 1].map(|side| self.rows.iter().filter(|it| it.sides[side].is_some()).count() as u64);
+        let mut lines = Vec::new();
+        for measure in [Measure::Calls, Measure::Bytecodes]
+            .into_iter()
+            .filter(|&it| figures(it).iter().all(|it| it.is_recorded()))
+        {
+            let counted =
+                if figures(measure).iter().any(|it| it.is_lower_bound()) { " that were counted" } else { "" };
+            lines.push(change_line(&(measure.name() + counted), both(measure), format_count));
+        }
+        // Which methods a sample happens to meet is chance.
+        if self.compares_calls() || self.profiles.iter().all(|it| it.run.imported_from.is_some()) {
+            lines.push(change_line("methods", methods, format_count));
+        }
+        if self.compares_times() {
+            let name = match self.profiles[0].measures.unit {
+                Unit::Nanoseconds => "running time",
+                Unit::Ticks => "ticks",
+                Unit::Samples => "samples",
+            };
+            lines.push(change_line(name, both(Measure::Running), |it| self.time(it)));
+            if both(Measure::Waiting) != [0, 0] {
+                lines.push(change_line("waiting time", both(Measure::Waiting), |it| self.time(it)));
+            }
+        }
+        lines
+    }
+
+    /// Those that have lines: regressions first, and in each the largest change first.
+    pub(crate) fn sections(&self) -> Vec<Section> {
+        let changes = self.changes();
+        let mut sections = Vec::from(TRENDS.map(|(trend, title, remark)| Section {
+            title,
+            remark,
+            headings: &["calls", "bytecodes", "self", "total", "waiting", "why"],
+            lines: changes.iter().filter(|it| it.trend == trend).map(|it| self.method_line(it)).collect(),
+        }));
+        let (sites, lines): (Vec<_>, Vec<_>) =
+            self.code_changes().into_iter().partition(|it| it.site.is_some());
+        let code = [
+            ("Lines", "Exact counts. Lines that only moved are left out.", lines),
+            ("Sites", "Exact counts of calls, allocations and exceptions.", sites),
+        ];
+        sections.extend(code.map(|(title, remark, changes)| Section {
+            title,
+            remark,
+            headings: CHANGE_HEADINGS,
+            lines: changes.iter().map(code_line).collect(),
+        }));
+        sections.splice(..0, self.scope_sections());
+        sections.retain(|section| !section.lines.is_empty());
+        sections
+    }
+
+    /// What to say when no section lists a change of calls.
+    pub(crate) fn sameness(&self) -> Option<&'static str> {
+        let differs = |row: &Row| row.calls()[0] != row.calls()[1];
+        let is_exact = self.profiles.iter().flat_map(|it| &it.methods).all(|it| !it.calls_at_least);
+        let scopes_agree = self.scope_sections().iter().all(|it| it.lines.is_empty());
+        (self.compares_calls() && is_exact && scopes_agree && !self.rows.iter().any(differs))
+            .then_some("Every method has the same number of calls in both.")
+    }
+
+    fn method_line(&self, change: &Change) -> Line {
+        let both = |spell: &dyn Fn(usize) -> String| match (change.trend, [spell(0), spell(1)]) {
+            (Trend::Appeared, [_, after]) => after,
+            (Trend::Vanished, [before, _]) => before,
+            (_, [before, after]) if before == after => after,
+            (_, [before, after]) => format!("{before} → {after}"),
+        };
+        let counts = |pair: Option<[u64; 2]>| pair.map(|pair| both(&|side| format_count(pair[side])));
+        let times = |pair: Option<[u64; 2]>, samples: Option<[u64; 2]>| {
+            let pair = pair.filter(|&pair| pair != [0, 0])?;
+            Some(both(&|side| match samples {
+                Some(samples) if pair[side] > 0 && self.profiles[side].measures.is_sampled => {
+                    marks::time(Figure::sampled(pair[side], samples[side]), self.profiles[side].measures.unit)
+                }
+                _ => self.time(pair[side]),
+            }))
+        };
+        let figures = [
+            counts(change.calls),
+            counts(change.bytecodes),
+            times(change.self_ns, change.self_samples),
+            times(change.total_ns, change.total_samples),
+            times(change.waiting_ns, None),
+            Some(format!("{}{}", if change.is_thin { "~" } else { "" }, change.cause)),
+        ];
+        let size = i128::from(change.size.into_iter().find(|&size| size > 0).unwrap_or(0));
+        Line {
+            figures: figures.map(Option::unwrap_or_default).into(),
+            name: change.name.clone(),
+            change: if change.trend >= Trend::Improved { -size } else { size },
+        }
+    }
+
+    fn time(&self, time: u64) -> String {
+        if time == 0 { "0".into() } else { format_time(time, self.profiles[0].measures.unit) }
+    }
+}
+
+fn code_line(change: &CodeChange) -> Line {
+    let line = match change.lines {
+        [Some(before), Some(after)] if before != after => format!(", line {after} (was {before})"),
+        [_, Some(after)] => format!(", line {after}"),
+        [Some(before), None] => format!(", former line {before}"),
+        [None, None] => String::new(),
+    };
+    let site = change
+        .site
+        .as_ref()
+        .map(|(kind, target)| format!(": {} {}", kind.name(), kind.readable_target(target)));
+    change_line(&format!("{}{line}{}", change.method, site.unwrap_or_default()), change.counts, format_count)
+}
+
+pub(crate) fn change_line(name: &str, [before, after]: [u64; 2], spell: impl Fn(u64) -> String) -> Line {
+    let size = before.abs_diff(after);
+    let sign = if after < before { "-" } else { "+" };
+    let change = if size == 0 { "0".into() } else { format!("{sign}{}", spell(size)) };
+    let percent = cell(size > 0 && before > 0, || format!("{sign}{}", format_percent(size, before)));
+    Line {
+        figures: vec![spell(before), spell(after), change, percent],
+        name: name.into(),
+        change: i128::from(after) - i128::from(before),
+    }
+}
