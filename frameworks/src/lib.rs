@@ -6,3 +6,4 @@ pub mod io;
 pub mod launchers;
 pub mod loading;
 pub mod packages;
+pub mod waiting;
