@@ -13,6 +13,7 @@ import {
   search,
   status,
   tour,
+  visit,
 } from "./browser.js";
 
 const headings = async (page, label) => Object.keys((await rowsOf(page, label))[0]);
@@ -65,6 +66,9 @@ check("exact", "a time below what can be measured is not 0", async (page) => {
     "too short",
     "–",
   ]);
+  // Recursion gives this call's time to the outer one.
+  await visit(page, "#/method?name=shop.data.Tree.walk(int)");
+  assert.deepEqual((await cellsOf(page, "Callers", "Calls", "Time"))[1], ["99", "0"]);
 });
 
 check("sample", "calls are not recorded, and nowhere 0", async (page) => {

@@ -2,7 +2,7 @@
 import { isWhole } from "core/part.js";
 import { hasProbes, methods, report } from "core/report.js";
 import { samplesUnder, stackOf, timesOf } from "core/samples.js";
-import { embedded, entry, once, rowsIn } from "core/tables.js";
+import { embedded, entry, groupBy, once, rowsIn } from "core/tables.js";
 
 /** @typedef {{ caller: number | null, callee: number, calls: number | null, calleeTime: number, callerTime: number }} Edge */
 
@@ -14,6 +14,7 @@ import { embedded, entry, once, rowsIn } from "core/tables.js";
  * @property {number | null} time
  * @property {number} waiting
  * @property {number | null} samples
+ * @property {boolean} [tooShort] Its measured time is 0, and not because recursion gave it to another call.
  */
 
 export const ITSELF = "Its own code";
@@ -34,6 +35,15 @@ export function edgeCalls(caller, callee) {
   return calls === null ? null : { calls, atLeast };
 }
 
+const edgesByCaller = once(() => groupBy(edges(), ({ caller }) => caller));
+
+/** @param {Edge} edge */
+function isRecursive({ caller, callee }) {
+  const reached = new Set([callee]);
+  for (const from of reached) for (const edge of edgesByCaller().get(from) ?? []) reached.add(edge.callee);
+  return caller !== null && reached.has(caller);
+}
+
 /** The rules are those of `report --callers` and `--callees`.
  * @type {(method: Method, role: "Caller" | "Callee", part: Part) => Relative[]}
  */
@@ -43,7 +53,8 @@ export function relativesOf(method, role, part) {
     : report.has.calls && !report.imported
       ? "No probed caller"
       : "No caller";
-  const isSampled = report.has.sampledTimes || !isWhole(part);
+  const { sampledTimes, measuredTimes } = report.has;
+  const isSampled = sampledTimes || !isWhole(part);
   /** @param {Method} other */
   const isRelative = (other) => (part.mine ? other.mine : !hasProbes(method) || hasProbes(other));
   /** @type {Map<Method | string, Relative>} */
@@ -66,7 +77,9 @@ export function relativesOf(method, role, part) {
   }
   if (!isWhole(part)) return [...rows.values()];
 
-  if (role === "Callee" && !isSampled && method.self !== null) rowOf(ITSELF).time = method.self;
+  if (role === "Callee" && !isSampled && method.self !== null) {
+    Object.assign(rowOf(ITSELF), { time: method.self, tooShort: measuredTimes && method.self === 0 });
+  }
   for (const edge of edges().filter((it) => (role === "Caller" ? it.callee : it.caller) === method.id)) {
     const [caller, callee] = [methods[edge.caller ?? -1] ?? null, methods[edge.callee]];
     const time = role === "Caller" ? edge.calleeTime : edge.callerTime;
@@ -75,6 +88,7 @@ export function relativesOf(method, role, part) {
     const row = rowOf(role === "Caller" ? (caller ?? noCaller) : callee);
     Object.assign(row, edgeCalls(caller, callee), { time: callee.total !== null || time > 0 ? time : null });
     if (isSampled) row.samples ??= 0;
+    row.tooShort = measuredTimes && row.time === 0 && Boolean(row.calls) && !isRecursive(edge);
   }
   return [...rows.values()];
 }

@@ -96,10 +96,7 @@ function partsOf(rows, key) {
 
 /** @type {(role: string, method: Method, sum: Relative) => (Column<Relative> | false)[]} */
 function relativeColumns(role, method, sum) {
-  const { estimatedEdges, measuredTimes } = report.has;
-  /** @param {Relative} row */
-  const isShort = ({ who, time, calls, samples }) =>
-    measuredTimes && time === 0 && samples === null && (calls || who === ITSELF);
+  const { estimatedEdges } = report.has;
   /** @param {Relative} row */
   const name = (row) =>
     h(
@@ -122,9 +119,9 @@ function relativeColumns(role, method, sum) {
       key: "time",
       label: estimatedEdges ? "Time (estimate)" : "Time",
       value: (row) => row.time,
-      cell: (row) => (isShort(row) ? measuredCell(0) : timeCell(row.time, row.samples, mark(row))),
+      cell: (row) => (row.tooShort ? measuredCell(0) : timeCell(row.time, row.samples, mark(row))),
     },
-    timed && shareColumn("Time %", (row) => (isShort(row) ? null : row.time), sum.time ?? 0, "total"),
+    timed && shareColumn("Time %", (row) => (row.tooShort ? null : row.time), sum.time ?? 0, "total"),
     counted && timed && !estimatedEdges && timeColumn("Time / call", perCall, "samples"),
     sum.waiting > 0 && timeColumn("Waiting", "waiting"),
   ];
