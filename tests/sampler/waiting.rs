@@ -88,9 +88,9 @@ fn an_allocation_stall_is_a_wait_for_the_collector_and_a_wait_for_a_class_is_not
             run.stretches().into_iter().filter(|it| it.state.waiting == Some(kind) && it.has(frame));
         stretches.map(|it| it.ns as f64 / 1e6).sum::<f64>()
     };
-    let stalled_ms = ms("app.Stalls.allocate", Wait::GcPause);
+    let stalled_ms = ms("app.Stalls.allocate", Wait::GcStall);
     assert!((0.6..1.3).contains(&(stalled_ms / logged_ms)), "{stalled_ms} of {logged_ms}");
-    let [in_jvm, stalled] = [Wait::Jvm, Wait::GcPause].map(|kind| ms("app.Stalls.initialise", kind));
+    let [in_jvm, stalled] = [Wait::Jvm, Wait::GcStall].map(|kind| ms("app.Stalls.initialise", kind));
     assert!(in_jvm > 4.0 * stalled, "{in_jvm} {stalled}");
 }
 

@@ -172,7 +172,7 @@ impl SampledThread {
         }
         // A thread that the JVM has stopped does not stir when a pause begins or ends.
         let lasts = |waiting: &&mut Waiting| match waiting.seen.activity {
-            Activity::Waiting { kind: Wait::GcPause | Wait::Jvm, idle: false, .. } => false,
+            Activity::Waiting { kind: Wait::GcPause | Wait::GcStall | Wait::Jvm, idle: false, .. } => false,
             _ => !waiting.is_over && waiting.seen.frames.is_some(),
         };
         let Some(waiting) = self.waiting.as_mut().filter(lasts) else { return true };

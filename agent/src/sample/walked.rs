@@ -202,7 +202,7 @@ impl Walked {
             && !thread.unchanged_wait().is_some_and(is_in_jvm)
             && self.stacks.is_collector_working()
         {
-            *kind = Wait::GcPause;
+            *kind = Wait::GcStall;
         }
         if wait.as_ref().is_some_and(|seen| seen.frames.is_none()) {
             thread.note_health(shared, |health| health.note_walk(true));

@@ -76,6 +76,8 @@ pub enum Wait {
     /// In I/O or other native code.
     Native,
     GcPause,
+    /// For a concurrent collector to free memory.
+    GcStall,
     /// Ready to run, without a CPU.
     Cpu,
     /// In the JVM for another reason, such as a class that another thread is initialising.
@@ -94,7 +96,7 @@ impl State {
 
     /// Whether it is a wait that any code meets, wherever it happens to be.
     pub fn is_chance(&self) -> bool {
-        matches!(self.waiting, Some(Wait::Cpu | Wait::GcPause | Wait::Jvm))
+        matches!(self.waiting, Some(Wait::Cpu | Wait::GcPause | Wait::GcStall | Wait::Jvm))
     }
 }
 
@@ -107,6 +109,7 @@ impl Wait {
             Self::ObjectWait => "Object.wait",
             Self::Native => "I/O or native",
             Self::GcPause => "GC pause",
+            Self::GcStall => "allocation stall",
             Self::Cpu => "queue for a CPU",
             Self::Jvm => "JVM",
         }

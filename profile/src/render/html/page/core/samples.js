@@ -40,6 +40,7 @@ export const WAIT_KINDS = {
   sleep: "Sleep",
   "object-wait": "Object.wait",
   "gc-pause": "GC pause",
+  "gc-stall": "allocation stall",
   cpu: "Queueing for a CPU",
   jvm: "In the JVM",
 };
