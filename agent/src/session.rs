@@ -37,6 +37,8 @@ pub struct Session {
 pub struct Findings {
     pub skipped: BTreeSet<Skipped>,
     pub probed_methods: u64,
+    /// The classes that an attach leaves alone, each with the method that has long been computing in it.
+    pub long_calls: BTreeMap<String, String>,
     /// The methods that this session gave probes. Others may have had some for a part of it.
     pub probed: FxHashSet<u32>,
     /// The number of classes in each package that loaders other than the JDK's defined.

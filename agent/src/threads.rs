@@ -20,6 +20,8 @@ pub struct LiveThread {
     pub has_retired: AtomicBool,
     /// The scope that it is in, for the sampler; 0 for none.
     pub scope: AtomicU32,
+    /// The method in whose on-stack replacement its latest running sample fell; `u32::MAX` for none.
+    pub osr_method: AtomicU32,
     java: Mutex<Option<Arc<Global>>>,
     name: Mutex<String>,
 }
@@ -34,6 +36,7 @@ impl LiveThread {
             is_carrier,
             has_retired,
             scope: 0.into(),
+            osr_method: u32::MAX.into(),
             java: Mutex::default(),
             name: Mutex::new(name.into()),
         }

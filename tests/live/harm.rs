@@ -68,6 +68,38 @@ fn an_attach_changes_no_class_unless_it_is_asked_for_probes() {
 }
 
 #[test]
+fn probes_spare_the_class_of_a_long_call_unless_it_is_named() {
+    const ENDLESS: &str = "live.Marathon$Endless";
+    for jdk in extreme_jdks() {
+        let logs = if jdk.version > 8 { "-Xlog:redefine+class+load:file=redefined.log" } else { "-Dno.log" };
+        let target = Target::start(&mut java(jdk, &["-Xbatch", "-XX:+UseSerialGC", logs, "live.Marathon"]));
+        let was_changed = || {
+            let log = fs::read_to_string(target.directory.path().join("redefined.log"));
+            log.ok().map(|log| log.contains(&format!("{ENDLESS},")))
+        };
+        let attach = |include| {
+            target
+                .run("attach", &["--duration", "500ms", "--include", include, "-o", "p.json"])
+                .assert_success();
+            target.profile("p.json")
+        };
+        let profile = attach("live");
+        let skipped: Vec<_> = profile.skipped.iter().map(|it| &it.class).collect();
+        assert!(skipped == [ENDLESS] && was_changed() != Some(true), "{jdk:?}: {skipped:?}");
+        assert!(has_note(&profile, "one call of its run") && !has_note(&profile, "already running"));
+        assert!(
+            calls(&profile, "live.Marathon$Helper.mix") > 0
+                && calls(&profile, "live.Marathon$Sprint.run") > 0
+        );
+        assert!(
+            method(&profile, ENDLESS, "run").is_some_and(|row| row.total_ns > 0 && !row.kind.has_probes())
+        );
+
+        assert!(attach(ENDLESS).skipped.is_empty() && was_changed() != Some(false), "{jdk:?}");
+    }
+}
+
+#[test]
 fn parameter_names_outlast_a_knockout() {
     let mut target = Target::program(&Jdk::all()[0], "live.Keepsakes", &[]);
     let before = target.ask(2);

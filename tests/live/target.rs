@@ -17,7 +17,7 @@ pub struct Target {
 }
 
 pub fn classes() -> PathBuf {
-    let names = ["Planted", "Service", "Keepsakes", "Loading", "Strained"];
+    let names = ["Planted", "Service", "Keepsakes", "Loading", "Strained", "Marathon"];
     let sources = names.map(|name| repository(format!("tests/live/programs/{name}.java")));
     Jdk::all()[0].compile(&sources, &["-source", "8", "-target", "8", "-parameters"])
 }

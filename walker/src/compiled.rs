@@ -43,6 +43,8 @@ pub(crate) struct Compiled {
     pub original_pc: u64,
     /// By C2 or Graal, and not by C1.
     pub is_optimised: bool,
+    /// It is entered in a loop, by a call that is already running (on-stack replacement).
+    pub is_osr: bool,
     pub code: u64,
     /// Where the code begins through which its calls reach the interpreter.
     pub stubs: u64,
@@ -69,6 +71,7 @@ impl Compiled {
             method: namer.read(header.pointer(layout.method)?)?,
             original_pc: header.size(layout.original_pc).unwrap_or(0),
             is_optimised: header.u8(layout.tier)? == 4,
+            is_osr: header.u32(layout.entry_bci)? != u32::MAX,
             code: locate(layout.code)?,
             stubs: locate(layout.stubs)?,
             thread_scope: None,

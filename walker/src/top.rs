@@ -92,6 +92,7 @@ impl Unwinder<'_> {
         let (cpu, pc) = (self.namer.cpu, self.top(registers).at.pc);
         let compiled = self.compiled.get(&mut self.namer, blob)?;
         let (method, id) = (compiled.method, compiled.id);
+        self.top_osr_method = compiled.is_osr.then_some(method);
         if pc >= compiled.stubs {
             return self.attempt(cpu.entry_caller(&self.top(registers)), Place::Call);
         }

@@ -43,6 +43,7 @@ pub(crate) struct Unwinder<'a> {
     pub frames: &'a mut Vec<Frame>,
     /// The id of the compilation whose code was interrupted.
     pub top_compile_id: Option<u32>,
+    pub top_osr_method: Option<crate::MethodRef>,
 }
 
 /// How much is asked of the first frame's address.

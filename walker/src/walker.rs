@@ -27,6 +27,7 @@ pub struct Walker {
     compiled: CompiledCache,
     sites: CallSites,
     top_compile_id: Option<u32>,
+    top_osr_method: Option<MethodRef>,
 }
 
 impl Walker {
@@ -51,6 +52,7 @@ impl Walker {
             compiled: CompiledCache::default(),
             sites: CallSites::default(),
             top_compile_id: None,
+            top_osr_method: None,
             layout,
         })
     }
@@ -91,12 +93,13 @@ impl Walker {
             sites: &mut self.sites,
             frames,
             top_compile_id: None,
+            top_osr_method: None,
         };
         let outcome = unwinder.walk().and_then(|end| match end {
             End::Bottom => Ok(()),
             End::ReturnBarrier => unwinder.unwind_chunks(),
         });
-        self.top_compile_id = unwinder.top_compile_id;
+        (self.top_compile_id, self.top_osr_method) = (unwinder.top_compile_id, unwinder.top_osr_method);
         outcome.inspect_err(|&failure| {
             if failure != Failure::TooDeep {
                 frames.clear();
@@ -109,7 +112,12 @@ impl Walker {
         self.top_compile_id
     }
 
-    /// The highest such number so far. Takes a pass over all compiled code.
+    /// The method of that code, if the JIT made it for a call that was already looping (on-stack replacement).
+    pub fn top_osr_method(&self) -> Option<&Method> {
+        self.top_osr_method.map(|method| self.method(method))
+    }
+
+    /// The JIT's highest number so far. Takes a pass over all compiled code.
     pub fn newest_compile_id(&mut self, memory: &dyn Memory) -> u32 {
         self.code.newest_compile_id(memory, &self.layout.blob)
     }

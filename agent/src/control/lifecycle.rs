@@ -1,7 +1,7 @@
 //! The start of the JVM and of a session, and the start and end of threads.
 
 use super::agent::Agent;
-use super::{detach, in_flight, install, recording, timers};
+use super::{detach, in_flight, install, long_calls, recording, timers};
 use crate::instrument::hook::Offered;
 use crate::instrument::inlining;
 use crate::jvm::tool::{self, Events};
@@ -10,7 +10,7 @@ use crate::probe::scopes::Context;
 use crate::session::Session;
 use crate::support::{lock, say};
 use pprof_native::thread::OsThread;
-use pprof_options::{Loader, Probe};
+use pprof_options::{Loader, Probe, mask_text};
 use std::sync::Arc;
 
 /// The JVM was started with `-agentpath`.
@@ -62,7 +62,7 @@ fn open(agent: &'static Agent, options: &str) -> Result<bool, String> {
 
 fn join(first: &Session, second: &Session) {
     if first.options.text != second.options.text {
-        let options = &first.options.text;
+        let options = mask_text(&first.options.text);
         say(&format!("the agent is named twice: the first options ({options}) hold, with the files of both"));
     }
     let mut files = lock(&first.files);
@@ -96,12 +96,13 @@ pub fn started(agent: &'static Agent, env: &Env) {
 /// Starts a session in a running JVM.
 pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<(), String> {
     if let Some(running) = agent.session.get() {
-        let options = &running.options.text;
+        let options = mask_text(&running.options.text);
         return Err(format!(
             "this JVM is already being profiled (options: {options}); dump that profile, or detach first"
         ));
     }
     install::live(agent, env, session.options.probe == Probe::Portable)?;
+    long_calls::find(agent, env, &session);
     agent.probes.counter_pool.forget_refusals();
     if session.options.mode.records_calls() {
         agent.probes.counter_pool.equip_all(env);

@@ -12,6 +12,7 @@ mod in_flight;
 mod inspect;
 mod install;
 pub mod lifecycle;
+mod long_calls;
 mod lookouts;
 mod mailbox;
 mod overriding;

@@ -44,7 +44,8 @@ impl Instrumenter {
         self.sweep(env, |class, loader| {
             wanted(loader) && {
                 note_package(session, class, loader);
-                self.scopes.concerns(session, class, loader, false) || concerns(session, class, loader)
+                (self.scopes.concerns(session, class, loader, false) || concerns(session, class, loader))
+                    && !is_spared(session, class)
             }
         });
     }
@@ -149,6 +150,18 @@ impl Instrumenter {
             failed.iter().for_each(|(class, reason)| findings.skip_class(class, reason.clone()));
         }
     }
+}
+
+/// Whether a call has long been computing in the class. The profile then says so.
+fn is_spared(session: &Session, class: &str) -> bool {
+    let mut findings = lock(&session.findings);
+    let Some(method) = findings.long_calls.get(class).cloned() else { return false };
+    findings.skip_class(class, "a call has long been computing in it".into());
+    findings.notes.insert(format!(
+        "{class} has no probes, so no counts: one call of its {method} has long been computing, and HotSpot would \
+         interpret that call from then on. --include '{class}' probes it all the same."
+    ));
+    true
 }
 
 /// Arrays, primitives and hidden classes cannot be changed. JDK 8 claims that its lambdas' classes can, and then

@@ -152,6 +152,8 @@ impl Walked {
                 .for_each(|walk| thread.note_health(shared, |health| health.note_walk(walk.is_err())));
             let in_jvm = matches!(snapshot.state, ThreadState::Vm | ThreadState::Blocked);
             let is_coarse = self.stacks.walker.top_compile_id().is_some_and(|id| id <= self.coarse_until);
+            let osr_method = self.stacks.walker.top_osr_method().and_then(|method| method.tag);
+            thread.live.osr_method.store(osr_method.unwrap_or(u32::MAX), Relaxed);
             let seen = Observation {
                 at: taken.at,
                 frames: walked.and_then(|walk| walk.inspect_err(|&failure| self.learn(thread, failure)).ok()),
