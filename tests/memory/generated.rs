@@ -1,7 +1,7 @@
 //! Classes that come and go keep their calls, in a bounded number of rows.
 
 use pprof_testkit::stored::Profile;
-use pprof_testkit::{Jdk, agent_flag, calls, load_profile, repository, run};
+use pprof_testkit::{Jdk, agent_flag, calls, has_note, load_profile, repository, run};
 
 const CLASSES: u64 = 9000;
 
@@ -23,6 +23,7 @@ fn one_off_classes_share_their_familys_rows_and_no_call_is_lost() {
         ("count", "lettered", "*"),
     ] {
         let profile = generate(options, scenario);
+        assert!(has_note(&profile, &format!("Classes named {family} came")), "{:?}", profile.notes);
         let rows = || profile.methods.iter().filter(|it| it.name == "work");
         assert_eq!(rows().map(|it| it.calls).sum::<u64>(), CLASSES);
         assert!(calls(&profile, &format!("{family}.work")) > CLASSES / 2, "{} rows", rows().count());

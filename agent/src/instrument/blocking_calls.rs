@@ -37,7 +37,7 @@ impl BlockingCalls {
         Self { probes, queue: Mutex::default(), added: Condvar::new() }
     }
 
-    /// Starts a thread if none is free. A thread inherits from its maker, so the program's threads do not call this.
+    /// Starts a thread if none is free.
     pub fn ensure_free_thread(&'static self, env: &Env) {
         let is_short = |queue: &Queue| queue.threads <= queue.overdue && queue.threads < MOST_THREADS;
         if is_short(&lock(&self.queue))

@@ -84,9 +84,12 @@ impl Instrumenter {
             }
             offered.loader.map_or(Ok(()), |loader| loaders::introduce(env, self.probes, loader))?;
             let with_probes = || {
-                let linked = offered.redefined.filter(|it| env.class_state(it) != ClassState::Loaded);
-                let scopes =
-                    self.scopes.plan(env, session.as_deref(), (&class, linked), (offered.loader, loader))?;
+                let scopes = self.scopes.plan(
+                    env,
+                    session.as_deref(),
+                    (&class, offered.redefined),
+                    (offered.loader, loader),
+                )?;
                 let planner = Planner::new(self, &name, loader, session.as_deref(), &overrides, &scopes);
                 scopes.apply(offered.bytes, planner.rewrite(&class)?)
             };

@@ -11,11 +11,15 @@ use pprof_options::Loader;
 const FIRST_USED_UNOBSERVED: &str = "its first calls were made while a loader looked for the probe class";
 
 impl Instrumenter {
-    /// The JVM has linked a class, none of whose code has run yet.
+    /// The JVM has linked a class, none of whose code has run yet. What must change is left to another thread, since
+    /// this one may be inside another agent's retransformation, and would wait for itself.
     pub fn linked(&'static self, env: &Env, class: &Object) {
         let outdated = self.review(env, class);
         self.class_linked(env, class);
-        outdated.inspect(|names| _ = self.retransform(env, names));
+        if let Some(names) = outdated {
+            self.blocking_calls.ensure_free_thread(env);
+            self.blocking_calls.run(env, move |env| self.retransform(env, &names));
+        }
     }
 
     /// An attach passes the loaded classes through the hook in any order, so some come before their annotations.
@@ -29,7 +33,7 @@ impl Instrumenter {
     }
 
     /// Returns the other classes that need new probes because of this one.
-    fn review(&self, env: &Env, class: &Object) -> Option<Names> {
+    fn review(&'static self, env: &Env, class: &Object) -> Option<Names> {
         let (session, is_unobserved) = (self.session.get()?, self.probes.is_unobserved());
         (is_unobserved || session.options.scopes.any() || session.api_patterns.any()).then_some(())?;
         let (loader, name) = (env.loader_of(class).ok()??, env.class_name(class).ok()?);
@@ -39,6 +43,7 @@ impl Instrumenter {
         }
         if self.scopes.is_outdated(env, &session, (class, &name), (&loader, kind)) {
             self.history.outdate(env, &name, &loader);
+            self.blocking_calls.ensure_free_thread(env);
         }
         self.scopes.annotations.outdated_by(&name)
     }

@@ -207,6 +207,11 @@ impl<'a> Planner<'a> {
             )),
             Outcome::Replaced => Some(format!("{} was knocked out: it returned at once.", label())),
         };
+        let is_of_family = self.instrumenter.methods.lock().entry(asked.id).is_of_family;
+        let note = note.or_else(|| {
+            let lines = if session.options.mode.records_lines() { ", without lines or bytecodes" } else { "" };
+            is_of_family.then(|| format!("Classes named {} came and went by the thousand, so the later ones share their rows{lines}.", name().class))
+        });
         let mut findings = lock(&session.findings);
         if asked.by_session && findings.probed.insert(asked.id) {
             findings.probed_methods += 1;

@@ -67,6 +67,16 @@ impl Env {
         }
     }
 
+    /// Links the class if it can be, and runs none of its code.
+    pub fn link(&self, class: &Object) {
+        let (name, descriptor) = (c"getDeclaredFields0", c"(Z)[Ljava/lang/reflect/Field;");
+        if let Some(Ok(method)) = self.class_of(class).map(|classes| self.method(&classes, name, descriptor))
+        {
+            // SAFETY: `class` is a class, and the argument follows the descriptor.
+            let _ = self.checked(unsafe { jni!(self, CallObjectMethodA, class.0, method, &jvalue { z: 1 }) });
+        }
+    }
+
     /// Whether the JVM has this loader's answer for a class. It runs none of the loader's code and takes no lock.
     pub fn has_loaded(&self, loader: &Object, class: &str) -> bool {
         let find = || {

@@ -35,6 +35,7 @@ pub struct FieldId(pub(super) usize);
 #[derive(Clone, Copy)]
 pub enum Argument<'a> {
     Int(i32),
+    Long(i64),
     Boolean(bool),
     Object(&'a Object),
     Null,
@@ -316,6 +317,7 @@ impl Env {
 fn values(arguments: &[Argument]) -> Vec<jvalue> {
     let value = |argument: &Argument| match *argument {
         Argument::Int(i) => jvalue { i },
+        Argument::Long(j) => jvalue { j },
         Argument::Boolean(z) => jvalue { z: z.into() },
         Argument::Object(object) => jvalue { l: object.0 },
         Argument::Null => jvalue { l: std::ptr::null_mut() },

@@ -167,8 +167,18 @@ impl Env {
         }?;
         let group = groups.first().ok_or(Error::Missing("thread group"))?;
         let (class, name) = (self.find_class(c"java/lang/Thread")?, self.string(name)?);
-        let arguments = [Argument::Object(group), Argument::Object(&name)];
-        let thread = self.construct(&class, c"(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &arguments)?;
+        use Argument::{Boolean, Long, Null, Object};
+        let thread = if tool::facts().java_version >= 9 {
+            // To inherit the caller's thread-local values would run the program's code, and keep them for ever.
+            let descriptor = c"(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;Ljava/lang/String;JZ)V";
+            self.construct(&class, descriptor, &[Object(group), Null, Object(&name), Long(0), Boolean(false)])
+        } else {
+            self.construct(
+                &class,
+                c"(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+                &[Object(group), Object(&name)],
+            )
+        }?;
         // SAFETY: the thread is new, and `run` knows its argument's type.
         unsafe {
             jvmti!(

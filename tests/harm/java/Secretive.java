@@ -30,6 +30,14 @@ public class Secretive extends ClassLoader {
         public void testSum() {}
     }
 
+    static final ThreadLocal<String> HEIRLOOM = new InheritableThreadLocal<String>() {
+        @Override
+        protected String childValue(String value) {
+            System.out.println("inherited");
+            return value;
+        }
+    };
+
     Secretive() {
         super(null);
     }
@@ -52,6 +60,7 @@ public class Secretive extends ClassLoader {
     }
 
     public static void main(String[] args) throws Exception {
+        if (!System.getProperty("java.version").startsWith("1.")) HEIRLOOM.set("kept");
         ClassLoader loader = new Secretive();
         for (String name : new String[] {"Secretive$Modern", "Secretive$Old"}) {
             Class<?> type = loader.loadClass(name);

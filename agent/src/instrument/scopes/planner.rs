@@ -9,7 +9,7 @@ use super::subject::Subject;
 use super::{endpoints, matching, test_methods};
 use crate::instrument::by_loader::ByLoader;
 use crate::instrument::history::Names;
-use crate::jvm::{Env, Object};
+use crate::jvm::{ClassState, Env, Object};
 use crate::methods::{MethodName, Methods, is_hidden, is_ours};
 use crate::probe::Probes;
 use crate::probe::scopes::{Match, ONE_TIME, Role, packed};
@@ -51,18 +51,25 @@ impl ScopePlanner {
             && (options.scopes.any() && is_open || loader != Loader::Jdk && session.api_patterns.any())
     }
 
-    /// `linked` is the class, if the JVM has got that far with it.
     pub fn plan<'a>(
         &self,
         env: &Env,
         session: Option<&'a Session>,
-        (class, linked): (&Class, Option<&Object>),
+        (class, redefined): (&Class, Option<&Object>),
         (loader, kind): (Option<&Object>, Loader),
     ) -> Result<ScopePlan<'a>, Error> {
         let Some(session) = session.filter(|it| it.options.scopes.any() || it.api_patterns.any()) else {
             return Ok(ScopePlan::default());
         };
         let outline = class.outline()?;
+        let is_linked = |class: &&Object| env.class_state(class) != ClassState::Loaded;
+        if let Some(class) = redefined.filter(|it| !is_linked(it))
+            && self.provisional.with(env, loader, |it| it.remove(&outline.name)).is_some()
+        {
+            // The JVM is about to link it in the middle of this redefinition, when no other can follow.
+            env.link(class);
+        }
+        let linked = redefined.filter(is_linked);
         let (methods, needed_ancestry) = self.choose(env, session, &outline, linked, kind);
         if needed_ancestry && linked.is_none() && kind != Loader::Jdk {
             self.provisional.take_collected(env);
