@@ -6,4 +6,5 @@ pub mod io;
 pub mod launchers;
 pub mod loading;
 pub mod packages;
+pub mod scopes;
 pub mod waiting;

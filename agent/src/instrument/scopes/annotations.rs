@@ -3,11 +3,11 @@
 //! To load a class early, or to ask a loader for its file, would run the program's code. So a class is planned with
 //! what is known, and again if an annotation of the program's own later turns out to carry a framework's.
 
-use super::known::handlers::{self, Mark};
-use super::known::test_methods::marks_test;
 use crate::instrument::history::Names;
 use crate::support::lock;
 use pprof_bytecode::{Annotation, Outline};
+use pprof_frameworks::scopes::handlers::{self, Mark};
+use pprof_frameworks::scopes::test_methods::marks_test;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
 

@@ -1,9 +1,9 @@
 //! `scope=endpoints`: recognises the handlers of Spring MVC, JAX-RS and servlets, and names them.
 
-use super::known::handlers::{Mark, SERVLETS, is_of_jax_rs, servlet_verb};
 use super::subject::Subject;
 use crate::probe::scopes::Role;
 use pprof_bytecode::{Annotation, Member};
+use pprof_frameworks::scopes::handlers::{Mark, SERVLETS, is_of_jax_rs, servlet_verb};
 
 /// The scope's name, if the method is a handler. With `has_jax_rs`, a class without any annotation may inherit them.
 pub fn handler(subject: &Subject, method: &Member, has_jax_rs: bool) -> Option<(String, Role)> {

@@ -3,7 +3,6 @@
 mod ancestry;
 mod annotations;
 mod endpoints;
-mod known;
 mod loaded;
 mod matching;
 mod plan;

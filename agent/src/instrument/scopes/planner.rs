@@ -2,7 +2,6 @@
 
 use super::ancestry::Ancestry;
 use super::annotations::Annotations;
-use super::known::{handlers, one_time};
 use super::loaded::Loaded;
 use super::plan::{API_COUNT, Planned, SCOPE, STATEMENT, ScopePlan};
 use super::subject::Subject;
@@ -16,6 +15,7 @@ use crate::probe::scopes::{Match, ONE_TIME, Role, packed};
 use crate::session::Session;
 use pprof_bytecode::{Class, Error, Member, Outline};
 use pprof_frameworks::io::{STATEMENT_INTERFACE, STATEMENT_METHODS};
+use pprof_frameworks::scopes::{handlers, one_time};
 use pprof_options::{Loader, Pattern, Verdict};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::AtomicBool;

@@ -1,8 +1,10 @@
 //! `scope=tests`: recognises the tests of JUnit and TestNG.
 
-use super::known::test_methods::{TEST_CASE, TESTNG, is_named_as_in_junit_3, is_testng_role, marks_test};
 use super::subject::Subject;
 use pprof_bytecode::Member;
+use pprof_frameworks::scopes::test_methods::{
+    TEST_CASE, TESTNG, is_named_as_in_junit_3, is_testng_role, marks_test,
+};
 
 pub fn is_test(subject: &Subject, method: &Member) -> bool {
     if !method.is_virtual() || method.is_synthetic() {
