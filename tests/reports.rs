@@ -214,3 +214,29 @@ fn a_trace_is_served_once_to_the_perfetto_ui_alone() {
     assert!(response.ends_with("\r\n\r\nthe trace"), "{response}");
     server.finish().assert_success();
 }
+
+#[test]
+fn a_bridge_method_does_not_double_its_row() {
+    let (desk, jdk) = (Desk::new(), Jdk::usual());
+    let source = "public class Coin implements Comparable<Coin> {
+        public int compareTo(Coin other) { return 0; }
+        public static void main(String[] args) { for (int i = 0; i < 7; i++) ((Comparable<Coin>) new Coin()).compareTo(null); }
+    }";
+    let classes = jdk.compile_text("Coin", source);
+    run(jdk
+        .java()
+        .current_dir(&desk.0)
+        .arg(agent_flag("mode=graph,file=p.json"))
+        .arg("-cp")
+        .arg(classes)
+        .arg("Coin"))
+    .assert_success();
+    assert_eq!(calls(&load_profile(desk.path("p.json")), "Coin.compareTo"), 14);
+    let callers =
+        desk.run("report p.json --callers Coin.compareTo --format csv").assert_success().stdout.clone();
+    let rows: Vec<_> = callers.lines().skip(1).collect();
+    assert!(
+        rows.len() == 1 && rows[0].contains(",main,") && rows[0].contains(",probed,7,false,"),
+        "{callers}"
+    );
+}

@@ -139,3 +139,27 @@ impl Profile {
         Self { samples, counts, frames, code, states, methods, ..self }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_tree_loses_lines_before_callers_and_never_the_method_on_top() {
+        let frames = (0..6u32).map(|it| Frame { parent: it.checked_sub(1), method: it, line: 7 }).collect();
+        let (mut builder, same) = (Builder { most_frames: Some(2), ..Builder::default() }, |index| index);
+        let to = Renumbering {
+            methods: &[0, 1, 2, 3, 4, 5].map(Some),
+            threads: &same,
+            scopes: &same,
+            names: str::to_owned,
+        };
+        builder.add(&Profile { frames, ..Profile::default() }, &to);
+        let kept: Vec<_> =
+            builder.finish().frames.iter().map(|it| (it.method, it.line, it.parent.is_some())).collect();
+        assert_eq!(
+            kept,
+            [(0, 7, false), (1, 7, true), (2, 0, true), (3, 0, true), (4, 0, false), (5, 0, false)]
+        );
+    }
+}

@@ -7,7 +7,7 @@ use std::ops::Add;
 /// A sampled time that rests on fewer samples than this may be off by a third or more, and is marked.
 pub const FEW_SAMPLES: u64 = 10;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Figure<T = u64> {
     value: T,
     pub certainty: Certainty,
@@ -15,7 +15,7 @@ pub struct Figure<T = u64> {
     pub samples: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
     /// Counted, read from a clock, or the best estimate from its samples.
     Recorded,
@@ -115,12 +115,14 @@ impl Add for Figure {
 }
 
 /// The sum for each key, the largest first.
-pub(crate) fn ranked<K: Ord>(figures: impl IntoIterator<Item = (K, Figure)>) -> Vec<(K, Figure)> {
+pub(crate) fn ranked<K: Ord, V: Add<Output = V> + Ord + Copy>(
+    amounts: impl IntoIterator<Item = (K, V)>,
+) -> Vec<(K, V)> {
     let mut sums = BTreeMap::new();
-    for (key, figure) in figures {
-        sums.entry(key).and_modify(|sum| *sum = *sum + figure).or_insert(figure);
+    for (key, amount) in amounts {
+        sums.entry(key).and_modify(|sum| *sum = *sum + amount).or_insert(amount);
     }
     let mut sums = Vec::from_iter(sums);
-    sums.sort_by_key(|(_, sum)| Reverse(sum.value));
+    sums.sort_by_key(|&(_, sum)| Reverse(sum));
     sums
 }

@@ -135,3 +135,34 @@ fn measured_times_are_shared_among_the_sampled_stacks() {
 fn a_profile_without_times_gives_its_calls() {
     assert_eq!(written(&counts(&[("a.A.f", 3), ("a.A.g", 0)]), Format::Collapsed), "a.A.f() 3\n");
 }
+
+#[test]
+fn our_own_stacks_read_back_in_their_unit() {
+    let mut timed = profile(Mode::Time, &[], &[("a.A.f a.A.g", 3_000), ("[JIT]", 40)]);
+    let jit = timed.methods.last_mut().unwrap();
+    (jit.kind, jit.class) = (pprof_profile::Kind::Jvm, "JIT compiler".into());
+    let again = parsed(written(&timed, Format::Collapsed).as_bytes()).unwrap();
+    assert_eq!(
+        (again.run.unit, again.run.samples, method(&again, "a.A.g()").self_ns),
+        (Unit::Nanoseconds, 0, 3_000_000_000)
+    );
+
+    let again =
+        parsed(written(&counts(&[("a.A.f", 3), ("a.A.g", 9)]), Format::Collapsed).as_bytes()).unwrap();
+    assert!(written(&again, Format::Text).contains("12 calls of 2 methods") && again.run.samples == 0);
+
+    // async-profiler's `--total` may be nanoseconds or bytes.
+    let foreign = parsed(b"a/A.f;a/A.g 3000000000\na/A.f 10000000").unwrap();
+    assert_eq!((foreign.run.unit, foreign.run.samples), (Unit::Ticks, 0));
+}
+
+#[test]
+fn ids_that_differ_from_run_to_run_are_no_change() {
+    let run = |id: u32| {
+        let text = format!(
+            "[main tid={id}];a/A.f 400\n[pool-{id}-thread-1 tid={id}1];a/A$$Lambda$lambda$f$2${id}.0x0{id}.run;a/A.g 600\n"
+        );
+        parsed(text.as_bytes()).unwrap()
+    };
+    assert_eq!(crate::build::compared(("old", &run(410)), ("new", &run(577))).changes(), []);
+}

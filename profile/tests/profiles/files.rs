@@ -157,6 +157,32 @@ fn every_list_and_reader_has_a_limit() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn whatever_we_write_we_read() {
+    let directory = tempfile::tempdir().unwrap();
+    let method = |it| pprof_profile::Method {
+        class: format!("script.Rule{it}"),
+        name: "run".into(),
+        ..Default::default()
+    };
+    let mut suite = tables(&counts(&[]));
+    suite.methods = (0..1_100_000).map(method).collect();
+    for scope in 0..6_000 {
+        let label =
+            suite.add_scope(pprof_profile::Scope { name: format!("test{scope}"), is_test: true }, 1, 0);
+        let count = |it| Count { label, what: What::Method(it), measure: Measure::Calls, value: 1 };
+        suite.counts.extend((0..6_000).map(count));
+    }
+    suite.join_rows();
+    for name in ["suite.json", "suite.json.gz", "suite.counts"] {
+        let path = directory.path().join(name);
+        save(&suite, &path).unwrap();
+        assert_eq!(load(&path).unwrap().counts_of(Label::Scope(5_999)).len(), 6_002, "{name}");
+    }
+    assert!(fs::metadata(directory.path().join("suite.counts")).unwrap().len() > 1 << 30);
+}
+
+#[test]
 fn every_later_index_and_sum_is_checked() {
     let indexes = ["/places/1/0", "/places/0/1", "/scopes/0/calls/0/0", "/scopes/0/bytecodes/0/0"];
     let in_times = ["/place_times/0/0", "/place_times/0/1", "/place_times/0/2", "/place_times/0/3"];

@@ -1,5 +1,6 @@
 //! Deriving, storing, printing, merging and comparing profiles, through the crate's public interface.
 
+mod agreement;
 mod baseline;
 mod build;
 mod changes;

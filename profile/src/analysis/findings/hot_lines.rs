@@ -1,11 +1,12 @@
 //! The user's lines where the time goes, and among them those that allocate heavily.
 
 use super::finding::{LEAST_NS, is_at_least};
-use super::wording::{Spot, grouped, in_calls, in_words, main_callee, ranked, share};
+use super::wording::{Spot, grouped, in_calls, in_words, main_callee, share};
 use super::{Finding, FindingKind, jvm};
 use crate::analysis::Analysis;
 use crate::analysis::callers::is_jdk;
 use crate::analysis::own::{Charged, MyCode, is_main};
+use crate::model::ranked;
 use crate::model::units::format_duration;
 use crate::model::{FEW_SAMPLES, Kind, Measure, SiteKind};
 
@@ -23,19 +24,19 @@ const MANY_ALLOCATIONS: u64 = 1_000_000;
 /// Of the time of the user's code.
 const PERCENT_ALLOCATING: u64 = 10;
 
-pub(super) fn find(time: &MyCode) -> Vec<Finding> {
-    let running = time.charged.iter().filter(|it| it.running_ns() > 0);
+pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
+    let running = mine.charged.iter().filter(|it| it.running_ns() > 0);
     let methods = grouped(running.map(|it| (it.at.method, it)));
     let in_method = |(method, samples): (u32, Vec<&Charged>)| {
         let lines = ranked(samples.iter().map(|it| (it.at.line, it.running_ns())));
-        allocation(time, method, &lines).or_else(|| hot(time, method, &samples, &lines))
+        allocation(mine, method, &lines).or_else(|| hot(mine, method, &samples, &lines))
     };
     methods.into_iter().filter_map(in_method).collect()
 }
 
 /// `lines` has each line's running time, the largest first.
-fn hot(time: &MyCode, index: u32, samples: &[&Charged], lines: &[(u32, u64)]) -> Option<Finding> {
-    let profile = time.profile;
+fn hot(mine: &MyCode, index: u32, samples: &[&Charged], lines: &[(u32, u64)]) -> Option<Finding> {
+    let profile = mine.profile;
     let method = &profile.methods[index as usize];
     let lines: Vec<(u32, u64)> =
         lines.iter().copied().take(LINES).filter(|it| it.1 >= lines[0].1 / 5).collect();
@@ -46,17 +47,17 @@ fn hot(time: &MyCode, index: u32, samples: &[&Charged], lines: &[(u32, u64)]) ->
     };
     let is_library = |it: &Charged| match it.callee.map(|callee| profile.method_at(callee)) {
         Some(callee) => callee.kind != Kind::Jvm && !is_jdk(&callee.class),
-        None => time.profile.state(&it.sample).inside.as_deref().is_some_and(|inside| !is_jdk(inside)),
+        None => mine.profile.state(&it.sample).inside.as_deref().is_some_and(|inside| !is_jdk(inside)),
     };
     let is_hand_over = |it: &Charged| {
         is_main(method) && it.callee.is_none_or(|it| profile.calls(profile.frame(it).method).weight() <= 1)
     };
-    let (cost_ns, work_ns) = (sum(&|_| true), time.running_ns + time.elsewhere_ns);
+    let (cost_ns, work_ns) = (sum(&|_| true), mine.running_ns + mine.elsewhere_ns);
     let in_jdk = sum(&|it| {
-        !is_library(it) && (it.callee.is_some() || time.profile.state(&it.sample).inside.is_some())
+        !is_library(it) && (it.callee.is_some() || mine.profile.state(&it.sample).inside.is_some())
     });
-    let stands_out = is_at_least(sum(&|it| !is_library(it)), PERCENT, time.running_ns)
-        || is_at_least(in_jdk, PERCENT_IN_JDK, time.running_ns)
+    let stands_out = is_at_least(sum(&|it| !is_library(it)), PERCENT, mine.running_ns)
+        || is_at_least(in_jdk, PERCENT_IN_JDK, mine.running_ns)
         || is_at_least(sum(&|it| is_library(it) && !is_hand_over(it)), PERCENT_IN_LIBRARIES, work_ns);
     let is_supported = samples.iter().map(|it| it.sample.samples).sum::<u64>() >= 2 * FEW_SAMPLES;
     if !(stands_out && is_supported && cost_ns >= LEAST_NS && is_at_least(cost_ns, LEAST_PERCENT, work_ns)) {
@@ -84,7 +85,7 @@ fn hot(time: &MyCode, index: u32, samples: &[&Charged], lines: &[(u32, u64)]) ->
     };
     let calls = in_calls(profile, index);
     let predicate =
-        format!("takes {}{}{calls}{detail}", share(time, cost_ns), if calls.is_empty() { "" } else { "," });
+        format!("takes {}{}{calls}{detail}", share(mine, cost_ns), if calls.is_empty() { "" } else { "," });
     let spot = Spot { method: index, line: lines[0].0 };
     Some(Finding {
         lines: lines.iter().map(|it| it.0).collect(),
@@ -99,8 +100,8 @@ fn runs(profile: &Analysis, method: u32, line: u32) -> Option<String> {
 }
 
 /// The method's busiest `new`, if its line is dear, or if it makes most of the objects of a busy collector.
-fn allocation(time: &MyCode, index: u32, lines: &[(u32, u64)]) -> Option<Finding> {
-    let profile = time.profile;
+fn allocation(mine: &MyCode, index: u32, lines: &[(u32, u64)]) -> Option<Finding> {
+    let profile = mine.profile;
     let site = profile
         .sites(Some(index))
         .filter(|it| it.kind == SiteKind::New)
@@ -112,7 +113,7 @@ fn allocation(time: &MyCode, index: u32, lines: &[(u32, u64)]) -> Option<Finding
     let line_ns = lines.iter().find(|it| it.0 == site.code.line).map_or(0, |it| it.1);
     let gc_ns = if is_at_least(count, 50, all) { jvm::gc_ns(profile) } else { 0 };
     let cost_ns = line_ns + gc_ns;
-    if cost_ns < LEAST_NS || !is_at_least(cost_ns, PERCENT_ALLOCATING, time.running_ns) {
+    if cost_ns < LEAST_NS || !is_at_least(cost_ns, PERCENT_ALLOCATING, mine.running_ns) {
         return None;
     }
     let gc = if gc_ns > 0 {
@@ -124,7 +125,7 @@ fn allocation(time: &MyCode, index: u32, lines: &[(u32, u64)]) -> Option<Finding
         "runs new {} {} times, on a line that takes {}{gc}",
         site.target.rsplit('.').next().unwrap_or_default(),
         in_words(site.count),
-        share(time, line_ns)
+        share(mine, line_ns)
     );
     let spot = Spot { method: index, line: site.code.line };
     Some(spot.finding(profile, FindingKind::Allocation, cost_ns, &predicate, "--callers"))

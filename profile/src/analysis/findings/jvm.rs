@@ -14,8 +14,8 @@ const LEAST_GC_NS: u64 = 300_000_000;
 /// Every short run is mostly compilation.
 const LEAST_JIT_NS: u64 = 5_000_000_000;
 
-pub(super) fn find(time: &MyCode) -> Vec<Finding> {
-    let profile = time.profile;
+pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
+    let profile = mine.profile;
     let (all, gc, jit) = (profile.running_ns(), gc_ns(profile), jvm_ns(profile, "JIT compiler"));
     let share = |ns: u64| format!("{}, {} of all running time", format_duration(ns), format_percent(ns, all));
     let mut found = Vec::new();

@@ -1,24 +1,25 @@
 //! A lock that threads queue for.
 
 use super::finding::{LEAST_NS, is_at_least};
-use super::wording::{Spot, exact_calls, grouped, ranked};
+use super::wording::{Spot, exact_calls, grouped};
 use super::{Finding, FindingKind};
 use crate::analysis::own::MyCode;
 use crate::model::Wait;
+use crate::model::ranked;
 use crate::model::units::{format_duration, plural};
 
 /// Of the running time of the user's code, and of the recording's duration.
 const PERCENT_OF_RUNNING: u64 = 10;
 const PERCENT_OF_DURATION: u64 = 1;
 
-pub(super) fn find(time: &MyCode) -> Vec<Finding> {
-    let profile = time.profile;
-    let waits = time.charged.iter().filter(|it| profile.state(&it.sample).waiting == Some(Wait::Lock));
+pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
+    let profile = mine.profile;
+    let waits = mine.charged.iter().filter(|it| profile.state(&it.sample).waiting == Some(Wait::Lock));
     let mut found = Vec::new();
     for (spot, waits) in grouped(waits.map(|it| (Spot::of(it.at), it))) {
         let waited: u64 = waits.iter().map(|it| it.sample.value).sum();
         if waited < LEAST_NS
-            || !is_at_least(waited, PERCENT_OF_RUNNING, time.running_ns)
+            || !is_at_least(waited, PERCENT_OF_RUNNING, mine.running_ns)
             || !is_at_least(waited, PERCENT_OF_DURATION, profile.run.duration_ns)
         {
             continue;

@@ -3,10 +3,11 @@
 //! Counts say how often the call ran, and samples say from where. Only a scope has both at once.
 
 use super::finding::{LEAST_NS, is_at_least};
-use super::wording::{Spot, exact_calls, grouped, ranked, short_name};
+use super::wording::{Spot, exact_calls, grouped, short_name};
 use super::{Finding, FindingKind};
 use crate::analysis::Analysis;
 use crate::analysis::own::MyCode;
+use crate::model::ranked;
 use crate::model::units::{format_count, format_duration, format_percent, plural};
 use crate::model::{FEW_SAMPLES, Label, Measure, Method, State, Wait, What};
 use pprof_frameworks::io;
@@ -31,23 +32,23 @@ struct InCall {
     own: Vec<u32>,
 }
 
-pub(super) fn find(time: &MyCode) -> Vec<Finding> {
-    let profile = time.profile;
+pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
+    let profile = mine.profile;
     // The innermost is the driver's, so a pool's wrapper does not count as well.
     let statement = profile.nearest(|frame| is_statement(profile.method_at(frame)));
     let counted = profile.nearest(|frame| profile.method_at(frame).kind.has_probes());
     let samples =
-        time.charged.iter().map(|it| &it.sample).filter(|it| profile.caused_ns(it) > 0).filter_map(|it| {
+        mine.charged.iter().map(|it| &it.sample).filter(|it| profile.caused_ns(it) > 0).filter_map(|it| {
             let call = statement[it.frame as usize]
                 .or(counted[it.frame as usize].filter(|_| is_io(profile.state(it))))?;
-            let own = profile.stack(call).filter(|&frame| time.own[frame as usize] == Some(frame)).collect();
+            let own = profile.stack(call).filter(|&frame| mine.own[frame as usize] == Some(frame)).collect();
             Some((
                 (profile.frame(call).method, it.scope),
                 InCall { ns: profile.caused_ns(it), samples: it.samples, call, own },
             ))
         });
     let calls =
-        grouped(samples).into_iter().map(|((method, scope), samples)| Call { time, method, scope, samples });
+        grouped(samples).into_iter().map(|((method, scope), samples)| Call { mine, method, scope, samples });
     let mut found: Vec<Finding> = calls.flat_map(|call| call.findings()).collect();
     found.sort_by_key(|it| std::cmp::Reverse(it.cost_ns));
     found
@@ -66,7 +67,7 @@ fn is_io(state: &State) -> bool {
 
 /// The samples of one I/O method, in one scope or outside all.
 struct Call<'a> {
-    time: &'a MyCode<'a>,
+    mine: &'a MyCode<'a>,
     method: u32,
     scope: Option<u32>,
     samples: Vec<InCall>,
@@ -86,11 +87,11 @@ struct Repetition {
 
 impl Call<'_> {
     fn profile(&self) -> &Analysis<'_> {
-        self.time.profile
+        self.mine.profile
     }
 
     fn spot(&self, frame: u32) -> Spot {
-        Spot::of(self.time.profile.frame(frame))
+        Spot::of(self.mine.profile.frame(frame))
     }
 
     fn findings(&self) -> Vec<Finding> {
@@ -152,14 +153,14 @@ impl Call<'_> {
             self.profile().count(Label::Thread(thread), What::Method(spot.method), Measure::Calls).is_some()
         });
         let is_called_back =
-            sample.own.last().is_some_and(|&it| self.time.profile.frame(it).parent.is_some());
+            sample.own.last().is_some_and(|&it| self.mine.profile.frame(it).parent.is_some());
         calls >= LEAST_REQUESTS && (is_called_back || calls > threads.map(|(_, it)| it.count.max(1)).sum())
     }
 
     /// All that the line takes: a query's cost is mostly in the layers around it.
     fn cost_ns(&self, spot: Spot) -> u64 {
-        let under = self.time.profile.nearest(|frame| self.spot(frame) == spot);
-        let times = self.time.charged.iter().map(|it| &it.sample).filter(|it| it.scope == self.scope);
+        let under = self.mine.profile.nearest(|frame| self.spot(frame) == spot);
+        let times = self.mine.charged.iter().map(|it| &it.sample).filter(|it| it.scope == self.scope);
         times.filter(|it| under[it.frame as usize].is_some()).map(|it| self.profile().caused_ns(it)).sum()
     }
 
@@ -168,7 +169,7 @@ impl Call<'_> {
         let cost_ns = self.cost_ns(spot);
         let call = &profile.methods[self.method as usize];
         let least_ns = if is_statement(call) { LEAST_NS / 4 } else { LEAST_NS };
-        if cost_ns < least_ns || !is_at_least(cost_ns, PERCENT, self.time.running_ns) {
+        if cost_ns < least_ns || !is_at_least(cost_ns, PERCENT, self.mine.running_ns) {
             return None;
         }
         let what = if is_statement(call) { "SQL statements" } else { "I/O calls" };
@@ -206,7 +207,7 @@ impl Call<'_> {
         let spots = self.samples.iter().filter_map(|it| Some((self.spot(*it.own.first()?), it.samples)));
         let (spot, _) = ranked(spots).into_iter().next().filter(|it| it.1 >= FEW_SAMPLES)?;
         let cost_ns = self.cost_ns(spot);
-        let work_ns = self.time.running_ns + self.time.elsewhere_ns;
+        let work_ns = self.mine.running_ns + self.mine.elsewhere_ns;
         (cost_ns >= LEAST_NS && is_at_least(cost_ns, PERCENT_UNCOUNTED, work_ns)).then(|| {
             let predicate = format!(
                 "takes {} on a line that sends SQL statements ({}), perhaps many for each request",

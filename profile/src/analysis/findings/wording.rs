@@ -5,10 +5,10 @@ use crate::analysis::Analysis;
 use crate::analysis::excludes::shell_quoted;
 use crate::analysis::lookup::shortest_name;
 use crate::analysis::own::{Charged, MyCode};
+use crate::model::ranked;
 use crate::model::units::{format_count, format_duration, format_percent, plural};
 use crate::model::{Figure, Frame, Kind, Method};
 use pprof_frameworks::generated::is_proxy;
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 /// A line of a method. The line is 0 if it is not known.
@@ -83,11 +83,11 @@ pub(crate) fn callee_name(profile: &Analysis, charged: &Charged) -> Option<Strin
 }
 
 /// `1.20 s, 18.0% of my code's time`
-pub(super) fn share(time: &MyCode, running_ns: u64) -> String {
+pub(super) fn share(mine: &MyCode, running_ns: u64) -> String {
     format!(
         "{}, {} of my code's time",
         format_duration(running_ns),
-        format_percent(running_ns, time.running_ns)
+        format_percent(running_ns, mine.running_ns)
     )
 }
 
@@ -104,15 +104,6 @@ pub(super) fn in_calls(profile: &Analysis, method: u32) -> String {
 /// `1,200` or `at least 1,200`
 pub(super) fn in_words(count: Figure) -> String {
     format!("{}{}", if count.is_lower_bound() { "at least " } else { "" }, format_count(count.weight()))
-}
-
-/// The sum for each key, the largest first.
-pub(super) fn ranked<K: Ord>(amounts: impl IntoIterator<Item = (K, u64)>) -> Vec<(K, u64)> {
-    let mut sums = BTreeMap::new();
-    amounts.into_iter().for_each(|(key, amount)| *sums.entry(key).or_insert(0) += amount);
-    let mut sums = Vec::from_iter(sums);
-    sums.sort_by_key(|&(_, sum)| Reverse(sum));
-    sums
 }
 
 pub(super) fn grouped<K: Ord, T>(items: impl IntoIterator<Item = (K, T)>) -> BTreeMap<K, Vec<T>> {

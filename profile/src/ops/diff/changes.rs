@@ -17,12 +17,10 @@ pub struct Change {
     pub methods: [Vec<u32>; 2],
     pub calls: Option<[u64; 2]>,
     pub bytecodes: Option<[u64; 2]>,
-    pub self_ns: Option<[u64; 2]>,
-    pub total_ns: Option<[u64; 2]>,
+    pub own: Option<[Figure; 2]>,
+    pub total: Option<[Figure; 2]>,
     /// In the method itself.
     pub waiting_ns: Option<[u64; 2]>,
-    pub self_samples: Option<[u64; 2]>,
-    pub total_samples: Option<[u64; 2]>,
     pub trend: Trend,
     /// `more calls (×4.0)`, `dearer calls (×1.5)`, `time moved in from its callees`
     pub cause: String,
@@ -66,10 +64,16 @@ struct Cost {
 impl Change {
     pub(super) fn of(row: &Row, basis: &Basis) -> Option<Self> {
         let present = || row.sides.iter().flatten();
-        let timed = |figure: fn(Figures) -> Figure| basis.times.then(|| row.pair(figure));
-        let sampled = |figure: fn(Figures) -> Figure| {
-            let samples = |side: Option<Figures>| side.and_then(|it| figure(it).samples).unwrap_or(0);
-            (basis.times && basis.is_sampled).then(|| row.sides.map(samples))
+        let timed = |figure: fn(Figures) -> Figure| {
+            let side = |it: Option<Figures>| {
+                let time = it.map(figure).unwrap_or_default();
+                if basis.is_sampled {
+                    Figure::sampled(time.weight(), time.samples.unwrap_or(0))
+                } else {
+                    time.plain()
+                }
+            };
+            basis.times.then(|| row.sides.map(side))
         };
         let mut change = Self {
             name: row.name.clone(),
@@ -78,18 +82,16 @@ impl Change {
             bytecodes: present()
                 .all(|it| it.bytecodes.known().is_some())
                 .then(|| row.pair(|it| it.bytecodes)),
-            self_ns: timed(|it| it.own),
-            total_ns: timed(|it| it.total),
-            waiting_ns: timed(|it| it.own_waiting),
-            self_samples: sampled(|it| it.own),
-            total_samples: sampled(|it| it.total),
+            own: timed(|it| it.own),
+            total: timed(|it| it.total),
+            waiting_ns: basis.times.then(|| row.pair(|it| it.own_waiting)),
             trend: Trend::Moved,
             cause: String::new(),
             is_thin: false,
             size: [0; 4],
         };
-        let own = change.self_ns.filter(|&pair| basis.is_real(pair, change.self_samples));
-        let total = change.total_ns.filter(|&pair| basis.is_real(pair, change.total_samples));
+        let [own, total] =
+            [change.own, change.total].map(|pair| pair.filter(|&it| basis.is_real(it)).map(weights));
         let waiting = change.waiting_ns.filter(|&pair| basis.is_real_wait(pair));
         let size = |pair: Option<[u64; 2]>| pair.map_or(0, |[before, after]| before.abs_diff(after));
         change.size = [size(own) + size(waiting), size(change.bytecodes), size(change.calls), size(total)];
@@ -98,7 +100,7 @@ impl Change {
         let is_counted = basis.calls && present().all(|it| it.calls.is_recorded());
         if present().count() == 1 && (is_counted || change.size != [0; 4]) {
             change.trend = if row.sides[0].is_none() { Trend::Appeared } else { Trend::Vanished };
-            change.is_thin = !is_counted && is_thin(change.total_samples);
+            change.is_thin = !is_counted && is_thin(change.total);
             return Some(change);
         }
         if change.size == [0; 4] {
@@ -114,7 +116,7 @@ impl Change {
         let calls = self.calls.filter(|calls| !calls.contains(&0));
         let calls_ratio = calls.map_or(1.0, ratio);
         let is_same_work = is_same(calls_ratio) && self.bytecodes.is_none_or(|it| is_same(ratio(it)));
-        if let Some((own, total)) = own.zip(self.total_ns).filter(|_| is_same_work) {
+        if let Some((own, total)) = own.zip(self.total.map(weights)).filter(|_| is_same_work) {
             let (own_change, total_change) = (difference(own), difference(total));
             if total_change.abs() <= own_change.abs() / 2.0 {
                 let cause = if own_change > 0.0 {
@@ -122,7 +124,7 @@ impl Change {
                 } else {
                     "time moved out to its callees"
                 };
-                (self.cause, self.is_thin) = (cause.into(), is_thin(self.self_samples));
+                (self.cause, self.is_thin) = (cause.into(), is_thin(self.own));
                 return;
             }
         }
@@ -160,20 +162,18 @@ impl Change {
     /// Bytecodes are exact but miss the JDK's work, so a time that went further is believed over them.
     fn cost(&self, own: Option<[u64; 2]>, total: Option<[u64; 2]>) -> Option<Cost> {
         let (each, in_all) = (["cheaper calls", "dearer calls"], ["less time", "more time"]);
-        let time = |pair, samples| Cost { pair, is_exact: false, is_thin: is_thin(samples), each, in_all };
+        let time = |pair, figures| Cost { pair, is_exact: false, is_thin: is_thin(figures), each, in_all };
         let work = self.bytecodes.filter(|[before, after]| before != after);
         let reach = |pair| ratio(pair).ln().abs();
         match (work, own) {
             (Some(pair), _) if own.is_none_or(|own| reach(own) < reach(pair) + 1.0) => {
                 Some(Cost { pair, is_exact: true, is_thin: false, each, in_all: ["less work", "more work"] })
             }
-            (_, Some(own)) => {
-                Some(total.map_or(time(own, self.self_samples), |it| time(it, self.total_samples)))
-            }
+            (_, Some(own)) => Some(total.map_or(time(own, self.own), |it| time(it, self.total))),
             (_, None) => total.map(|pair| Cost {
                 each: ["cheaper callees", "dearer callees"],
                 in_all: ["less time in its callees", "more time in its callees"],
-                ..time(pair, self.total_samples)
+                ..time(pair, self.total)
             }),
         }
     }
@@ -181,25 +181,25 @@ impl Change {
 
 impl Basis {
     /// Sample counts vary like a Poisson variable's. Three standard deviations, as there are many rows.
-    fn is_real(&self, times: [u64; 2], samples: Option<[u64; 2]>) -> bool {
-        let noise = match samples {
-            None => self.running_ns as f64 * LEAST_MEASURED_SHARE,
-            Some(samples) => {
-                let variance = |side: usize| (times[side] as f64).powi(2) / samples[side].max(1) as f64;
-                3.0 * (variance(0) + variance(1)).sqrt()
-            }
-        };
-        difference(times).abs() > noise && !is_same(ratio(times))
+    fn is_real(&self, times: [Figure; 2]) -> bool {
+        let variance = |it: Figure| Some((it.weight() as f64).powi(2) / it.samples?.max(1) as f64);
+        let noise = variance(times[0]).zip(variance(times[1])).map(|(one, other)| 3.0 * (one + other).sqrt());
+        let noise = noise.unwrap_or(self.running_ns as f64 * LEAST_MEASURED_SHARE);
+        difference(weights(times)).abs() > noise && !is_same(ratio(weights(times)))
     }
 
     /// Waiting is sampled in every mode.
     fn is_real_wait(&self, times: [u64; 2]) -> bool {
-        self.is_real(times, Some(times.map(|ns| ns / self.interval_ns.max(1))))
+        self.is_real(times.map(|ns| Figure::sampled(ns, ns / self.interval_ns.max(1))))
     }
 }
 
-fn is_thin(samples: Option<[u64; 2]>) -> bool {
-    samples.is_some_and(|samples| samples.iter().any(|it| (1..crate::model::FEW_SAMPLES).contains(it)))
+fn weights(pair: [Figure; 2]) -> [u64; 2] {
+    pair.map(Figure::weight)
+}
+
+fn is_thin(pair: Option<[Figure; 2]>) -> bool {
+    pair.into_iter().flatten().any(|it| it.is_rough() && it.samples != Some(0))
 }
 
 fn difference([before, after]: [u64; 2]) -> f64 {

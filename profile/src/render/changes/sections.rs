@@ -112,21 +112,19 @@ impl Diff {
             (_, [before, after]) => format!("{before} → {after}"),
         };
         let counts = |pair: Option<[u64; 2]>| pair.map(|pair| both(&|side| format_count(pair[side])));
-        let times = |pair: Option<[u64; 2]>, samples: Option<[u64; 2]>| {
-            let pair = pair.filter(|&pair| pair != [0, 0])?;
-            Some(both(&|side| match samples {
-                Some(samples) if pair[side] > 0 && self.profiles[side].measures.is_sampled => {
-                    marks::time(Figure::sampled(pair[side], samples[side]), self.profiles[side].measures.unit)
-                }
-                _ => self.time(pair[side]),
-            }))
+        let times = |pair: Option<[Figure; 2]>| {
+            let pair = pair.filter(|pair| pair.iter().any(|it| it.weight() > 0))?;
+            let shown = pair.map(|it| {
+                if it.weight() > 0 && it.samples != Some(0) { it } else { Figure::exact(it.weight()) }
+            });
+            Some(both(&|side| marks::time(shown[side], self.profiles[side].measures.unit)))
         };
         let figures = [
             counts(change.calls),
             counts(change.bytecodes),
-            times(change.self_ns, change.self_samples),
-            times(change.total_ns, change.total_samples),
-            times(change.waiting_ns, None),
+            times(change.own),
+            times(change.total),
+            times(change.waiting_ns.map(|it| it.map(Figure::exact))),
             Some(format!("{}{}", if change.is_thin { "~" } else { "" }, change.cause)),
         ];
         let size = i128::from(change.size.into_iter().find(|&size| size > 0).unwrap_or(0));
