@@ -6,6 +6,7 @@ mod platforms;
 mod running;
 mod signals;
 mod soak;
+mod stubs;
 mod waiting;
 
 use pprof_profile::State;
