@@ -16,7 +16,7 @@ use std::iter::successors;
 
 /// How many entries before a call may be those of its arguments and of its checks.
 const NEARBY: usize = 4;
-/// How many jumps are followed back. The slowest path of ZGC's store barrier lies behind three.
+/// How many jumps are followed back. A slow path may have a slower one, as in ZGC's store barrier.
 const HOPS: usize = 8;
 
 /// The ways through a compiled method.
@@ -79,12 +79,15 @@ impl Flow {
     /// The end of an earlier jump into that run.
     fn origin(&self, compiled: &Compiled, pc: u64) -> Option<u64> {
         let start = self.run_start(compiled, pc);
-        let leads_here = |&&(_, transfer): &&(u64, Transfer)| matches!(transfer, Transfer::Jump(target) | Transfer::Branch(target) if (start..pc).contains(&target));
-        self.transfers[..self.index(start + 1)]
-            .iter()
-            .find(leads_here)
-            .map(|&(end, _)| end)
-            .filter(|&end| end < pc)
+        let origin = |&(end, transfer): &(u64, Transfer)| match transfer {
+            Transfer::Jump(target) | Transfer::Branch(target)
+                if end < pc && (start..pc).contains(&target) =>
+            {
+                Some(end)
+            }
+            _ => None,
+        };
+        self.transfers[..self.index(start + 1)].iter().find_map(origin)
     }
 
     /// Some of C1's slow paths have entries. The others lie between them, and jump back before the next one.
@@ -111,16 +114,13 @@ impl Flow {
         let is_of_call = |end: u64| follows_call && end == start + self.after_call;
         let entries = compiled.around(pc).0.iter().rev().map(|entry| (compiled.end_of(entry), *entry));
         let entries = entries.take_while(|&(end, _)| end > start && !is_of_call(end)).take(NEARBY);
-        let checks =
-            self.transfers[..self.index(pc)].iter().rev().take_while(|(end, _)| *end > start).filter_map(
-                |&(end, transfer)| {
-                    let Transfer::Branch(target) = transfer else { return None };
-                    compiled
-                        .scope_at(end)
-                        .is_some_and(|(_, exact)| !exact)
-                        .then_some((end, self.call_at(compiled, address(target))?))
-                },
-            );
+        let run = self.transfers[..self.index(pc)].iter().rev().take_while(|(end, _)| *end > start);
+        let checks = run.filter_map(|&(end, transfer)| {
+            let (Transfer::Branch(target), (_, false)) = (transfer, compiled.scope_at(end)?) else {
+                return None;
+            };
+            Some((end, self.call_at(compiled, address(target))?))
+        });
         let mut all: Vec<_> = entries.chain(checks).collect();
         all.sort_by_key(|&(end, _)| Reverse(end));
         all.into_iter().map(|(_, entry)| entry).collect()
@@ -140,11 +140,11 @@ impl Flow {
             false => next_call.is_none_or(|&(end, _)| pc + gap < end),
         });
 
-        let mut frames_of = |entry: &Description| {
+        let frames_of = |entry: &Description| {
             let mut frames = Vec::new();
             compiled.push_frames(namer, entry.scope, &mut frames).map(|_| (entry.scope, frames))
         };
-        let nearby: Vec<_> = earlier.iter().chain(&later).map(&mut frames_of).collect::<Option<_>>()?;
+        let nearby: Vec<_> = earlier.iter().chain(&later).map(frames_of).collect::<Option<_>>()?;
         let (before, after) = nearby.split_at(earlier.len());
         let is_inlined = |call: &[Frame]| {
             nearby.iter().any(|(_, other)| other.len() > call.len() && other.ends_with(call))

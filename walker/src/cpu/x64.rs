@@ -5,7 +5,7 @@ use crate::memory::{address, read_some};
 use iced_x86::{Decoder, DecoderOptions, FlowControl, Instruction, Mnemonic, OpKind, Register};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// How many instructions may save registers, call and restore them. There are 32 vector registers and 24 others.
+/// How many instructions may save all the registers, call, and restore them.
 const AROUND_A_CALL: usize = 128;
 
 fn transfer(instruction: &Instruction) -> Option<Transfer> {

@@ -10,8 +10,8 @@ use crate::memory::{Memory, Values, address};
 
 /// How many words the frames of the JVM and the C library may take, above Java code that has set no anchor.
 const LIBRARY_WORDS: u64 = 48;
-/// How many instructions are followed before the frame pointer is tried, and after it has failed. With each loop run
-/// once, SHA-512's stub has about 1,500, and uses the frame pointer for its own ends.
+/// How many instructions are followed before the frame pointer is tried, and after it has failed. SHA-512's stub is
+/// long, and uses the frame pointer for its own ends.
 const SHORT_STUB: usize = 256;
 const LONG_STUB: usize = 8192;
 
