@@ -9,34 +9,41 @@ pub const LONGEST_CHANGE_MS: u64 = 3_600_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "what", rename_all = "kebab-case")]
 pub enum Inspection {
-    /// Refused: `Watch` takes its place. The reply was [`Samples`].
-    Sample { thread: ThreadId, millis: u64 },
     /// The reply lists the methods of the loaded classes of this name, as [`Described`].
-    Methods { class: String },
-    /// Refused: samples show inlined methods without it.
-    Reachable { from: Vec<MethodName> },
+    Methods {
+        class: String,
+    },
     /// Counts the methods' calls for a time. The reply is a number for `Restore`.
-    Count { methods: Vec<MethodName>, millis: u64 },
+    Count {
+        methods: Vec<MethodName>,
+        millis: u64,
+    },
     /// Makes the methods return at once, and counts their calls, for a time. The reply is a number for `Restore`.
-    KnockOut { methods: Vec<MethodName>, returns: Option<String>, millis: u64 },
+    KnockOut {
+        methods: Vec<MethodName>,
+        returns: Option<String>,
+        millis: u64,
+    },
     /// Ends a change before its time is up. The reply says whether it was still in force.
-    Restore { change: u64 },
-    /// The reply is a [`Reading`] of one thread, or of all.
-    Read { thread: Option<ThreadId>, methods: Vec<MethodName> },
-    /// The reply is a [`ThreadsReading`] of the threads with these native ids.
-    ReadThreads { threads: Vec<u32>, methods: Vec<MethodName> },
-    /// Samples every thread's stack, for this long at most. The reply is a number for `Watched`.
-    Watch { millis: u64 },
-    /// Ends a watch. The reply is [`Watched`].
-    Watched { watch: u64 },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ThreadId {
-    /// `Thread.getId()`.
-    pub java: u64,
-    /// As the JVM's pid namespace numbers it.
-    pub native: u32,
+    Restore {
+        change: u64,
+    },
+    /// The reply is a [`Reading`]. Threads are named by their ids in the JVM's pid namespace.
+    Read {
+        threads: Vec<u32>,
+        methods: Vec<MethodName>,
+    },
+    /// Samples every thread's stack, for this long at most. The reply is a number for the next two.
+    StartSampling {
+        millis: u64,
+    },
+    /// The reply is [`Sampled`], with all the samples since the start.
+    ReadSamples {
+        sampling: u64,
+    },
+    StopSampling {
+        sampling: u64,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,33 +68,10 @@ pub enum Refusal {
     Hidden,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Samples {
-    pub methods: Vec<Described>,
-    /// Each distinct stack, outermost frame first, and how often it was seen.
-    pub stacks: Vec<(Vec<Frame>, u64)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Frame {
-    /// An index into [`Samples::methods`].
-    pub method: usize,
-    pub line: Option<u32>,
-}
-
 /// Counters that were read together. Only the differences between two readings have a meaning.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
-    /// For each method asked about.
-    pub calls: Vec<u64>,
-    /// The thread's CPU time; `None` if it has ended, or if no thread was named.
-    pub cpu_ns: Option<u64>,
-    pub at_ns: u64,
-}
-
-/// Like a [`Reading`], with the calls of all threads.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ThreadsReading {
+    /// For each method asked about, on all threads.
     pub calls: Vec<u64>,
     /// For each thread asked about; `None` if it has ended.
     pub cpu_ns: Vec<Option<u64>>,
@@ -95,8 +79,8 @@ pub struct ThreadsReading {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Watched<P> {
-    /// A profile with every frame, and of its figures only `place_times`.
+pub struct Sampled<P> {
+    /// A profile of mode `sample` with every frame, in which no threads share a row.
     pub profile: P,
     /// The native id of each of its threads.
     pub threads: Vec<u32>,

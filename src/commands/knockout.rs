@@ -52,7 +52,8 @@ pub(crate) fn run(Args { pid, method, returns, duration, yes }: Args) -> Result<
     let mut threads = jvm.threads()?;
     threads.retain(|_, thread| matches!(thread.role, Role::Java(_)));
     let calls = || {
-        let reading: Reading = agent.inspect(Inspection::Read { thread: None, methods: methods.clone() })?;
+        let reading: Reading =
+            agent.inspect(Inspection::Read { threads: Vec::new(), methods: methods.clone() })?;
         anyhow::Ok(reading.calls.iter().sum::<u64>())
     };
     let millis = (duration + MARGIN).min(longest).as_millis() as u64;

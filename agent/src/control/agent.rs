@@ -1,6 +1,6 @@
 //! All the agent's state. Each part is given the parts below it that it needs.
 
-use super::lookouts::Lookouts;
+use super::samplings::Samplings;
 use super::service::Service;
 use crate::instrument::Instrumenter;
 use crate::instrument::overrides::Override;
@@ -30,7 +30,7 @@ pub struct Agent {
     pub is_in_charge: AtomicBool,
     pub(super) service: &'static Service,
     pub(super) changes: Mutex<Changes>,
-    pub(super) lookouts: Mutex<Lookouts>,
+    pub(super) samplings: Mutex<Samplings>,
     pub(super) born: Instant,
 }
 
@@ -72,7 +72,7 @@ impl Agent {
             is_in_charge,
             service,
             changes,
-            lookouts: Mutex::default(),
+            samplings: Mutex::default(),
             born,
         }
     }

@@ -13,11 +13,11 @@ mod inspect;
 mod install;
 pub mod lifecycle;
 mod long_calls;
-mod lookouts;
 mod mailbox;
 mod overriding;
 pub mod recording;
 pub mod requests;
+mod samplings;
 mod service;
 mod timers;
 

@@ -5,7 +5,6 @@ use super::{install, recording};
 use crate::instrument::overrides::Override;
 use crate::jvm::Env;
 use crate::methods::MethodName;
-use pprof_native::thread::OsThread;
 
 /// Puts these overrides in place of the current ones. After an error, the others among them are still in force.
 pub fn replace(agent: &Agent, env: &Env, overrides: Vec<Override>) -> Result<(), String> {
@@ -20,14 +19,10 @@ pub fn replace(agent: &Agent, env: &Env, overrides: Vec<Override>) -> Result<(),
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }
 
-/// The calls of each method that any probe has counted: in the life of the process, or on one thread since that
-/// was first asked about.
-pub fn calls(agent: &Agent, env: &Env, thread: Option<OsThread>, methods: &[MethodName]) -> Vec<u64> {
-    let mut recorder = recording::up_to_date(agent, env);
-    let counted = match thread {
-        Some(thread) => recorder.follow(thread),
-        None => recorder.lifetime_calls(),
-    };
+/// The calls of each method that any probe has counted in the life of the process.
+pub fn calls(agent: &Agent, env: &Env, methods: &[MethodName]) -> Vec<u64> {
+    let recorder = recording::up_to_date(agent, env);
+    let counted = recorder.lifetime_calls();
     let id = |method: &MethodName| agent.methods.lock().find(&method.class, &method.name, &method.descriptor);
     methods.iter().map(|method| id(method).and_then(|id| counted.get(&id).copied()).unwrap_or(0)).collect()
 }

@@ -44,6 +44,12 @@ pub struct Recording {
 }
 
 impl Recording {
+    /// The kinds of sample that are common enough to sway the figures, each with its share in per cent.
+    pub fn common_precisions(&self) -> impl Iterator<Item = (&Precision, u64)> {
+        let common = self.samples_by_precision.iter().filter(|&(_, samples)| samples * 10 > self.samples);
+        common.map(|(precision, samples)| (precision, samples * 100 / self.samples))
+    }
+
     /// The time between samples that was achieved, on average.
     pub fn interval_ns(&self) -> u64 {
         (self.ticked_ns as f64 / self.intervals).round() as u64

@@ -6,10 +6,11 @@ use super::{lines, measured, notes, scopes};
 use crate::jvm::tool;
 use crate::methods::Methods;
 use crate::probe::Probes;
-use crate::record::Recorder;
-use crate::session::Session;
+use crate::record::{Recorder, Recording};
+use crate::session::{Findings, Session};
 use crate::support::lock;
-use pprof_profile::{Analysis, Profile, Run, Timeline};
+use pprof_profile::{Analysis, Mode, Profile, Run, Timeline};
+use std::time::Duration;
 
 pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probes: &Probes) -> Profile {
     let (recording, mode) = (&recorder.recording, session.options.mode);
@@ -42,6 +43,23 @@ pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probe
     }
     profile.notes.extend(scopes::notes(&session.options, &profile));
     profile
+}
+
+/// For a recording that belongs to no session, and has only samples.
+pub fn assemble_samples(
+    recording: &Recording,
+    duration: Duration,
+    methods: &Methods,
+    probes: &Probes,
+) -> Profile {
+    let (command, duration_ns) = (tool::facts().command.clone(), duration.as_nanos() as u64);
+    let run = Run { command, duration_ns, mode: Mode::Sample, ..Run::default() };
+    let (findings, registry) = (Findings::default(), methods.lock());
+    let mut builder = Builder::new(run, recording, &registry, &findings, probes);
+    builder.add_calls();
+    Stacks::new(&mut builder).add_all();
+    builder.profile.join_rows();
+    builder.profile
 }
 
 fn run(session: &Session, recorder: &Recorder) -> Run {

@@ -13,7 +13,7 @@ mod supertypes;
 #[cfg(test)]
 mod tests;
 
-pub use assemble::assemble;
+pub use assemble::{assemble, assemble_samples};
 pub use origins::{Origins, with_own_code};
 pub use source_maps::read_source_maps;
 pub use supertypes::Supertypes;

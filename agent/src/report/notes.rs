@@ -55,10 +55,7 @@ pub fn about(
 
 /// About the kinds of stack that more than a tenth of the samples have.
 fn imprecise(session: &Session, recording: &Recording) -> impl Iterator<Item = String> {
-    let common =
-        recording.samples_by_precision.iter().filter(|&(_, samples)| samples * 10 > recording.samples);
-    common.filter_map(|(precision, samples)| {
-        let percent = samples * 100 / recording.samples;
+    recording.common_precisions().filter_map(|(precision, percent)| {
         match precision {
             Precision::Coarse if session.attached => Some(format!("{percent}% of the samples are in code that the JIT compiled before the attach. There, the time of an inlined method or of a line may go to a neighbour. To avoid that, start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.")),
             Precision::Traced(reason) => Some(format!("{percent}% of the stacks come from JVMTI, because {reason}. They are taken at safepoints, so their times are biased towards calls and loops that have one.")),

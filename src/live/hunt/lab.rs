@@ -1,8 +1,8 @@
 //! One experiment: knock a method out, measure, restore it, and see the load come back.
 
 use super::load::{self, ENOUGH_CALLS, Load};
-use super::meter::{Halt, Meter, Quarry};
-use super::search::Finding;
+use super::meter::{Meter, NoVerdict, Target};
+use super::search::Effect;
 use crate::live::agent::Change;
 use crate::live::hotspot::Exited;
 use crate::live::terminal::method_name;
@@ -28,11 +28,11 @@ pub(super) struct Experiment {
     pub before: Load,
     /// `None` if the experiment was cut short.
     pub during: Option<Load>,
-    pub finding: Result<Finding>,
+    pub effect: Result<Effect>,
 }
 
 pub(super) struct Lab<'a> {
-    quarry: &'a Quarry<'a>,
+    target: &'a Target<'a>,
     methods: &'a [MethodName],
     meter: Meter<'a>,
     counting: Change<'a>,
@@ -44,14 +44,14 @@ pub(super) struct Lab<'a> {
 
 impl<'a> Lab<'a> {
     /// Puts counters into `methods`, outermost first, and measures the load as it is.
-    pub fn open(quarry: &'a Quarry<'a>, methods: &'a [MethodName]) -> Result<Self> {
-        let meter = Meter::new(quarry, methods);
+    pub fn open(target: &'a Target<'a>, methods: &'a [MethodName]) -> Result<Self> {
+        let meter = Meter::new(target, methods);
         meter.check_threads()?;
-        let counting = count(quarry, methods)?;
+        let counting = count(target, methods)?;
         let is_enough =
             |load: &Load| load.wall > 0.5 && load.calls.iter().any(|calls| *calls >= ENOUGH_CALLS);
         let baseline = meter.window(SLICE, FIRST_PATIENCE, is_enough)?;
-        let mut lab = Self { quarry, methods, meter, counting, unit: baseline.unit(), baseline };
+        let mut lab = Self { target, methods, meter, counting, unit: baseline.unit(), baseline };
         if !lab.is_loaded(&lab.baseline) {
             lab.baseline =
                 lab.await_load(|| "the load ended by itself before the first experiment".into())?;
@@ -66,26 +66,26 @@ impl<'a> Lab<'a> {
     /// `needed` is the share of the load that must go.
     pub fn experiment(&mut self, method: usize, unit: usize, needed: f64) -> Experiment {
         let name = method_name(&self.methods[method]);
-        let (during, finding) = match self.knock_out(method, unit, needed) {
+        let (during, effect) = match self.knock_out(method, unit, needed) {
             Ok(during) => {
                 let recovered = self.recover(&name, unit);
-                let finding = recovered.map(|()| load::judge(&self.baseline, &during, method, unit, needed));
-                (Some(during), finding)
+                let effect = recovered.map(|()| load::judge(&self.baseline, &during, method, unit, needed));
+                (Some(during), effect)
             }
             Err(error) if error.is::<Exited>() => {
                 let why = format!("the JVM exited while {name} was knocked out, perhaps of its result");
-                (None, Err(Halt(why).into()))
+                (None, Err(NoVerdict(why).into()))
             }
             Err(error) => (None, Err(error)),
         };
-        Experiment { before: self.baseline.clone(), during, finding }
+        Experiment { before: self.baseline.clone(), during, effect }
     }
 
     /// Restores the method, whatever the outcome.
     fn knock_out(&mut self, method: usize, unit: usize, needed: f64) -> Result<Load> {
         self.meter.blame(Some(method_name(&self.methods[method])));
         let (methods, millis) = (vec![self.methods[method].clone()], LONGEST_KNOCKOUT.as_millis() as u64);
-        let mut change = self.quarry.agent.change(Inspection::KnockOut { methods, returns: None, millis })?;
+        let mut change = self.target.agent.change(Inspection::KnockOut { methods, returns: None, millis })?;
         let last_start = Instant::now() + LONGEST_KNOCKOUT - PATIENCE - 3 * SLICE;
         // A call that is under way goes on with the old code.
         let mut during = self.meter.window(SLICE / 6, PATIENCE, |load| load.calls[method] > 0)?;
@@ -94,12 +94,14 @@ impl<'a> Lab<'a> {
                 break;
             }
             during = self.progress(unit)?;
-            if matches!(load::judge(&self.baseline, &during, method, unit, needed), Finding::Removes(_)) {
+            if matches!(load::judge(&self.baseline, &during, method, unit, needed), Effect::Removes(_)) {
                 break;
             }
         }
         if !change.undo()? {
-            bail!(Halt("a knock-out ran out of time before it was measured; the JVM may have paused".into()));
+            bail!(NoVerdict(
+                "a knock-out ran out of time before it was measured; the JVM may have paused".into()
+            ));
         }
         self.meter.check_threads()?;
         self.meter.blame(None);
@@ -114,7 +116,7 @@ impl<'a> Lab<'a> {
             )
         })?;
         self.settle(unit)?;
-        self.counting = count(self.quarry, self.methods)?;
+        self.counting = count(self.target, self.methods)?;
         Ok(())
     }
 
@@ -130,7 +132,7 @@ impl<'a> Lab<'a> {
                 return Ok(load);
             }
             if start.elapsed() > PATIENCE {
-                bail!(Halt(why_not()));
+                bail!(NoVerdict(why_not()));
             }
         }
     }
@@ -155,6 +157,6 @@ impl<'a> Lab<'a> {
     }
 }
 
-fn count<'a>(quarry: &Quarry<'a>, methods: &[MethodName]) -> Result<Change<'a>> {
-    quarry.agent.change(Inspection::Count { methods: methods.to_vec(), millis: COUNTING.as_millis() as u64 })
+fn count<'a>(target: &Target<'a>, methods: &[MethodName]) -> Result<Change<'a>> {
+    target.agent.change(Inspection::Count { methods: methods.to_vec(), millis: COUNTING.as_millis() as u64 })
 }

@@ -46,9 +46,9 @@ pub(super) fn stacks(stacks: &[Stack], chosen: usize, total: u64) {
         |index: usize| index == 0 || index == chosen || index < SHOWN_STACKS && stacks[index].share >= 0.02;
     let (shown, rest): (Vec<_>, Vec<_>) = (0..stacks.len()).partition(|&index| is_shown(index));
     for (number, stack) in shown.into_iter().map(|index| (index + 1, &stacks[index])) {
-        let (share, doing) = (percent(stack.share), activity(&stack.example.state));
+        let (share, doing) = (percent(stack.share), activity(stack.state));
         println!("  Stack {number}: {share}, {} of {total} {}{doing}", stack.samples, unit(stack));
-        frames(&stack.example.frames, stack.suspect()).iter().for_each(|line| println!("      {line}"));
+        frames(&stack.frames, stack.suspect()).iter().for_each(|line| println!("      {line}"));
     }
     if let Some(&next) = rest.first() {
         println!("  {} rarer stacks, none above {}", rest.len(), percent(stacks[next].share.max(0.01)));
@@ -56,16 +56,16 @@ pub(super) fn stacks(stacks: &[Stack], chosen: usize, total: u64) {
 }
 
 fn unit(stack: &Stack) -> &'static str {
-    if stack.example.is_running() { "samples" } else { "ms" }
+    if stack.state.waiting.is_none() { "samples" } else { "ms" }
 }
 
-fn frames(frames: &[Frame], suspect: &Frame) -> Vec<String> {
+fn frames(frames: &[Frame], suspect: Frame) -> Vec<String> {
     let (mut lines, mut shown, mut left_out) = (Vec::new(), 0, 0);
     let gap =
         |count: usize| (count > 0).then(|| format!("… {count} frame{}", if count == 1 { "" } else { "s" }));
     for frame in frames.iter().rev().filter(|it| it.author != Author::Generator) {
         let is_telling = frame.author >= suspect.author.max(Author::User) && shown < MOST_FRAMES;
-        if shown < INNER_FRAMES || is_telling || std::ptr::eq(frame, suspect) {
+        if shown < INNER_FRAMES || is_telling || frame.index == suspect.index {
             lines.extend(gap(std::mem::take(&mut left_out)));
             lines.push(frame.name());
             shown += 1;

@@ -3,7 +3,7 @@
 //! The measure is their time for each unit of progress, a call of the outermost method that returns regularly. It
 //! falls for a paced worker, whose load drops, and for a saturated loop, whose rate jumps.
 
-use super::search::Finding;
+use super::search::Effect;
 
 /// With fewer calls in a window, one more or less would sway the measure.
 pub(super) const ENOUGH_CALLS: u64 = 5;
@@ -50,14 +50,14 @@ pub(super) fn needed(share: f64) -> f64 {
     (share / 2.0).max(LEAST_NEEDED)
 }
 
-pub(super) fn judge(before: &Load, during: &Load, method: usize, unit: usize, needed: f64) -> Finding {
+pub(super) fn judge(before: &Load, during: &Load, method: usize, unit: usize, needed: f64) -> Effect {
     let left = match (during.cost(unit), before.cost(unit)) {
-        _ if during.calls[method] == 0 => return Finding::Unclear("not called"),
+        _ if during.calls[method] == 0 => return Effect::Unclear("not called"),
         (Some(now), Some(before)) => now / before,
-        _ if during.is_like(before) => return Finding::Unclear("progress stops"),
+        _ if during.is_like(before) => return Effect::Unclear("progress stops"),
         _ => during.level() / before.level(),
     };
-    if 1.0 - left >= needed { Finding::Removes(1.0 - left) } else { Finding::Stays }
+    if 1.0 - left >= needed { Effect::Removes(1.0 - left) } else { Effect::Stays }
 }
 
 #[cfg(test)]
@@ -68,26 +68,26 @@ mod tests {
         Load { wall: 1.0, spent, queued, calls: calls.into() }
     }
 
-    fn finding(during: Load, share: f64) -> Finding {
+    fn effect(during: Load, share: f64) -> Effect {
         judge(&load(1.0, 0.0, [100, 100]), &during, 1, 0, needed(share))
     }
 
     #[test]
     fn a_load_goes_if_its_time_falls_or_its_progress_jumps() {
-        assert_eq!(finding(load(0.25, 0.0, [100, 100]), 1.0), Finding::Removes(0.75));
-        assert_eq!(finding(load(1.0, 0.0, [400, 400]), 1.0), Finding::Removes(0.75));
+        assert_eq!(effect(load(0.25, 0.0, [100, 100]), 1.0), Effect::Removes(0.75));
+        assert_eq!(effect(load(1.0, 0.0, [400, 400]), 1.0), Effect::Removes(0.75));
     }
 
     #[test]
     fn losing_the_cpu_to_others_removes_nothing() {
-        assert_eq!(finding(load(0.25, 0.75, [25, 25]), 1.0), Finding::Stays);
+        assert_eq!(effect(load(0.25, 0.75, [25, 25]), 1.0), Effect::Stays);
         assert!(load(0.1, 0.9, [0, 0]).is_like(&load(1.0, 0.0, [0, 0])));
         assert!(!load(0.1, 0.0, [0, 0]).is_like(&load(1.0, 0.0, [0, 0])));
     }
 
     #[test]
     fn half_of_the_suspects_share_must_go_and_more_than_noise() {
-        let goes = |spent, share| finding(load(spent, 0.0, [100, 100]), share) != Finding::Stays;
+        let goes = |spent, share| effect(load(spent, 0.0, [100, 100]), share) != Effect::Stays;
         assert_eq!(
             [goes(0.67, 0.33), goes(0.67, 1.0), goes(0.49, 1.0), goes(0.85, 0.1)],
             [true, false, true, false]
@@ -96,8 +96,8 @@ mod tests {
 
     #[test]
     fn an_experiment_without_calls_or_progress_is_unclear() {
-        assert_eq!(finding(load(0.0, 0.0, [100, 0]), 1.0), Finding::Unclear("not called"));
-        assert_eq!(finding(load(1.0, 0.0, [0, 9000]), 1.0), Finding::Unclear("progress stops"));
+        assert_eq!(effect(load(0.0, 0.0, [100, 0]), 1.0), Effect::Unclear("not called"));
+        assert_eq!(effect(load(1.0, 0.0, [0, 9000]), 1.0), Effect::Unclear("progress stops"));
     }
 
     #[test]

@@ -19,7 +19,7 @@ use super::terminal::{Interrupt, percent, text};
 use anstream::println;
 use anyhow::{Context, Result, ensure};
 use launch::Launched;
-use meter::Quarry;
+use meter::Target;
 use pools::{Pool, Time};
 use pprof_options::{glob_matches, parse_duration};
 use samples::Samples;
@@ -110,7 +110,7 @@ fn hunt(jvm: &Jvm, args: &Args, interrupt: &Interrupt) -> Result<bool> {
     threads::show(&consumers);
     let inner_load = threads::jvm_as_consumer(&consumers);
     inner_load.iter().for_each(|sentence| println!("  {sentence}"));
-    let is_wanted = |it: &threads::Consumer| {
+    let is_wanted = |it: &threads::ThreadCpu| {
         matches!(it.thread.role, Role::Java(_)) && args.wants(&it.thread.name, Some(it.tid))
     };
     ensure!(
@@ -121,15 +121,15 @@ fn hunt(jvm: &Jvm, args: &Args, interrupt: &Interrupt) -> Result<bool> {
 
     let agent = Agent::reach(jvm)?;
     let pools_of = |samples: &Samples| pools::of(samples, &consumers, |name, tid| args.wants(name, tid));
-    let samples = study::watch(&agent, interrupt, args.window, |samples| {
+    let samples = study::sample(&agent, interrupt, args.window, |samples| {
         args.choose(&pools_of(samples)).is_none_or(|(pool, time)| study::is_enough(samples, pool, time))
     })?;
     let pools = pools_of(&samples);
     let chosen = args
         .choose(&pools)
         .map(|first| if args.time.is_none() { telling(&samples, &pools, first) } else { first });
-    let chosen = chosen.map(|(pool, time)| (pool, time, study::sightings(&samples, pool, time)));
-    let Some((pool, time, sightings)) = chosen.filter(|(_, _, sightings)| !sightings.is_empty()) else {
+    let chosen = chosen.map(|(pool, time)| (pool, time, pool.samples(&samples, time)));
+    let Some((pool, time, studied)) = chosen.filter(|(_, _, studied)| !studied.is_empty()) else {
         println!("  No Java thread is busy, or seen to wait in the middle of its work.");
         println!("  For a load that comes in bursts, try a longer --window. --thread studies any thread.");
         return Ok(inner_load.is_some() && !args.prove);
@@ -137,9 +137,9 @@ fn hunt(jvm: &Jvm, args: &Args, interrupt: &Interrupt) -> Result<bool> {
 
     let (threads, load) = (listing::threads(pool), listing::load(time, pool.load(time)));
     println!("\n2. Which stack? The {} time of {threads} ({load}), innermost frame first", time.name());
-    let stacks = stacks::of(&sightings);
+    let stacks = stacks::of(&samples, &studied);
     let index = args.stack.map_or(0, |number| number.get() - 1);
-    listing::stacks(&stacks, index, study::count(&sightings));
+    listing::stacks(&stacks, index, samples::count(&studied));
     let stack = stacks
         .get(index)
         .with_context(|| format!("there is no stack {}, only {}", index + 1, stacks.len()))?;
@@ -167,8 +167,8 @@ fn hunt(jvm: &Jvm, args: &Args, interrupt: &Interrupt) -> Result<bool> {
     }
 
     println!("\n3. Prove it");
-    let quarry = Quarry { agent: &agent, interrupt, pool, time, consumers: &consumers };
-    let is_proven = prove::run(&quarry, &samples, stack, args.window, args.yes)?;
+    let target = Target { agent: &agent, interrupt, pool, time, consumers: &consumers };
+    let is_proven = prove::run(&target, &samples, stack, args.window, args.yes)?;
     if let Some(next) = stacks.get(index + 1).filter(|next| !is_proven && next.doubt(true).is_none()) {
         println!(
             "The next stack has {} of the time, in {}. To test it:",
@@ -189,7 +189,7 @@ fn hunt(jvm: &Jvm, args: &Args, interrupt: &Interrupt) -> Result<bool> {
 /// The first choice, unless only the other kind of time has a suspect.
 fn telling<'a>(samples: &Samples, pools: &'a [Pool], first: (&'a Pool, Time)) -> (&'a Pool, Time) {
     let has_suspect = |&(pool, time): &(&Pool, Time)| {
-        stacks::of(&study::sightings(samples, pool, time))
+        stacks::of(samples, &pool.samples(samples, time))
             .first()
             .is_some_and(|top| top.doubt(false).is_none())
     };
@@ -203,8 +203,8 @@ fn accuse(samples: &Samples, stacks: &[Stack], index: usize, time: Time) {
     if index == 0 && stacks.get(1).is_some_and(|second| stacks[0].is_level_with(second)) {
         println!("  Stack 2 is as large, as far as these samples can tell.");
     }
-    if let Some(holder) = stacks::past_the_lock(&stacks[index], samples.sightings.iter()) {
-        let doing = listing::activity(&holder.example.state);
+    if let Some(holder) = stacks::past_the_lock(&stacks[index], samples) {
+        let doing = listing::activity(holder.state);
         println!(
             "  The threads that are in that method and not in the queue are at {}{doing}.",
             holder.suspect().name()
@@ -214,7 +214,7 @@ fn accuse(samples: &Samples, stacks: &[Stack], index: usize, time: Time) {
 
 fn mention_second(samples: &Samples, pools: &[Pool], chosen: Time) {
     let Some((pool, time)) = pools::second(pools, chosen) else { return };
-    let stacks = stacks::of(&study::sightings(samples, pool, time));
+    let stacks = stacks::of(samples, &pool.samples(samples, time));
     let top = stacks.first().filter(|it| it.doubt(false).is_none());
     let top =
         top.map(|it| format!(", {} of it in {}", percent(it.share), it.suspect().name())).unwrap_or_default();

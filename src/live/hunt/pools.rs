@@ -1,10 +1,10 @@
 //! Which threads to study, and whether their running or their waiting.
 
-use super::samples::{Author, Samples, Sighting};
-use super::threads::{Consumer, IDLE, pool_name};
+use super::samples::{Author, Frame, Samples};
+use super::threads::{IDLE, ThreadCpu, pool_name};
 use crate::live::hotspot::Role;
 use pprof_frameworks::generated::without_numbers;
-use pprof_profile::Wait;
+use pprof_profile::{Measure, Sample, Wait};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// In threads at a time: a load of running that waiting elsewhere does not easily outweigh.
@@ -21,10 +21,6 @@ pub(super) enum Time {
 }
 
 impl Time {
-    pub fn covers(self, sighting: &Sighting) -> bool {
-        if self == Time::Running { sighting.is_running() } else { sighting.is_waiting() }
-    }
-
     pub fn name(self) -> &'static str {
         if self == Time::Running { "running" } else { "waiting" }
     }
@@ -52,74 +48,79 @@ impl Pool {
         if time == Time::Running { self.running } else { self.waiting }
     }
 
-    pub fn sightings<'a>(&self, samples: &'a Samples) -> impl Iterator<Item = &'a Sighting> {
-        samples.sightings.iter().filter(|it| self.tids.contains(&it.tid))
+    pub fn samples<'a>(&self, all: &'a Samples, time: Time) -> Vec<&'a Sample> {
+        let is_wanted = |it: &Sample| {
+            if time == Time::Running { it.measure == Measure::Running } else { all.is_waiting(it) }
+        };
+        all.samples.iter().filter(|it| self.tids.contains(&all.tid(it)) && is_wanted(it)).collect()
     }
 
-    pub fn members<'a>(&self, consumers: &'a [Consumer]) -> impl Iterator<Item = &'a Consumer> {
+    pub fn members<'a>(&self, consumers: &'a [ThreadCpu]) -> impl Iterator<Item = &'a ThreadCpu> {
         consumers.iter().filter(|it| self.tids.contains(&it.thread.inner_tid))
     }
 }
 
 /// `is_wanted` is asked about a thread's name, and its tid as step 1 shows it.
 pub(super) fn of(
-    samples: &Samples,
-    consumers: &[Consumer],
+    all: &Samples,
+    consumers: &[ThreadCpu],
     is_wanted: impl Fn(&str, Option<u32>) -> bool,
 ) -> Vec<Pool> {
-    let known: BTreeMap<u32, &Consumer> = consumers.iter().map(|it| (it.thread.inner_tid, it)).collect();
-    let tids_of = |test: fn(&Sighting) -> bool| -> BTreeSet<u32> {
-        samples.sightings.iter().filter(|it| test(it)).map(|it| it.tid).collect()
+    let known: BTreeMap<u32, &ThreadCpu> = consumers.iter().map(|it| (it.thread.inner_tid, it)).collect();
+    let tids_of = |test: &dyn Fn(&Sample) -> bool| -> BTreeSet<u32> {
+        all.samples.iter().filter(|it| test(it)).map(|it| all.tid(it)).collect()
     };
-    let (ran, rested) = (tids_of(Sighting::is_running), tids_of(|it| it.state.idle));
-    let in_java = tids_of(|it| it.frames.iter().any(|frame| frame.author != Author::Jvm));
-    let went_elsewhere = seen_in_two_places(samples);
+    let [ran, rested] = [Measure::Running, Measure::Idle].map(|measure| tids_of(&|it| it.measure == measure));
+    let in_java = tids_of(&|it| all.frames_of(it).any(|frame| frame.author != Author::Jvm));
+    let went_elsewhere = seen_in_two_places(all);
     let mut pools: BTreeMap<String, (Pool, BTreeSet<&str>)> = BTreeMap::new();
-    for sighting in &samples.sightings {
+    for sample in &all.samples {
+        let (tid, waiting) = (all.tid(sample), all.state(sample).waiting);
         // A thread that began after step 1 is not known.
-        let consumer = known.get(&sighting.tid);
-        let name = consumer.map_or(&*sighting.thread, |it| &it.thread.name);
+        let consumer = known.get(&tid);
+        let name = consumer.map_or(&all.threads[sample.thread as usize].name, |it| &it.thread.name);
         let is_java = consumer.is_none_or(|it| matches!(it.thread.role, Role::Java(_)));
-        if !is_java || !in_java.contains(&sighting.tid) || !is_wanted(name, consumer.map(|it| it.tid)) {
+        if !is_java || !in_java.contains(&tid) || !is_wanted(name, consumer.map(|it| it.tid)) {
             continue;
         }
         let (pool, names) = pools.entry(without_numbers(name)).or_default();
-        pool.tids.insert(sighting.tid);
+        pool.tids.insert(tid);
         names.insert(name);
-        let load = samples.load([sighting]);
+        let load = all.load([sample]);
         let add = |sum: &mut f64, counts: bool| *sum += if counts { load } else { 0.0 };
-        add(&mut pool.running, sighting.is_running());
-        add(&mut pool.runnable, matches!(sighting.state.waiting, None | Some(Wait::Cpu)));
-        if sighting.is_waiting() {
-            let is_lock = sighting.state.waiting == Some(Wait::Lock);
+        add(&mut pool.running, waiting.is_none());
+        add(&mut pool.runnable, matches!(waiting, None | Some(Wait::Cpu)));
+        if all.is_waiting(sample) {
+            let is_lock = waiting == Some(Wait::Lock);
             // A thread that is stuck at a monitor still wakes to look at it.
-            let wakes = ran.contains(&sighting.tid) || consumer.is_none_or(|it| it.cpu > 0.0);
-            let moves = went_elsewhere.contains(&sighting.tid) || wakes && !is_lock;
-            let depth = sighting.frames.iter().filter(|frame| frame.is_programs()).count();
+            let wakes = ran.contains(&tid) || consumer.is_none_or(|it| it.cpu > 0.0);
+            let moves = went_elsewhere.contains(&tid) || wakes && !is_lock;
+            let depth = all.frames_of(sample).filter(Frame::is_programs).count();
             add(&mut pool.waiting, true);
-            add(&mut pool.held_up, depth > 0 && (is_lock && moves || rested.contains(&sighting.tid)));
-            add(&mut pool.at_work, is_at_work(sighting, depth, moves));
+            add(&mut pool.held_up, depth > 0 && (is_lock && moves || rested.contains(&tid)));
+            add(&mut pool.at_work, is_at_work(all, sample, depth, moves));
             add(&mut pool.locked_out, is_lock);
         }
     }
     pools.into_values().map(|(pool, names)| Pool { name: pool_name(names), ..pool }).collect()
 }
 
-fn seen_in_two_places(samples: &Samples) -> BTreeSet<u32> {
+fn seen_in_two_places(all: &Samples) -> BTreeSet<u32> {
     let (mut first, mut moved) = (BTreeMap::new(), BTreeSet::new());
-    for sighting in &samples.sightings {
-        let place: Vec<_> = sighting.frames.iter().filter(|frame| frame.is_programs()).collect();
-        if !place.is_empty() && *first.entry(sighting.tid).or_insert_with(|| place.clone()) != place {
-            moved.insert(sighting.tid);
+    for sample in &all.samples {
+        if let Some(frame) = all.frames_of(sample).find(Frame::is_programs)
+            && *first.entry(sample.thread).or_insert(frame.index) != frame.index
+        {
+            moved.insert(all.tid(sample));
         }
     }
     moved
 }
 
 /// A loop pauses in its own frame, and a reader of input stands still.
-fn is_at_work(sighting: &Sighting, depth: usize, moves: bool) -> bool {
-    let is_task = sighting.frames.iter().any(|frame| frame.method.name == "runWorker");
-    let is_io = sighting.state.waiting == Some(Wait::Native);
+fn is_at_work(all: &Samples, sample: &Sample, depth: usize, moves: bool) -> bool {
+    let is_task = all.frames_of(sample).any(|frame| frame.method.name == "runWorker");
+    let is_io = all.state(sample).waiting == Some(Wait::Native);
     depth > 1 && (moves || is_task) || depth > 0 && moves && is_io
 }
 
@@ -185,12 +186,12 @@ mod tests {
     /// Threads whose names begin with "still" used no CPU in step 1.
     fn chosen(rows: &[Row]) -> Option<(String, Time)> {
         let samples = samples(&[&BACKGROUND, rows].concat());
-        let consumer = |it: &Sighting| {
-            let thread = JvmThread { name: it.thread.to_string(), role: Role::Java(1), inner_tid: it.tid };
-            let cpu = if it.thread.starts_with("still") { 0.0 } else { 0.001 };
-            Consumer { tid: it.tid, thread, cpu, runnable: cpu }
+        let consumer = |(tid, it): (u32, &pprof_profile::Thread)| {
+            let thread = JvmThread { name: it.name.clone(), role: Role::Java(1), inner_tid: tid };
+            let cpu = if it.name.starts_with("still") { 0.0 } else { 0.001 };
+            ThreadCpu { tid, thread, cpu, runnable: cpu }
         };
-        let consumers: Vec<_> = samples.sightings.iter().map(consumer).collect();
+        let consumers: Vec<_> = (0..).zip(&samples.threads).map(consumer).collect();
         choose(&of(&samples, &consumers, |_, _| true)).map(|(pool, time)| (pool.name.clone(), time))
     }
 

@@ -5,7 +5,7 @@
 use anyhow::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Finding {
+pub(super) enum Effect {
     /// This share of the load went.
     Removes(f64),
     Stays,
@@ -14,7 +14,7 @@ pub(super) enum Finding {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum Outcome {
     Proven {
         method: usize,
         removed: f64,
@@ -29,57 +29,55 @@ pub(super) enum Verdict {
 /// `candidates` lists the innermost first. `test` is told whether an experiment is a confirmation.
 pub(super) fn outwards(
     candidates: &[usize],
-    mut test: impl FnMut(usize, bool) -> Result<Finding>,
-) -> Result<Verdict> {
+    mut test: impl FnMut(usize, bool) -> Result<Effect>,
+) -> Result<Outcome> {
     let mut callee = None;
     for &method in candidates {
         match test(method, false)? {
-            Finding::Stays => callee = Some(method),
-            Finding::Unclear(_) => {}
+            Effect::Stays => callee = Some(method),
+            Effect::Unclear(_) => {}
             // A load that comes and goes could have fooled one experiment.
-            Finding::Removes(first) => {
+            Effect::Removes(first) => {
                 return Ok(match test(method, true)? {
-                    Finding::Removes(second) => {
-                        Verdict::Proven { method, removed: first.min(second), callee }
-                    }
-                    _ => Verdict::Inconsistent(method),
+                    Effect::Removes(second) => Outcome::Proven { method, removed: first.min(second), callee },
+                    _ => Outcome::Inconsistent(method),
                 });
             }
         }
     }
-    Ok(Verdict::Nothing)
+    Ok(Outcome::Nothing)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Finding::{Removes, Stays, Unclear};
+    use super::Effect::{Removes, Stays, Unclear};
     use super::*;
 
-    /// The verdict after these findings, and the methods that were tested.
-    fn after(findings: &[Finding]) -> (Verdict, Vec<usize>) {
+    /// The verdict after experiments with these effects, and the methods that were tested.
+    fn after(effects: &[Effect]) -> (Outcome, Vec<usize>) {
         let mut order = Vec::new();
-        let verdict = outwards(&[5, 4, 3], |method, _| {
+        let outcome = outwards(&[5, 4, 3], |method, _| {
             order.push(method);
-            Ok(findings[order.len() - 1])
+            Ok(effects[order.len() - 1])
         });
-        (verdict.unwrap(), order)
+        (outcome.unwrap(), order)
     }
 
     #[test]
     fn a_guilty_suspect_is_the_only_method_knocked_out() {
-        let verdict = Verdict::Proven { method: 5, removed: 0.8, callee: None };
-        assert_eq!(after(&[Removes(0.9), Removes(0.8)]), (verdict, vec![5, 5]));
+        let outcome = Outcome::Proven { method: 5, removed: 0.8, callee: None };
+        assert_eq!(after(&[Removes(0.9), Removes(0.8)]), (outcome, vec![5, 5]));
     }
 
     #[test]
     fn an_innocent_suspect_is_cleared_and_an_unclear_method_passed_over() {
-        let verdict = Verdict::Proven { method: 3, removed: 1.0, callee: Some(5) };
-        assert_eq!(after(&[Stays, Unclear(""), Removes(1.0), Removes(1.0)]), (verdict, vec![5, 4, 3, 3]));
+        let outcome = Outcome::Proven { method: 3, removed: 1.0, callee: Some(5) };
+        assert_eq!(after(&[Stays, Unclear(""), Removes(1.0), Removes(1.0)]), (outcome, vec![5, 4, 3, 3]));
     }
 
     #[test]
     fn one_lucky_experiment_proves_nothing() {
-        assert_eq!(after(&[Removes(1.0), Stays]).0, Verdict::Inconsistent(5));
-        assert_eq!(after(&[Stays; 3]).0, Verdict::Nothing);
+        assert_eq!(after(&[Removes(1.0), Stays]).0, Outcome::Inconsistent(5));
+        assert_eq!(after(&[Stays; 3]).0, Outcome::Nothing);
     }
 }

@@ -1,8 +1,8 @@
 //! Step 2: which method answers for the threads' time, and whether the samples bear that out.
 
-use super::samples::{Author, Frame, Sighting};
+use super::samples::{Author, Frame, Samples, count};
 use pprof_options::inspect::MethodName;
-use pprof_profile::Wait;
+use pprof_profile::{Measure, Sample, State, Wait};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
@@ -21,9 +21,10 @@ pub(super) struct Stack<'a> {
     pub samples: u64,
     /// Of the time that is studied.
     pub share: f64,
-    /// The most frequent sample at the suspect's hottest line.
-    pub example: &'a Sighting,
-    /// An index into the example's frames.
+    /// Those of the most frequent sample at the suspect's hottest line, outermost first.
+    pub frames: Vec<Frame<'a>>,
+    pub state: &'a State,
+    /// The suspect's index in the frames.
     depth: usize,
     /// The share of the stack's time that is at that line.
     pub line_share: f64,
@@ -37,14 +38,17 @@ pub(super) enum Doubt {
 }
 
 impl<'a> Stack<'a> {
-    pub fn suspect(&self) -> &'a Frame {
-        &self.example.frames[self.depth]
+    pub fn suspect(&self) -> Frame<'a> {
+        self.frames[self.depth]
     }
 
     /// The user's frame that led to a suspect in a library.
-    pub fn own_caller(&self) -> Option<&'a Frame> {
-        let frames = &self.example.frames[..=self.depth];
-        frames.iter().rfind(|it| it.author == Author::User).filter(|_| self.suspect().author != Author::User)
+    pub fn own_caller(&self) -> Option<Frame<'a>> {
+        self.frames[..=self.depth]
+            .iter()
+            .copied()
+            .rfind(|it| it.author == Author::User)
+            .filter(|_| self.suspect().author != Author::User)
     }
 
     /// Why this stack names no suspect. One that the user chose may have any share.
@@ -64,13 +68,16 @@ impl<'a> Stack<'a> {
 
     /// The methods that may get a counter, each once and outermost first. The suspect is last. A framework's
     /// frames are left alone: they serve all requests, and some never return.
-    pub fn chain(&self) -> Vec<&'a Frame> {
-        let (suspect, callers) = (self.suspect(), &self.example.frames[..self.depth]);
+    pub fn chain(&self) -> Vec<Frame<'a>> {
+        let (suspect, callers) = (self.suspect(), &self.frames[..self.depth]);
         let author =
-            callers.iter().chain([suspect]).map(|it| it.author).max().filter(|it| *it >= Author::Library);
-        let mut seen = HashSet::from([&suspect.method]);
-        let mut chain: Vec<_> =
-            callers.iter().filter(|it| Some(it.author) == author && seen.insert(&it.method)).collect();
+            callers.iter().chain([&suspect]).map(|it| it.author).max().filter(|it| *it >= Author::Library);
+        let mut seen = HashSet::from([suspect.method_name()]);
+        let mut chain: Vec<_> = callers
+            .iter()
+            .copied()
+            .filter(|it| Some(it.author) == author && seen.insert(it.method_name()))
+            .collect();
         if author == Some(Author::Library) {
             chain.drain(..chain.len().saturating_sub(MOST_LIBRARY_FRAMES));
         }
@@ -80,84 +87,89 @@ impl<'a> Stack<'a> {
 }
 
 /// The largest first.
-pub(super) fn of<'a>(sightings: &[&'a Sighting]) -> Vec<Stack<'a>> {
-    let total = time(sightings).max(1) as f64;
-    let groups =
-        grouped(sightings, |it| (method_at(it, answering(it)), it.state.waiting, it.state.lock.clone()));
-    let mut stacks: Vec<_> = groups.iter().map(|group| stack(group, total)).collect();
+pub(super) fn of<'a>(all: &'a Samples, studied: &[&'a Sample]) -> Vec<Stack<'a>> {
+    let key = |it| (all.frame(answering(all, it)).method, all.state(it).waiting, &all.state(it).lock);
+    let total = time(studied).max(1) as f64;
+    let mut stacks: Vec<_> = grouped(studied, key).iter().map(|group| stack(all, group, total)).collect();
     stacks.sort_by(|a, b| b.share.total_cmp(&a.share));
     stacks
 }
 
 /// The user's innermost frame answers for what it calls, unless one method of a library takes most of that.
-fn stack<'a>(group: &[&'a Sighting], total: f64) -> Stack<'a> {
-    let innermost = |it: &Sighting| it.frames.iter().rposition(Frame::is_programs).unwrap_or(answering(it));
-    let hottest = grouped(group, |it| method_at(it, innermost(it))).swap_remove(0);
+fn stack<'a>(all: &'a Samples, group: &[&'a Sample], total: f64) -> Stack<'a> {
+    let hottest = grouped(group, |it| all.frame(innermost(all, it)).method).swap_remove(0);
     // Where a library waits says less than which of the user's lines made it.
-    let takes_most = group[0].is_running() && time(&hottest) * 3 > time(group) * 2;
-    type Depth<'a> = &'a dyn Fn(&Sighting) -> usize;
-    let (group, depth_of): (&[&Sighting], Depth) =
-        if takes_most { (&hottest, &innermost) } else { (group, &answering) };
-    let at_line = grouped(group, |it| it.frames[depth_of(it)].line).swap_remove(0);
-    let example = grouped(&at_line, |it| &it.frames)[0][0];
+    let takes_most = group[0].measure == Measure::Running && time(&hottest) * 3 > time(group) * 2;
+    let group = if takes_most { &hottest } else { group };
+    let charge = |it| if takes_most { innermost(all, it) } else { answering(all, it) };
+    let at_line = grouped(group, |it| all.frame(charge(it)).line).swap_remove(0);
+    let example = grouped(&at_line, |it| it.frame)[0][0];
+    let mut frames: Vec<_> = all.frames_of(example).collect();
+    frames.reverse();
     Stack {
-        samples: group.iter().map(|it| it.samples).sum(),
+        samples: count(group),
         share: time(group) as f64 / total,
-        example,
-        depth: depth_of(example),
+        depth: all.stack(charge(example)).count() - 1,
+        frames,
+        state: all.state(example),
         line_share: time(&at_line) as f64 / time(group).max(1) as f64,
     }
 }
 
 /// The innermost frame of the user's; without one, of a library; and so on.
-fn answering(sighting: &Sighting) -> usize {
-    (0..sighting.frames.len()).max_by_key(|&depth| sighting.frames[depth].author).unwrap_or(0)
+fn answering(all: &Samples, sample: &Sample) -> u32 {
+    all.frames_of(sample).min_by_key(|it| Reverse(it.author)).map_or(sample.frame, |it| it.index)
 }
 
-fn method_at(sighting: &Sighting, depth: usize) -> &MethodName {
-    &sighting.frames[depth].method
+/// The same, with a library's frame as good as the user's.
+fn innermost(all: &Samples, sample: &Sample) -> u32 {
+    all.frames_of(sample).find(Frame::is_programs).map_or_else(|| answering(all, sample), |it| it.index)
 }
 
-fn time(sightings: &[&Sighting]) -> u64 {
-    sightings.iter().map(|it| it.ns).sum()
+fn time(samples: &[&Sample]) -> u64 {
+    samples.iter().map(|it| it.value).sum()
 }
 
 /// The group with the most time first.
-fn grouped<'a, K: Ord>(
-    sightings: &[&'a Sighting],
-    key: impl Fn(&'a Sighting) -> K,
-) -> Vec<Vec<&'a Sighting>> {
-    let mut groups: BTreeMap<K, Vec<&Sighting>> = BTreeMap::new();
-    sightings.iter().for_each(|it| groups.entry(key(it)).or_default().push(it));
+fn grouped<'a, K: Ord>(samples: &[&'a Sample], key: impl Fn(&'a Sample) -> K) -> Vec<Vec<&'a Sample>> {
+    let mut groups: BTreeMap<K, Vec<&Sample>> = BTreeMap::new();
+    samples.iter().for_each(|it| groups.entry(key(it)).or_default().push(it));
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_cached_key(|group| Reverse(time(group)));
     groups
 }
 
 /// The methods of `chain` to knock out, in order: the suspect, then its callers as long as they do little else.
-pub(super) fn to_test(chain: &[MethodName], suspect: &MethodName, sightings: &[&Sighting]) -> Vec<usize> {
+pub(super) fn to_test(
+    chain: &[MethodName],
+    suspect: &MethodName,
+    all: &Samples,
+    studied: &[&Sample],
+) -> Vec<usize> {
     let is_devoted = |&caller: &usize| {
-        let under: Vec<_> = sightings.iter().copied().filter(|it| it.holds(&chain[caller])).collect();
-        let in_suspect: u64 = under.iter().filter(|it| it.holds(suspect)).map(|it| it.ns).sum();
+        let under: Vec<_> = studied.iter().copied().filter(|it| all.is_under(it, &chain[caller])).collect();
+        let in_suspect: u64 = under.iter().filter(|it| all.is_under(it, suspect)).map(|it| it.value).sum();
         in_suspect as f64 >= DEVOTED * time(&under) as f64
     };
     (0..chain.len()).rev().take_while(is_devoted).take(1 + MOST_CALLERS_TESTED).collect()
 }
 
 /// For a queue at a lock, what the threads do that are further on in the suspect, and so may hold it.
-pub(super) fn past_the_lock<'a>(queue: &Stack, all: impl Iterator<Item = &'a Sighting>) -> Option<Stack<'a>> {
-    let is_lock = |it: &Sighting| it.state.waiting == Some(Wait::Lock);
-    let is_past = |it: &&Sighting| !is_lock(it) && (it.is_running() || it.is_waiting());
-    let past: Vec<_> = all.filter(is_past).filter(|it| it.holds(&queue.suspect().method)).collect();
-    of(&past)
+pub(super) fn past_the_lock<'a>(queue: &Stack, all: &'a Samples) -> Option<Stack<'a>> {
+    let (is_lock, suspect) =
+        (|state: &State| state.waiting == Some(Wait::Lock), queue.suspect().method_name());
+    let is_past =
+        |it: &&Sample| !is_lock(all.state(it)) && all.caused_ns(it) > 0 && all.is_under(it, &suspect);
+    let past: Vec<_> = all.samples.iter().filter(is_past).collect();
+    of(all, &past)
         .into_iter()
         .next()
-        .filter(|it| is_lock(queue.example) && it.share > 0.5 && it.doubt(false).is_none())
+        .filter(|it| is_lock(queue.state) && it.share > 0.5 && it.doubt(false).is_none())
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::samples::{Samples, fixed};
+    use super::super::samples::fixed;
     use super::*;
 
     fn running(rows: &[(&str, u64)]) -> Samples {
@@ -165,7 +177,7 @@ mod tests {
     }
 
     fn stacks(samples: &Samples) -> Vec<Stack<'_>> {
-        of(&samples.sightings.iter().collect::<Vec<_>>())
+        of(samples, &samples.samples.iter().collect::<Vec<_>>())
     }
 
     #[test]
@@ -215,9 +227,9 @@ mod tests {
             ("lib.serve route lib.invoke page", 5),
             ("lib.serve route lib.invoke search", 45),
         ]);
-        let chain: Vec<_> = stacks(&samples)[0].chain().iter().map(|it| (*it.method).clone()).collect();
+        let chain: Vec<_> = stacks(&samples)[0].chain().iter().map(Frame::method_name).collect();
         assert_eq!(chain.iter().map(|it| &it.name).collect::<Vec<_>>(), ["route", "page", "render"]);
-        assert_eq!(to_test(&chain, &chain[2], &samples.sightings.iter().collect::<Vec<_>>()), [2, 1]);
+        assert_eq!(to_test(&chain, &chain[2], &samples, &samples.samples.iter().collect::<Vec<_>>()), [2, 1]);
     }
 
     #[test]
@@ -227,9 +239,9 @@ mod tests {
             ("b", "reserve:6 audit:9 java.sleep", "sleep", 300),
         ]);
         let stacks = stacks(&samples);
-        let holder = past_the_lock(&stacks[0], samples.sightings.iter()).unwrap();
+        let holder = past_the_lock(&stacks[0], &samples).unwrap();
         assert_eq!(stacks[0].suspect().name(), "App.reserve(), line 5");
         assert_eq!(holder.suspect().name(), "App.audit(), line 9");
-        assert!(past_the_lock(&stacks[1], samples.sightings.iter()).is_none());
+        assert!(past_the_lock(&stacks[1], &samples).is_none());
     }
 }

@@ -17,7 +17,7 @@ const MOST_WINDOWS: u32 = 5;
 
 /// A thread's use of the CPU over a window, in shares of one CPU.
 #[derive(Clone, Debug)]
-pub(super) struct Consumer {
+pub(super) struct ThreadCpu {
     pub tid: u32,
     pub thread: JvmThread,
     pub cpu: f64,
@@ -26,7 +26,7 @@ pub(super) struct Consumer {
 }
 
 /// The threads that lived to the end of the window, busiest first.
-pub(super) fn rank(jvm: &Jvm, window: Duration, interrupt: &Interrupt) -> Result<Vec<Consumer>> {
+pub(super) fn rank(jvm: &Jvm, window: Duration, interrupt: &Interrupt) -> Result<Vec<ThreadCpu>> {
     let (before, start) = (jvm.process.threads_usage(), Instant::now());
     let (after, elapsed) = loop {
         interrupt.sleep(window)?;
@@ -42,7 +42,7 @@ pub(super) fn rank(jvm: &Jvm, window: Duration, interrupt: &Interrupt) -> Result
         let used = after.get(&tid)?.since(before.get(&tid));
         let cpu = used.cpu.div_duration_f64(elapsed).min(1.0);
         let queued = used.queued.div_duration_f64(elapsed);
-        Some(Consumer { tid, thread, cpu, runnable: (cpu + queued).min(1.0) })
+        Some(ThreadCpu { tid, thread, cpu, runnable: (cpu + queued).min(1.0) })
     };
     let mut consumers: Vec<_> = jvm.threads()?.into_iter().filter_map(measure).collect();
     consumers.sort_by(|a, b| b.cpu.total_cmp(&a.cpu).then(a.tid.cmp(&b.tid)));
@@ -64,13 +64,13 @@ pub(super) fn pool_name(names: BTreeSet<&str>) -> String {
     names.into_iter().map(parts).reduce(common).unwrap_or_default().concat()
 }
 
-fn cpu(threads: &[&Consumer]) -> f64 {
+fn cpu(threads: &[&ThreadCpu]) -> f64 {
     threads.iter().map(|it| it.cpu).sum()
 }
 
 /// Threads of one role whose names differ only in their numbers, the busiest pool first.
-fn pools(consumers: &[Consumer]) -> Vec<Vec<&Consumer>> {
-    let mut pools: BTreeMap<_, Vec<&Consumer>> = BTreeMap::new();
+fn pools(consumers: &[ThreadCpu]) -> Vec<Vec<&ThreadCpu>> {
+    let mut pools: BTreeMap<_, Vec<&ThreadCpu>> = BTreeMap::new();
     for consumer in consumers {
         pools.entry((without_numbers(&consumer.thread.name), remark(consumer))).or_default().push(consumer);
     }
@@ -79,7 +79,7 @@ fn pools(consumers: &[Consumer]) -> Vec<Vec<&Consumer>> {
     pools
 }
 
-fn remark(consumer: &Consumer) -> &'static str {
+fn remark(consumer: &ThreadCpu) -> &'static str {
     match consumer.thread.role {
         Role::Java(_) => "",
         Role::Collector => "  (garbage collector)",
@@ -88,7 +88,7 @@ fn remark(consumer: &Consumer) -> &'static str {
     }
 }
 
-pub(super) fn show(consumers: &[Consumer]) {
+pub(super) fn show(consumers: &[ThreadCpu]) {
     println!("  {:>5} {:>9} {:>11}  thread", "CPU", "runnable", "tid");
     let pools = pools(consumers);
     let busy = pools.iter().filter(|pool| cpu(pool) >= IDLE / 2.0).count();
@@ -104,7 +104,7 @@ pub(super) fn show(consumers: &[Consumer]) {
 }
 
 /// A sentence on the part of the JVM that uses more CPU than any pool of Java threads, if one does.
-pub(super) fn jvm_as_consumer(consumers: &[Consumer]) -> Option<String> {
+pub(super) fn jvm_as_consumer(consumers: &[ThreadCpu]) -> Option<String> {
     let total = |role| consumers.iter().filter(|c| c.thread.role == role).map(|c| c.cpu).sum::<f64>();
     let java = pools(consumers).iter().find(|pool| remark(pool[0]).is_empty()).map_or(0.0, |pool| cpu(pool));
     let other = consumers.iter().find(|c| c.thread.role == Role::Other).map_or(0.0, |c| c.cpu);
@@ -135,7 +135,7 @@ mod tests {
     #[test]
     fn the_threads_of_a_part_of_the_jvm_count_together() {
         let blame = |threads: &[(Role, f64)]| {
-            let consumer = |&(role, cpu)| Consumer {
+            let consumer = |&(role, cpu)| ThreadCpu {
                 tid: 1,
                 thread: JvmThread { name: String::new(), role, inner_tid: 1 },
                 cpu,

@@ -11,7 +11,7 @@ use crate::jvm::Env;
 use pprof_bytecode::ReturnValue;
 use pprof_native::thread::OsThread;
 use pprof_options::control::Reply;
-use pprof_options::inspect::{Inspection, MethodName, Reading, ThreadsReading};
+use pprof_options::inspect::{Inspection, MethodName, Reading};
 
 pub fn serve(agent: &'static Agent, env: &Env, inspection: Inspection) -> Reply {
     match inspection {
@@ -24,20 +24,12 @@ pub fn serve(agent: &'static Agent, env: &Env, inspection: Inspection) -> Reply 
             reply(changes::begin(agent, env, &methods, Action::Return(value), millis)?)
         }
         Inspection::Restore { change } => reply(changes::end(agent, env, change)?),
-        Inspection::Read { thread, methods } => {
-            let thread = thread.map(|id| OsThread(id.native.into()));
-            let ThreadsReading { calls, cpu_ns, at_ns } =
-                read(agent, env, thread.as_slice(), thread, &methods);
-            reply(Reading { calls, cpu_ns: cpu_ns.first().copied().flatten(), at_ns })
-        }
-        Inspection::ReadThreads { threads, methods } => {
-            let threads: Vec<_> = threads.into_iter().map(|id| OsThread(id.into())).collect();
-            reply(read(agent, env, &threads, None, &methods))
-        }
-        Inspection::Watch { millis } => reply(sample::begin(agent, env, millis)?),
-        Inspection::Watched { watch } => reply(sample::end(agent, env, watch)?),
-        Inspection::Sample { .. } | Inspection::Reachable { .. } => {
-            Err("this JVM has a newer agent than the command; use the pprof-jvm that came with it".into())
+        Inspection::Read { threads, methods } => reply(read(agent, env, &threads, &methods)),
+        Inspection::StartSampling { millis } => reply(sample::start(agent, env, millis)?),
+        Inspection::ReadSamples { sampling } => reply(sample::read(agent, env, sampling)?),
+        Inspection::StopSampling { sampling } => {
+            sample::stop(agent, sampling);
+            reply(())
         }
     }
 }
@@ -46,24 +38,17 @@ fn reply(value: impl serde::Serialize) -> Reply {
     serde_json::to_value(value).map_err(|error| error.to_string())
 }
 
-/// The CPU time of `threads`, and the calls of `caller` or else of all threads.
-fn read(
-    agent: &Agent,
-    env: &Env,
-    threads: &[OsThread],
-    caller: Option<OsThread>,
-    methods: &[MethodName],
-) -> ThreadsReading {
+fn read(agent: &Agent, env: &Env, threads: &[u32], methods: &[MethodName]) -> Reading {
     /// On a busy machine we may lose the CPU between reading the counts and the clocks.
     const ATTEMPTS: usize = 5;
     const MOST_SKEW_NS: u64 = 2_000_000;
 
-    let clocks = || threads.iter().map(|thread| thread.cpu_ns()).collect::<Vec<_>>();
-    let mut reading = ThreadsReading::default();
+    let clocks = || threads.iter().map(|&id| OsThread(id.into()).cpu_ns()).collect::<Vec<_>>();
+    let mut reading = Reading::default();
     for _ in 0..ATTEMPTS {
         let before = clocks();
-        let calls = overriding::calls(agent, env, caller, methods);
-        reading = ThreadsReading { calls, cpu_ns: clocks(), at_ns: agent.born.elapsed().as_nanos() as u64 };
+        let calls = overriding::calls(agent, env, methods);
+        reading = Reading { calls, cpu_ns: clocks(), at_ns: agent.born.elapsed().as_nanos() as u64 };
         if before
             .iter()
             .zip(&reading.cpu_ns)

@@ -1,19 +1,19 @@
 //! The hunts that are listening to the sampler.
 
-use crate::record::Lookout;
+use crate::record::ThreadRecorder;
 use crate::sample::Listening;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 #[derive(Default)]
-pub struct Lookouts {
-    pub posted: BTreeMap<u64, Posted>,
+pub struct Samplings {
+    pub by_number: BTreeMap<u64, Sampling>,
     pub last_number: u64,
 }
 
-pub struct Posted {
-    pub lookout: Arc<Mutex<Lookout>>,
-    pub listening: Listening,
+pub struct Sampling {
+    pub recorder: Arc<Mutex<ThreadRecorder>>,
     pub since: Instant,
+    pub _listening: Listening,
 }
