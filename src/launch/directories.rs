@@ -2,7 +2,7 @@
 
 use crate::embedded::cache::{may_change_user, safe_caches};
 use anyhow::{Context, Result, ensure};
-use pprof_native::launch::RUN_PREFIX;
+use pprof_native::launch::{RUN_PREFIX, roster};
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use tempfile::TempDir;
 
+const CACHED_PREFIX: &str = "pprof-jvms-";
 /// What a killed run leaves in the cache goes after this long, as systemd's default has it for /var/tmp.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 86_400);
 
@@ -25,8 +26,8 @@ pub(super) struct Directories {
 
 impl Directories {
     pub(super) fn new() -> Result<Self> {
-        let places = || safe_caches().chain([std::env::temp_dir()]);
-        let (cached, roster) = places()
+        let (cached, roster) = safe_caches()
+            .chain([std::env::temp_dir()])
             .find_map(|place| with_roster(&place).ok())
             .context("cannot make a temporary directory; set TMPDIR to one that can be written")?;
         let temporary = directory_in(&std::env::temp_dir(), RUN_PREFIX, 0o700)
@@ -86,8 +87,6 @@ fn with_roster(place: &Path) -> Result<(TempDir, PathBuf)> {
     Ok((cached, roster))
 }
 
-const CACHED_PREFIX: &str = "pprof-jvms-";
-
 fn directory_in(parent: &Path, prefix: &str, mode: u32) -> Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     let directory = builder
@@ -108,8 +107,7 @@ fn remove_stale(cache: &Path) {
             && age().is_some_and(|it| it > KEPT_FOR)
         {
             let mut rosters = fs::read_dir(entry.path()).into_iter().flatten().flatten();
-            if rosters.all(|it| pprof_native::launch::roster(&it.path()).iter().all(|(_, jvm)| !jvm.running))
-            {
+            if rosters.all(|it| roster(&it.path()).iter().all(|(_, jvm)| !jvm.running)) {
                 let _ = fs::remove_dir_all(entry.path());
             }
         }

@@ -116,7 +116,9 @@ fn a_class_that_is_loading_during_the_attach_is_counted_and_an_unused_one_is_lef
         target.ask(FINISH_LOADING);
         assert_eq!(target.ask(CALL_THE_COPY), "42000");
         let profile = target.finish_recording(attach);
-        assert_eq!((calls(&profile, GET), &profile.skipped), (1_000, &vec![]), "{jdk:?}");
+        // The loader first calls its log while it looks for the probe class, which cannot be counted.
+        let skipped: Vec<_> = profile.skipped.iter().map(|it| it.class.as_str()).collect();
+        assert_eq!((calls(&profile, GET), skipped), (1_000, vec!["live.Loading$Log"]), "{jdk:?}");
         assert!(!method(&profile, PLUGIN, "getAsInt").unwrap().calls_at_least);
         target.assert_undisturbed();
     }

@@ -82,25 +82,28 @@ fn is_harmless(value: &str) -> bool {
 
 /// `name=value`, `"name": value`, `Name: value` and `--name value`, anywhere in the text.
 fn mask_named(text: &str) -> String {
-    let setting = regex!(r#"([\w.-]+)(?:(\]?\s*=|%3[Dd])|(\\*["']\s*[:=]\s*)|(:\s+)|(:)|\s+)"#);
+    let setting = regex!(
+        r#"(?x) ([\w.-]+) (?: (?<equals> \]?\s*= | %3[Dd] | :\s+ ) | (?<json> \\*["']\s*[:=]\s* ) | (?<colon> : ) | \s+ )"#
+    );
     let (mut masked, mut copied, mut at) = (String::new(), 0, 0);
     while let Some(found) = setting.captures_at(text, at) {
         let (name, whole) = (&found[1], found.get(0).expect("the whole match"));
-        let (has, rest) = (|group| found.get(group).is_some(), &text[whole.end()..]);
+        let (has, rest) = (|group| found.name(group).is_some(), &text[whole.end()..]);
         at = whole.end();
-        // A colon also joins Maven's goals, and a host to its port.
-        let is_setting =
-            has(2) || has(3) || has(4) || has(5) && regex!("(?i)^(-|(password|pwd|secret)$)").is_match(name);
-        if !(if is_setting { is_secret(name) } else { !has(5) && precedes_secret(name) && !is_flag(rest) }) {
-            continue;
-        }
-        if whole.as_str() == format!("{name}=") && regex!(r"^\s+(-|[\w.]+=)").is_match(rest) {
+        let has_secret = match () {
+            // A colon also joins Maven's goals, and a host to its port.
+            _ if has("colon") => regex!("(?i)^(-|(password|pwd|secret)$)").is_match(name) && is_secret(name),
+            _ if has("equals") || has("json") => is_secret(name),
+            _ => precedes_secret(name) && !is_flag(rest),
+        };
+        let is_empty = || whole.as_str() == format!("{name}=") && regex!(r"^\s+(-|[\w.]+=)").is_match(rest);
+        if !has_secret || is_empty() {
             continue;
         }
         let is_in_list =
             !name.starts_with('-') && text[..whole.start()].ends_with(|c: char| !c.is_whitespace());
         let end = match () {
-            _ if has(3) => regex!(r"[,}\]\s]"),
+            _ if has("json") => regex!(r"[,}\]\s]"),
             _ if is_in_list => regex!(r#"[&;,]\s*[\w.]+( \w+)?=|;?$|\s+-|["'](\s|$)"#),
             _ => regex!(r#"\s+(--?[A-Za-z]|[\w.]+=)|["'](\s|$)"#),
         };
