@@ -1,6 +1,6 @@
 //! What `hunt` and `knockout` ask of the agent, and what it answers.
 
-pub use crate::MethodName;
+use crate::pattern::MethodName;
 use serde::{Deserialize, Serialize};
 
 /// The longest time for which the agent changes a method on request.

@@ -5,7 +5,7 @@ use anstream::{eprint, eprintln};
 use anyhow::{Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use pprof_native::launch::is_ignored;
-use pprof_options::inspect::MethodName;
+use pprof_options::MethodName;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::io::{IsTerminal, stdin};
 use std::sync::Arc;

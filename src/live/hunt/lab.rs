@@ -7,7 +7,8 @@ use crate::live::agent::Change;
 use crate::live::hotspot::Exited;
 use crate::live::terminal::method_name;
 use anyhow::{Result, bail};
-use pprof_options::inspect::{Inspection, MethodName};
+use pprof_options::MethodName;
+use pprof_options::inspect::Inspection;
 use std::time::{Duration, Instant};
 
 /// The agent restores a method after this long, whatever becomes of the command.

@@ -8,7 +8,8 @@ use crate::live::agent::Agent;
 use crate::live::hotspot::Role;
 use crate::live::terminal::{Interrupt, text};
 use anyhow::{Result, bail};
-use pprof_options::inspect::{Inspection, MethodName, Reading};
+use pprof_options::MethodName;
+use pprof_options::inspect::{Inspection, Reading};
 use std::fmt;
 use std::time::{Duration, Instant};
 

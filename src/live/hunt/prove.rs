@@ -11,7 +11,8 @@ use super::study;
 use crate::live::terminal::{INTERPRETED, consent, method_name, percent, text, time};
 use anstream::println;
 use anyhow::{Result, bail};
-use pprof_options::inspect::{Described, Inspection, MethodName};
+use pprof_options::MethodName;
+use pprof_options::inspect::{Described, Inspection};
 use pprof_profile::format_count;
 use std::time::Duration;
 

@@ -1,7 +1,7 @@
 //! Step 2: which method answers for the threads' time, and whether the samples bear that out.
 
 use super::samples::{Author, Frame, Samples, count};
-use pprof_options::inspect::MethodName;
+use pprof_options::MethodName;
 use pprof_profile::{Measure, Sample, State, Wait};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};

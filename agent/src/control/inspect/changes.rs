@@ -6,7 +6,8 @@ use crate::control::overriding;
 use crate::instrument::overrides::{Action, Override};
 use crate::jvm::Env;
 use crate::support::{lock, say};
-use pprof_options::inspect::{LONGEST_CHANGE_MS, MethodName};
+use pprof_options::MethodName;
+use pprof_options::inspect::LONGEST_CHANGE_MS;
 use pprof_profile::terminal_safe;
 use std::time::Duration;
 

@@ -10,8 +10,9 @@ use crate::instrument::overrides::Action;
 use crate::jvm::Env;
 use pprof_bytecode::ReturnValue;
 use pprof_native::thread::OsThread;
+use pprof_options::MethodName;
 use pprof_options::control::Reply;
-use pprof_options::inspect::{Inspection, MethodName, Reading};
+use pprof_options::inspect::{Inspection, Reading};
 
 pub fn serve(agent: &'static Agent, env: &Env, inspection: Inspection) -> Reply {
     match inspection {
