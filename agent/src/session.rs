@@ -47,6 +47,10 @@ pub struct Findings {
     pub relieved: FxHashSet<u32>,
     /// Methods whose calls the JIT may replace, probe and all.
     pub intrinsics: FxHashSet<u32>,
+    /// Some classes were in use before they got their probes.
+    pub began_late: bool,
+    /// As of the latest profile: methods that have had their probes from the start, and have counted no call.
+    pub never_called: FxHashSet<u32>,
     pub notes: BTreeSet<String>,
 }
 
@@ -112,7 +116,7 @@ impl Session {
             started_unix_ms,
             files,
             interval,
-            findings: Findings { notes, ..Findings::default() }.into(),
+            findings: Findings { notes, began_late: attached, ..Findings::default() }.into(),
             api_patterns: ApiPatterns::default(),
             follows_mounts: Once::new(),
             is_timed: AtomicBool::new(false),

@@ -42,7 +42,7 @@ pub fn assert_unchanged(jdk: &Jdk, arguments: &[OsString], counts: &[(&str, u64)
     let plain = tempfile::tempdir().unwrap();
     let (stdout, classes): (String, Vec<Vec<u8>>) = run_in(plain.path(), None);
     assert!(!stdout.is_empty() || !classes.is_empty(), "the program made nothing to compare");
-    for mode in modes() {
+    for mode in modes().into_iter().chain(["time,scope=tests:endpoints".into()]) {
         let directory = tempfile::tempdir().unwrap();
         let probed = run_in(directory.path(), Some(agent_flag(&format!("mode={mode},file=profile.json"))));
         assert_eq!(probed.0, stdout, "in {mode} mode");
@@ -52,13 +52,16 @@ pub fn assert_unchanged(jdk: &Jdk, arguments: &[OsString], counts: &[(&str, u64)
     plain
 }
 
-/// Also checks that nothing was skipped, and prints the size of the profile.
+/// Also checks that nothing was skipped or sampled without being called, and prints the size of the profile.
 pub fn assert_counts(profile: &Profile, counts: &[(&str, u64)]) {
     let mode = profile.run.mode;
     for &(method, count) in counts {
         assert_eq!(calls(profile, method), count, "calls of {method} in {mode:?} mode");
     }
     assert_eq!(profile.skipped, []);
+    let uncalled = profile.methods.iter().filter(|it| it.kind.has_probes() && it.calls == 0);
+    let sampled: Vec<_> = uncalled.filter(|it| it.total_ns + it.total_waiting_ns > 0).collect();
+    assert!(sampled.is_empty(), "samples and no calls in {mode:?} mode: {sampled:#?}");
     let total: u64 = profile.methods.iter().map(|method| method.calls).sum();
     println!("{mode:?}: {total} calls of {} methods {:?}", profile.methods.len(), profile.notes);
 }

@@ -97,6 +97,15 @@ fn each_reset_makes_room_for_as_many_scopes() {
 }
 
 #[test]
+fn a_call_that_began_before_a_reset_is_no_exact_zero() {
+    let (profile, _) = Programs::plain(Jdk::usual()).profile("time", "app.Steering late");
+    let row = |name: &str| {
+        profile.methods.iter().find(|it| it.name == name).map(|it| (it.calls, it.calls_at_least))
+    };
+    assert_eq!([row("main"), row("spin")], [Some((0, true)), Some((1, false))]);
+}
+
+#[test]
 fn scopes_hold_only_what_was_recorded() {
     let programs = Programs::plain(Jdk::usual());
     assert_eq!(steps(&programs.profile("count", "app.Steering reset").0), [("cut", 0, 2)]);

@@ -26,6 +26,7 @@ pub fn faults(profile: &Profile, expectations: &[Expectation]) -> Vec<String> {
         let finished: u64 = method.durations.iter().flat_map(|durations| &durations.counts).sum();
         let is_counted = matches!(method.kind, Kind::Probed | Kind::Counted);
         let may_be_intrinsic = ["java.", "jdk.", "sun."].iter().any(|jdk| method.class.starts_with(jdk));
+        let has_time = method.total_ns + method.total_waiting_ns > 0;
         let rules = [
             (!is_counted || names.insert(name.clone()), "has two rows".into()),
             (!method.calls_at_least || may_be_intrinsic, "has an inexact count".into()),
@@ -34,6 +35,10 @@ pub fn faults(profile: &Profile, expectations: &[Expectation]) -> Vec<String> {
             (
                 method.bytecodes.is_none_or(|all| method.counts_at_least || all >= method.calls),
                 "has too few bytecodes".into(),
+            ),
+            (
+                !is_counted || method.calls > 0 || !has_time || may_be_intrinsic && method.calls_at_least,
+                "has samples".into(),
             ),
             (finished <= method.calls, format!("has {finished} durations")),
             (method.self_ns <= method.total_ns, "has more self than total time".into()),

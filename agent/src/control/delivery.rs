@@ -8,6 +8,7 @@ use crate::report::{Origins, Supertypes, assemble, read_source_maps};
 use crate::session::Session;
 use crate::support::{lock, say};
 use pprof_native::own_descriptors::with_own_descriptors;
+use pprof_options::Loader;
 use pprof_profile::{Profile, View, holds_source, save_as, summary, terminal_safe};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -47,6 +48,7 @@ fn profile_for(
         (Supertypes::read(env, agent.methods, files), Origins::read(env, &classes))
     });
     let recorder = recording::up_to_date(agent, env);
+    find_never_called(agent, session, &recorder);
     let mut profile = assemble(session, &recorder, agent.methods, agent.probes);
     profile.run.mine = session.options.mine.iter().map(ToString::to_string).collect();
     if let Some((supertypes, origins)) = answers {
@@ -54,6 +56,15 @@ fn profile_for(
         origins.add_to(&mut profile);
     }
     (profile, recorder)
+}
+
+fn find_never_called(agent: &Agent, session: &Session, recorder: &Recorder) {
+    let (findings, methods) = (&mut *lock(&session.findings), agent.methods.lock());
+    // The JDK's methods get their probes while some are running.
+    let was_probed_from_start =
+        |id| !findings.began_late && methods.get(id).is_some_and(|it| it.loader != Loader::Jdk);
+    let probed = findings.probed.iter().copied().filter(|&id| was_probed_from_start(id));
+    findings.never_called = probed.filter(|id| !recorder.lifetime_calls().contains_key(id)).collect();
 }
 
 fn view(session: &Session) -> View {

@@ -35,6 +35,7 @@ fn catch_up(agent: &'static Agent, env: &Env) {
     agent.instrumenter.retransform_selected(env, &session, |loader| loader != Loader::Jdk);
     agent.instrumenter.review_annotations(env);
     if probed() > before {
+        lock(&session.findings).began_late = true;
         session.note(
             "Some of the profiled classes were loaded before pprof-jvm.jar started, by an earlier Java agent or the \
              system loader, and their calls until then are missing. Name the jar first, or use -agentpath."

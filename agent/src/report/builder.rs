@@ -5,7 +5,7 @@ use crate::probe::Probes;
 use crate::record::Recording;
 use crate::session::Findings;
 use pprof_profile::{Count, Kind, Label, Measure, Measures, Method, Profile, Run, Thread, What};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Builder<'a> {
@@ -50,10 +50,7 @@ impl<'a> Builder<'a> {
         let entry = self.registry.get(id);
         let method = entry.map(Entry::name).unwrap_or_default();
         let kind = entry.map_or(Kind::Unprobed, |entry| self.kind(id, entry));
-        let calls_at_least = self.findings.relieved.contains(&id)
-            || self.findings.intrinsics.contains(&id)
-            || self.recording.lost_calls.contains_key(&id)
-            || kind.has_probes() && (self.lacks_a_thread || self.findings.has_skipped(&method));
+        let calls_at_least = self.lacks_calls(id, kind, &method);
         let MethodName { class, name, descriptor } = method;
         let source_file = entry.and_then(|entry| entry.source_file.as_deref()).map(String::from);
         let index = self.profile.methods.len() as u32;
@@ -68,6 +65,32 @@ impl<'a> Builder<'a> {
         });
         self.indexes.insert(id, index);
         index
+    }
+
+    fn lacks_calls(&self, id: u32, kind: Kind, method: &MethodName) -> bool {
+        self.findings.relieved.contains(&id)
+            || self.findings.intrinsics.contains(&id)
+            || self.recording.lost_calls.contains_key(&id)
+            || kind.has_probes() && (self.lacks_a_thread || self.findings.has_skipped(method))
+    }
+
+    /// Whether the probes prove that the method has never run, and a compiler may have inlined it all the same.
+    pub fn is_dead_inlinee(&self, id: u32) -> bool {
+        let entry = self.findings.never_called.contains(&id).then(|| self.registry.get(id)).flatten();
+        entry.is_some_and(|it| {
+            let kind = self.kind(id, it);
+            kind.has_probes() && it.simple_name() != "<clinit>" && !self.lacks_calls(id, kind, &it.name())
+        })
+    }
+
+    /// A method that was on a stack has been called, though perhaps before the recording or its probes began.
+    pub fn doubt_zeros(&mut self) {
+        let called: FxHashSet<_> = self.recording.rows.all.iter().flat_map(|row| row.calls.keys()).collect();
+        let called: FxHashSet<_> = called.into_iter().filter_map(|id| self.indexes.get(id)).collect();
+        for frame in self.profile.frames.iter().filter(|it| !called.contains(&it.method)) {
+            let method = &mut self.profile.methods[frame.method as usize];
+            method.calls_at_least |= method.kind.has_probes();
+        }
     }
 
     fn kind(&self, id: u32, entry: &Entry) -> Kind {

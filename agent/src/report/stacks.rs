@@ -8,6 +8,9 @@ use pprof_profile::{
 use rustc_hash::FxHashMap;
 use std::iter::successors;
 
+/// HotSpot's `MaxInlineLevel`.
+const INLINED_FRAMES: usize = 15;
+
 /// Takes over only the nodes and places that wanted threads were at.
 pub struct Stacks<'b, 'a> {
     builder: &'b mut Builder<'a>,
@@ -31,6 +34,7 @@ impl<'b, 'a> Stacks<'b, 'a> {
         let profile = &mut self.builder.profile;
         profile.frames = self.frames.into_values();
         profile.states = self.states.into_values();
+        self.builder.doubt_zeros();
     }
 
     fn add_samples(&mut self) {
@@ -100,6 +104,7 @@ impl<'b, 'a> Stacks<'b, 'a> {
 
     fn node(&mut self, node: u32) -> u32 {
         let tree = &self.builder.recording.tree;
+        let node = self.without_dead_inlinees(node, |it| (tree.node(it).parent, tree.node(it).method));
         for new in missing(node, &self.node_indexes, |node| tree.node(node).parent) {
             let Node { parent, method } = tree.node(new);
             let frame = Frame {
@@ -114,6 +119,8 @@ impl<'b, 'a> Stacks<'b, 'a> {
 
     fn place(&mut self, place: u32) -> u32 {
         let tree = &self.builder.recording.tree;
+        let place =
+            self.without_dead_inlinees(place, |it| (tree.place(it).parent, tree.place(it).frame.method));
         for new in missing(place, &self.place_indexes, |place| tree.place(place).parent) {
             let step = tree.place(new);
             let source_map =
@@ -127,6 +134,14 @@ impl<'b, 'a> Stacks<'b, 'a> {
             self.node_indexes.entry(tree.node_of(new)).or_insert(frame);
         }
         self.place_indexes[&place]
+    }
+
+    /// The JIT's tables do not describe every instruction, so a sample can be taken for a neighbour's, even for that of
+    /// an inlined method that never ran. It is then the caller's. `step` gives a frame's parent and its method.
+    fn without_dead_inlinees(&self, leaf: u32, step: impl Fn(u32) -> (Option<u32>, u32)) -> u32 {
+        let frames = successors(Some(step(leaf)), |&(parent, _)| parent.map(&step)).take(INLINED_FRAMES);
+        let dead = frames.filter(|&(_, method)| self.builder.is_dead_inlinee(method));
+        dead.last().and_then(|(parent, _)| parent).unwrap_or(leaf)
     }
 
     fn state(&mut self, state: &ThreadState) -> u32 {

@@ -42,6 +42,18 @@ public class Secretive extends ClassLoader {
         super(null);
     }
 
+    static class Policy {
+        static boolean allows(String name) {
+            return !name.isEmpty();
+        }
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (name.startsWith("java.") && !Policy.allows(name)) throw new ClassNotFoundException(name);
+        return super.loadClass(name, resolve);
+    }
+
     @Override
     public URL getResource(String name) {
         System.out.println("resource " + name);

@@ -24,6 +24,10 @@ public class Steering {
                 work("job 0 7", Work::step);
                 work("last", Work::step);
                 break;
+            case "late":
+                Pprof.reset();
+                Work.spin(200);
+                break;
             case "reset":
                 work("forgotten", Work::step);
                 work("cut", () -> {
