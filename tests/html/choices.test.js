@@ -125,6 +125,7 @@ check("lines", "Excludes has whole commands", async (page) => {
 });
 
 check("depot-time", "a lock's class reads as in Java", async (page) => {
+  assert.match(await page.textContent(".findings"), /for a lock \(int\[\]\)/);
   await follow(page, "All locks");
   assert.deepEqual(await cellsOf(page, "Waiting", "For what"), [["Lock int[]"]]);
 });

@@ -1,7 +1,7 @@
 //! The table of samples.
 
-use super::Measure;
 use super::compact::{is_default, stored_as_array};
+use super::{Measure, SiteKind};
 use serde::{Deserialize, Serialize};
 
 /// A method at one line, under callers that are each at one line.
@@ -92,6 +92,11 @@ impl State {
             Some(_) => Measure::Waiting,
             None => Measure::Running,
         }
+    }
+
+    /// As Java spells it: `int[]` for `[I`.
+    pub fn lock_class(&self) -> Option<String> {
+        self.lock.as_deref().map(|class| SiteKind::New.readable_target(class))
     }
 
     /// Whether it is a wait that any code meets, wherever it happens to be.

@@ -25,8 +25,8 @@ pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
             continue;
         }
         let classes =
-            ranked(waits.iter().map(|it| (profile.state(&it.sample).lock.as_deref(), it.sample.value)));
-        let class = classes[0].0.map(|class| format!(" ({class})")).unwrap_or_default();
+            ranked(waits.iter().map(|it| (profile.state(&it.sample).lock_class(), it.sample.value)));
+        let class = classes[0].0.as_ref().map(|class| format!(" ({class})")).unwrap_or_default();
         let each = exact_calls(profile, spot.method).filter(|&calls| calls > 1).map(|calls| {
             format!(", {} for each of its {}", format_duration(waited / calls), plural(calls, "call"))
         });

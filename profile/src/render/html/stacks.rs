@@ -10,7 +10,7 @@ use crate::analysis::own::MyCode;
 use crate::analysis::stacks::call_tree;
 use crate::formats::json::stored::Place;
 use crate::model::names::shown;
-use crate::model::{self, Measure, Node, Profile, SiteKind, State};
+use crate::model::{self, Measure, Node, Profile, State};
 use serde_json::{Value, json};
 
 pub(super) struct Stacks<'a> {
@@ -74,7 +74,7 @@ impl<'a> Stacks<'a> {
                 ("callee", callee.as_deref().map(shown).into()),
                 ("activity", time.measure.name().into()),
                 ("wait", json!(state.waiting)),
-                ("lock", state.lock.as_ref().map(|it| shown(&SiteKind::New.readable_target(it))).into()),
+                ("lock", state.lock_class().as_deref().map(shown).into()),
                 ("inside", state.inside.as_deref().map(shown).into()),
                 ("throwing", state.throwing.into()),
                 ("caused", (time.measure != Measure::Idle && !state.is_chance()).into()),

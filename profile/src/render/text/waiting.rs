@@ -22,7 +22,7 @@ pub(super) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
         let Key::Wait { state, method, line } = row.key else { continue };
         let state = &profile.states[state as usize];
         kinds.extend(state.waiting.map(|kind| (kind, row.own(Waiting))));
-        waits.extend(state.waiting.map(|kind| ((kind, &state.lock, method, line), row.own(Waiting))));
+        waits.extend(state.waiting.map(|kind| ((kind, state.lock_class(), method, line), row.own(Waiting))));
     }
     if waits.is_empty() {
         return by_method(profile, whole, out);
@@ -33,7 +33,7 @@ pub(super) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
     table.write(out)?;
 
     let (waits, mut table) = (ranked(waits), Table::new(&["waiting", "waiting%", "kind"], "where"));
-    for &((kind, lock, method, line), time) in waits.iter().take(ROWS) {
+    for &((kind, ref lock, method, line), time) in waits.iter().take(ROWS) {
         let lock = lock.as_ref().map(|class| format!(", on {class}")).unwrap_or_default();
         table.push(
             figures(time).into_iter().chain([kind.label().into()]),
