@@ -1,9 +1,7 @@
 //! 50,000 methods with long names, 200,000 call paths and 400,000 slices.
 
 use pprof_profile::*;
-use pprof_testkit::stored::{
-    self, Line, Loop, Method, PathTime, Place, PlaceTime, Profile, Scope, Site, Thread, derive_times, tables,
-};
+use pprof_testkit::stored::{self, Method, PathTime, Profile, Thread, derive_times, tables};
 
 const METHODS: u64 = 50_000;
 const NODES: u32 = 200_000;

@@ -8,8 +8,7 @@ mod shop;
 mod source;
 mod store;
 
-use pprof_profile::Profile;
-use pprof_profile::{Diff, Merger, Mode, View, load, load_differential, parse, save_as};
+use pprof_profile::{Diff, Merger, Mode, Profile, View, load, load_differential, parse, save_as};
 use pprof_testkit::stored::tables;
 use pprof_testkit::{Jdk, agent_flag, pprof_jvm, repository, run, skip, tool};
 use std::path::{Path, PathBuf};
@@ -75,7 +74,7 @@ fn write_reports(directory: &Path) {
         ("hostile", tables(&shop::with_hostile_names())),
         ("sample", tables(&store::profile(Mode::Sample))),
         ("lines", tables(&store::profile(Mode::Lines))),
-        ("empty", Profile::default()),
+        ("empty", tables(&Default::default())),
         ("large", large::profile()),
         ("tall", tall("")),
         ("tall-later", tall("aaa.First.run;aaa.Second.run 1\n")),
@@ -109,7 +108,7 @@ fn write_comparisons(directory: &Path) {
     let pairs = [
         ("diff", [tables(&store::profile(Mode::Lines)), tables(&store::changed())]),
         ("diff-hostile", [tables(&shop::profile(Mode::Graph)), tables(&shop::with_hostile_names())]),
-        ("diff-count", [tables(&shop::profile(Mode::Count)), Profile::default()]),
+        ("diff-count", [tables(&shop::profile(Mode::Count)), tables(&Default::default())]),
         ("two-counts", load_differential(&two_counts).unwrap()),
     ];
     for (name, [before, after]) in pairs {

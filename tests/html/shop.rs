@@ -1,9 +1,7 @@
 //! A small profile whose figures can be worked out by hand: 2 s of running time, sampled each millisecond.
 
 use pprof_profile::*;
-use pprof_testkit::stored::{
-    self, Line, Loop, Method, PathTime, Place, PlaceTime, Profile, Scope, Site, Thread, derive_times, tables,
-};
+use pprof_testkit::stored::{self, Method, PathTime, Profile, Thread, derive_times};
 
 const MS: u64 = 1_000_000;
 

@@ -3,7 +3,7 @@
 
 use pprof_profile::*;
 use pprof_testkit::stored::{
-    self, Line, Loop, Method, PathTime, Place, PlaceTime, Profile, Scope, Site, Thread, derive_times, tables,
+    self, Line, Loop, Method, PathTime, Place, PlaceTime, Profile, Scope, Site, Thread, derive_times,
 };
 
 const MS: u64 = 1_000_000;
