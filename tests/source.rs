@@ -1,6 +1,7 @@
 //! Lines and their source, as a user asks for them.
 
-use pprof_testkit::{Jdk, Output, files_under, pprof_jvm, repository, run};
+use pprof_testkit::{Jdk, Output, agent_flag, files_under, pprof_jvm, repository, run};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use tempfile::TempDir;
@@ -82,4 +83,110 @@ fn a_run_puts_its_counts_beside_the_source() {
     let text = &output.assert_success().stdout;
     assert!(text.lines().any(|it| it.trim_start().starts_with("200 ") && it.ends_with(THROW)), "{text}");
     assert!(text.contains("iterations, 300 for each call") && !text.contains("Warning"), "{text}");
+}
+
+/// Writes a Maven module with these classes of the package `shop` or below, and compiles it.
+fn module(project: &Path, name: &str, files: &[(&str, &str)]) {
+    let (sources, classes) =
+        (project.join(name).join("src/main/java"), project.join(name).join("target/classes"));
+    for (class, body) in files {
+        let (package, simple) = class.rsplit_once('.').unwrap();
+        let file = sources.join(class.replace('.', "/")).with_extension("java");
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, format!("package {package};\npublic class {simple} {{\n{body}\n}}\n")).unwrap();
+    }
+    fs::create_dir_all(&classes).unwrap();
+    fs::write(project.join("pom.xml"), "").unwrap();
+    let mut javac = Jdk::usual().command("javac");
+    run(javac
+        .args(["-J-XX:TieredStopAtLevel=1", "-g", "-d"])
+        .arg(classes)
+        .args(files_under(sources, "java")))
+    .assert_success();
+}
+
+fn pack(project: &Path, module: &str, jar: &str) {
+    let words = ["cf", jar, "-C", &format!("{module}/target/classes"), "."];
+    run(Jdk::usual().command("jar").current_dir(project).args(words)).assert_success();
+}
+
+/// Records `shop.Main` into `p.json`, and returns the LCOV records by their files' paths in the project.
+fn coverage(project: &Path, options: &str, class_path: &str) -> BTreeMap<String, String> {
+    let agent = agent_flag(&format!("lines,quiet,file=p.json,{options}"));
+    run(Jdk::usual().java().current_dir(project).args([&agent, "-cp", class_path, "shop.Main"]))
+        .assert_success();
+    command(project, "report p.json -o p.lcov").assert_success();
+    let (lcov, start) = (
+        fs::read_to_string(project.join("p.lcov")).unwrap(),
+        format!("SF:{}/", project.canonicalize().unwrap().display()),
+    );
+    let records = lcov.split(&start).skip(1).map(|it| it.split_once('\n').unwrap());
+    records.map(|(path, rest)| (path.replace("src/main/java/", ""), rest.into())).collect()
+}
+
+#[test]
+fn source_and_coverage_are_those_of_the_module_that_ran() {
+    let project = tempfile::Builder::new().prefix("a b").tempdir().unwrap();
+    let modules = ["billing", "billing-api", "search"];
+    for name in modules {
+        let main =
+            format!("public static void main(String[] a) {{\nSystem.out.println(\"I am {name}.\");\n}}");
+        module(project.path(), name, &[("shop.Main", &main), ("shop.spare.Unused", "")]);
+    }
+    pack(project.path(), "billing-api", "billing-api-1.0.jar");
+    for (name, class_path) in
+        modules.into_iter().zip(["billing/target/classes", "billing-api-1.0.jar", "search/target/classes"])
+    {
+        let files: Vec<_> = coverage(project.path(), "", class_path).into_keys().collect();
+        assert_eq!(files, [format!("{name}/shop/Main.java"), format!("{name}/shop/spare/Unused.java")]);
+        let listing = command(&project, "report p.json --lines Main.main").stdout;
+        assert!(listing.contains(&format!("I am {name}.")), "{listing}");
+    }
+}
+
+#[test]
+fn coverage_has_the_classes_that_never_ran_and_annotated_source_has_its_counts() {
+    let project = tempfile::tempdir().unwrap();
+    let main = "int[] field = new int[1];
+        Main() {}
+        Main(int unused) {}
+        public static void main(String[] a) {
+            Runnable never = new Runnable() {
+                public void run() {
+                    System.exit(1);
+                }
+            };
+            new Main(); new Main(1); new Main(2);
+        }";
+    let unused = "int one() {\nreturn 1;\n}";
+    module(project.path(), "app", &[("shop.Main", main), ("shop.Unused", unused), ("shop.Excluded", unused)]);
+    module(project.path(), "extra", &[("tools.Untouched", unused)]);
+    module(project.path(), "library", &[("org.other.Library", unused)]);
+    pack(project.path(), "library", "library.jar");
+    let records = coverage(
+        project.path(),
+        "exclude=shop.Excluded",
+        "app/target/classes:extra/target/classes:library.jar",
+    );
+    assert_eq!(
+        Vec::from_iter(records.keys()),
+        ["app/shop/Main.java", "app/shop/Unused.java", "extra/tools/Untouched.java"]
+    );
+    assert!(
+        records["app/shop/Unused.java"].contains("FNF:2\nFNH:0\nDA:2,0\nDA:4,0\nLF:2\nLH:0\n"),
+        "{records:?}"
+    );
+
+    // LCOV 2 refuses a method that never ran if a line between it and the next did.
+    let main = &records["app/shop/Main.java"];
+    for part in
+        ["DA:3,3\n", "DA:9,0\n", "DA:12,1\n", "FN:7,shop.Main$1.run()\n", "FNDA:0,shop.Main$1.run()\n"]
+    {
+        assert!(main.contains(part), "{part}: {main}");
+    }
+    let listing = command(&project, "report p.json --lines Main.<init>()").assert_success().stdout.clone();
+    assert!(
+        listing.lines().any(|it| it.trim_start().starts_with("3 ") && it.contains("int[] field")),
+        "{listing}"
+    );
 }

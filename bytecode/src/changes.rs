@@ -6,6 +6,8 @@ use crate::code::Code;
 use crate::snippet::Snippet;
 
 pub(crate) struct Changes {
+    /// Goes before `entry`, and leaves it an int. A branch may lead to its end.
+    pub prelude: Vec<u8>,
     pub entry: Snippet,
     /// Goes before each return.
     pub exit: Snippet,
@@ -88,6 +90,7 @@ pub(crate) struct CatchAll {
 impl Changes {
     pub fn none(code: &Code<'_>) -> Self {
         Self {
+            prelude: Vec::new(),
             entry: Snippet::default(),
             exit: Snippet::default(),
             unwind: Snippet::default(),
@@ -96,6 +99,10 @@ impl Changes {
             local: Local::None,
             max_stack: code.max_stack,
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entry.is_empty() && self.inserts.is_empty()
     }
 
     pub fn catch_alls_len(&self) -> usize {

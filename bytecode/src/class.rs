@@ -11,6 +11,8 @@ use crate::{Error, annotations};
 
 const MAGIC: u32 = 0xCAFE_BABE;
 pub(crate) const ACC_STATIC: u16 = 0x0008;
+pub(crate) const ACC_BRIDGE: u16 = 0x0040;
+pub(crate) const ACC_SYNTHETIC: u16 = 0x1000;
 /// A field that must be set before `super()`, as those of a value class are (JEP 539).
 const ACC_STRICT_INIT: u16 = 0x0800;
 /// From JDK 16, and in JDK 9 to 15.
@@ -51,6 +53,14 @@ impl<'a> Method<'a> {
     pub fn is_static(&self) -> bool {
         // Before version 51 a class initialiser is static whatever its flags say (2.9.2).
         self.access & ACC_STATIC != 0 || self.name == b"<clinit>"
+    }
+
+    pub fn is_bridge(&self) -> bool {
+        self.access & ACC_BRIDGE != 0
+    }
+
+    pub fn is_synthetic(&self) -> bool {
+        self.access & ACC_SYNTHETIC != 0
     }
 
     pub fn is_constructor(&self) -> bool {
@@ -105,6 +115,10 @@ impl<'a> Class<'a> {
         self.name
     }
 
+    pub(crate) fn super_name(&self) -> Option<&'a [u8]> {
+        self.pool.class_name(self.after_name.clone().u16().ok()?)
+    }
+
     /// Whether the constant pool has a class entry of this name, given in internal form.
     pub fn mentions(&self, class_name: &[u8]) -> bool {
         self.pool.classes().any(|(_, name)| name == class_name)
@@ -112,24 +126,29 @@ impl<'a> Class<'a> {
 
     /// Its `SourceFile`, and the map in its `SourceDebugExtension` (4.7.10, 4.7.11).
     pub fn source(&self) -> Result<(Option<Cow<'a, str>>, Option<SourceMap>), Error> {
-        let mut reader = self.at_methods()?;
+        let [file, extension] = self.attributes([b"SourceFile", b"SourceDebugExtension"])?;
+        let file = file.map(|mut it| it.body.u16()).transpose()?;
+        let file = file.and_then(|index| self.pool.utf8(index)).map(decode_name);
+        let text = extension.map(|it| decode_name(it.body.rest()));
+        let map = text.and_then(|text| SourceMap::parse(&text, file.as_deref().unwrap_or_default()));
+        Ok((file, map))
+    }
+
+    /// The class's own attributes of these names.
+    pub(crate) fn attributes<const N: usize>(
+        &self,
+        names: [&[u8]; N],
+    ) -> Result<[Option<Attribute<'a>>; N], Error> {
+        let (mut reader, mut found) = (self.at_methods()?, [None; N]);
         for _method in 0..reader.u16()? {
             reader.take(6)?;
             skip_attributes(&mut reader)?;
         }
-        let (mut file, mut extension) = (None, None);
         for _ in 0..reader.u16()? {
-            let mut attribute = Attribute::read(&mut reader, &self.pool)?;
-            match attribute.name {
-                b"SourceFile" => file = self.pool.utf8(attribute.body.u16()?),
-                b"SourceDebugExtension" => extension = Some(attribute.body.rest()),
-                _ => {}
-            }
+            let attribute = Attribute::read(&mut reader, &self.pool)?;
+            names.iter().position(|&it| it == attribute.name).inspect(|&at| found[at] = Some(attribute));
         }
-        let file = file.map(decode_name);
-        let map = extension
-            .and_then(|text| SourceMap::parse(&decode_name(text), file.as_deref().unwrap_or_default()));
-        Ok((file, map))
+        Ok(found)
     }
 
     /// A reader that stands at `methods_count`.

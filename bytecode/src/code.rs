@@ -88,6 +88,17 @@ impl<'a> Code<'a> {
         (0..self.attribute_count).map(move |_| Attribute::read(&mut reader, &self.class.pool))
     }
 
+    /// The entries of its tables of this name, such as `LineNumberTable`. They may be several, and in any order.
+    pub fn table(&self, name: &'static [u8], entry_len: usize) -> impl Iterator<Item = &'a [u8]> {
+        let tables = self.attributes().flatten().filter(move |it| it.name == name);
+        tables.flat_map(move |it| it.body.rest().get(2..).unwrap_or_default().chunks_exact(entry_len))
+    }
+
+    /// Each offset at which a line starts, with that line (4.7.12).
+    pub fn line_starts(&self) -> impl Iterator<Item = (usize, u16)> {
+        self.table(b"LineNumberTable", 4).map(|entry| (u16_at(entry, 0).into(), u16_at(entry, 2)))
+    }
+
     /// Whether `this` starts out uninitialised: in every constructor but `Object`'s (4.10.1.6).
     pub fn must_initialize_this(&self) -> bool {
         self.method.is_constructor() && self.class.name() != b"java/lang/Object"

@@ -41,17 +41,15 @@ pub(crate) fn catch_alls(code: &Code<'_>, scan: &Scan<'_, '_>) -> Result<Vec<Cat
     Ok([before, after].into_iter().filter(|catch_all| !catch_all.ranges.is_empty()).collect())
 }
 
-/// The instructions that follow a call of `super()` or `this()`.
-pub(crate) fn initialised_at(code: &Code<'_>, scan: &Scan<'_, '_>) -> Result<Vec<usize>, Reason> {
-    let mut places = trace(code, scan)?.map(|flow| flow.initialised_at).unwrap_or_default();
-    places.sort_unstable();
-    Ok(places)
+/// Where the calls of `super()` or `this()` are.
+pub(crate) fn super_calls(code: &Code<'_>, scan: &Scan<'_, '_>) -> Result<Vec<Range<usize>>, Reason> {
+    Ok(trace(code, scan)?.map(|flow| flow.super_calls).unwrap_or_default())
 }
 
 /// `None` if it loses track of `this`.
 fn trace<'c, 'a>(code: &'c Code<'a>, scan: &Scan<'_, '_>) -> Result<Option<Flow<'c, 'a>>, Reason> {
     let phases = vec![Phase::Unreached; code.instructions.len()];
-    let mut flow = Flow { code, phases, pending: Vec::new(), initialised_at: Vec::new() };
+    let mut flow = Flow { code, phases, pending: Vec::new(), super_calls: Vec::new() };
     if code.stack_map.is_some() {
         // The verifier believes the frames, even in dead code, so they come before what flows in.
         let mut frames = Frames::new(code)?;
@@ -70,7 +68,7 @@ struct Flow<'c, 'a> {
     code: &'c Code<'a>,
     phases: Vec<Phase>,
     pending: Vec<(usize, This)>,
-    initialised_at: Vec<usize>,
+    super_calls: Vec<Range<usize>>,
 }
 
 impl Flow<'_, '_> {
@@ -94,7 +92,7 @@ impl Flow<'_, '_> {
                 if this.is_initialized() {
                     self.phases[pc] = Phase::AfterSuper;
                 } else if next.is_initialized() {
-                    self.initialised_at.push(instruction.end());
+                    self.super_calls.push(pc..instruction.end());
                 } else if this.is_in_local_0() && next.is_in_local_0() {
                     self.phases[pc] = Phase::BeforeSuper;
                 }

@@ -83,7 +83,7 @@ impl<'a> Encoder<'_, 'a> {
                             handler_indices,
                         )
                         .is_ok();
-                let is_right = is_relocated || changes.entry.is_empty() || attribute.body.rest().is_empty();
+                let is_right = is_relocated || changes.is_empty() || attribute.body.rest().is_empty();
                 if !is_right
                     && code.class.major_version > NEWEST_KNOWN_VERSION
                     && name != b"CharacterRangeTable"
@@ -98,6 +98,7 @@ impl<'a> Encoder<'_, 'a> {
 
     fn write_instructions(&self, out: &mut Vec<u8>) {
         let Self { code, changes, layout, .. } = *self;
+        out.extend_from_slice(&changes.prelude);
         out.extend_from_slice(&changes.entry);
         let mut copied = 0;
         for edit in layout.edits() {

@@ -83,6 +83,11 @@ impl<'a> Instruction<'a> {
         Some(Self { pc, kind, bytes: rest.get(..len)? })
     }
 
+    /// As far as they can be decoded.
+    pub fn all(instructions: &'a [u8]) -> impl Iterator<Item = Self> {
+        std::iter::successors(Self::at(instructions, 0), |previous| Self::at(instructions, previous.end()))
+    }
+
     pub fn opcode(&self) -> u8 {
         self.bytes[0]
     }
@@ -94,6 +99,25 @@ impl<'a> Instruction<'a> {
     /// The operand of an instruction that names a constant.
     pub fn pool_index(&self) -> u16 {
         if self.opcode() == LDC { self.bytes[1].into() } else { u16_at(self.bytes, 1) }
+    }
+
+    /// Whether it invokes a method of this name.
+    pub fn calls(&self, pool: &Pool<'_>, name: &[u8]) -> bool {
+        self.kind == Kind::Invoke && pool.member_name(self.pool_index()) == Some(name)
+    }
+
+    /// The local of an `aload` or an `astore`, whichever the opcodes are.
+    pub fn reference_local(&self, opcode: u8, opcode_for_0: u8) -> Option<u16> {
+        match *self.bytes {
+            [short] => short.checked_sub(opcode_for_0).filter(|&local| local < 4).map(u16::from),
+            [long, local] if long == opcode => Some(local.into()),
+            [WIDE, long, ..] if long == opcode => Some(u16_at(self.bytes, 2)),
+            _ => None,
+        }
+    }
+
+    pub fn is_conditional(&self) -> bool {
+        matches!(self.opcode(), IFEQ..=IF_ACMPNE | IFNULL | IFNONNULL)
     }
 
     pub fn can_throw(&self, pool: &Pool<'_>) -> bool {

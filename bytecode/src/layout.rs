@@ -31,7 +31,7 @@ impl<'a> Layout<'a> {
         if let Some(error) = scan.unknown {
             return Err(error.into());
         }
-        self.entry_len = changes.entry.len();
+        self.entry_len = changes.prelude.len() + changes.entry.len();
         self.has_islands = false;
         self.edits.clear();
         self.edits.extend(scan.transfers.iter().filter_map(|&it| {

@@ -11,6 +11,7 @@ mod changes;
 mod class;
 mod code;
 mod constructor;
+mod coroutine;
 mod descriptor;
 mod edit;
 mod encode;
@@ -18,9 +19,11 @@ mod error;
 mod frames;
 mod instruction;
 mod islands;
+mod jacoco;
 mod knockout;
 mod layout;
 mod limits;
+mod line_numbers;
 mod lines;
 mod opcode;
 mod outcome;
@@ -30,6 +33,7 @@ mod plan;
 mod pool;
 mod pool_additions;
 mod probe;
+mod records;
 mod rewrite;
 mod scan;
 mod snippet;
@@ -42,6 +46,7 @@ mod type_annotations;
 pub use call_sites::{CallSite, call_sites};
 pub use class::Class;
 pub use error::Error;
+pub use line_numbers::MethodLines;
 pub use lines::{
     Counters, Counts, Flow, Position, Progress, Reading, SiteCount, SiteKind, Slots, Target, TargetNames,
     progress_at,
@@ -49,6 +54,6 @@ pub use lines::{
 pub use outcome::{Outcome, Reason, Rewritten};
 pub use outline::{Annotation, Member, Outline};
 pub use parameters::Parameter;
-pub use plan::{FrameHooks, MethodInfo, Plan, Probes, ReturnValue};
+pub use plan::{FrameHooks, MethodInfo, Plan, Probes, RESUMED, ReturnValue};
 pub use pool::decode_name;
 pub use source_map::SourceMap;

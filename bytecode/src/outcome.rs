@@ -27,7 +27,6 @@ pub enum Outcome {
 
 /// Why a plan could not be carried out. Displays as words for a report.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Reason {
     #[error("probes would take its code past the JVM's limit of 65,535 bytes")]
     CodeTooLong,

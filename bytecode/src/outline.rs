@@ -1,18 +1,15 @@
 //! What a class declares, without its code: its supertypes, its methods and their annotations.
 
 use crate::bytes::Reader;
-use crate::class::{Attribute, Class};
+use crate::class::{ACC_BRIDGE, ACC_STATIC, ACC_SYNTHETIC, Attribute, Class};
 use crate::limits::MAX_ANNOTATION_DEPTH;
 use crate::pool::Pool;
 use crate::{Error, annotations, decode_name, descriptor};
 
 const ACC_PUBLIC: u16 = 0x0001;
 const ACC_PRIVATE: u16 = 0x0002;
-const ACC_STATIC: u16 = 0x0008;
-const ACC_BRIDGE: u16 = 0x0040;
 const ACC_INTERFACE: u16 = 0x0200;
 const ACC_ABSTRACT: u16 = 0x0400;
-const ACC_SYNTHETIC: u16 = 0x1000;
 
 /// Its names of types have dots, as in `java.util.Map$Entry`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,12 +1,20 @@
 //! What a caller may ask to have done to one method.
 
+/// Set in the id that the `enter` of a frame is passed when Kotlin resumes a `suspend` function, which is no call.
+pub const RESUMED: u32 = 1 << 31;
+
 /// What a caller is told of a method, to choose its plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MethodInfo<'a> {
     /// In modified UTF-8, like `descriptor`.
     pub name: &'a [u8],
     pub descriptor: &'a [u8],
-    pub access: u16,
+    /// Whether it is the state machine of a Kotlin `suspend` function or lambda.
+    pub is_resumable: bool,
+    /// Whether JaCoCo added it to the class.
+    pub is_jacocos: bool,
+    /// The class and descriptor of what a constructor calls as `super()` or `this()`, unless that is `Object`'s.
+    pub super_constructor: Option<(&'a [u8], &'a [u8])>,
     pub code_len: usize,
     /// Whether any branch or exception handler leads backwards.
     pub has_loop: bool,
@@ -14,7 +22,6 @@ pub struct MethodInfo<'a> {
     pub calls: u32,
     /// Whether it can run code without a call: another class's initialiser, or a constant's bootstrap method.
     pub may_initialise: bool,
-    pub has_throw: bool,
     /// Whether the code has a `monitorenter` or `monitorexit`.
     pub has_monitor: bool,
     /// Whether the JDK marks it as one that the JIT compiler may replace, probes and all.
@@ -29,6 +36,12 @@ pub enum Plan<'a> {
     /// Like `Probe`, but `caught` is called in place of any `catch` when `super()` or `this()` has returned. No
     /// handler can cover that call, so until then an exception may pass unseen.
     Constructor(Probes<'a>),
+    /// Like `Probe`, for a constructor. `before_super`, a hook `(I)V` and its number, is called just before `super()` or
+    /// `this()`, and `caught` also when that has returned.
+    AroundSuper {
+        probes: Probes<'a>,
+        before_super: (&'a str, u32),
+    },
     /// Counters for every line, each a call of `hook`, `(I)V`, with a number from
     /// [`Counters`](crate::Counters). Only for [`Class::rewrite_with_counters`](crate::Class::rewrite_with_counters).
     Lines {
@@ -48,7 +61,8 @@ pub enum Plan<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Probes<'a> {
     pub id: u32,
-    /// Called once on entry with `id`: `(I)V` without `frame`, `(I)J` with it.
+    /// Without `frame`, `(I)V`: called with `id` once for each call. With it, `(I)J`: called on each entry, and see
+    /// [`RESUMED`].
     pub enter: &'a str,
     pub frame: Option<FrameHooks<'a>>,
     /// A hook `(I)V`, used alone where the probes of `frame` do not fit.

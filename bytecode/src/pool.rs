@@ -119,9 +119,15 @@ impl<'a> Pool<'a> {
         (1..self.count() as u16).filter_map(|index| Some((index, self.class_name(index)?)))
     }
 
-    /// The name and descriptor of a field, a method or a call site.
+    pub fn member_name(&self, index: u16) -> Option<&'a [u8]> {
+        self.name_and_type(index).map(|(name, _)| name)
+    }
+
+    /// The name and descriptor of a field, a method, a call site or a dynamic constant.
     pub fn name_and_type(&self, index: u16) -> Option<(&'a [u8], &'a [u8])> {
-        let (tag::FIELD..=tag::INTERFACE_METHOD | tag::INVOKE_DYNAMIC, member) = self.entry(index)? else {
+        let (tag::FIELD..=tag::INTERFACE_METHOD | tag::DYNAMIC | tag::INVOKE_DYNAMIC, member) =
+            self.entry(index)?
+        else {
             return None;
         };
         let pair = self.contents(u16_at(member, 2), tag::NAME_AND_TYPE)?;
@@ -137,6 +143,6 @@ impl<'a> Pool<'a> {
 
     pub fn is_object_constructor(&self, index: u16) -> bool {
         let owner = self.contents(index, tag::METHOD).and_then(|method| self.class_name(u16_at(method, 0)));
-        owner == Some(b"java/lang/Object") && matches!(self.name_and_type(index), Some((b"<init>", _)))
+        owner == Some(b"java/lang/Object") && self.member_name(index) == Some(b"<init>")
     }
 }

@@ -2,27 +2,37 @@
 
 use crate::changes::{CatchAll, Changes, Insert, Local, Spot};
 use crate::code::Code;
+use crate::opcode::{IAND, IOR};
 use crate::pool_additions::{Constant, PoolAdditions};
 use crate::scan::Scan;
 use crate::snippet::Snippet;
-use crate::{FrameHooks, Probes, Reason, constructor};
+use crate::{FrameHooks, Probes, RESUMED, Reason, constructor};
 
-/// One call on entry, and nothing else.
+/// One call for each of the method's, and nothing else.
 pub(crate) fn counting<'a>(
     pool: &mut PoolAdditions<'a>,
     code: &Code<'a>,
+    scan: &Scan<'a, '_>,
     hook: &'a str,
     id: u32,
 ) -> Result<Changes, Reason> {
-    Ok(Changes {
-        entry: Snippet::count(pool, hook, id)?,
-        max_stack: code.max_stack.max(1),
-        ..Changes::none(code)
-    })
+    let (count, mut changes) = (Snippet::count(pool, hook, id)?, Changes::none(code));
+    changes.max_stack = code.max_stack.max(1);
+    match scan.state_machine {
+        Some(machine) => changes.inserts.push(Insert::new(machine.start_pc, Spot::Label, count)),
+        None => changes.entry = count,
+    }
+    Ok(changes)
 }
 
-/// Finds where the `caught` hook goes.
-pub(crate) type Places = fn(&Code<'_>, &Scan<'_, '_>) -> Result<Vec<(usize, Spot)>, Reason>;
+/// Where the `caught` hook goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Places<'a> {
+    CatchBlocks,
+    AfterSuper,
+    /// Both, and this hook goes before `super()`.
+    AroundSuper((&'a str, u32)),
+}
 
 /// A call on entry whose result is handed back on every way out.
 pub(crate) fn framing<'a>(
@@ -31,26 +41,45 @@ pub(crate) fn framing<'a>(
     scan: &Scan<'a, '_>,
     probes: &Probes<'a>,
     hooks: FrameHooks<'a>,
-    places: Places,
+    places: Places<'a>,
 ) -> Result<Changes, Reason> {
     let local = code.max_locals;
     local.checked_add(2).ok_or(Reason::TooMany("local variables"))?;
     let id = Snippet::push_int(pool, probes.id as i32)?;
     let load = Snippet::load_long(local);
 
-    // -> id -> token ->
-    let entry = id.then_call(pool, Constant::Hook(probes.enter, "(I)J"))?.then(&Snippet::store_long(local));
+    let (prelude, number) = match scan.state_machine {
+        // state -> state, RESUMED -> its sign, id -> number
+        Some(machine) => {
+            (machine.test(), Snippet::push_int(pool, RESUMED as i32)?.then(&[IAND]).then(&id).then(&[IOR]))
+        }
+        None => (Vec::new(), id),
+    };
+    // number -> token ->
+    let entry =
+        number.then_call(pool, Constant::Hook(probes.enter, "(I)J"))?.then(&Snippet::store_long(local));
     // ..., result -> ..., result, token -> ..., result
     let exit = load.then_call(pool, Constant::Hook(hooks.exit, "(J)V"))?;
     let mut max_stack = code.max_stack.checked_add(2).ok_or(Reason::TooMany("operand stack slots"))?;
 
-    let places = places(code, scan)?;
+    let catches = if matches!(places, Places::AfterSuper) { Vec::new() } else { catch_blocks(code) };
+    let supers = if matches!(places, Places::CatchBlocks) {
+        Vec::new()
+    } else {
+        constructor::super_calls(code, scan)?
+    };
     let mut inserts = Vec::new();
-    if let Some(&(_, spot)) = places.first() {
+    if !(catches.is_empty() && supers.is_empty()) {
         // exception -> exception, token, id -> exception
-        let code = load.then(&id).then_call(pool, Constant::Hook(hooks.caught, "(JI)V"))?;
-        inserts.extend(places.into_iter().map(|(pc, spot)| Insert::new(pc, spot, code)));
-        max_stack = if spot == Spot::Label { max_stack.max(4) } else { max_stack.saturating_add(1) };
+        let caught = load.then(&id).then_call(pool, Constant::Hook(hooks.caught, "(JI)V"))?;
+        max_stack = if supers.is_empty() { max_stack.max(4) } else { max_stack.saturating_add(1).max(4) };
+        inserts.extend(catches.into_iter().map(|pc| Insert::new(pc, Spot::Label, caught)));
+        for call in supers {
+            if let Places::AroundSuper((hook, number)) = places {
+                inserts.push(Insert::new(call.start, Spot::Instruction, Snippet::count(pool, hook, number)?));
+            }
+            inserts.push(Insert::new(call.end, Spot::FallThrough, caught));
+        }
     }
 
     let catch_alls = if code.must_initialize_this() {
@@ -64,13 +93,13 @@ pub(crate) fn framing<'a>(
         // exception -> exception, token -> exception
         max_stack = max_stack.max(3);
     }
-    Ok(Changes { entry, exit, unwind: exit, inserts, catch_alls, local: Local::Token, max_stack })
+    Ok(Changes { prelude, entry, exit, unwind: exit, inserts, catch_alls, local: Local::Token, max_stack })
 }
 
 /// The handlers that are `catch` blocks. A call in a handler that catches everything could leave a
 /// monitor held, so the JIT compilers would refuse the method; in one that protects itself, a call
 /// that overflows the stack would be tried for ever.
-pub(crate) fn in_catch_blocks(code: &Code<'_>, _: &Scan<'_, '_>) -> Result<Vec<(usize, Spot)>, Reason> {
+fn catch_blocks(code: &Code<'_>) -> Vec<usize> {
     let mut handlers: Vec<(usize, bool)> = code
         .handlers()
         .map(|it| (it.target, it.catch_type != 0 && !(it.start..it.end).contains(&it.target)))
@@ -78,12 +107,5 @@ pub(crate) fn in_catch_blocks(code: &Code<'_>, _: &Scan<'_, '_>) -> Result<Vec<(
     // Entries may share a handler. One that rules it out sorts first, and so is the one kept.
     handlers.sort_unstable();
     handlers.dedup_by_key(|(target, _)| *target);
-    Ok(handlers
-        .into_iter()
-        .filter_map(|(target, is_catch)| is_catch.then_some((target, Spot::Label)))
-        .collect())
-}
-
-pub(crate) fn after_super(code: &Code<'_>, scan: &Scan<'_, '_>) -> Result<Vec<(usize, Spot)>, Reason> {
-    Ok(constructor::initialised_at(code, scan)?.into_iter().map(|pc| (pc, Spot::FallThrough)).collect())
+    handlers.into_iter().filter_map(|(target, is_catch)| is_catch.then_some(target)).collect()
 }

@@ -9,6 +9,7 @@ use crate::layout::Layout;
 use crate::limits::MAX_COMPILED_CODE_LEN;
 use crate::lines::{Counters, Weaver};
 use crate::pool_additions::PoolAdditions;
+use crate::probe::Places;
 use crate::scan::{Scan, scan};
 use crate::{Error, MethodInfo, Outcome, Plan, Probes, Reason, Rewritten, knockout, probe};
 
@@ -65,8 +66,11 @@ impl Class<'_> {
             let scan = scan(&code, &mut transfers)?;
             let outcome = match plan(&scan.info) {
                 Some(Plan::Keep) => Ok(Outcome::Kept),
-                Some(Plan::Probe(probes)) => rewriter.probe(&code, &scan, &probes, probe::in_catch_blocks),
-                Some(Plan::Constructor(probes)) => rewriter.probe(&code, &scan, &probes, probe::after_super),
+                Some(Plan::Probe(probes)) => rewriter.probe(&code, &scan, &probes, Places::CatchBlocks),
+                Some(Plan::Constructor(probes)) => rewriter.probe(&code, &scan, &probes, Places::AfterSuper),
+                Some(Plan::AroundSuper { probes, before_super }) => {
+                    rewriter.probe(&code, &scan, &probes, Places::AroundSuper(before_super))
+                }
                 Some(Plan::Lines { hook, id, may_grow_huge }) => match &mut counters {
                     Some(counters) => {
                         rewriter.count_lines(&code, &scan, (hook, id), may_grow_huge, *counters)
@@ -101,7 +105,7 @@ impl<'a> Rewriter<'a> {
         code: &Code<'a>,
         scan: &Scan<'a, '_>,
         probes: &Probes<'a>,
-        places: probe::Places,
+        places: Places<'a>,
     ) -> Result<Outcome, Reason> {
         let Some(hooks) = probes.frame else {
             return self.count(code, scan, probes.enter, probes.id);
@@ -154,7 +158,7 @@ impl<'a> Rewriter<'a> {
         id: u32,
     ) -> Result<Outcome, Reason> {
         self.replace(code, |it| {
-            let changes = probe::counting(&mut it.pool, code, hook, id)?;
+            let changes = probe::counting(&mut it.pool, code, scan, hook, id)?;
             it.encode(code, scan, &changes)
         })
     }

@@ -1,15 +1,18 @@
 //! The one pass over a method's instructions that every plan needs.
 
 use crate::code::Code;
+use crate::coroutine::StateMachine;
 use crate::instruction::{Instruction, Kind};
 use crate::limits::FIRST_VERSION_WITH_FRAMES;
-use crate::{Error, MethodInfo};
+use crate::opcode::NEW;
+use crate::{Error, MethodInfo, jacoco};
 
 pub(crate) struct Scan<'a, 's> {
     pub info: MethodInfo<'a>,
     /// The returns, branches and switches, in order. All else can be copied as it is.
     pub transfers: &'s [Instruction<'a>],
     pub can_throw: bool,
+    pub state_machine: Option<StateMachine>,
     /// Whether new branch targets and handlers need frames. Not so in old classes, nor in code that
     /// has branches without frames: that is verified by inference (version 50), or not at all.
     pub uses_frames: bool,
@@ -26,12 +29,13 @@ pub(crate) fn scan<'a, 's>(
     let mut info = MethodInfo {
         name: method.name,
         descriptor: method.descriptor,
-        access: method.access,
+        is_resumable: false,
+        is_jacocos: jacoco::made_method(code),
+        super_constructor: None,
         code_len: code.instructions.len(),
         has_loop: code.handlers().any(|handler| handler.target < handler.end),
         calls: 0,
         may_initialise: false,
-        has_throw: false,
         has_monitor: false,
         is_intrinsic_candidate: method.is_intrinsic_candidate,
     };
@@ -48,6 +52,7 @@ pub(crate) fn scan<'a, 's>(
                     info,
                     transfers: &[],
                     can_throw,
+                    state_machine: None,
                     uses_frames: false,
                     unknown: Some(error),
                 });
@@ -56,7 +61,7 @@ pub(crate) fn scan<'a, 's>(
         pc = instruction.end();
         can_throw = can_throw || instruction.can_throw(pool);
         match instruction.kind {
-            Kind::Quiet => {}
+            Kind::Quiet | Kind::Throw => {}
             Kind::Fallible | Kind::LoadConstant => {
                 info.may_initialise |= instruction.may_initialise(pool, code.class.this_class);
             }
@@ -65,7 +70,6 @@ pub(crate) fn scan<'a, 's>(
                     u32::from(!(is_constructor && pool.is_object_constructor(instruction.pool_index())));
             }
             Kind::Monitor => info.has_monitor = true,
-            Kind::Throw => info.has_throw = true,
             Kind::Return => transfers.push(instruction),
             Kind::Branch | Kind::Switch => {
                 let (first, last) = target_bounds(&instruction);
@@ -81,7 +85,21 @@ pub(crate) fn scan<'a, 's>(
     check_no_branch_enters_a_switch(code, transfers)?;
     let uses_frames =
         code.class.major_version >= FIRST_VERSION_WITH_FRAMES && (code.stack_map.is_some() || !needs_frames);
-    Ok(Scan { info, transfers, can_throw, uses_frames, unknown: None })
+    let state_machine = StateMachine::find(code, transfers);
+    info.is_resumable = state_machine.is_some();
+    info.super_constructor = (is_constructor && info.calls > 0).then(|| super_constructor(code)).flatten();
+    Ok(Scan { info, transfers, can_throw, state_machine, uses_frames, unknown: None })
+}
+
+/// The first constructor that is called with no `new` to match.
+fn super_constructor<'a>(code: &Code<'a>) -> Option<(&'a [u8], &'a [u8])> {
+    let (pool, mut unfinished) = (&code.class.pool, 0);
+    let call = Instruction::all(code.instructions).find(|it| {
+        unfinished += i32::from(it.opcode() == NEW) - i32::from(it.calls(pool, b"<init>"));
+        unfinished < 0
+    });
+    let index = call.map(|it| it.pool_index()).filter(|&it| !pool.is_object_constructor(it))?;
+    Some((pool.method_owner(index)?, pool.name_and_type(index)?.1))
 }
 
 /// A target inside any other instruction stays there, for the verifier to refuse. A switch can lose

@@ -8,6 +8,7 @@ pub struct SourceMap {
     ranges: Vec<LineRange>,
     /// The line that each run of inlined lines was inlined into.
     callers: Vec<LineRange>,
+    is_kotlin: bool,
 }
 
 /// `count` lines of a file from `source`, each of which stands for `stride` lines from `output` on.
@@ -31,6 +32,7 @@ impl SourceMap {
         let stratum = format!("*S {}", lines.nth(1)?);
         lines.find(|&line| line == stratum)?;
         let (mut map, mut section, mut file) = (Self::default(), "", 0);
+        map.is_kotlin = stratum == "*S Kotlin";
         while let Some(line) = lines.next().filter(|line| !line.starts_with("*S") && *line != "*E") {
             match section {
                 _ if line.starts_with('*') => section = line,
@@ -72,6 +74,11 @@ impl SourceMap {
             Some((Some(NO_SOURCE), _)) => (None, 0),
             found => found.unwrap_or((None, line)),
         }
+    }
+
+    /// Whether the line is a copy that Kotlin made of one elsewhere.
+    pub fn is_inlined(&self, line: u32) -> bool {
+        self.is_kotlin && self.locate(line) != (None, line)
     }
 
     /// The line in the class's own file: for code from another file, the line that it was inlined into, or 0.

@@ -33,7 +33,13 @@ pub(crate) fn write<'a>(
         },
         next_offset: 0,
         count: 0,
+        lists_probe_local: false,
     };
+    if !changes.prelude.is_empty() {
+        let delta = writer.advance(changes.prelude.len())?;
+        writer.out.push(ONE_ITEM | delta as u8);
+        writer.write_types(&[Type::INT])?;
+    }
     if layout.has_islands() {
         writer.write_with_islands(&Frames::collect(code)?)?;
     } else if code.stack_map.is_some() {
@@ -63,6 +69,8 @@ struct FrameWriter<'w, 'a> {
     /// The offset that a delta of 0 would mean.
     next_offset: usize,
     count: u16,
+    /// Whether the frame before does.
+    lists_probe_local: bool,
 }
 
 impl<'a> FrameWriter<'_, 'a> {
@@ -80,7 +88,7 @@ impl<'a> FrameWriter<'_, 'a> {
     fn write_as(&mut self, frame_type: u8, offset: usize, frame: &Frame<'a>) -> Result<(), Reason> {
         let keeps_locals = matches!(frame_type, 0..=ONE_ITEM_EXTENDED | SAME_EXTENDED);
         // The probe's local comes last, where it is in the way of appending and chopping.
-        let probe_interferes = self.probe_local.is_some() && (self.count == 0 || !keeps_locals);
+        let probe_interferes = self.probe_local.is_some() && (!self.lists_probe_local || !keeps_locals);
         if frame_type == FULL || probe_interferes {
             return self.write_full(offset, &frame.locals, &frame.stack);
         }
@@ -128,6 +136,7 @@ impl<'a> FrameWriter<'_, 'a> {
             self.write_types(locals)?;
             self.out.resize(self.out.len() + unused, TOP_TAG);
             self.write_types(&[its_type])?;
+            self.lists_probe_local = true;
         } else {
             self.out.put_u16(u16::try_from(locals.len()).or(Err(Reason::InconsistentFrames))?);
             self.write_types(locals)?;

@@ -5,6 +5,9 @@ use crate::pattern::{Pattern, Specificity};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+/// The runtime of the coverage agent, whose work is not the program's.
+const JACOCO: &str = "org.jacoco.agent.rt.internal";
+
 /// `loaders=`: whose classes are probed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loaders {
@@ -84,7 +87,7 @@ impl Filter {
         if self.loaders == Loaders::System && loader != Loader::System {
             return found;
         }
-        let hidden = self.default_excludes && is_jdk_class(class, loader)
+        let hidden = self.default_excludes && (is_jdk_class(class, loader) || class.starts_with(JACOCO))
             || self.loaders == Loaders::App && loader == Loader::Jdk;
         found.in_by_default = !hidden && self.include_count == 0;
         for (index, pattern) in self.patterns.iter().enumerate() {

@@ -18,7 +18,7 @@ pub use analysis::excludes::{Exclude, Suggestion, suggest_excludes, suggest_excl
 pub use analysis::findings::{Finding, FindingKind, findings};
 pub use analysis::lookup::find_method;
 pub use analysis::own::{MyCode, OwnCode};
-pub use analysis::source::{Listing, Sources, check_source};
+pub use analysis::source::{ClassFiles, Listing, Sources, check_source};
 pub use analysis::{Analysis, Figures, GroupBy, Key, Row, Selection, View, rollup};
 pub use files::format::{Format, write, write_as};
 pub use files::load::{load, load_differential, parse};

@@ -1,6 +1,9 @@
-//! `mode=lines`, against the JVM's single-step events and against counts written beside the code.
+//! `mode=lines`, against the JVM's single-step events, programs that count their own lines, and counts in comments.
 
+mod counting;
+mod jacoco;
 mod kinds;
+mod kotlin;
 mod options;
 mod random;
 mod running;

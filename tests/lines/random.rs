@@ -1,8 +1,8 @@
 //! Seeded random programs of nested loops, branches and exceptions.
 
-use crate::{java, oldest_and_newest};
-use pprof_testkit::{Jdk, agent_flag, cached, differences_from_steps, load_profile, run, step_flags};
-use std::fs;
+use crate::counting::Program;
+use crate::oldest_and_newest;
+use pprof_testkit::{Jdk, differences_from_steps, run, step_flags};
 
 const METHODS: u64 = 12;
 
@@ -59,7 +59,7 @@ impl Writer {
     fn block(&mut self, depth: u32) -> String {
         let statements =
             (0..=self.below(2)).map(|_| self.statement(depth) + ["\n", "\n", " "][self.below(3) as usize]);
-        format!("{{\n{}}}", statements.collect::<String>())
+        format!("{{\nhit(LINE);\n{}}}", statements.collect::<String>())
     }
 
     fn statement(&mut self, depth: u32) -> String {
@@ -67,6 +67,10 @@ impl Writer {
         let (name, inner) = (self.names, depth.saturating_sub(1));
         match self.below(if depth == 0 { 5 } else { 15 }) {
             0 => format!("a = {};", self.value(2)),
+            1 if self.below(3) == 0 => {
+                let arm = ["hit(LINE)", "chance(LINE, 2)\n&& chance(LINE, 2)\n? hit(LINE)\n: hit(LINE)"];
+                format!("\nb += chance(LINE, 2)\n? hit(LINE)\n: {};\n", arm[self.below(2) as usize])
+            }
             1 => format!("b += {};", self.value(1)),
             2 if !self.loops.is_empty() => {
                 let (jump, which) =
@@ -101,7 +105,7 @@ impl Writer {
                 let cases: String = (0..3).map(case).collect();
                 format!("switch (({on} & 3) * {step}) {{\n{cases}default: b--; }}")
             }
-            11 => format!("try {} finally {}", self.block(inner), self.block(0)),
+            11 => format!("try {} finally {}", self.block(inner), self.block(inner.min(1))),
             12 if self.has_monitors => {
                 format!("synchronized (roll(15) == 0 ? null : table) {}", self.block(inner))
             }
@@ -114,7 +118,7 @@ impl Writer {
     }
 }
 
-fn program(seed: u64, has_monitors: bool) -> String {
+pub fn program(seed: u64, has_monitors: bool) -> Program {
     let mut writer = Writer { state: seed, method: 0, names: 0, has_monitors, loops: Vec::new() };
     let (mut methods, mut calls) = (String::new(), String::new());
     for method in 0..METHODS {
@@ -126,14 +130,12 @@ fn program(seed: u64, has_monitors: bool) -> String {
         );
         calls += &format!("try {{ sum += it.m{method}(i, sum); }} catch (RuntimeException e) {{ sum++; }}\n");
     }
-    format!(
-        "public class Random {{
-            static long state = {seed};
+    let text = format!(
+        "public class Random extends Tally {{
             int field;
             int[] table = new int[15];
             Random(int n) {{ this(n, 1 / roll(15)); }}
             Random(int n, int m) {{ field = n + m % roll(15); }}
-            static int roll(int n) {{ return (int) (((state = state * 25214903917L + 11) >>> 33) % n); }}
             Random maybe() {{ return roll(12) == 0 ? null : this; }}
             Object any() {{ return roll(12) == 0 ? (Object) \"text\" : this; }}
             {methods}
@@ -143,9 +145,11 @@ fn program(seed: u64, has_monitors: bool) -> String {
                 int sum = 0;
                 for (int i = 0; i < 60; i++) {{ {calls} }}
                 System.out.println(sum);
+                print();
             }}
         }}"
-    )
+    );
+    Program::new("Random.java", &text)
 }
 
 fn check(seed: u64, jdk: &Jdk, javac_flags: &[&str]) {
@@ -153,10 +157,8 @@ fn check(seed: u64, jdk: &Jdk, javac_flags: &[&str]) {
     let steps = directory.path().join("steps.txt");
     let Some(flags) = step_flags(&steps) else { return };
     // A method whose subroutine releases a monitor has only its calls counted.
-    let text = program(seed, javac_flags != WITH_JSR);
-    let source = cached("source", &text, |draft| fs::write(draft.join("Random.java"), &text).unwrap());
-    let classes = jdk.compile(&[source.join("Random.java")], javac_flags);
-    let plain = run(java(jdk, directory.path(), &classes).args(flags).arg("Random"));
+    let program = program(seed, javac_flags != WITH_JSR).by_javac(jdk, javac_flags);
+    let plain = run(program.java(jdk, directory.path()).args(flags).arg("Random"));
     // The methods pass through the interpreter and both compilers.
     let early = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,Random::*"];
     let tiers = [
@@ -164,18 +166,11 @@ fn check(seed: u64, jdk: &Jdk, javac_flags: &[&str]) {
         "-XX:Tier4InvocationThreshold=30",
         "-XX:Tier3InvokeNotifyFreqLog=2",
     ];
-    let mut probed = java(jdk, directory.path(), &classes);
-    probed.args(early).args(tiers).arg("-XX:Tier0InvokeNotifyFreqLog=2");
-    let probed = run(probed.args([&agent_flag("lines,quiet,file=profile.json"), "Random"]));
-    assert_eq!(probed.assert_success().stdout, plain.assert_success().stdout);
-    let differences = differences_from_steps(&load_profile(directory.path().join("profile.json")), &steps);
-    assert!(
-        differences.is_empty(),
-        "{} on JDK {}:\n{}",
-        source.display(),
-        jdk.version,
-        differences.join("\n")
-    );
+    let (profile, output) =
+        program.check(jdk, &[&early[..], &tiers, &["-XX:Tier0InvokeNotifyFreqLog=2"]].concat());
+    assert_eq!(output, plain.assert_success().stdout);
+    let differences = differences_from_steps(&profile, &steps);
+    assert!(differences.is_empty(), "{:?} on JDK {}:\n{}", program.path, jdk.version, differences.join("\n"));
 }
 
 /// Has javac write `finally` as a subroutine.

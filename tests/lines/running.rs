@@ -1,7 +1,7 @@
 //! Calls that are running when a profile is taken.
 
 use crate::{assert_commented_counts, classes, java, line_counts, method, oldest_and_newest, profile_of};
-use pprof_testkit::{Jdk, agent_flag, has_note, load_profile, run};
+use pprof_testkit::{Jdk, Running, agent_flag, has_note, load_profile, pprof_jvm, run};
 
 #[test]
 fn calls_that_stand_still_at_an_exit_are_exact() {
@@ -31,5 +31,30 @@ fn between_a_reset_and_a_dump_only_a_spinning_method_is_marked() {
         let [before, head, first, .., never, after] = line_counts(spin)[..] else { panic!("{spin:?}") };
         assert!([head, first].iter().all(|count| (500_000..turns).contains(count)), "{spin:?}");
         assert!(before <= 1 && never == 0 && after == 0 && spin.sites.is_empty(), "{spin:?}");
+    }
+}
+
+#[test]
+fn the_lines_of_busy_threads_add_up_over_resets() {
+    const RESETS: u64 = 8;
+    let directory = tempfile::tempdir().unwrap();
+    let mut java = java(Jdk::usual(), directory.path(), &classes());
+    let mut program = Running::start(java.args([&agent_flag("lines,quiet,file=0.json"), "Resets"]));
+    program.wait_for("ready\n");
+    for number in 1..=RESETS {
+        let words = ["dump", &program.pid().to_string(), "--reset", "-o", &format!("{number}.json")];
+        run(pprof_jvm().current_dir(&directory).args(words)).assert_success();
+    }
+    program.send_line("");
+    let output = program.finish();
+    let ran = output.assert_success().stdout.split_whitespace().skip(1).map(|it| it.parse::<u64>().unwrap());
+    let profiles: Vec<_> =
+        (0..=RESETS).map(|it| load_profile(directory.path().join(format!("{it}.json")))).collect();
+    for (line, ran) in [8, 12].into_iter().zip(ran) {
+        let steps = profiles.iter().flat_map(|it| &it.methods).filter(|it| it.name == "step");
+        let counted: u64 =
+            steps.flat_map(|it| &it.lines).filter(|it| it.line == line).filter_map(|it| it.count).sum();
+        // At a reset, each thread's call may be in doubt by its stack and by its counters.
+        assert!((ran - 4 * RESETS..=ran).contains(&counted), "line {line} ran {ran} times, not {counted}");
     }
 }

@@ -1,6 +1,7 @@
 /* An agent that shares nothing with the profiler: it counts the JVM's own single-step events.
  * Its option is the output file, which gets two texts for each method outside the JDK: its name, and a line
- * "COUNT LINE OPCODE" for each instruction that ran. Each text ends in NUL, the one byte that no name can hold.
+ * "COUNT LINE OPCODE WAY" for each instruction that ran. WAY is 0 if only its own line led to it, 1 if it is the one place
+ * where the line table starts that line, and 2 otherwise. Each text ends in NUL, the one byte that no name can hold.
  *
  * HotSpot hides steps while it links an instruction, which can run initialisers and class loaders. A method that is
  * called from one of those gets a breakpoint on each instruction, and is counted by these from then on. */
@@ -20,6 +21,9 @@ typedef struct {
     atomic_int has_breakpoints;
     /* The rest is null for the JDK's methods. It is read at once, since the class may be unloaded. */
     atomic_long *counts;
+    /* For each instruction, whether one of another line ever ran just before it. */
+    atomic_char *is_entered;
+    atomic_int last_line;
     char *class_name, *name, *descriptor;
     unsigned char *code;
     jvmtiLineNumberEntry *lines;
@@ -53,6 +57,7 @@ static void describe(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id, Method *method)
     if ((*jvmti)->GetBytecodes(jvmti, id, &method->length, &method->code)) return;
     (*jvmti)->GetLineNumberTable(jvmti, id, &method->line_count, &method->lines);
     method->counts = calloc(method->length, sizeof *method->counts);
+    method->is_entered = calloc(method->length, sizeof *method->is_entered);
 }
 
 static Method *find(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id) {
@@ -103,16 +108,6 @@ static void JNICALL left(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID
     if (hiders > 0) hiders -= find(jvmti, jni, id)->hides_steps;
 }
 
-static void JNICALL stepped(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID id, jlocation pc) {
-    Method *method = find(jvmti, jni, id);
-    if (method->counts && !method->has_breakpoints) method->counts[pc]++;
-}
-
-static void JNICALL stopped(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID id, jlocation pc) {
-    Method *method = find(jvmti, jni, id);
-    if (method->has_breakpoints) method->counts[pc]++;
-}
-
 static int line_at(const Method *method, int pc) {
     jvmtiLineNumberEntry best = {0, 0};
     for (int i = 0; i < method->line_count; i++) {
@@ -122,13 +117,38 @@ static int line_at(const Method *method, int pc) {
     return best.line_number;
 }
 
+static void count(Method *method, int pc) {
+    int line = line_at(method, pc);
+    method->counts[pc]++;
+    if (atomic_exchange(&method->last_line, line) != line) method->is_entered[pc] = 1;
+}
+
+static void JNICALL stepped(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID id, jlocation pc) {
+    Method *method = find(jvmti, jni, id);
+    if (method->counts && !method->has_breakpoints) count(method, pc);
+}
+
+static void JNICALL stopped(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID id, jlocation pc) {
+    Method *method = find(jvmti, jni, id);
+    if (method->has_breakpoints) count(method, pc);
+}
+
+static int way_to(const Method *method, int pc) {
+    /* The goto that ends a block may have the line of the else that follows. */
+    int line = line_at(method, pc), is_only_start = method->code[pc] != 167;
+    for (int i = 0; i < method->line_count; i++) {
+        is_only_start &= method->lines[i].line_number != line || method->lines[i].start_location == pc;
+    }
+    return method->is_entered[pc] ? 2 - is_only_start : 0;
+}
+
 static void JNICALL write_counts(jvmtiEnv *jvmti, JNIEnv *jni) {
     for (Method *method = table; method < table + SLOTS; method++) {
         if (!method->id || !method->counts) continue;
         fprintf(output, "%s %s%s%c", method->class_name, method->name, method->descriptor, 0);
         for (int pc = 0; pc < method->length; pc++) {
             long count = method->counts[pc];
-            if (count) fprintf(output, "%ld %d %d\n", count, line_at(method, pc), method->code[pc]);
+            if (count) fprintf(output, "%ld %d %d %d\n", count, line_at(method, pc), method->code[pc], way_to(method, pc));
         }
         fputc(0, output);
     }

@@ -10,5 +10,6 @@ mod hunt_pools;
 mod knockout;
 mod platforms;
 mod reach;
+mod records;
 mod slow;
 mod target;

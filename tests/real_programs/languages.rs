@@ -24,8 +24,7 @@ fn kotlin() {
     let counts = [("org.jetbrains.kotlin.cli.jvm.K2JVMCompiler.main", 1)];
     let classes = assert_unchanged(Jdk::usual(), &arguments, &counts);
     path.push(classes.path().into());
-    // A suspending function is entered again each time it resumes.
-    let counts = [("OrdersKt.fibonacci", FIBONACCI_CALLS), ("OrdersKt.ship", 300)];
+    let counts = [("OrdersKt.fibonacci", FIBONACCI_CALLS), ("OrdersKt.ship", 100)];
     assert_unchanged(Jdk::usual(), &launch(&path, "OrdersKt"), &counts);
     assert_inlined_lines_are_mapped(&path);
 }

@@ -149,7 +149,7 @@ unsafe extern "system" fn class_file_load(
     redefined: jobject,
     loader: jobject,
     name: *const c_char,
-    _domain: jobject,
+    domain: jobject,
     length: i32,
     bytes: *const u8,
     new_length: *mut i32,
@@ -161,7 +161,9 @@ unsafe extern "system" fn class_file_load(
     // SAFETY: the JVM lends the name and `length` bytes for this call, and takes over what it allocated for us.
     serve(jni, |agent, env| unsafe {
         let (loader, redefined) = (Object::from_raw(loader), Object::from_raw(redefined));
+        let domain = Object::from_raw(domain);
         let class = Offered {
+            domain: domain.as_ref(),
             loader: loader.as_ref(),
             name: (!name.is_null()).then(|| CStr::from_ptr(name).to_bytes()),
             bytes: std::slice::from_raw_parts(bytes, length as usize),

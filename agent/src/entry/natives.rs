@@ -2,7 +2,7 @@
 //!
 //! The JVM finds them by name. `RegisterNatives` on a class of `java.base` would print a warning on stdout.
 
-use super::context::serve;
+use super::context::{agent, serve};
 use crate::control::{Agent, requests};
 use crate::jvm::{Env, Local, Object};
 use crate::probe::block::{EdgeKey, Top};
@@ -101,8 +101,20 @@ extern "system" fn Java_java_lang_PprofProbe_placeEdge(jni: *mut JNIEnv, _: jobj
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_enterTimed(jni: *mut JNIEnv, _: jobject, id: u32) -> u64 {
-    with_counters(jni, |_, _, counters| journal::enter(counters, id).0)
+extern "system" fn Java_java_lang_PprofProbe_enterTimed(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
+    with_counters(jni, |probes, env, counters| {
+        if counters.block.top().is_marked() {
+            probes.super_calls.settle(env, agent().methods, counters, number);
+        }
+        journal::enter(counters, number).0
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_settleTop(jni: *mut JNIEnv, _: jobject) -> u64 {
+    with_counters(jni, |probes, env, counters| {
+        probes.super_calls.settle(env, agent().methods, counters, u32::MAX).0
+    })
 }
 
 #[unsafe(no_mangle)]

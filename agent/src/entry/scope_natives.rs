@@ -6,10 +6,11 @@ use crate::control::recording::follow_virtual_threads;
 use crate::control::{Agent, api_counts};
 use crate::jvm::{Env, Object};
 use crate::probe::Probes;
-use crate::probe::scopes::{Match, Role, unpacked};
+use crate::probe::scopes::{Role, unpacked};
 use crate::probe::thread_counters::ThreadCounters;
 use crate::support::guarded;
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
+use pprof_bytecode::RESUMED;
 
 const TRACED_FRAMES: usize = 512;
 
@@ -41,8 +42,8 @@ fn reply(
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterScope(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
     opening(jni, |probes, env, counters| {
-        let (scope, role) = unpacked(number);
-        probes.scopes.enter(env, counters, scope, role, None)
+        let (scope, role) = unpacked(number & !RESUMED);
+        probes.scopes.enter(env, counters, (scope, role), None, number & RESUMED == 0)
     })
 }
 
@@ -54,7 +55,7 @@ extern "system" fn Java_java_lang_PprofProbe_openScope(jni: *mut JNIEnv, _: jobj
         // SAFETY: the JVM lends the argument for this call.
         let name = unsafe { text(env, name) };
         let (scope, name) = scopes.names().for_api(&name);
-        scopes.enter(env, counters, scope, Role::Named, Some((scopes.new_token(), name)))
+        scopes.enter(env, counters, (scope, Role::Named), Some((scopes.new_token(), name)), true)
     })
 }
 
@@ -82,8 +83,7 @@ extern "system" fn Java_java_lang_PprofProbe_exitStatement(jni: *mut JNIEnv, _: 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterApiCount(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
     opening(jni, |probes, env, counters| {
-        let (token, tracing) =
-            probes.scopes.with_context(counters, |it| it.api_counts.enter(Match::unpacked(number)));
+        let (token, tracing) = probes.scopes.with_context(counters, |it| it.api_counts.enter(number));
         if !tracing.is_empty()
             && let Ok(stack) = env.own_stack_trace(TRACED_FRAMES)
         {

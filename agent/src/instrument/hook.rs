@@ -19,6 +19,7 @@ use std::sync::Arc;
 pub struct Offered<'a> {
     /// `None` is the boot loader.
     pub loader: Option<&'a Object>,
+    pub domain: Option<&'a Object>,
     pub name: Option<&'a [u8]>,
     pub bytes: &'a [u8],
     /// `None` if the class is new.
@@ -36,7 +37,7 @@ pub(super) struct Wanted {
 impl Instrumenter {
     /// The bytes to define in place of the class's, if they are to change. `install` readies the probe class.
     pub fn offered(&self, env: &Env, class: &Offered, install: impl Fn() -> bool) -> Option<Vec<u8>> {
-        let restored = class.redefined.and_then(|old| self.with_parameter_names(env, old, class.bytes));
+        let restored = class.redefined.and_then(|old| self.mended(env, old, class.bytes));
         let class = Offered { bytes: restored.as_deref().unwrap_or(class.bytes), ..*class };
         // What is wanted can change during the rewriting, after a sweep has passed this class by.
         loop {
@@ -91,7 +92,11 @@ impl Instrumenter {
                     (offered.loader, loader),
                 )?;
                 let planner = Planner::new(self, &name, loader, session.as_deref(), &overrides, &scopes);
-                scopes.apply(offered.bytes, planner.rewrite(&class)?)
+                scopes.apply(
+                    offered.bytes,
+                    planner
+                        .rewrite(&class, &|| self.originals.read(&env.location(offered.domain?)?, &name))?,
+                )
             };
             with_probes().map_err(|error| error.to_string())
         });

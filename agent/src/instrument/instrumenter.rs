@@ -3,6 +3,7 @@
 use super::blackholes::Blackholes;
 use super::blocking_calls::BlockingCalls;
 use super::history::History;
+use super::line_counters::Originals;
 use super::overrides::Overrides;
 use super::scopes::ScopePlanner;
 use crate::jvm::ParameterTables;
@@ -27,6 +28,7 @@ pub struct Instrumenter {
     /// The threads that are retransforming classes for the agent.
     pub(super) retransforming: Mutex<FxHashSet<OsThread>>,
     pub(super) blackholes: OnceLock<Blackholes>,
+    pub(super) originals: Originals,
     pub(super) compiles_huge_methods: OnceLock<bool>,
     pub(super) parameter_tables: OnceLock<Option<ParameterTables>>,
 }
@@ -46,6 +48,7 @@ impl Instrumenter {
             blocking_calls,
             retransforming,
             blackholes,
+            originals: Originals::default(),
             compiles_huge_methods: OnceLock::new(),
             parameter_tables,
         }

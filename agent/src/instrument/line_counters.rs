@@ -4,11 +4,13 @@ use super::probe_choice;
 use crate::jvm::flags::Flags;
 use crate::probe::slots::Run;
 use crate::probe::{Probes, shim};
+use crate::support::lock;
 use pprof_bytecode::{
     Class, Counters, Error, Flow, Outcome, Plan, Reason, Rewritten, Slots, SourceMap, Target,
 };
+use pprof_profile::ClassFiles;
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub fn plan(id: u32, compiles_huge_methods: &OnceLock<bool>) -> Plan<'static> {
     let ask = || Flags::find().and_then(|flags| flags.is_on("DontCompileHugeMethods")) == Some(false);
@@ -41,18 +43,38 @@ pub fn note(method: &str, reason: &Reason) -> String {
     format!("The lines of {method} are not counted, only its calls: {reason}.{cure}")
 }
 
+/// Reads the class file as it was before another agent changed it.
+pub type Original<'a> = &'a dyn Fn() -> Option<Vec<u8>>;
+
+/// The directories and jars that class files were last read from. A jar takes long to open, and holds a descriptor.
+#[derive(Default)]
+pub struct Originals(Mutex<FxHashMap<String, Option<ClassFiles>>>);
+
+impl Originals {
+    const MOST_OPEN: usize = 16;
+
+    pub fn read(&self, location: &str, class: &str) -> Option<Vec<u8>> {
+        let mut open = lock(&self.0);
+        if open.len() == Self::MOST_OPEN && !open.contains_key(location) {
+            open.clear();
+        }
+        open.entry(location.into()).or_insert_with(|| ClassFiles::open(location)).as_mut()?.read(class)
+    }
+}
+
 pub struct LineCounters<'a> {
     probes: &'a Probes,
     /// Taken when first needed, so that other modes take none.
     run: Option<Run<'a>>,
     source_map: Option<Arc<SourceMap>>,
+    original: Original<'a>,
     /// The version of each method whose counters have fitted so far.
     fitted: FxHashMap<u32, u32>,
 }
 
 impl<'a> LineCounters<'a> {
-    pub fn new(probes: &'a Probes, source_map: Option<Arc<SourceMap>>) -> Self {
-        Self { probes, run: None, source_map, fitted: FxHashMap::default() }
+    pub fn new(probes: &'a Probes, source_map: Option<Arc<SourceMap>>, original: Original<'a>) -> Self {
+        Self { probes, run: None, source_map, original, fitted: FxHashMap::default() }
     }
 
     /// The class has been rewritten.
@@ -77,5 +99,9 @@ impl Counters for LineCounters<'_> {
     fn for_calls(&mut self, id: u32) -> Option<u32> {
         self.fitted.remove(&id);
         self.probes.slots.for_calls(id).ok()
+    }
+
+    fn original_class(&mut self) -> Option<Vec<u8>> {
+        (self.original)()
     }
 }

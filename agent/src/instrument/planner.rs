@@ -2,7 +2,7 @@
 
 use super::blackholes::Blackholes;
 use super::instrumenter::Instrumenter;
-use super::line_counters::{self, LineCounters};
+use super::line_counters::{self, LineCounters, Original};
 use super::overrides::{Action, Override};
 use super::probe_choice;
 use super::scopes::ScopePlan;
@@ -11,7 +11,7 @@ use crate::probe::shim;
 use crate::session::Session;
 use crate::support::lock;
 use pprof_bytecode::{Class, MethodInfo, Outcome, Plan, ReturnValue, decode_name};
-use pprof_options::{ClassFilter, Loader, Mode, Pattern, Verdict};
+use pprof_options::{ClassFilter, Loader, Mode, Pattern, Verdict, is_jdk_class};
 use std::sync::Arc;
 
 /// More versions of one method than a person's edits or a program's libraries come to.
@@ -52,11 +52,15 @@ impl<'a> Planner<'a> {
     }
 
     /// `None` if no method changed.
-    pub fn rewrite(&self, class: &Class) -> Result<Option<Vec<u8>>, pprof_bytecode::Error> {
+    pub fn rewrite(
+        &self,
+        class: &Class,
+        original: Original,
+    ) -> Result<Option<Vec<u8>>, pprof_bytecode::Error> {
         let (source_file, source_map) = class.source()?;
         let (source_file, source_map) = (source_file.map(Arc::<str>::from), source_map.map(Arc::new));
         let (mut asked, mut counters) =
-            (Vec::new(), LineCounters::new(self.instrumenter.probes, source_map.clone()));
+            (Vec::new(), LineCounters::new(self.instrumenter.probes, source_map.clone(), original));
         let mut rewritten = class.rewrite_with_counters(shim::CLASS, &mut counters, |method| {
             let (plan, what) = self.plan(method).unzip();
             asked.push(what);
@@ -97,7 +101,7 @@ impl<'a> Planner<'a> {
             })
             .map(|options| options.returns.clone().map_or(ReturnValue::Default, ReturnValue::Literal));
         let by_session = selected || is_root || knocked_out.is_some();
-        if !by_session && overridden.is_none() {
+        if !by_session && overridden.is_none() || method.is_jacocos {
             return None;
         }
 
@@ -145,14 +149,25 @@ impl<'a> Planner<'a> {
             None if mode.records_lines() && self.has_own_lines(id) => {
                 line_counters::plan(id, &self.instrumenter.compiles_huge_methods)
             }
-            None => Plan::Probe(probe_choice::for_method(number, mode, method)),
+            None => probe_choice::for_method(number, mode, method, |class, descriptor| {
+                self.constructor(class, descriptor)
+            }),
         };
         if self.loader == Loader::Jdk && method.is_intrinsic_candidate {
             self.session.as_ref().inspect(|(session, _)| _ = lock(&session.findings).intrinsics.insert(id));
         }
-        let framed =
-            matches!(&plan, Plan::Probe(probes) | Plan::Constructor(probes) if probes.frame.is_some());
+        let framed = matches!(&plan, Plan::Probe(probes) | Plan::Constructor(probes) | Plan::AroundSuper { probes, .. } if probes.frame.is_some());
         Some((plan, Asked { id, framed, overridden: overridden.is_some(), becomes_root, by_session }))
+    }
+
+    /// The id of a constructor whose class may be yet to load, or 0.
+    fn constructor(&self, class: &str, descriptor: &str) -> u32 {
+        let mut methods = self.instrumenter.methods.lock();
+        let known = match self.loader != Loader::Jdk && is_jdk_class(class, Loader::Jdk) {
+            true => methods.find(class, "<init>", descriptor),
+            false => methods.register(class, "<init>", descriptor, self.loader),
+        };
+        known.unwrap_or(0)
     }
 
     fn as_blackhole(&self, name: &str, method: &MethodInfo) -> Option<&'static str> {

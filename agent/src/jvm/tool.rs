@@ -191,6 +191,7 @@ pub struct Facts {
     pub vm_version: String,
     /// The main class or jar and its arguments, without their secrets.
     pub command: String,
+    pub class_path: String,
     /// The class of the system loader, if the program brings its own.
     pub system_loader: Option<String>,
     /// The command line names or allows one. Up to JDK 17 a program can install one anyway.
@@ -208,6 +209,7 @@ pub fn facts() -> &'static Facts {
         vm_name: property(c"java.vm.name").unwrap_or_default(),
         vm_version: property(c"java.vm.version").unwrap_or_default(),
         command: masked(&property(c"sun.java.command").unwrap_or_default()),
+        class_path: property(c"java.class.path").unwrap_or_default(),
         system_loader: property(c"java.system.class.loader"),
         allows_security_manager: property(c"java.security.manager").is_some_and(|value| value != "disallow"),
         find_boot_class: pprof_native::symbols::beside(library_address(), c"JVM_FindClassFromBootLoader")

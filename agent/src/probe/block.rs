@@ -16,6 +16,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 const ID_MASK: u64 = (1 << ID_BITS) - 1;
+const IN_SUPER: u64 = 1 << 63;
+const EXPECTED_SHIFT: u32 = 63 - ID_BITS;
 const EDGE_ENTRIES: usize = 1 << 14;
 
 const JOURNAL: usize = 1 << 12;
@@ -28,7 +30,8 @@ pub const MAX_COUNTERS: usize = 1 << 24;
 /// The innermost method that has a frame, in the low bits. Each such method keeps its caller's top in a local, and puts it
 /// back on its way out, so a missed exit heals.
 ///
-/// Exact mode has the depth in the other bits, which tells the frames of a recursion apart.
+/// Exact mode has the depth in the next bits, which tells the frames of a recursion apart. The highest are the mark of
+/// a constructor that is [calling `super()`](super::super_calls).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Top(pub u64);
 
@@ -45,7 +48,26 @@ impl Top {
 
     #[inline]
     pub fn pushed(self, id: u32) -> Self {
-        Self((self.0 & !ID_MASK).wrapping_add(1 << ID_BITS) | u64::from(id))
+        Self((self.0 & !ID_MASK).wrapping_add(1 << ID_BITS) | u64::from(id)).unmarked()
+    }
+
+    #[inline]
+    pub fn is_marked(self) -> bool {
+        self.0 & IN_SUPER != 0
+    }
+
+    #[inline]
+    pub fn unmarked(self) -> Self {
+        Self(self.0 & ((1 << EXPECTED_SHIFT) - 1))
+    }
+
+    /// Marked, with no constructor expected.
+    pub fn in_super(self) -> Self {
+        Self(self.unmarked().0 | IN_SUPER)
+    }
+
+    pub fn expected(self) -> u32 {
+        (self.0 >> EXPECTED_SHIFT & ID_MASK) as u32
     }
 }
 

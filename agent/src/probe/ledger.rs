@@ -1,9 +1,10 @@
 //! Reads a block's counters while its thread goes on counting, and manages its cache of edges.
 
 use super::block::{Block, EdgeKey};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::time::{Duration, Instant};
 
 /// What was counted since the last harvest.
 #[derive(Default)]
@@ -11,7 +12,15 @@ pub struct Harvest {
     /// By the places of the counters, in order.
     pub counted: Vec<(u32, u64)>,
     pub edges: Vec<(EdgeKey, u64)>,
+    /// For each method that was read at once, one of its counters, and how many calls may have been between two.
+    pub in_transit: Vec<(u32, u64)>,
 }
+
+/// The places of all the line counters of the method that has a given one.
+pub type Siblings<'a> = &'a dyn Fn(u32) -> Vec<u32>;
+
+/// A busy thread pauses at least for the kernel's tick, which comes every 10 ms or sooner.
+const PATIENCE: Duration = Duration::from_millis(20);
 
 /// Nobody but the owner may clear a counter, so a harvest remembers what it saw instead.
 #[derive(Default)]
@@ -69,6 +78,27 @@ impl Ledger {
         harvest
     }
 
+    /// Goes on from a `harvest`, so that each method in it has the counts of one moment.
+    pub fn steady(&mut self, block: Block, harvest: &mut Harvest, siblings: Siblings) {
+        let (mut done, mut further) = (FxHashSet::default(), Vec::new());
+        for &(slot, _) in &harvest.counted {
+            let slots = if done.contains(&slot) { Vec::new() } else { siblings(slot) };
+            let Some(&last) = slots.iter().max() else { continue };
+            let (values, doubt) = read_at_once(block.counters(last as usize + 1), &slots);
+            for (&slot, value) in slots.iter().zip(values).filter(|(_, value)| *value > 0) {
+                let at = self.seen_counts.binary_search_by_key(&slot, |it| it.0).unwrap_or_else(|at| {
+                    self.seen_counts.insert(at, (slot, 0));
+                    at
+                });
+                further.extend(news(&mut self.seen_counts[at].1, value).map(|more| (slot, more)));
+            }
+            harvest.in_transit.push((slot, 1 + doubt));
+            done.extend(slots);
+        }
+        harvest.counted.extend(further);
+        harvest.counted.sort_unstable();
+    }
+
     /// Zeroes what the last harvest saw, for the next thread. The block's thread has ended.
     pub fn clear(&mut self, block: Block, slots: usize) {
         let counters = block.counters(slots);
@@ -82,6 +112,24 @@ impl Ledger {
     fn cache(&self, block: Block) -> &'static [[AtomicU64; 2]] {
         if self.cache_in_use { block.edge_entries() } else { &[] }
     }
+}
+
+/// Counters only grow, so if two readings agree, they are those of a moment between. Also returns how far the closest
+/// two were apart.
+fn read_at_once(counters: &[AtomicU64], slots: &[u32]) -> (Vec<u64>, u64) {
+    let (start, mut readings) = (Instant::now(), vec![0; 2 * slots.len()]);
+    let mut best = (Vec::new(), u64::MAX);
+    while best.0.is_empty() || best.1 > 0 && start.elapsed() < PATIENCE {
+        for (reading, &slot) in readings.iter_mut().zip(slots.iter().chain(slots)) {
+            *reading = counters[slot as usize].load(Acquire);
+        }
+        let (first, second) = readings.split_at(slots.len());
+        let moved = first.iter().zip(second).map(|(first, second)| second.saturating_sub(*first)).sum();
+        if moved < best.1 {
+            best = (first.to_vec(), moved);
+        }
+    }
+    best
 }
 
 fn news(seen: &mut u64, total: u64) -> Option<u64> {

@@ -100,6 +100,12 @@ impl Tables {
         self.indexed(id).map(|(_, version)| version).filter(|version| version.is_in_use)
     }
 
+    /// All the counters of that version of a method which has the one at `slot`.
+    pub fn siblings(&self, id: u32, slot: u32) -> Vec<u32> {
+        let version = self.versions(id).find(|it| it.edges.contains(&slot) || it.losses.contains(&slot));
+        version.into_iter().flat_map(Version::slots).collect()
+    }
+
     /// The bytecodes that each method executed, by the values of some counters. Any sum of harvests will do.
     pub fn bytecodes(&self, slots: &Slots, counted: &FxHashMap<u32, u64>) -> Vec<(u32, u64)> {
         let slots = slots.read();

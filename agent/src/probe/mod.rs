@@ -15,6 +15,7 @@ pub mod shim;
 mod shim_classes;
 pub mod slots;
 pub mod stack_room;
+mod super_calls;
 pub mod thread_counters;
 mod trust;
 pub mod virtual_threads;

@@ -7,6 +7,7 @@ use super::roots::Roots;
 use super::scopes::{Scopes, UNOBSERVED};
 use super::shim::Shim;
 use super::slots::Slots;
+use super::super_calls::SuperCalls;
 use super::thread_counters::ThreadCounters;
 use super::trust;
 use super::virtual_threads::Mounts;
@@ -27,6 +28,7 @@ pub struct Probes {
     pub counter_pool: &'static CounterPool,
     pub roots: &'static Roots,
     pub scopes: &'static Scopes,
+    pub super_calls: SuperCalls,
     pub mounts: Mounts,
     pub timing: &'static Timing,
     threads: &'static Threads,
@@ -43,7 +45,20 @@ impl Probes {
         let scopes = forever(Scopes::default());
         let (mounts, installed, trusted) =
             (Mounts::new(counter_pool, roots, scopes), false.into(), false.into());
-        Self { shim, slots, lines, counter_pool, roots, scopes, mounts, timing, threads, installed, trusted }
+        Self {
+            shim,
+            slots,
+            lines,
+            counter_pool,
+            roots,
+            scopes,
+            super_calls: SuperCalls::default(),
+            mounts,
+            timing,
+            threads,
+            installed,
+            trusted,
+        }
     }
 
     /// Whether probes have a class to call.

@@ -10,6 +10,7 @@ use super::slots::Slots;
 use super::thread_counters::ThreadCounters;
 use crate::jvm::{Env, MethodId};
 use crate::support::lock;
+use pprof_bytecode::RESUMED;
 use pprof_options::Mode;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
@@ -55,11 +56,13 @@ impl Roots {
         }
     }
 
-    pub fn enter(&self, env: &Env, counters: &ThreadCounters, id: u32) -> Top {
+    pub fn enter(&self, env: &Env, counters: &ThreadCounters, number: u32) -> Top {
+        let id = number & !RESUMED;
         counters.set_muted(env, false);
         let (block, ledger) = counters.table(counters.scope_blocks.current());
         match self.recording.load(Relaxed) {
-            TIMES => return journal::enter(counters, id),
+            TIMES => return journal::enter(counters, number),
+            _ if id != number => {}
             EDGES => lock(ledger).add_edge_calls(EdgeKey::new(block.top().method(), id), 1),
             NOTHING => {}
             _ => self.slots.count_call(block, id),

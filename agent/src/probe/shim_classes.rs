@@ -63,9 +63,9 @@ fn keep_c1_from_inlining(bytes: &mut [u8]) {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn each_mark_is_a_store_in_one_of_the_five_inlined_hooks() {
+    fn each_mark_is_a_store_in_one_of_the_six_inlined_hooks() {
         let marks = super::PROBE.windows(4).filter(|window| window[..3] == super::MARK);
-        assert_eq!(marks.map(|mark| (0x3B..=0x3E).contains(&mark[3])).collect::<Vec<_>>(), [true; 5]);
+        assert_eq!(marks.map(|mark| (0x3B..=0x3E).contains(&mark[3])).collect::<Vec<_>>(), [true; 6]);
     }
 
     #[test]

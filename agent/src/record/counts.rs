@@ -14,13 +14,25 @@ pub struct Counts {
     pub calls: Vec<(u32, u64)>,
     /// By the places of the counters.
     pub counted: Vec<(u32, u64)>,
+    /// By method, the calls that may have been between two line counters. Only for a harvest at a cut.
+    pub in_transit: Vec<(u32, u64)>,
     edges: Vec<(EdgeKey, EdgeTimes)>,
     timings: Vec<(u32, MethodTimes)>,
 }
 
 impl Counts {
-    pub fn harvest(counters: &ThreadCounters, Probes { scopes, slots, .. }: &Probes) -> Self {
-        let counted = scopes.harvest(counters);
+    pub fn harvest(
+        counters: &ThreadCounters,
+        Probes { scopes, slots, lines, .. }: &Probes,
+        is_cut: bool,
+    ) -> Self {
+        let owner = |slot| slots.read().owner(slot);
+        let siblings = |slot| {
+            let id = owner(slot);
+            lines.lock().siblings(id, slot)
+        };
+        let counted = scopes.harvest(counters, is_cut.then_some(&siblings));
+        let in_transit = counted.in_transit.iter().map(|&(slot, calls)| (owner(slot), calls)).collect();
         let timed = journal::caught_up(counters).harvest();
         let counted_edges =
             counted.edges.iter().map(|&(key, calls)| (key, EdgeTimes { calls, ..EdgeTimes::default() }));
@@ -29,7 +41,7 @@ impl Counts {
         let mut calls = slots.read().calls(&counted.counted);
         calls.extend(edges.iter().map(|(key, times)| (key.callee(), times.calls)));
         calls.retain(|&(id, calls)| id >= FIRST_ID && calls != 0);
-        Self { calls, counted: counted.counted, edges, timings: timed.methods }
+        Self { calls, counted: counted.counted, in_transit, edges, timings: timed.methods }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -48,6 +60,7 @@ impl Counts {
         for (id, times) in self.timings {
             let total = recording.timings.entry(id).or_default();
             total.own += times.own;
+            total.was_resumed |= times.was_resumed;
             total.durations.add(&times.durations);
         }
     }

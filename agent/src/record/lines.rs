@@ -3,17 +3,17 @@
 use pprof_bytecode::Position;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Amounts by a counter's place.
+/// Amounts by a counter's place, or by a method's id.
 pub type Counted = FxHashMap<u32, u64>;
 
 pub fn add(to: &mut Counted, more: impl IntoIterator<Item = (u32, u64)>) {
     more.into_iter().for_each(|(slot, count)| *to.entry(slot).or_default() += count);
 }
 
-/// A moment at which recording may begin or end. The counters were read before it and after it.
+/// A moment at which recording may begin or end. The counters were read before a look at the stacks, and after it.
 #[derive(Clone, Default)]
 pub struct Cut {
-    /// What was counted between the two readings.
+    /// The methods that ran between the two readings, and how many of their calls may have been between two counters.
     pub moved: Counted,
     /// The method of each call that stood between two counters.
     pub in_transit: Vec<u32>,
@@ -25,17 +25,15 @@ pub struct Cut {
 
 #[derive(Clone, Default)]
 pub struct Doubts {
-    /// All the cuts at which recording ended, as one. What moved in them is recorded, but may have come later.
+    /// All the cuts at which recording ended, as one.
     pub ends: Cut,
-    /// What moved in the cuts at which recording began. It is not recorded, but may belong.
-    pub early: Counted,
     /// Methods that have run a few more instructions than their counters say, or many.
     pub short: FxHashSet<u32>,
 }
 
 impl Doubts {
     pub fn begin_at(&mut self, cut: &Cut) {
-        add(&mut self.early, cut.moved.clone());
+        self.short.extend(cut.moved.keys());
         self.short
             .extend(cut.in_transit.iter().chain(cut.linking.iter().map(|(id, _)| id)).chain(&cut.outdated));
     }

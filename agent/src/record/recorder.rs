@@ -48,7 +48,7 @@ pub struct Recorder {
     /// The same for the counters that each method has passed, in `lines` mode.
     lifetime_passes: FxHashMap<u32, u64>,
     counts_lines: bool,
-    /// What has been counted since `begin_cut`.
+    /// The methods that have run since `begin_cut`, as in [`Cut::moved`].
     moving: Option<Counted>,
     /// Where recording begins or ends if it does so now.
     cut: Cut,
@@ -286,7 +286,9 @@ impl Recorder {
         if thread.has_retired.load(Relaxed) {
             return;
         }
-        let counts = counters.map(|counters| Counts::harvest(counters, self.probes)).unwrap_or_default();
+        let counts = counters
+            .map(|counters| Counts::harvest(counters, self.probes, self.moving.is_some()))
+            .unwrap_or_default();
         for tally in [Some(&mut self.lifetime_calls), self.followed.get_mut(&thread.os)].into_iter().flatten()
         {
             counts.calls.iter().for_each(|&(id, calls)| *tally.entry(id).or_default() += calls);
@@ -299,11 +301,13 @@ impl Recorder {
                 &mut self.lifetime_passes,
                 counts.counted.iter().map(|&(slot, n)| (slots.owner(slot), n)),
             );
-            let sums = [self.moving.as_mut(), is_recording.then_some(&mut self.recording.counted)];
-            sums.into_iter()
-                .flatten()
-                .filter(|_| wanted)
-                .for_each(|sum| lines::add(sum, counts.counted.iter().copied()));
+            if let Some(moving) = self.moving.as_mut().filter(|_| wanted) {
+                lines::add(moving, counts.in_transit.iter().copied());
+            }
+            lines::add(
+                &mut self.recording.counted,
+                counts.counted.iter().copied().filter(|_| wanted && is_recording),
+            );
         }
         self.file(thread, &thread.name(), counts);
     }

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use crate::methods::Probing;
 use crate::probe::Probes;
 use crate::probe::line_tables::{Tables, Version};
-use crate::record::lines::{Counted, Doubts};
+use crate::record::lines::Doubts;
 use pprof_bytecode::{Reading, SiteKind};
 use pprof_profile::{Analysis, Code, Count, Kind, Measure, Part, Profile, What};
 use rustc_hash::FxHashSet;
@@ -30,7 +30,10 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
     let calls: Vec<u64> =
         Analysis::of(&builder.profile).rows.iter().map(|it| it.own(Measure::Calls).weight()).collect();
     for id in ids {
-        let mut readings: Vec<_> = tables.versions(id).map(|it| (it, read(it, counted, doubts))).collect();
+        let mut readings: Vec<_> = tables
+            .versions(id)
+            .map(|it| (it, Reading { counters: it.read(counted), in_transit: 0 }))
+            .collect();
         // A version that did not run may have other lines than the source that did.
         let has_run = |version: &Version| version.slots().any(|slot| counted.contains_key(&slot));
         if readings.iter().any(|(version, _)| has_run(version)) {
@@ -43,30 +46,20 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
             let index = builder.method(id) as usize;
             let method = &mut builder.profile.methods[index];
             let entries: u64 = readings.iter().map(|(version, _)| version.read(counted)[0]).sum();
-            let is_unproved =
-                |(_, reading): &(_, Reading)| reading.in_transit > 0 || !reading.slack.is_empty();
             method.counts_at_least = method.calls_at_least
                 || entries != calls.get(index).copied().unwrap_or(0)
                 || doubts.short.contains(&id)
-                || readings.iter().any(is_unproved);
+                || readings.iter().any(|(_, reading)| reading.in_transit > 0);
             method.kind = Kind::Probed;
             fill(&mut builder.profile, index as u32, &tables, &readings);
         }
     }
 }
 
-fn read(version: &Version, counted: &Counted, doubts: &Doubts) -> Reading {
-    let (late, early) = (version.read(&doubts.ends.moved), version.read(&doubts.early));
-    let counters =
-        version.read(counted).iter().zip(&late).map(|(all, late)| all.saturating_sub(*late)).collect();
-    let slack: Vec<u64> = late.iter().zip(early).map(|(late, early)| late + early).collect();
-    let has_moved = slack.iter().any(|&it| it > 0);
-    Reading { counters, slack: if has_moved { slack } else { Vec::new() }, in_transit: 0 }
-}
-
 /// Nothing tells which of several versions a call is running.
 fn place_running_calls(id: u32, readings: &mut [(&Version, Reading)], doubts: &Doubts) {
     let mut in_transit = doubts.ends.in_transit.iter().filter(|&&it| it == id).count() as u64;
+    in_transit += doubts.ends.moved.get(&id).unwrap_or(&0);
     for &(_, position) in doubts.ends.linking.iter().filter(|it| it.0 == id) {
         match readings {
             [(version, reading)] => match version.flow().loss_at(position) {
@@ -86,14 +79,23 @@ fn fill(profile: &mut Profile, method: u32, tables: &Tables, readings: &[(&Versi
         let place = |line: u16| {
             version.source_map.as_ref().map_or((None, line.into()), |map| map.locate(line.into()))
         };
-        let counts = version.flow().solve(reading);
+        let flow = version.flow();
+        let counts = flow.solve(reading);
         profile.counts.push(Count::of_run(What::Method(method), Measure::Bytecodes, counts.bytecodes));
-        // Several lines of the class stand for one of the source where that was inlined more than once.
-        let mut most = BTreeMap::<Place, u64>::new();
+        // Kotlin copies a whole class if an inline function declares it.
+        let row = &mut profile.methods[method as usize];
+        let is_copy = flow.is_inline_function || row.class.contains("$$inlined$");
+        // Several lines of the class can stand for one of the source: as copies in Kotlin, and as parts in a JSP.
+        let mut of_version = BTreeMap::<Place, u64>::new();
         for &(line, count) in &counts.lines {
-            most.entry(place(line)).and_modify(|most| *most = count.max(*most)).or_insert(count);
+            let is_inlined = version.source_map.as_ref().is_some_and(|map| map.is_inlined(line.into()));
+            let sum = of_version.entry(place(line)).or_default();
+            *sum = if is_inlined { *sum + count } else { count.max(*sum) };
+            if let (None, own @ 1..) = place(line) {
+                row.inlined_lines.extend((is_inlined || is_copy).then_some(own));
+            }
         }
-        most.into_iter().for_each(|(place, count)| *lines.entry(place).or_default() += count);
+        of_version.into_iter().for_each(|(place, count)| *lines.entry(place).or_default() += count);
         for site in counts.sites.iter().filter(|site| site.count > 0) {
             *sites.entry((place(site.line), site.kind, tables.targets.name(site.target))).or_default() +=
                 site.count;

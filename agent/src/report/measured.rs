@@ -52,7 +52,8 @@ fn replace(
         if own_ns < elsewhere[index] {
             share_taken_off[index] = own_ns as f64 / elsewhere[index] as f64;
         }
-        method.durations = Some(times.durations.clone()).filter(|durations| !durations.counts.is_empty());
+        method.durations = Some(times.durations.clone())
+            .filter(|durations| !durations.counts.is_empty() && !times.was_resumed);
         timed[index] = true;
     }
 

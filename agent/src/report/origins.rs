@@ -3,10 +3,10 @@
 //! It asks the loaded classes when the profile is built. So loading a class costs nothing, and neither the mode nor
 //! a late attach matters; a class that has been unloaded since has no origin.
 
-use crate::jvm::{Env, Object};
+use crate::jvm::{Env, Object, tool};
 use pprof_frameworks::generated::is_proxy;
 use pprof_options::{MethodName, Options};
-use pprof_profile::{Origin, Profile};
+use pprof_profile::{Measure, Origin, Profile};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
@@ -59,7 +59,20 @@ impl Origins {
             .into_iter()
             .filter(|(class, it)| it.main_class.is_some() || shown.contains(&**class));
         wanted.for_each(|(_, origin)| origin.add_to(&mut profile.origins));
+        if profile.has(Measure::Executions) {
+            class_path().for_each(|origin| origin.add_to(&mut profile.origins));
+        }
     }
+}
+
+/// Coverage includes a directory or a jar from which no class was loaded.
+fn class_path() -> impl Iterator<Item = Origin> {
+    std::env::split_paths(&tool::facts().class_path).filter_map(|entry| {
+        let path = entry.canonicalize().ok()?;
+        let location =
+            format!("file:{}{}", path.to_str()?.replace('%', "%25"), if path.is_dir() { "/" } else { "" });
+        Some(Origin { location, ..Origin::default() })
+    })
 }
 
 fn origin(env: &Env, class: &Object, name: &str) -> Option<Origin> {

@@ -10,11 +10,15 @@ pub(super) const OUTSIDE: u16 = u16::MAX;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flow {
     pub(super) steps: Box<[Step]>,
-    /// One for each edge counter. The first is the method's entry.
+    /// One for each edge counter. The first counts the method's calls.
     pub(super) edges: Box<[Edge]>,
     /// One for each loss counter.
     pub(super) losses: Box<[Loss]>,
     pub(super) sites: Box<[Site]>,
+    pub(super) entries: Box<[Entry]>,
+    pub(super) inlined: Box<[Inlined]>,
+    /// Whether the method is one that Kotlin inlines, so that its lines have copies in others.
+    pub is_inline_function: bool,
     /// How many instructions are of `Kind::Fallible`.
     pub(super) fallible: u16,
 }
@@ -49,6 +53,46 @@ pub(super) struct Step {
     pub instructions: u16,
     /// Where its one edge without a counter leads. These edges form no cycle.
     pub next: u16,
+    pub role: Role,
+    pub end: End,
+}
+
+/// What an instruction says about its line, from most to least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Role {
+    Source,
+    /// It joins other lines' code, and counts only for a line that has nothing else.
+    Glue,
+    /// The compiler's own work, such as resuming a coroutine. It counts for no line, and makes no loop.
+    Machinery,
+    /// Another tool added it. It is not counted at all.
+    Foreign,
+}
+
+/// What a step's last instruction can do besides going on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum End {
+    Quiet,
+    Throw,
+    /// It may throw, or come back to the next step.
+    Call,
+}
+
+/// A handler and the steps that it protects, or a subroutine and its `jsr`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub first_step: u16,
+    pub end_step: u16,
+    pub target: u16,
+}
+
+/// Steps that Kotlin copied from a function or lambda. The two numbers only tell those apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Inlined {
+    pub first_step: u16,
+    pub last_step: u16,
+    pub original: u16,
+    pub copy: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::flow::Role;
 use crate::Error;
-use crate::bytes::u16_at;
 use crate::code::Code;
 use crate::instruction::{Instruction, Kind};
 use crate::opcode::{JSR, JSR_W};
@@ -33,6 +33,9 @@ pub(super) enum Welcome {
 pub(super) struct Op<'a> {
     pub instruction: Instruction<'a>,
     pub line: u16,
+    /// The line table names it. Other instructions have the line of the one before.
+    pub starts_line: bool,
+    pub role: Role,
     /// The branches and switches that lead here.
     pub jumps_in: u16,
     /// It starts a handler or a subroutine.
@@ -84,7 +87,8 @@ impl<'a> Graph<'a> {
             }
         }
         self.read_handlers(code)?;
-        self.read_lines(code)
+        self.read_lines(code);
+        Ok(())
     }
 
     /// The index of the instruction at a `pc` that `read` has checked, or the number of them for the code's end.
@@ -122,6 +126,8 @@ impl<'a> Graph<'a> {
             self.ops.push(Op {
                 instruction,
                 line: 0,
+                starts_line: false,
+                role: Role::Source,
                 jumps_in: 0,
                 is_entry: false,
                 in_try: false,
@@ -162,24 +168,17 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    /// The tables may be several, and in any order (4.7.12).
-    fn read_lines(&mut self, code: &Code<'_>) -> Result<(), Error> {
-        for attribute in code.attributes() {
-            let attribute = attribute?;
-            if attribute.name == b"LineNumberTable" {
-                for entry in attribute.body.rest().get(2..).unwrap_or_default().chunks_exact(4) {
-                    let index = self.index_by_pc.get(usize::from(u16_at(entry, 0)));
-                    if let Some(op) = index.and_then(|&index| self.ops.get_mut(usize::from(index))) {
-                        op.line = u16_at(entry, 2);
-                    }
-                }
+    fn read_lines(&mut self, code: &Code<'_>) {
+        for (pc, line) in code.line_starts() {
+            if let Some(op) = self.index_by_pc.get(pc).and_then(|&index| self.ops.get_mut(usize::from(index)))
+            {
+                (op.line, op.starts_line) = (line, true);
             }
         }
         let mut line = 0;
         for op in &mut self.ops {
             if op.line == 0 { op.line = line } else { line = op.line }
         }
-        Ok(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::flow::Role;
 use super::graph::{Graph, Hazard, Op};
 use crate::bytes::u16_at;
 use crate::class::{ACC_STATIC, Class};
@@ -63,6 +64,7 @@ pub(super) fn mark(
                 let value = pool.name_and_type(instruction.pool_index()).map(|(_, it)| descriptor::slots(it));
                 value.is_some_and(|slots| this.is_on_stack(slots)) && fields.links(code, instruction)
             }
+            BASTORE => op.role == Role::Foreign,
             IDIV | IREM => pushes_int_other_than_0(previous),
             // `monitors` checks that the exits match the entries.
             MONITOREXIT => true,

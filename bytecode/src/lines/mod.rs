@@ -3,11 +3,15 @@
 mod flow;
 mod graph;
 mod hazards;
+mod inlined;
+mod jacoco_probes;
 mod marks;
 mod monitors;
 mod placement;
 mod probes;
 mod progress;
+mod roles;
+mod runs;
 mod sites;
 mod solve;
 mod tabulate;

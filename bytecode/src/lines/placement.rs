@@ -5,14 +5,17 @@
 
 use std::cmp::Reverse;
 
-use super::flow::{OUTSIDE, Step};
+use super::flow::{End, OUTSIDE, Step};
 use super::graph::{Graph, Hazard, targets_of};
+use crate::coroutine::StateMachine;
 use crate::instruction::Kind;
 use crate::opcode::*;
 
 /// A counted edge, between instructions.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Counted {
+    /// A call of a `suspend` function starts at this instruction. It is no edge of the graph.
+    Start(usize),
     /// The method's entry, or the return of a call, leads to this instruction.
     Return(usize),
     /// An exception or a `jsr` does.
@@ -29,7 +32,7 @@ impl Counted {
     /// The instructions that it leads from, unless it comes from outside, and to.
     pub fn ends(self) -> (Option<usize>, usize) {
         match self {
-            Self::Return(to) | Self::Entry(to) => (None, to),
+            Self::Start(to) | Self::Return(to) | Self::Entry(to) => (None, to),
             Self::Fall(to) => (Some(to - 1), to),
             Self::Jump { from, to } => (Some(from), to),
         }
@@ -38,17 +41,18 @@ impl Counted {
 
 pub(super) struct Placement {
     pub steps: Vec<Step>,
-    /// The method's entry comes first.
+    /// That of the method's calls comes first: its entry, unless it can be resumed.
     pub counted: Vec<Counted>,
     /// A union-find of the steps that free edges join.
     joined: Vec<u16>,
 }
 
 impl Placement {
-    pub fn new(graph: &mut Graph<'_>) -> Self {
+    pub fn new(graph: &mut Graph<'_>, machine: Option<StateMachine>) -> Self {
         let steps = split_into_steps(graph);
         let joined = (0..steps.len() as u16).collect();
         let mut placement = Self { steps, counted: Vec::with_capacity(graph.ops.len() / 2 + 1), joined };
+        placement.counted.extend(machine.map(|it| Counted::Start(graph.index(it.start_pc))));
         placement.counted.push(Counted::Return(0));
         let mut forks = Vec::new();
         for (index, op) in graph.ops.iter().enumerate() {
@@ -125,9 +129,16 @@ fn split_into_steps(graph: &mut Graph<'_>) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::with_capacity(graph.ops.len());
     let mut goes_on = false;
     for op in &mut graph.ops {
+        let end = match op.hazard {
+            Hazard::None => End::Quiet,
+            Hazard::Leaves if op.instruction.falls_through() => End::Call,
+            _ => End::Throw,
+        };
         match steps.last_mut() {
-            Some(step) if goes_on && step.line == op.line && !op.is_target() => step.instructions += 1,
-            _ => steps.push(Step { line: op.line, instructions: 1, next: OUTSIDE }),
+            Some(step) if goes_on && (step.line, step.role) == (op.line, op.role) && !op.is_target() => {
+                (step.instructions, step.end) = (step.instructions + 1, end)
+            }
+            _ => steps.push(Step { line: op.line, instructions: 1, next: OUTSIDE, role: op.role, end }),
         }
         op.step = (steps.len() - 1) as u16;
         goes_on = op.goes_straight_on();

@@ -3,11 +3,12 @@
 use super::flow::Flow;
 use super::graph::{Graph, Welcome};
 use super::hazards::{self, OwnFields};
+use super::jacoco_probes::{self, OriginalBranches};
 use super::marks::{mark_hazards, set_mark};
 use super::placement::{Counted, Placement};
 use super::sites::Targets;
 use super::target_names::Target;
-use super::{monitors, tabulate};
+use super::{monitors, roles, tabulate};
 use crate::Reason;
 use crate::changes::{CatchAll, Changes, Insert, Local, Spot, Via};
 use crate::code::Code;
@@ -29,6 +30,11 @@ pub trait Counters {
 
     /// One counter for the calls of a method that has no room for more.
     fn for_calls(&mut self, id: u32) -> Option<u32>;
+
+    /// The class file as it was compiled, if it can be found. It is asked for only if JaCoCo has changed the class.
+    fn original_class(&mut self) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// The first of each of a flow's two runs of counters.
@@ -43,6 +49,7 @@ pub struct Slots {
 pub(crate) struct Weaver<'a> {
     graph: Graph<'a>,
     fields: Option<OwnFields>,
+    original: Option<OriginalBranches>,
     targets: Targets,
 }
 
@@ -60,31 +67,38 @@ impl<'a> Weaver<'a> {
             return Err(Reason::CodeTooLong);
         }
         graph.read(code)?;
+        jacoco_probes::mark(graph, code, || {
+            let read =
+                || counters.original_class().and_then(|it| OriginalBranches::read(&it)).unwrap_or_default();
+            self.original.get_or_insert_with(read)
+        });
+        roles::mark(graph, code, scan.state_machine)?;
         hazards::mark(graph, code, scan, self.fields.get_or_insert_with(|| OwnFields::new(code.class)))?;
         if scan.info.has_monitor {
             monitors::bar_probes(graph, code)?;
         }
-        let placement = Placement::new(graph);
-        let mut spots = Vec::with_capacity(placement.counted.len() - 1);
-        for &edge in &placement.counted[1..] {
-            spots.push(spot(graph, edge).ok_or(Reason::Monitors)?);
+        let placement = Placement::new(graph, scan.state_machine);
+        let mut spots = Vec::with_capacity(placement.counted.len());
+        for (counter, &edge) in (0..).zip(&placement.counted).filter(|it| *it.1 != Counted::Return(0)) {
+            spots.push((counter, edge, spot(graph, edge).ok_or(Reason::Monitors)?));
         }
         if spots.len() * SHORTEST_COUNTER > MAX_CODE_LEN {
             return Err(Reason::CodeTooLong);
         }
 
         let sites = self.targets.sites(graph, code, &placement.counted, &mut |parts| counters.target(parts));
-        let flow = tabulate::flow(graph, &placement, sites);
+        let flow = tabulate::flow(graph, code, &placement, sites);
         let losses = flow.loss_counters();
         let slots = counters.for_lines(id, flow).ok_or(Reason::NoCounters)?;
 
         let call = Snippet::default().then_call(pool, Constant::Hook(hook, "(I)V"))?;
         let mut count = |slot: u32| Snippet::push_int(pool, slot as i32).map(|push| push.then(&call));
         let max_stack = code.max_stack.checked_add(1).ok_or(Reason::TooMany("operand stack slots"))?;
-        let mut changes = Changes { entry: count(slots.edges)?, max_stack, ..Changes::none(code) };
+        let entry = count(slots.edges + u32::from(scan.state_machine.is_some()))?;
+        let mut changes = Changes { entry, max_stack, ..Changes::none(code) };
         changes.inserts.reserve(spots.len() + losses);
-        for (slot, &spot) in (slots.edges + 1..).zip(&spots) {
-            changes.inserts.push(Insert { code: count(slot)?, ..spot });
+        for &(counter, _, spot) in &spots {
+            changes.inserts.push(Insert { code: count(slots.edges + counter)?, ..spot });
         }
         if losses == 1 {
             changes.unwind = count(slots.losses)?;
@@ -100,8 +114,8 @@ impl<'a> Weaver<'a> {
             changes.entry = changes.entry.then(&set_mark(pool, code, 0)?);
             let mut handlers: Vec<_> = code.handlers().map(|it| graph.index(it.target)).collect();
             handlers.sort_unstable();
-            for (edge, &spot) in placement.counted[1..].iter().zip(&spots) {
-                if matches!(edge, Counted::Entry(index) if handlers.binary_search(index).is_ok()) {
+            for &(_, edge, spot) in &spots {
+                if matches!(edge, Counted::Entry(index) if handlers.binary_search(&index).is_ok()) {
                     changes.inserts.push(Insert { code: changes.unwind, ..spot });
                 }
             }
@@ -126,6 +140,7 @@ fn spot(graph: &Graph<'_>, edge: Counted) -> Option<Insert> {
     let is_only_way = !is_fallen_into && target.jumps_in + u16::from(target.is_entry) == 1;
     let (mut index, mut spot) = match (edge, from.map(|from| (from, &graph.ops[from].instruction))) {
         (Counted::Return(_) | Counted::Fall(_), _) => (to, Spot::FallThrough),
+        (Counted::Start(_), _) => (to, Spot::Label),
         _ if is_only_way => (to, Spot::Label),
         (_, Some((from, goto))) if goto.kind == Kind::Branch && !goto.falls_through() => {
             (from, Spot::Instruction)

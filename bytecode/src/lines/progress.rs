@@ -27,10 +27,9 @@ pub fn progress_at(instructions: &[u8], pc: usize) -> Progress {
     if pc == 0 {
         return Progress::Settled;
     }
-    let decode = |pc| Instruction::at(instructions, pc);
-    let all = || std::iter::successors(decode(0), |previous| decode(previous.end()));
+    let all = || Instruction::all(instructions);
     let fallible = || all().filter(|it| it.kind == Kind::Fallible);
-    match decode(pc) {
+    match Instruction::at(instructions, pc) {
         Some(it) if it.kind == Kind::Invoke => Progress::AtCall,
         Some(it) if it.kind == Kind::Fallible => Progress::Linking(Position {
             ordinal: fallible().take_while(|it| it.pc < pc).count(),

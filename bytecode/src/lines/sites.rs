@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::flow::{Site, SiteKind};
+use super::flow::{Role, Site, SiteKind};
 use super::graph::Graph;
 use super::placement::Counted;
 use super::target_names::Target;
 use crate::code::Code;
-use crate::descriptor;
 use crate::instruction::{Instruction, Kind};
 use crate::opcode::*;
 use crate::pool::{Pool, decode_name};
+use crate::{coroutine, descriptor};
 
 /// Gives each distinct target a number.
 pub(super) type Intern<'i> = &'i mut dyn FnMut([&str; 3]) -> Target;
@@ -34,7 +34,7 @@ impl Targets {
         let pool = &code.class.pool;
         self.known.reserve((pool.count() / 8).saturating_sub(self.known.len()));
         let mut sites = Vec::with_capacity(counted.len() * 2);
-        for (index, op) in graph.ops.iter().enumerate() {
+        for (index, op) in graph.ops.iter().enumerate().filter(|(_, op)| op.role != Role::Foreign) {
             let instruction = &op.instruction;
             let (kind, target) = match instruction.opcode() {
                 INVOKEVIRTUAL..=INVOKEDYNAMIC => (SiteKind::Call, self.named_by(instruction, pool, intern)),
@@ -48,6 +48,10 @@ impl Targets {
                 _ => continue,
             };
             sites.push(Site { kind, at: op.step, target });
+        }
+        if coroutine::resumes_a_function(code) {
+            // It is no call.
+            sites.pop();
         }
         for (edge, counted) in counted.iter().enumerate() {
             if let Counted::Entry(index) = *counted
@@ -126,7 +130,8 @@ fn thrown_at(graph: &Graph<'_>, code: &Code<'_>, index: usize) -> Option<Vec<u8>
         }
         let before = &graph.ops[index - 1].instruction;
         match (local, before.opcode()) {
-            (Some(_), _) if local == reference_local(before, ASTORE, ASTORE_0) => local = None,
+            _ if graph.ops[index - 1].role == Role::Foreign => {}
+            (Some(_), _) if local == before.reference_local(ASTORE, ASTORE_0) => local = None,
             (Some(_), _) => {}
             (None, CHECKCAST) => return pool.class_name(before.pool_index()).map(<[u8]>::to_vec),
             (None, INVOKEVIRTUAL..=INVOKEDYNAMIC) => {
@@ -136,17 +141,8 @@ fn thrown_at(graph: &Graph<'_>, code: &Code<'_>, index: usize) -> Option<Vec<u8>
                     if name == b"<init>" { pool.method_owner(before.pool_index()) } else { returned() };
                 return class.map(<[u8]>::to_vec);
             }
-            (None, _) => local = Some(reference_local(before, ALOAD, ALOAD_0)?),
+            (None, _) => local = Some(before.reference_local(ALOAD, ALOAD_0)?),
         }
     }
     None
-}
-
-/// The local of an `aload` or an `astore`, whichever the opcodes are.
-fn reference_local(instruction: &Instruction<'_>, opcode: u8, opcode_for_0: u8) -> Option<u8> {
-    match *instruction.bytes {
-        [short] => short.checked_sub(opcode_for_0).filter(|&local| local < 4),
-        [long, local] if long == opcode => Some(local),
-        _ => None,
-    }
 }

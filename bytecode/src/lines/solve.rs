@@ -1,6 +1,6 @@
 //! Turns a method's counters into the counts of its lines, sites and loops.
 
-use super::flow::{Flow, OUTSIDE, SiteKind};
+use super::flow::{Flow, OUTSIDE, Role, SiteKind};
 use super::target_names::Target;
 
 /// The values of a flow's counters.
@@ -8,9 +8,7 @@ use super::target_names::Target;
 pub struct Reading {
     /// The edge counters, then the loss counters.
     pub counters: Vec<u64>,
-    /// For counters that moved while they were read: by how much each may be higher. Empty if none did.
-    pub slack: Vec<u64>,
-    /// The calls that were somewhere between two counters. With any, or any slack, counts are lower bounds.
+    /// The calls that may have been between two counters. With any, counts are lower bounds.
     pub in_transit: u64,
 }
 
@@ -18,7 +16,7 @@ pub struct Reading {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub bytecodes: u64,
-    /// In order, each line with the count of its most-executed instruction.
+    /// In order, each line with how often it ran.
     pub lines: Vec<(u16, u64)>,
     /// One for each instruction or handler.
     pub sites: Vec<SiteCount>,
@@ -52,10 +50,7 @@ impl Flow {
         let passes = self.passes(reading);
         let line_of = |step: u16| self.steps[usize::from(step)].line;
 
-        let mut lines: Vec<_> =
-            self.steps.iter().zip(&passes).map(|(step, it)| (step.line, it.ran as u64)).collect();
-        lines.sort_unstable_by_key(|&(line, count)| (line, u64::MAX - count));
-        lines.dedup_by_key(|(line, _)| *line);
+        let lines = self.line_counts(&passes.iter().map(|it| it.ran as u64).collect::<Vec<_>>());
 
         let sites = self.sites.iter().map(|site| {
             let at = usize::from(site.at);
@@ -72,8 +67,11 @@ impl Flow {
             .map(|((from, step), it)| (from, step.next, it.went_on as u64));
         let counted =
             self.edges.iter().zip(&reading.counters).map(|(edge, &count)| (edge.from, edge.to, count));
+        let is_round = |&(from, to, _): &(u16, u16, u64)| {
+            from != OUTSIDE && to <= from && self.steps[usize::from(to)].role != Role::Machinery
+        };
         let mut heads = std::collections::BTreeMap::<u16, u64>::new();
-        for (_, to, count) in free.chain(counted).filter(|&(from, to, _)| from != OUTSIDE && to <= from) {
+        for (_, to, count) in free.chain(counted).filter(is_round) {
             *heads.entry(to).or_default() += count;
         }
         let loops = heads.into_iter().map(|(head, count)| (line_of(head), count)).collect();
@@ -82,21 +80,14 @@ impl Flow {
     }
 
     fn total(&self, passes: &[Passes]) -> u64 {
-        self.steps.iter().zip(passes).map(|(step, it)| u64::from(step.instructions) * it.ran as u64).sum()
+        let own = self.steps.iter().zip(passes).filter(|(step, _)| step.role != Role::Foreign);
+        own.map(|(step, it)| u64::from(step.instructions) * it.ran as u64).sum()
     }
 
     /// The least that agrees with `reading`, and never less than 0.
     fn passes(&self, reading: &Reading) -> Vec<Passes> {
         let order = self.order();
-        let mut passes = self.follow(&order, |counter| reading.counters[counter] as i64);
-        // A counter that adds to a step and is taken off again, as a loop's is, leaves what follows exact.
-        for (moved, &slack) in reading.slack.iter().enumerate().filter(|(_, slack)| **slack > 0) {
-            for (it, share) in passes.iter_mut().zip(self.follow(&order, |counter| (counter == moved).into()))
-            {
-                it.ran += share.ran.min(0) * slack as i64;
-                it.went_on += share.went_on.min(0) * slack as i64;
-            }
-        }
+        let mut passes = self.follow(&order, &reading.counters);
         if reading.in_transit > 0 {
             // The sums assume that such a call goes on by free edges, but at a fork it may not.
             let mut is_after_fork = vec![false; self.steps.len()];
@@ -119,14 +110,14 @@ impl Flow {
     }
 
     /// What comes into a step and does not leave by a counter goes on by its free edge.
-    fn follow(&self, order: &[usize], value_of: impl Fn(usize) -> i64) -> Vec<Passes> {
+    fn follow(&self, order: &[usize], counters: &[u64]) -> Vec<Passes> {
         let mut passes = vec![Passes::default(); self.steps.len()];
         let losses = self.losses.iter().map(|loss| (loss.step, OUTSIDE));
-        for (counter, (from, to)) in
-            self.edges.iter().map(|edge| (edge.from, edge.to)).chain(losses).enumerate()
+        for ((from, to), &count) in
+            self.edges.iter().map(|edge| (edge.from, edge.to)).chain(losses).zip(counters)
         {
-            passes.get_mut(usize::from(from)).into_iter().for_each(|it| it.went_on -= value_of(counter));
-            passes.get_mut(usize::from(to)).into_iter().for_each(|it| it.ran += value_of(counter));
+            passes.get_mut(usize::from(from)).into_iter().for_each(|it| it.went_on -= count as i64);
+            passes.get_mut(usize::from(to)).into_iter().for_each(|it| it.ran += count as i64);
         }
         for &step in order {
             passes[step].went_on += passes[step].ran;

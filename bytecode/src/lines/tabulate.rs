@@ -1,8 +1,10 @@
 //! Writes down what a method's counters mean.
 
-use super::flow::{Edge, Flow, Loss, OUTSIDE, Site};
+use super::flow::{Edge, Entry, Flow, Loss, OUTSIDE, Site};
 use super::graph::{Graph, Hazard};
+use super::inlined;
 use super::placement::{Counted, Placement};
+use crate::code::Code;
 use crate::instruction::Kind;
 
 /// Whether one of the method's own handlers may catch a loss. They catch what calls throw too, and count that
@@ -11,10 +13,11 @@ pub(super) fn handlers_see_losses(graph: &Graph<'_>) -> bool {
     graph.ops.iter().any(|op| op.in_try && op.hazard == Hazard::Throws)
 }
 
-pub(super) fn flow(graph: &Graph<'_>, placement: &Placement, sites: Box<[Site]>) -> Flow {
+pub(super) fn flow(graph: &Graph<'_>, code: &Code<'_>, placement: &Placement, sites: Box<[Site]>) -> Flow {
     let edge = |counted: &Counted| {
         let (from, to) = counted.ends();
-        Edge { from: from.map_or(OUTSIDE, |from| graph.ops[from].step), to: graph.ops[to].step }
+        let to = if matches!(counted, Counted::Start(_)) { OUTSIDE } else { graph.ops[to].step };
+        Edge { from: from.map_or(OUTSIDE, |from| graph.ops[from].step), to }
     };
     let mut losses = Vec::new();
     losses.extend(handlers_see_losses(graph).then_some(Loss { step: OUTSIDE, ordinal: OUTSIDE }));
@@ -26,11 +29,23 @@ pub(super) fn flow(graph: &Graph<'_>, placement: &Placement, sites: Box<[Site]>)
         }
         fallible += u16::from(is_fallible);
     }
+    let step = |pc| graph.ops.get(graph.index(pc)).map_or(placement.steps.len() as u16, |op| op.step);
+    let handlers = code.handlers().map(|it| (step(it.start), step(it.end), it.target));
+    let jumps = graph
+        .ops
+        .iter()
+        .filter(|op| op.is_jsr())
+        .map(|op| (op.step, op.step + 1, op.instruction.branch_target()));
+    let entry = |(first_step, end_step, pc)| Entry { first_step, end_step, target: step(pc) };
+    let (inlined, is_inline_function) = inlined::copies(graph, code);
     Flow {
         steps: placement.steps[..].into(),
         edges: placement.counted.iter().map(edge).collect(),
         losses: losses.into(),
         sites,
+        entries: handlers.chain(jumps).map(entry).collect(),
+        inlined,
+        is_inline_function,
         fallible,
     }
 }

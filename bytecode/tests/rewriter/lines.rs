@@ -82,23 +82,19 @@ fn a_jvm_that_compiles_huge_methods_has_room_for_more() {
 }
 
 #[test]
-fn counters_that_moved_while_they_were_read_give_lower_bounds() {
+fn calls_between_two_counters_give_lower_bounds() {
     let Some(judge) = Judge::new() else { return };
     let mut tables = Tables::default();
     let bytes = judge.shape("LoopAtStart");
     let plan = Plan::Lines { hook: "tally", id: 0, may_grow_huge: false };
     Class::parse(&bytes).unwrap().rewrite_with_counters(HOOKS, &mut tables, |_| plan.clone()).unwrap();
     // `do n--; while (n > 0); return n;` has a counter on its entry, and one on its way back.
-    let solve = |counters: [u64; 2], slack: &[u64], in_transit| {
-        let counts = Flow::unpack(&tables.flows[1].2).solve(&Reading {
-            counters: counters.into(),
-            slack: slack.into(),
-            in_transit,
-        });
+    let solve = |counters: [u64; 2], in_transit| {
+        let counts =
+            Flow::unpack(&tables.flows[1].2).solve(&Reading { counters: counters.into(), in_transit });
         (counts.lines[0].1, counts.lines[1].1, counts.loops[0].1)
     };
-    assert_eq!(solve([0, 40], &[], 1), (40, 0, 40), "after a reset in the loop");
-    assert_eq!(solve([3, 40], &[], 0), (43, 3, 40));
-    assert_eq!(solve([3, 40], &[], 1), (43, 2, 40));
-    assert_eq!(solve([3, 40], &[0, 500], 0), (43, 3, 40));
+    assert_eq!(solve([0, 40], 1), (40, 0, 40), "after a reset in the loop");
+    assert_eq!(solve([3, 40], 0), (43, 3, 40));
+    assert_eq!(solve([3, 40], 1), (43, 2, 40));
 }

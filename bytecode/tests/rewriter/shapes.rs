@@ -138,18 +138,11 @@ fn type_annotations_stay_on_their_instructions() {
     assert_eq!(judge.compare(&jar("original.jar", original), &jar("probed.jar", probed)), 3);
 }
 
-/// The name, length, loop, calls, throw and monitor of each method.
-fn summaries(bytes: &[u8]) -> Vec<(String, usize, bool, u32, bool, bool)> {
+/// The name, length, loop, calls and monitor of each method.
+fn summaries(bytes: &[u8]) -> Vec<(String, usize, bool, u32, bool)> {
     let mut found = Vec::new();
     rewrite(bytes, |it| {
-        found.push((
-            decode_name(it.name).into(),
-            it.code_len,
-            it.has_loop,
-            it.calls,
-            it.has_throw,
-            it.has_monitor,
-        ));
+        found.push((decode_name(it.name).into(), it.code_len, it.has_loop, it.calls, it.has_monitor));
         Plan::Keep
     });
     found
@@ -159,12 +152,12 @@ fn summaries(bytes: &[u8]) -> Vec<(String, usize, bool, u32, bool, bool)> {
 fn methods_are_described() {
     let Some(judge) = Judge::new() else { return };
     let expected = [
-        ("<init>".into(), 5, false, 0, false, false),
-        ("test".into(), 9, true, 0, false, false),
-        ("run".into(), 9, false, 2, false, false),
+        ("<init>".into(), 5, false, 0, false),
+        ("test".into(), 9, true, 0, false),
+        ("run".into(), 9, false, 2, false),
     ];
     assert_eq!(summaries(&judge.shape("LoopAtStart")), expected);
-    assert!(matches!(summaries(&judge.shape("Monitors"))[1], (_, _, true, 0, true, true)));
+    assert!(matches!(summaries(&judge.shape("Monitors"))[1], (_, _, true, 0, true)));
     assert_eq!(decode_name(b"a\xC0\x80\xED\xA0\xBD\xED\xB8\x80\xFF"), "a\0\u{1F600}\u{FFFD}");
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod baseline;
 mod bridges;
 pub(crate) mod callers;
+pub(crate) mod coverage;
 pub(crate) mod edges;
 pub(crate) mod excludes;
 pub(crate) mod findings;

@@ -3,6 +3,7 @@
 use super::Histogram;
 use pprof_options::Pattern;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Method {
@@ -18,6 +19,8 @@ pub struct Method {
     pub implements: Vec<String>,
     /// The compiler made it, to pass calls on to a method of the same name with narrower types.
     pub is_bridge: bool,
+    /// Those of its lines in its own file that are of an inline function, so that other methods have copies too.
+    pub inlined_lines: BTreeSet<u32>,
     /// Some calls ran without a probe or on a thread without counters, so their count is a lower bound.
     pub calls_at_least: bool,
     /// Its bytecodes and the counts of its code could not be proved, and are lower bounds.

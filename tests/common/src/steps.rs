@@ -11,8 +11,8 @@ use std::path::Path;
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Work {
     pub bytecodes: u64,
-    /// The lines that ran.
-    pub lines: BTreeMap<u32, u64>,
+    /// The lines that ran. `None` for one that was entered at several places, as a line with copies is.
+    pub lines: BTreeMap<u32, Option<u64>>,
     /// Calls, allocations and throws, by line.
     pub sites: BTreeMap<(u32, SiteKind), u64>,
 }
@@ -31,12 +31,13 @@ pub fn read_steps(file: &Path) -> BTreeMap<String, Work> {
     for [name, rows] in texts.as_chunks().0 {
         let (class, member) = name.split_once("; ").unwrap();
         let work = methods.entry(format!("{}.{member}", class[1..].replace('/', "."))).or_default();
-        let mut lines = BTreeMap::<u32, u64>::new();
+        let mut lines = BTreeMap::<u32, Option<u64>>::new();
         for row in rows.lines() {
             let numbers: Vec<u64> = row.split(' ').map(|number| number.parse().unwrap()).collect();
             let (count, line) = (numbers[0], numbers[1] as u32);
             work.bytecodes += count;
-            lines.entry(line).and_modify(|most| *most = count.max(*most)).or_insert(count);
+            let most = lines.entry(line).or_insert(Some(0));
+            *most = most.filter(|_| numbers[3] < 2).map(|most| most.max(count));
             let kind = match numbers[2] {
                 182..=186 => SiteKind::Call,
                 187..=189 | 197 => SiteKind::New,
@@ -46,7 +47,10 @@ pub fn read_steps(file: &Path) -> BTreeMap<String, Work> {
             *work.sites.entry((line, kind)).or_default() += count;
         }
         lines.remove(&0);
-        lines.into_iter().for_each(|(line, count)| *work.lines.entry(line).or_default() += count);
+        for (line, count) in lines {
+            let sum = work.lines.entry(line).or_insert(Some(0));
+            *sum = sum.zip(count).map(|(sum, count)| sum + count);
+        }
     }
     methods
 }
@@ -57,7 +61,8 @@ pub fn differences_from_steps(profile: &Profile, file: &Path) -> Vec<String> {
     assert!(!judged.is_empty(), "the judge saw nothing");
     let name = |method: &Method| format!("{}.{}{}", method.class, method.name, method.descriptor);
     let ran = profile.methods.iter().filter(|method| method.bytecodes.is_some_and(|count| count > 0));
-    let counted: BTreeMap<_, _> = ran.map(|method| (name(method), work_of(method))).collect();
+    let counted: BTreeMap<_, _> =
+        ran.map(|method| (name(method), work_of(method, judged.get(&name(method))))).collect();
     let mut names: BTreeSet<_> = judged.keys().chain(counted.keys()).collect();
     for skipped in &profile.skipped {
         names.retain(|name| !name.starts_with(&format!("{}.{}", skipped.class, skipped.name)));
@@ -75,10 +80,12 @@ pub fn differences_from_steps(profile: &Profile, file: &Path) -> Vec<String> {
     differing.chain(marked.map(|method| format!("{} is marked as not proved", name(method)))).collect()
 }
 
-fn work_of(method: &Method) -> Work {
+fn work_of(method: &Method, judged: Option<&Work>) -> Work {
     let mut work = Work { bytecodes: method.bytecodes.unwrap_or(0), ..Work::default() };
-    work.lines
-        .extend(method.lines.iter().filter_map(|line| Some((line.line, line.count.filter(|&it| it > 0)?))));
+    work.lines.extend(
+        method.lines.iter().filter_map(|line| Some((line.line, Some(line.count.filter(|&it| it > 0)?)))),
+    );
+    work.lines.extend(judged.iter().flat_map(|it| &it.lines).filter(|it| it.1.is_none()));
     for site in method.sites.iter().filter(|site| site.kind != SiteKind::Catch && site.count > 0) {
         *work.sites.entry((site.line, site.kind)).or_default() += site.count;
     }

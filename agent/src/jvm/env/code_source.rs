@@ -7,8 +7,12 @@ use std::ffi::CStr;
 impl Env {
     /// The URL of the class's `CodeSource`, without a host.
     pub fn code_source(&self, class: &Object) -> Option<String> {
-        let domain = self.protection_domain(class)?;
-        let source = self.named_field(&domain, c"codesource", c"Ljava/security/CodeSource;")?;
+        self.location(&*self.protection_domain(class)?)
+    }
+
+    /// The same for a `ProtectionDomain`.
+    pub fn location(&self, domain: &Object) -> Option<String> {
+        let source = self.named_field(domain, c"codesource", c"Ljava/security/CodeSource;")?;
         let url = self.named_field(&source, c"location", c"Ljava/net/URL;")?;
         let part = |name| Some(self.text(&*self.named_field(&url, name, c"Ljava/lang/String;")?));
         Some(format!("{}:{}", part(c"protocol")?, part(c"path")?))

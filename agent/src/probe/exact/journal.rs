@@ -6,6 +6,7 @@ use super::stopwatch::Stopwatch;
 use crate::probe::block::{JOURNAL_ENTRIES, Top};
 use crate::probe::thread_counters::ThreadCounters;
 use crate::support::lock;
+use pprof_bytecode::RESUMED;
 use pprof_native::clock::FastClock;
 use std::sync::MutexGuard;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -15,14 +16,15 @@ const EXIT: u64 = u64::MAX;
 /// Booking takes less even when tables grow. Any longer, the thread was waiting for a CPU, and its samples say so.
 const LONGEST_BOOKING_NS: u64 = 500_000;
 
+/// `number` is a method's id, with `RESUMED` if this is no call.
 #[inline]
-pub fn enter(counters: &ThreadCounters, id: u32) -> Top {
+pub fn enter(counters: &ThreadCounters, number: u32) -> Top {
     let Some(clock) = counters.timing.clock().filter(|_| !counters.is_muted()) else {
         return counters.block.top();
     };
     let caller = counters.block.top();
-    counters.block.set_top(caller.pushed(id));
-    note(counters, clock, caller, id.into());
+    counters.block.set_top(caller.pushed(number & !RESUMED));
+    note(counters, clock, caller, number.into());
     caller
 }
 
@@ -44,7 +46,7 @@ fn note(counters: &ThreadCounters, clock: &FastClock, top: Top, event: u64) {
     let index = length.load(Relaxed) as usize;
     let (entry, reading) = (&entries[index], clock.ticks());
     entry[0].store(reading, Relaxed);
-    entry[1].store(top.0, Relaxed);
+    entry[1].store(top.unmarked().0, Relaxed);
     entry[2].store(event, Relaxed);
     length.store(index as u64 + 1, Release);
     if index + 1 == JOURNAL_ENTRIES {
@@ -89,6 +91,7 @@ pub fn booked(counters: &ThreadCounters) -> MutexGuard<'_, Stopwatch> {
         let (reading, top) = (reading.load(Relaxed), Top(top.load(Relaxed)));
         match event.load(Relaxed) {
             EXIT => stopwatch.exit(reading, top, cost, clock),
+            id if id as u32 & RESUMED != 0 => stopwatch.enter_again(reading, top, id as u32 & !RESUMED, cost),
             id => {
                 stopwatch.enter(reading, top, id as u32, cost);
                 stopwatch.entered.iter_mut().for_each(|calls| *calls.entry(id as u32).or_default() += 1);

@@ -13,6 +13,8 @@ pub struct MethodTimes {
     pub own: u64,
     /// In nanoseconds.
     pub durations: Histogram,
+    /// Kotlin has resumed it, so the durations are those of parts of calls.
+    pub was_resumed: bool,
 }
 
 /// The two times follow the rules of `pprof_profile::Edge`.
@@ -93,11 +95,28 @@ impl Stopwatch {
         self.open(caller, id, 1, 0);
     }
 
+    /// Opens a further part of a call that has been counted.
+    pub fn enter_again(&mut self, reading: u64, caller: Top, id: u32, cost: ProbeCost) {
+        self.advance(reading, Event::Entry, cost);
+        self.open(caller, id, 0, 0);
+        self.methods[self.method_places[&id] as usize].times.was_resumed = true;
+    }
+
     /// Ends the calls above `top`.
     #[inline]
     pub fn exit(&mut self, reading: u64, top: Top, cost: ProbeCost, clock: &FastClock) {
         self.advance(reading, Event::Exit, cost);
         self.close_above(top, |ticks| clock.to_ns(ticks));
+    }
+
+    /// Ends the calls above the innermost of method `id`, which an exception has left open, as of the latest probe.
+    /// Returns the top that is left, or `None` without such a call.
+    pub fn abandon_above(&mut self, id: u32, timing: &Timing) -> Option<Top> {
+        let (clock, innermost) =
+            (timing.clock()?, self.frames.iter().rfind(|it| self.methods[it.method as usize].id == id));
+        let top = innermost.map(|frame| frame.caller.pushed(id));
+        self.close_above(top.unwrap_or_default(), |ticks| clock.to_ns(ticks));
+        top
     }
 
     /// Lets the open calls run until `reading`.

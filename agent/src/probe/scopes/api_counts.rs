@@ -1,6 +1,7 @@
 //! The Java API's count of one thread's calls to the methods that a pattern names.
 
 use crate::jvm::Frame;
+use pprof_bytecode::RESUMED;
 use rustc_hash::FxHashMap;
 
 /// Only so many calls have their stacks taken.
@@ -37,7 +38,7 @@ impl Match {
     }
 
     pub fn unpacked(number: u32) -> Self {
-        Self { pattern: number >> 1, implements: number & 1 != 0 }
+        Self { pattern: (number & !RESUMED) >> 1, implements: number & 1 != 0 }
     }
 }
 
@@ -64,15 +65,15 @@ impl ApiCounts {
 
     /// Counts the call, unless an implementation is only passing it on. Returns what `exit` takes, and the counts
     /// that want its stack.
-    pub fn enter(&mut self, call: Match) -> (u64, Vec<u64>) {
-        let mut tracing = Vec::new();
+    pub fn enter(&mut self, number: u32) -> (u64, Vec<u64>) {
+        let (call, mut tracing) = (Match::unpacked(number), Vec::new());
         if self.active.iter().all(|it| it.pattern != call.pattern) {
             return (0, tracing);
         }
         let outer = self.running.iter().rposition(|it| it.pattern == call.pattern);
         let wrapper = outer.filter(|&depth| self.running[depth].implements);
         for count in self.active.iter_mut().filter(|it| it.pattern == call.pattern) {
-            if wrapper.is_none_or(|depth| depth < count.base) {
+            if number & RESUMED == 0 && wrapper.is_none_or(|depth| depth < count.base) {
                 count.calls += 1;
                 tracing.extend((count.calls <= TRACED_CALLS).then_some(count.token));
             }

@@ -7,7 +7,7 @@ use super::tally::{Tally, add_all};
 use crate::jvm::Env;
 use crate::probe::block::MAX_COUNTERS;
 use crate::probe::exact::journal;
-use crate::probe::ledger::Harvest;
+use crate::probe::ledger::{Harvest, Siblings};
 use crate::probe::thread_counters::ThreadCounters;
 use crate::support::lock;
 use pprof_options::{Options, glob_matches};
@@ -71,15 +71,15 @@ impl Scopes {
         &self,
         env: &Env,
         counters: &ThreadCounters,
-        scope: ScopeId,
-        role: Role,
+        (scope, role): (ScopeId, Role),
         api: Option<(u64, Arc<str>)>,
+        is_call: bool,
     ) -> u64 {
         self.changing(env, counters, |context| {
             if !context.would_enter(scope, role) {
                 return (0, false);
             }
-            let is_entry = !context.is_in(scope);
+            let is_entry = is_call && !context.is_in(scope);
             (context.push(scope, role, api), is_entry)
         })
     }
@@ -169,7 +169,7 @@ impl Scopes {
 
     /// The only step that costs more than a pointer: it reads what the last owner touched.
     fn hand_over(&self, counters: &ThreadCounters, state: &mut State, index: usize, scope: ScopeId) {
-        let harvest = self.settle(counters, state, index);
+        let harvest = self.settle(counters, state, index, None);
         add_all(&mut state.counters, harvest.counted);
         add_all(&mut state.edges, harvest.edges);
         let assignment = &mut state.assignments[index];
@@ -186,10 +186,17 @@ impl Scopes {
     }
 
     /// Reads a block's news, and adds them to its owner's tally.
-    fn settle(&self, counters: &ThreadCounters, state: &mut State, index: usize) -> Harvest {
+    fn settle(
+        &self,
+        counters: &ThreadCounters,
+        state: &mut State,
+        index: usize,
+        steady: Option<Siblings>,
+    ) -> Harvest {
         let (block, ledger) = counters.table(index);
-        let (harvest, assignment) =
+        let (mut harvest, assignment) =
             (lock(ledger).harvest(block, MAX_COUNTERS), &mut state.assignments[index]);
+        steady.inspect(|siblings| lock(ledger).steady(block, &mut harvest, siblings));
         if assignment.owner == NONE {
             return harvest;
         }
@@ -212,14 +219,18 @@ impl Scopes {
     }
 
     /// All that the thread has counted since the last harvest, in any block. A key may come more than once.
-    pub fn harvest(&self, counters: &ThreadCounters) -> Harvest {
+    pub fn harvest(&self, counters: &ThreadCounters, steady: Option<Siblings>) -> Harvest {
         let state = &mut *lock(&counters.scope_blocks.state);
-        let mut all =
-            Harvest { counted: state.counters.drain().collect(), edges: state.edges.drain().collect() };
+        let mut all = Harvest {
+            counted: state.counters.drain().collect(),
+            edges: state.edges.drain().collect(),
+            in_transit: Vec::new(),
+        };
         for index in 0..state.assignments.len() {
-            let harvest = self.settle(counters, state, index);
+            let harvest = self.settle(counters, state, index, steady);
             all.counted.extend(harvest.counted);
             all.edges.extend(harvest.edges);
+            all.in_transit.extend(harvest.in_transit);
         }
         all
     }

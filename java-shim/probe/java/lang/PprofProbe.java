@@ -16,6 +16,7 @@ import stub.Unsafe;
  */
 public abstract class PprofProbe {
     private static final long ID_MASK = (1 << 22) - 1;
+    private static final int EXPECTED_SHIFT = 41;
     private static final long EDGES = 1 << 13;
     private static final long EDGE_MASK = (1 << 14) - 1;
     private static final long COUNTERS = EDGES + (1 << 18);
@@ -92,7 +93,7 @@ public abstract class PprofProbe {
     public static void countEdge(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
         long block = distance() + ORIGIN;
-        countEdge(block, U.getLong(null, block), id);
+        countEdge(block, caller(block, id), id);
     }
 
     /** The top is stored last, so that C2 knows the caller of an inlined method, and with it the edge's place. */
@@ -100,11 +101,52 @@ public abstract class PprofProbe {
     public static long enterEdge(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
         long block = distance() + ORIGIN;
-        long caller = U.getLong(null, block);
+        long caller = caller(block, id);
         countEdge(block, caller, id);
         U.putLong(null, block, id);
         return caller;
     }
+
+    /** Kotlin also enters a {@code suspend} function to resume it, which is no call. The number then has a sign. */
+    @Hidden @ForceInline
+    public static long enterOrResume(int number) {
+        if (number >= 0) {
+            return enterEdge(number);
+        }
+        long block = distance() + ORIGIN;
+        long caller = caller(block, number);
+        U.putLong(null, block, number & ID_MASK);
+        return caller;
+    }
+
+    /** Marks the top, since no probe would see an exception from {@code super()}. */
+    @Hidden @ForceInline
+    public static void beforeSuper(int expected) {
+        if (NEVER) { int mark = NOT_IN_C1; }
+        long block = distance() + ORIGIN;
+        long top = U.getLong(null, block);
+        if (top >= 0) {
+            U.putLong(null, block, top | Long.MIN_VALUE | (long) expected << EXPECTED_SHIFT);
+        }
+    }
+
+    /** The top, for a method that is being entered. A marked one is believed once, by the constructor that it names. */
+    @Hidden @ForceInline
+    private static long caller(long block, int id) {
+        long top = U.getLong(null, block);
+        if (top >= 0) {
+            return top;
+        }
+        if ((top >>> EXPECTED_SHIFT & ID_MASK) != id) {
+            return settleTop();
+        }
+        top &= ~(ID_MASK << EXPECTED_SHIFT);
+        U.putLong(null, block, top);
+        return top;
+    }
+
+    @Hidden
+    private static native long settleTop();
 
     @Hidden @ForceInline
     private static void countEdge(long block, long caller, int id) {
@@ -217,6 +259,7 @@ public abstract class PprofProbe {
         followThreadNames();
         adopt();
         placeEdge(0, 0);
+        settleTop();
         long caller = enterTimed(0);
         caughtTimed(caller, 0);
         exitTimed(caller);

@@ -33,7 +33,7 @@ fn unpacked(profile: &Profile) -> Choice {
     choice
 }
 
-fn why_own(location: &str) -> Option<&'static str> {
+pub(super) fn why_own(location: &str) -> Option<&'static str> {
     match location {
         _ if location.contains("BOOT-INF/classes") => Some("classes from BOOT-INF/classes"),
         _ if location.contains("WEB-INF/classes") => Some("classes from WEB-INF/classes"),

@@ -1,8 +1,8 @@
 //! The user's own code: what `--mine` names, or what was found.
 
-use super::choice::{Choice, choose};
+use super::choice::{Choice, choose, why_own};
 use crate::analysis::row::Row;
-use crate::model::{Method, Profile};
+use crate::model::{Method, Origin, Profile};
 use pprof_frameworks::generated::is_proxy;
 use pprof_frameworks::packages;
 use pprof_options::Pattern;
@@ -35,6 +35,16 @@ impl OwnCode {
                 || self.given.iter().any(|it| it.matches(&method.class, &method.name))
         };
         is_method && is_named() && !is_proxy(&method.class)
+    }
+
+    /// The same for a class that is not in the profile, and whose package may not be.
+    pub(crate) fn would_contain(&self, origin: &Origin, class: &str) -> bool {
+        if !self.given.is_empty() {
+            return self.given.iter().any(|it| it.may_match_class(class));
+        }
+        let owner = packages::owner(packages::package_of(class));
+        why_own(&origin.location).is_some()
+            || self.found.packages.iter().any(|it| packages::owner(it) == owner)
     }
 
     /// What was chosen, and why: `com.acme.shop (classes from directories; --mine changes this)`.

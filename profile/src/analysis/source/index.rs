@@ -14,14 +14,16 @@ use zip::ZipArchive;
 const EXTENSIONS: [&str; 8] = ["java", "kt", "kts", "scala", "groovy", "clj", "cljc", "aj"];
 const BUILD_FILES: [&str; 6] =
     ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts", "build.sbt"];
-const MAX_ENTRIES: usize = 1_000_000;
+pub(super) const MAX_ENTRIES: usize = 1_000_000;
 const MAX_FILE_BYTES: u64 = 8 << 20;
 
-type Jar = ZipArchive<BufReader<File>>;
+pub(super) type Jar = ZipArchive<BufReader<File>>;
 
 pub(super) struct Entry {
     /// On disk, or in the jar.
     pub path: PathBuf,
+    /// The place of its root among those that were searched.
+    pub root: usize,
     /// The jar's place in `jars`, and the entry's in the jar.
     packed: Option<(usize, usize)>,
 }
@@ -31,6 +33,8 @@ pub(super) struct Index {
     /// Has a key for each name that is wanted.
     entries: FxHashMap<String, Vec<Entry>>,
     jars: Vec<(PathBuf, RefCell<Jar>)>,
+    /// How many have been searched.
+    roots: usize,
 }
 
 impl Index {
@@ -38,12 +42,17 @@ impl Index {
     pub fn new(roots: &[PathBuf], wanted: &FxHashSet<String>) -> Self {
         let is_source = |path: &&String| path.rsplit_once('.').is_some_and(|it| EXTENSIONS.contains(&it.1));
         let names = wanted.iter().filter(is_source).map(|path| (file_name(path).to_owned(), Vec::new()));
-        let mut index = Self { entries: names.collect(), jars: Vec::new() };
+        let mut index = Self { entries: names.collect(), ..Self::default() };
         if index.entries.is_empty() {
             return index;
         }
         for root in roots {
-            if root.is_dir() { index.add_directory(root, |_| true) } else { index.add_jar(root) }
+            if root.is_dir() {
+                index.add_directory(root, |_| true)
+            } else {
+                index.add_jar(root)
+            }
+            index.roots += 1;
         }
         // Outside a project, the working directory may be a whole home or disk.
         let is_project = BUILD_FILES.iter().any(|name| Path::new(name).is_file());
@@ -70,6 +79,13 @@ impl Index {
         entry.packed.map_or(path.to_string(), |(jar, _)| format!("{}!/{path}", self.jars[jar].0.display()))
     }
 
+    /// The names of the directories and the jar that lead to the file.
+    pub fn way_to(&self, entry: &Entry) -> Vec<String> {
+        let on_disk = entry.packed.map_or(&entry.path, |(jar, _)| &self.jars[jar].0);
+        let whole = std::path::absolute(on_disk).unwrap_or_default();
+        whole.iter().map(|it| it.to_string_lossy().trim_end_matches("-sources.jar").to_owned()).collect()
+    }
+
     /// `enters` is asked about each directory, by its path from the root.
     fn add_directory(&mut self, root: &Path, enters: impl Fn(&Path) -> bool) {
         let is_wanted = |entry: &DirEntry| {
@@ -84,7 +100,7 @@ impl Index {
             if name.ends_with("-sources.jar") {
                 self.add_jar(file.path());
             } else if let Some(entries) = self.entries.get_mut(&*name) {
-                entries.push(Entry { path: file.into_path(), packed: None });
+                entries.push(Entry { path: file.into_path(), root: self.roots, packed: None });
             }
         }
     }
@@ -94,7 +110,11 @@ impl Index {
         let mut is_used = false;
         for (at, name) in (0..jar.len()).filter_map(|at| Some((at, jar.name_for_index(at)?))) {
             if let Some(entries) = self.entries.get_mut(file_name(name)) {
-                entries.push(Entry { path: name.into(), packed: Some((self.jars.len(), at)) });
+                entries.push(Entry {
+                    path: name.into(),
+                    root: self.roots,
+                    packed: Some((self.jars.len(), at)),
+                });
                 is_used = true;
             }
         }
@@ -119,7 +139,7 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn read_limited(file: impl Read) -> Option<Vec<u8>> {
+pub(super) fn read_limited(file: impl Read) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     (file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).ok()? as u64 <= MAX_FILE_BYTES).then_some(bytes)
 }

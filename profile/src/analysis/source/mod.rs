@@ -1,13 +1,17 @@
 //! Finds the source of a profile's methods.
 
+mod class_files;
 mod index;
 mod text;
 
 use super::Analysis;
-use crate::model::Error;
+use crate::model::{Error, Method, Origin};
+pub use class_files::ClassFiles;
 use index::{Entry, Index};
+use percent_encoding::percent_decode_str;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use text::Text;
@@ -84,7 +88,8 @@ impl<'a> Sources<'a> {
         })
     }
 
-    /// The first file of the right name and package that fits the method, or else the first that does not.
+    /// The first file of the right name and package that fits the method, or else the first that does not. Of a
+    /// root's files, only those of the module that ran are considered.
     fn find(&self, method: u32, file: &Option<String>, may_be: fn(&Entry) -> bool) -> Option<Found<'_>> {
         let known = Some(known_lines(self.profile, method, file)).filter(|it| !it.is_empty())?;
         let (sites, method) = (self.profile.sites(Some(method)), &self.profile.methods[method as usize]);
@@ -95,7 +100,35 @@ impl<'a> Sources<'a> {
             let text = self.text(entry).filter(|text| lies_in_package || text.package == package)?;
             Some(Found { entry, misfit: text.misfit(method, &known, sites.clone()), text })
         });
-        candidates.min_by_key(|found| found.misfit.is_some())
+        let mut candidates: Vec<Found> = candidates.collect();
+        let of_roots = candidates.chunk_by_mut(|a, b| a.entry.root == b.entry.root);
+        for of_root in of_roots.filter(|it| it.len() > 1) {
+            of_root.sort_by_cached_key(|found| {
+                let (shared, others) = self.nearness(found.entry, method);
+                (Reverse(shared), found.misfit.is_some(), others)
+            });
+        }
+        candidates.dedup_by_key(|found| found.entry.root);
+        candidates.into_iter().min_by_key(|found| found.misfit.is_some())
+    }
+
+    /// How many of the names on the way to a file are in the URL that the method's package came from, as `billing` is
+    /// in `billing/target/classes` and in `billing-1.0.jar`, and how many are not.
+    fn nearness(&self, entry: &Entry, method: &Method) -> (usize, usize) {
+        let mut way = self.index.way_to(entry);
+        way.retain(|name| !method.package().split('.').any(|it| it == name));
+        let shared = |origin: &Origin| {
+            let location = percent_decode_str(&origin.location).decode_utf8_lossy();
+            let is_named = |name: &&String| {
+                let is_suffix = |rest: &str| {
+                    matches!(rest.as_bytes(), [] | b".jar" | b"-classes" | [b'-', b'0'..=b'9', ..])
+                };
+                location.split(['/', '!']).any(|part| part.strip_prefix(*name).is_some_and(is_suffix))
+            };
+            way.iter().filter(is_named).count()
+        };
+        let origins = self.profile.origins.iter().filter(|it| it.packages.contains(method.package()));
+        origins.map(shared).max().map_or((0, 0), |shared| (shared, way.len() - shared))
     }
 
     fn text(&self, entry: &Entry) -> Option<Rc<Text>> {

@@ -73,6 +73,8 @@ pub struct Method {
     pub implements: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub is_bridge: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub inlined_lines: std::collections::BTreeSet<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

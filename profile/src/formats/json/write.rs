@@ -96,6 +96,7 @@ fn method(profile: &Analysis, index: u32, method: &Method, row: &Row) -> stored:
         source_file,
         implements,
         is_bridge,
+        inlined_lines,
         calls_at_least,
         counts_at_least,
         durations,
@@ -143,6 +144,7 @@ fn method(profile: &Analysis, index: u32, method: &Method, row: &Row) -> stored:
         loops: loops.collect(),
         implements,
         is_bridge,
+        inlined_lines,
     }
 }
 

@@ -42,6 +42,7 @@ impl Methods {
             sum.kind = method.kind;
         }
         sum.is_bridge |= method.is_bridge;
+        sum.inlined_lines.extend(&method.inlined_lines);
         sum.source_file = sum.source_file.take().or_else(|| method.source_file.clone());
         if sum.implements.is_empty() {
             sum.implements.clone_from(&method.implements);

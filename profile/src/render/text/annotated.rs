@@ -2,6 +2,7 @@
 
 use super::code::per_call;
 use super::methods;
+use crate::analysis::coverage::LineCounts;
 use crate::analysis::source::{Listing, Sources};
 use crate::analysis::{Analysis, Line, View};
 use crate::model::Measure;
@@ -22,7 +23,7 @@ pub fn write_annotated(
     view: &View,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let sources = Sources::new(profile, &view.sources);
+    let (sources, counts) = (Sources::new(profile, &view.sources), LineCounts::of(profile));
     for (position, &index) in methods.iter().enumerate() {
         if position > 0 {
             writeln!(out)?;
@@ -39,7 +40,7 @@ pub fn write_annotated(
         let listings = sources.listings(index);
         for lines in lines.chunk_by(|a, b| a.file == b.file) {
             let listing = listings.iter().find(|it| it.file == *lines[0].file);
-            write_lines(profile, lines, listing, out)?;
+            write_lines(profile, &counts, lines, listing, out)?;
         }
         write_sites(profile, index, out)?;
     }
@@ -63,6 +64,7 @@ fn why_no_lines(profile: &Analysis, index: u32) -> &'static str {
 
 fn write_lines(
     profile: &Analysis,
+    counts: &LineCounts,
     lines: &[Line],
     listing: Option<&Listing>,
     out: &mut dyn Write,
@@ -81,7 +83,7 @@ fn write_lines(
                 line.row.own(Measure::Waiting),
             ];
             let [own, total, waiting] = times.map(|it| marks::time(it.unless_zero(), profile.measures.unit));
-            [marks::count(line.count()), own, total, waiting]
+            [marks::count(counts.count(line)), own, total, waiting]
         });
         let figures = figures.unwrap_or_default().into_iter().chain([number.to_string()]);
         table.push(figures, text.replace('\t', TAB).trim_end());
