@@ -25,6 +25,7 @@ mod layout;
 mod limits;
 mod line_numbers;
 mod lines;
+mod loops;
 mod opcode;
 mod outcome;
 mod outline;
@@ -51,6 +52,7 @@ pub use lines::{
     Counters, Counts, Flow, Position, Progress, Reading, SiteCount, SiteKind, Slots, Target, TargetNames,
     progress_at,
 };
+pub use loops::LoopPosition;
 pub use outcome::{Outcome, Reason, Rewritten};
 pub use outline::{Annotation, Member, Outline};
 pub use parameters::Parameter;
