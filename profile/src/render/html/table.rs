@@ -3,10 +3,12 @@
 use crate::model::Interner;
 use serde_json::{Map, Value, json};
 
+/// Its name, its values that are no numbers, and its cells: numbers, or else indexes of those values.
+type Column = (&'static str, Interner<Value>, Vec<Option<u64>>);
+
 /// A column has either whole numbers or other values, and may have nulls among them.
 pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [(&'static str, Value); N]>) -> Value {
-    let mut columns: [(&str, Interner<Value>, Vec<Option<u64>>); N] =
-        std::array::from_fn(|_| Default::default());
+    let mut columns: [Column; N] = std::array::from_fn(|_| Default::default());
     for row in rows {
         for ((name, values, cells), (key, value)) in columns.iter_mut().zip(row) {
             *name = key;
