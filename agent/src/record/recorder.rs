@@ -15,7 +15,6 @@ use crate::probe::{Probes, lost_calls};
 use crate::sample::{MAX_PAUSES, Pauses, Sample, Stack};
 use crate::support::lock;
 use crate::threads::{LiveThread, Threads};
-use pprof_native::thread::OsThread;
 use pprof_options::{Options, glob_matches};
 use pprof_profile::{Slice, Span};
 use rustc_hash::FxHashMap;
@@ -52,8 +51,6 @@ pub struct Recorder {
     moving: Option<Counted>,
     /// Where recording begins or ends if it does so now.
     cut: Cut,
-    /// The calls of single threads that a hunt has asked about.
-    followed: FxHashMap<OsThread, FxHashMap<u32, u64>>,
 }
 
 impl Recorder {
@@ -82,7 +79,6 @@ impl Recorder {
             counts_lines: false,
             moving: None,
             cut: Cut::default(),
-            followed: FxHashMap::default(),
         }
     }
 
@@ -172,11 +168,6 @@ impl Recorder {
             doubts.end_at(&self.cut);
         }
         doubts
-    }
-
-    /// One thread's calls since this was first called for it.
-    pub fn follow(&mut self, thread: OsThread) -> &FxHashMap<u32, u64> {
-        self.followed.entry(thread).or_default()
     }
 
     pub(super) fn tick(&mut self, interval: Duration) {
@@ -278,7 +269,6 @@ impl Recorder {
         self.collect(thread, counters);
         counters.inspect(|counters| lock(&counters.ledger).clear(counters.block, self.probes.slots.limit()));
         self.logs.remove(&thread.id);
-        self.followed.remove(&thread.os);
         thread.has_retired.store(true, Relaxed);
     }
 
@@ -289,10 +279,7 @@ impl Recorder {
         let counts = counters
             .map(|counters| Counts::harvest(counters, self.probes, self.moving.is_some()))
             .unwrap_or_default();
-        for tally in [Some(&mut self.lifetime_calls), self.followed.get_mut(&thread.os)].into_iter().flatten()
-        {
-            counts.calls.iter().for_each(|&(id, calls)| *tally.entry(id).or_default() += calls);
-        }
+        counts.calls.iter().for_each(|&(id, calls)| *self.lifetime_calls.entry(id).or_default() += calls);
 
         let (wanted, is_recording) = (self.is_wanted(thread), self.is_recording());
         if self.counts_lines {
