@@ -77,6 +77,20 @@ fn jvmti_gives_the_same_stacks_and_the_profile_says_where_they_are_from() {
 }
 
 #[test]
+fn a_wait_is_idle_if_it_opens_the_loop_of_a_worker() {
+    let cases = Jdk::all().iter().map(|jdk| (jdk, "mode=sample"));
+    for (jdk, options) in
+        cases.chain(["mode=lines", "mode=graph", "probe=portable"].map(|it| (Jdk::usual(), it)))
+    {
+        let run = Run::of(jdk, &[], options, &["Workers"]);
+        let names = run.profile.threads.iter().map(|it| it.name.as_str()).filter(|name| name.contains(": "));
+        let (right, wrong): (Vec<_>, Vec<_>) =
+            names.partition(|name| longest(&run, name).state.idle == name.starts_with("idle"));
+        assert_eq!((right.len(), wrong), (12, vec![]), "JDK {} {options}", jdk.version);
+    }
+}
+
+#[test]
 fn an_allocation_stall_is_a_wait_for_the_collector_and_a_wait_for_a_class_is_not() {
     let Some(jdk) = Jdk::at_least(17) else { return };
     let run = Run::of(jdk, &["-XX:+UseZGC", "-Xmx64m", "-Xlog:gc"], "interval=1ms", &["Stalls"]);

@@ -4,10 +4,10 @@ use super::rows::Times;
 use crate::sample::Precision;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, VecDeque};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-/// A sample comes up to a round after its time, and a server may rename a thread twice for each request.
-const FORMER_NAMES: usize = 1024;
+/// A sample comes up to a round after its time.
+const NAMES_ARE_KEPT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Pending {
@@ -29,10 +29,10 @@ pub struct ThreadLog {
 
 impl ThreadLog {
     pub fn end_name(&mut self, name: String) {
-        if self.former_names.len() == FORMER_NAMES {
-            self.former_names.pop_front();
-        }
-        self.former_names.push_back((Instant::now(), name));
+        let now = Instant::now();
+        let outdated = self.former_names.partition_point(|(until, _)| now - *until > NAMES_ARE_KEPT);
+        self.former_names.drain(..outdated);
+        self.former_names.push_back((now, name));
     }
 
     /// `None` if it has had its present name since then.

@@ -11,7 +11,6 @@ mod names;
 mod outlet;
 mod pace;
 mod pauses;
-mod roles;
 mod sampled_thread;
 mod sampled_threads;
 mod sampler;

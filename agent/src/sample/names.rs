@@ -1,10 +1,12 @@
 //! Enters the methods that are found on stacks into the registry.
 
-use super::roles::Role;
+use super::sink::Frame;
 use crate::methods::{FIRST_ID, Methods};
-use pprof_bytecode::SourceMap;
+use pprof_bytecode::{LoopPosition, SourceMap};
+use pprof_frameworks::waiting::Role;
 use pprof_options::Loader;
 use pprof_profile::Kind;
+use rustc_hash::FxHashMap;
 
 pub struct Found<'a> {
     pub class: &'a str,
@@ -20,11 +22,13 @@ pub struct Names {
     methods: &'static Methods,
     /// By id.
     roles: Vec<Role>,
+    /// Of the calls outside the JDK under which a thread has waited.
+    pub loop_positions: FxHashMap<Frame, LoopPosition>,
 }
 
 impl Names {
     pub fn new(methods: &'static Methods) -> Self {
-        Self { methods, roles: vec![Role::Other; FIRST_ID as usize] }
+        Self { methods, roles: vec![Role::Other; FIRST_ID as usize], loop_positions: FxHashMap::default() }
     }
 
     /// `None` when the ids have run out.
@@ -48,7 +52,7 @@ impl Names {
             entry.kind = Kind::Native;
         }
         self.roles.resize(self.roles.len().max(id as usize + 1), Role::Other);
-        self.roles[id as usize] = if entry.hidden { Role::Plumbing } else { Role::of(class, found.name) };
+        self.roles[id as usize] = if entry.hidden { Role::Hidden } else { Role::of(class, found.name) };
         Some(id)
     }
 

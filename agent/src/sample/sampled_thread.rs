@@ -15,6 +15,8 @@ use std::time::{Duration, Instant};
 
 /// A wait that was seen this often also gets its exact end.
 const LOOKS_OF_A_LONG_WAIT: u32 = 8;
+/// A round that comes later than the calmest has been held up, and is no measure.
+const LONGEST_ADVANCE_NS: u64 = 64_000_000;
 /// The kernel's figure for queueing takes three system calls.
 const BETWEEN_QUEUE_READINGS: Duration = Duration::from_millis(16);
 /// CPU time that is still owed at a dump is shared among up to this many of the latest stacks.
@@ -37,7 +39,7 @@ struct Waiting {
     /// The thread has run since.
     is_over: bool,
     unsent_ns: u64,
-    /// What its first look was given beyond the thread's age.
+    /// What its first look was given beyond the thread's age. A long wait gives that back.
     advance_ns: u64,
 }
 
@@ -177,8 +179,10 @@ impl SampledThread {
         };
         let Some(waiting) = self.waiting.as_mut().filter(lasts) else { return true };
         waiting.looks += 1;
-        let advance_ns = if waiting.looks == LOOKS_OF_A_LONG_WAIT { waiting.advance_ns } else { 0 };
-        let weight_ns = self.gap_ns.saturating_sub(advance_ns);
+        let repaid_ns =
+            if waiting.looks >= LOOKS_OF_A_LONG_WAIT { waiting.advance_ns.min(self.gap_ns) } else { 0 };
+        let weight_ns = self.gap_ns - repaid_ns;
+        waiting.advance_ns -= repaid_ns;
         (waiting.seen.at, waiting.unsent_ns) = (now, waiting.unsent_ns + weight_ns);
         self.owed_wait_ns -= weight_ns as i64;
         if waiting.unsent_ns >= batch_ns {
@@ -220,7 +224,8 @@ impl SampledThread {
     pub fn settle(&mut self, seen: Option<Observation>, shared: &mut Shared) {
         let gap_ns = std::mem::take(&mut self.gap_ns);
         let is_first = (self.looked - self.started).as_nanos() as u64 == gap_ns;
-        let advance_ns = if is_first { shared.gap_ns.saturating_sub(gap_ns) } else { 0 };
+        let advance_ns =
+            if is_first { shared.gap_ns.min(LONGEST_ADVANCE_NS).saturating_sub(gap_ns) } else { 0 };
         let mut share_ns = gap_ns + advance_ns;
         if self.waiting.as_ref().is_some_and(|old| old.looks >= LOOKS_OF_A_LONG_WAIT) {
             // Nothing tells when one wait gave way to the next.

@@ -4,12 +4,13 @@ use super::collector::ConcurrentCollector;
 use super::names::{Found, Names};
 use super::pauses::Pauses;
 use super::sink::Frame;
-use super::waits::Held;
+use super::waits::{Held, MOST_FRAMES_OF_A_WORKER};
 use crate::instrument::Instrumenter;
 use crate::jvm::tool;
 use crate::methods::loader_named;
+use pprof_bytecode::LoopPosition;
 use pprof_native::sampling::{LARGEST_COPY, OwnMemory};
-use pprof_options::Loader;
+use pprof_options::{Loader, is_jdk_class};
 use pprof_profile::Wait;
 use pprof_walker::{
     ChunkReader, Failure, Memory, Method, MethodRef, Snapshot, ThreadLayout, ThreadState, ThreadView, Walker,
@@ -126,7 +127,24 @@ impl Stacks {
         };
         let walked = (copied && held_still()).then(|| self.walk(&snapshot, at_monitor, names));
         self.buffer = buffer;
+        if let Some(Ok(frames)) = &walked
+            && frames.len() <= MOST_FRAMES_OF_A_WORKER
+        {
+            self.learn_loops(frames, names);
+        }
         walked
+    }
+
+    /// For the frames of the last walk.
+    fn learn_loops(&self, frames: &[Frame], names: &mut Names) {
+        for (found, &frame) in self.found.iter().rev().zip(frames) {
+            let method = self.walker.method(found.method);
+            if !method.is_hidden && !is_jdk_class(&method.class, loader_of(method)) {
+                let position =
+                    || LoopPosition::of(self.walker.bytecodes(self.memory, found.method)?, found.bci.into());
+                names.loop_positions.entry(frame).or_insert_with(|| position().unwrap_or_default());
+            }
+        }
     }
 
     pub fn is_collector_working(&mut self) -> bool {

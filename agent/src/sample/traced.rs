@@ -10,7 +10,8 @@ use super::waits::{Held, classify};
 use crate::jvm::{self, Env, JavaState, MethodId};
 use crate::methods::{MethodName, loader_kind};
 use crate::threads::LiveThread;
-use pprof_options::Loader;
+use pprof_bytecode::LoopPosition;
+use pprof_options::{Loader, is_jdk_class};
 use pprof_profile::Wait;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::Relaxed;
@@ -37,6 +38,7 @@ struct Place {
     name: MethodName,
     loader: Loader,
     line: u32,
+    loop_position: Option<LoopPosition>,
     id: Option<u32>,
 }
 
@@ -86,7 +88,9 @@ impl Traced {
             let loader = loader_kind(env, env.loader_of(&class).ok()?.as_deref());
             let line = env.line_at(method, location).unwrap_or(0);
             let name = env.method_name(method).ok()?;
-            vacant.insert(Place { name, loader, line, id: None });
+            let position = || LoopPosition::of(env.code(method).ok()?, location as usize);
+            let loop_position = (!is_jdk_class(&name.class, loader)).then(|| position().unwrap_or_default());
+            vacant.insert(Place { name, loader, line, loop_position, id: None });
         }
         Some(())
     }
@@ -109,7 +113,11 @@ impl Traced {
                 source_file: None,
             };
             place.id = place.id.or_else(|| names.register(&found));
-            Some(Frame { method: place.id?, line: place.line })
+            let frame = Frame { method: place.id?, line: place.line };
+            if trace.state != JavaState::Runnable || trace.is_in_native() {
+                names.loop_positions.extend(place.loop_position.filter(|_| !is_hidden).map(|it| (frame, it)));
+            }
+            Some(frame)
         };
         let frames: Option<std::sync::Arc<[Frame]>> =
             trace.frames.as_ref().and_then(|all| all.iter().map(&mut frame).collect());

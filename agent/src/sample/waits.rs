@@ -1,9 +1,12 @@
 //! Tells from its stack what a thread waits for, and whether it is only waiting for work.
 
 use super::names::Names;
-use super::roles::Role;
 use super::sink::{Activity, Frame};
+use pprof_frameworks::waiting::Role;
 use pprof_profile::Wait;
+
+/// A queue's `take` has up to ten frames, and a pool or a thread adds as many. A server's request has dozens more.
+pub const MOST_FRAMES_OF_A_WORKER: usize = 30;
 
 /// What the JVM says of a thread that uses no CPU.
 pub enum Held {
@@ -25,8 +28,31 @@ pub fn classify(names: &Names, frames: &[Frame], held: Held) -> Activity {
         (Some(Role::AwaitsWork) | None, Held::InJvm(_)) => (Wait::Jvm, None),
         (_, Held::InJvm(kind)) => (kind, None),
     };
-    let waiter = outwards().map(|(role, _)| role).find(|role| matches!(role, Role::Other | Role::AwaitsWork));
-    Activity::Waiting { kind, lock: lock.map(Into::into), idle: waiter != Some(Role::Other) }
+    let roles = outwards().map(|(role, _)| role);
+    let waiter = roles.clone().find(|role| matches!(role, Role::Other | Role::MayTake | Role::AwaitsWork));
+    let asks_own_queue =
+        roles.clone().zip(roles.skip(1)).any(|pair| pair == (Role::MayTake, Role::AwaitsWork));
+    let is_pools = asks_own_queue || waiter.is_none_or(|role| role == Role::AwaitsWork);
+    let idle = is_pools || kind != Wait::Lock && opens_own_loop(names, frames).unwrap_or(false);
+    Activity::Waiting { kind, lock: lock.map(Into::into), idle }
+}
+
+/// Whether the wait is the first thing in the program's outermost loop, which is how a worker of its own asks for work.
+fn opens_own_loop(names: &Names, frames: &[Frame]) -> Option<bool> {
+    let caller =
+        frames.iter().rposition(|it| matches!(names.role(it.method), Role::Other | Role::MayTake))?;
+    let has = |role| frames[caller + 1..].iter().any(|it| names.role(it.method) == role);
+    // A wait for a condition has a loop of its own, which tests that.
+    let mut missing_loops: usize =
+        if has(Role::Takes) { 1 } else { (has(Role::ObjectWait) || has(Role::Await)).then_some(2)? };
+    names.loop_positions.get(&frames[caller])?;
+    for position in frames[..=caller].iter().rev().filter_map(|frame| names.loop_positions.get(frame)) {
+        missing_loops = missing_loops.saturating_sub(position.opened_loops);
+        if position.is_amid_loop || missing_loops > 0 && !position.opens_method {
+            return Some(false);
+        }
+    }
+    Some(missing_loops == 0 && frames.len() <= MOST_FRAMES_OF_A_WORKER)
 }
 
 /// The frames below `LockSupport.park` name the synchroniser as the program knows it. The object that the thread
@@ -38,7 +64,7 @@ fn parked(names: &Names, outwards: impl Iterator<Item = (Role, u32)>) -> (Wait, 
             Role::Sleep => return (Wait::Sleep, None),
             Role::Await => break,
             Role::Acquire => acquires = true,
-            Role::Park => {}
+            Role::Park | Role::Hidden => {}
             _ => {
                 let class = names.class(method);
                 let own =
@@ -48,7 +74,7 @@ fn parked(names: &Names, outwards: impl Iterator<Item = (Role, u32)>) -> (Wait, 
                     class if acquires || class.ends_with(".locks.StampedLock") => {
                         return (Wait::Lock, Some(class.into()));
                     }
-                    _ if role == Role::Plumbing => {}
+                    _ if matches!(role, Role::Plumbing | Role::Takes) => {}
                     _ => break,
                 }
             }
@@ -104,6 +130,8 @@ mod tests {
                 "~.ScheduledThreadPoolExecutor$DelayedWorkQueue.take ~.ThreadPoolExecutor.getTask",
                 "Park idle",
             ),
+            (take, "lib.Backlog.refill lib.Backlog.poll ~.ThreadPoolExecutor.getTask", "Park idle"),
+            (take, "app.PrintQueue.take app.PrintQueue.run", "Park"),
             (take, "app.Job.run ~.ThreadPoolExecutor.runWorker", "Park"),
             ("java.lang.Object.wait", "java.util.TimerThread.mainLoop", "ObjectWait idle"),
             ("java.lang.Thread.sleep", "app.Task.run java.util.TimerThread.mainLoop", "Sleep"),
