@@ -25,6 +25,10 @@ struct LineRange {
 const NO_SOURCE: &str = "kotlin/jvm/internal/fake.kt";
 
 impl SourceMap {
+    pub fn of_class_file(bytes: &[u8]) -> Option<Self> {
+        crate::Class::parse(bytes).ok()?.source().ok()?.1
+    }
+
     /// Reads the default stratum of a class that has this `SourceFile`. `None` if the text is no such map.
     pub fn parse(text: &str, source_file: &str) -> Option<Self> {
         let mut lines = text.lines().map(str::trim);

@@ -2,8 +2,8 @@
 
 use crate::counting::Program;
 use crate::{method, oldest_and_newest};
-use pprof_testkit::Jdk;
 use pprof_testkit::stored::Profile;
+use pprof_testkit::{Jdk, Running, eventually, heeding_signals, load_profile, pprof_jvm};
 
 pub fn program(version: &str) -> Option<Program> {
     Program::read("Suspending.kt").by_kotlinc(version)
@@ -59,6 +59,33 @@ fn a_resumption_is_no_call_in_any_mode() {
         let (calls, profile) = fetches(&program, jdk, &format!("{mode},root=Suspending.fetch"));
         assert_eq!(method(&profile, "Suspending.fetch").calls, calls, "as a root in {mode}");
     }
+}
+
+#[test]
+fn a_class_from_before_an_attach_has_its_inlined_lines_in_their_places() {
+    let (Some(program), directory) = (program(USUAL), tempfile::tempdir().unwrap()) else { return };
+    let mut running =
+        Running::start(program.java(Jdk::usual(), directory.path()).args([&program.main, "wait"]));
+    running.wait_for("ready\n");
+    let mut command = pprof_jvm();
+    command.current_dir(&directory).args([
+        "attach",
+        &running.pid().to_string(),
+        "--mode",
+        "lines",
+        "-o",
+        "p.json",
+    ]);
+    let mut attach = Running::start(&mut heeding_signals(command));
+    attach.wait_for("recording");
+    running.send_line("");
+    eventually(|| running.stdout().matches("ready\n").count() == 2);
+    attach.signal("INT");
+    attach.finish().assert_success();
+    let profile = load_profile(directory.path().join("p.json"));
+    // The first is the body of inlined(), of which it has four copies.
+    let first = &method(&profile, "Suspending.inlining").lines[0];
+    assert_eq!((first.line, first.count), (7, Some(400)));
 }
 
 #[test]

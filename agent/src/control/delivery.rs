@@ -43,7 +43,7 @@ fn profile_for(
 ) -> (Profile, MutexGuard<'static, Recorder>) {
     agent.sampler.flush();
     let answers = env.map(|env| {
-        read_source_maps(env, agent.methods);
+        read_source_maps(env, agent.methods, session.attached);
         let classes = agent.methods.lock().classes().cloned().collect();
         (Supertypes::read(env, agent.methods, files), Origins::read(env, &classes))
     });

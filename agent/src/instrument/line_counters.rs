@@ -43,7 +43,7 @@ pub fn note(method: &str, reason: &Reason) -> String {
     format!("The lines of {method} are not counted, only its calls: {reason}.{cure}")
 }
 
-/// Reads the class file as it was before another agent changed it.
+/// Reads the class file as it was before the JVM or another agent changed it.
 pub type Original<'a> = &'a dyn Fn() -> Option<Vec<u8>>;
 
 /// The directories and jars that class files were last read from. A jar takes long to open, and holds a descriptor.

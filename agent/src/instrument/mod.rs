@@ -19,3 +19,4 @@ pub mod scopes;
 mod selection;
 
 pub use instrumenter::Instrumenter;
+pub use line_counters::Originals;

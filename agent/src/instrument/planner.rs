@@ -10,7 +10,7 @@ use crate::methods::{MethodName, Probing, Registry};
 use crate::probe::shim;
 use crate::session::Session;
 use crate::support::lock;
-use pprof_bytecode::{Class, MethodInfo, Outcome, Plan, ReturnValue, decode_name};
+use pprof_bytecode::{Class, MethodInfo, Outcome, Plan, ReturnValue, SourceMap, decode_name};
 use pprof_options::{ClassFilter, Loader, Mode, Pattern, Verdict, is_jdk_class};
 use std::sync::Arc;
 
@@ -58,6 +58,10 @@ impl<'a> Planner<'a> {
         original: Original,
     ) -> Result<Option<Vec<u8>>, pprof_bytecode::Error> {
         let (source_file, source_map) = class.source()?;
+        // The JVM keeps no source map of a class that it loaded before any agent was there.
+        let session = self.session.as_ref().filter(|(it, _)| it.attached && it.options.mode.records_lines());
+        let may_be_lost = session.is_some() && source_file.as_ref().is_some_and(|it| it.ends_with(".kt"));
+        let source_map = source_map.or_else(|| SourceMap::of_class_file(&may_be_lost.then(original)??));
         let (source_file, source_map) = (source_file.map(Arc::<str>::from), source_map.map(Arc::new));
         let (mut asked, mut counters) =
             (Vec::new(), LineCounters::new(self.instrumenter.probes, source_map.clone(), original));

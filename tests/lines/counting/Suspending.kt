@@ -104,11 +104,18 @@ val block: suspend () -> Unit = { hit(LINE)
     hit(LINE) + pause()
 }
 
-fun main() {
+fun waitForAttach() {
+    println("ready")
+    readLine()
+}
+
+fun main(args: Array<String>) {
+    if (args.isNotEmpty()) waitForAttach()
     repeat(100) {
         inlining()
         block.startCoroutine(Continuation(EmptyCoroutineContext) { it.getOrThrow() })
         while (true) paused.also { paused = null }?.resume(roll(4)) ?: break
     }
     Tally.print()
+    if (args.isNotEmpty()) waitForAttach()
 }
