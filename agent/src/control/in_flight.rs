@@ -66,9 +66,10 @@ pub fn look(agent: &Agent, env: &Env, session: &Session, threads: &[Arc<LiveThre
     cut
 }
 
-/// A cut for which no stack could be read, so that any method may have been running.
-pub fn unknown(agent: &Agent) -> Cut {
-    Cut { in_transit: agent.recorder.lock().lifetime_calls().keys().copied().collect(), ..Cut::default() }
+/// A cut for which no stack could be read, so that each of the threads may have been in any method.
+pub fn unknown(agent: &Agent, threads: usize) -> Cut {
+    let running = |(&id, &calls): (&u32, &u64)| (id, calls.min(threads as u64));
+    Cut { moved: agent.recorder.lock().lifetime_calls().iter().map(running).collect(), ..Cut::default() }
 }
 
 /// Empty if the thread has ended.

@@ -16,7 +16,10 @@ pub fn up_to_date<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) -> MutexGu
     let env = env.into();
     let cut = in_flight::lines_session(agent).map(|session| {
         let threads = collected(agent, env).begin_cut();
-        env.map_or_else(|| in_flight::unknown(agent), |env| in_flight::look(agent, env, &session, &threads))
+        match env {
+            Some(env) => in_flight::look(agent, env, &session, &threads),
+            None => in_flight::unknown(agent, threads.len()),
+        }
     });
     let mut recorder = collected(agent, env);
     recorder.end_cut(cut.unwrap_or_default());

@@ -142,8 +142,9 @@ impl Recorder {
     }
 
     /// The counters have been read again, after those threads were looked at.
-    pub fn end_cut(&mut self, cut: Cut) {
-        self.cut = Cut { moved: self.moving.take().unwrap_or_default(), ..cut };
+    pub fn end_cut(&mut self, mut cut: Cut) {
+        lines::add(&mut cut.moved, self.moving.take().unwrap_or_default());
+        self.cut = cut;
     }
 
     /// A thread is ending with these calls unfinished, as the one that calls `System.exit` does.
