@@ -58,9 +58,11 @@ fn each_wait_has_its_kind_and_the_stack_that_the_jvm_gives() {
 #[test]
 fn a_monitors_class_is_found_however_objects_are_laid_out() {
     let Some(jdk) = Jdk::at_least(25) else { return };
-    for flags in
-        [["-XX:+UseZGC", "-XX:+UseCompactObjectHeaders"], ["-XX:+UseSerialGC", "-XX:-UseCompressedOops"]]
-    {
+    for flags in [
+        ["-XX:+UseZGC", "-XX:+UseCompactObjectHeaders"],
+        ["-XX:+UseSerialGC", "-XX:-UseCompressedOops"],
+        ["-XX:+UnlockDiagnosticVMOptions", "-XX:+UseObjectMonitorTable"],
+    ] {
         check(&Run::of(jdk, &flags, "", &["Waits"]), Some("app.Waits$Ledger"), flags[0]);
     }
 }
