@@ -144,6 +144,7 @@ impl<'g, 'a> Own<'g, 'a> {
                 let (is_glue, goes_on) = match it.kind {
                     Kind::Branch if !it.falls_through() => (true, false),
                     Kind::Invoke => [is_implicit(it, &code.class.pool, in_expression); 2].into(),
+                    Kind::Return | Kind::Throw if self.may_end_finally(place) => (true, false),
                     _ if ends_statement(it) => {
                         (in_expression, std::mem::take(&mut in_expression) && it.falls_through())
                     }
@@ -159,6 +160,12 @@ impl<'g, 'a> Own<'g, 'a> {
             }
         }
         Ok(())
+    }
+
+    /// A `finally` block is followed by a load of what to return or throw. In `if (a || b) return c;` a branch is.
+    fn may_end_finally(&self, place: usize) -> bool {
+        let before = |by: usize| self.op(place.saturating_sub(by)).instruction;
+        matches!(before(1).opcode(), ILOAD..=ALOAD_3) && !before(2).is_conditional()
     }
 
     /// The places that a branch or a switch led to before another tool added detours.

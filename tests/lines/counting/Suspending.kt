@@ -23,7 +23,8 @@ inline fun <T> guarded(action: () -> T): T {
     try {
         return action()
     } finally {
-        hit(LINE)
+        if (chance(LINE, 2))
+            hit(LINE)
     }
 }
 
@@ -67,6 +68,7 @@ fun inlining(): Int {
         if (chance(LINE, 2)) return 1
         hit(LINE)
     }
+    runCatching { guarded { check(roll(2) == 0) } }
     return 0
 }
 
