@@ -2,7 +2,7 @@
 
 mod trace_processor;
 
-use pprof_profile::{Format, Node, Slice, Track, load, readable_names, write};
+use pprof_profile::{Format, Node, Slice, Track, readable_names, write};
 use pprof_testkit::stored;
 use pprof_testkit::stored::tables;
 use pprof_testkit::stored::{PathTime, Profile};
@@ -31,7 +31,7 @@ fn stored() -> Profile {
 
 fn trace(profile: &Profile) -> Vec<u8> {
     let mut trace = Vec::new();
-    write(&tables(&profile), Format::Perfetto, &mut trace).unwrap();
+    write(&tables(profile), Format::Perfetto, &mut trace).unwrap();
     trace
 }
 

@@ -8,7 +8,7 @@ const C2: &[&str] = &["-XX:-TieredCompilation", "-XX:CompileThreshold=1000"];
 const C1: &[&str] = &["-XX:TieredStopAtLevel=1"];
 
 fn record(jdk: &Jdk, flags: &[&str], mode: &str, program: &str) -> Run {
-    let sources = ["Phases", program].map(|name| repository(&format!("tests/sampler/stubs/{name}.java")));
+    let sources = ["Phases", program].map(|name| repository(format!("tests/sampler/stubs/{name}.java")));
     // Foreign functions are a preview in JDK 21.
     let preview: &[&str] = if jdk.version == 21 { &["--enable-preview", "--release=21"] } else { &[] };
     let (classes, directory) = (jdk.compile(&sources, preview), tempfile::tempdir().unwrap());

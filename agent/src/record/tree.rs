@@ -43,10 +43,6 @@ impl Tree {
     }
 
     /// Every place is less than this.
-    pub fn places(&self) -> u32 {
-        self.node_of_place.len() as u32
-    }
-
     pub fn node(&self, node: u32) -> Node {
         self.nodes.values()[node as usize]
     }
