@@ -24,6 +24,6 @@ pub use mode::Mode;
 pub use model::*;
 pub use pattern::{MethodName, Pattern};
 pub use scopes::Scopes;
-pub use secrets::{mask_arguments, mask_java_command, mask_text};
+pub use secrets::{is_secret, mask_arguments, mask_java_command, mask_text};
 pub use syntax::{escape, expand_file};
 pub use values::{parse_duration, parse_slots};

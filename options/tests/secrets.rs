@@ -25,6 +25,9 @@ sh -c 'export TOKEN=«abc»; DB_PASS=«x» java -Dpwd=«y» app.Main --password 
 curl -H 'Authorization: «Basic YTpi»' -H 'X-Api-Key: «k»' -u bob:«pw» 'Bearer «abcdefgh.ijk»' 'https://x/?sig=«s»'
 app.Main «ghp_0123456789abcdefghij» «AKIAABCDEFGHIJKLMNOP» -Dx=«eyJhbGciOiJub25l.eyJzdWIi.c2ln» «xoxb-12345678901-abcdefghijk»
 app.Main password:«x» '<server><password>«a b»</password></server>' 'Basic arithmetic' 12:30@utc org.x:y:1.0@jar
+app.Main --dbpass=«a» --masterkey=«b» --encryptionkey «c» -DDBPW=«d» --psk=«e» --token.github.prod=«f» --api-key-for-prod=«g»
+app.Main --db.password.user=«a» --pwd «-Xy7abc» --password «-abc» db.password:«x»
+app.Main data/in@2x.png mailto:bob@x.org --auth.user=bob --sortkey=name --hotkey=F1 --compass=north
 com.acme.auth.TokenServer --password-file /run/secrets/db --no-password in.txt --use-token --verbose --token -v
 app.Main --sort-key=name --max-tokens=100 --author=me --keyspace=shop --passes=3 --monkey=1 --bypass=x --password=
 mvn -pl auth -Psecret test -Dsonar.projectKey=shop -Dauth=false -Dlogging.level.com.acme.auth=DEBUG exec:java@load

@@ -55,6 +55,7 @@ fn profile_for(
         supertypes.add_to(&mut profile);
         origins.add_to(&mut profile);
     }
+    profile.mask_secrets();
     (profile, recorder)
 }
 

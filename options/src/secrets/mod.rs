@@ -2,7 +2,9 @@
 
 mod names;
 
-use names::{is_secret, precedes_secret};
+pub use names::is_secret;
+
+use names::precedes_secret;
 use regex_lite::{Captures, Regex};
 use std::sync::LazyLock;
 
@@ -19,7 +21,9 @@ macro_rules! regex {
 pub fn mask_arguments(arguments: &[impl AsRef<str>]) -> Vec<String> {
     let arguments: Vec<&str> = arguments.iter().map(AsRef::as_ref).collect();
     let mask = |(previous, argument): (&str, &&str)| match argument.split_once('=') {
-        _ if precedes_secret(previous) && !is_harmless(argument) && !is_flag(argument) => MASK.into(),
+        _ if precedes_secret(previous) && !is_harmless(argument) && !is_flag_after(previous, argument) => {
+            MASK.into()
+        }
         _ if regex!("^-[a-z]*c$").is_match(previous) && argument.contains(char::is_whitespace) => {
             mask_script(argument)
         }
@@ -71,6 +75,12 @@ fn mask_login(flag: &str, argument: &str) -> String {
     }
 }
 
+/// A token may be absent before another flag. A password may start with a dash.
+fn is_flag_after(previous: &str, word: &str) -> bool {
+    let is_password = regex!("(?i)(pass|pwd|secret)").is_match(previous);
+    is_flag(word) && !(is_password && regex!(r"^-(X[^m]|[a-z]{3}$)").is_match(word) && word != "-jar")
+}
+
 fn is_flag(word: &str) -> bool {
     regex!(r"^(--[a-z][a-z.-]*(=|\s|$)|-[a-z]{1,3}(\s|$)|-jar\b|-D[\w.-]+=|-X)").is_match(word)
 }
@@ -92,7 +102,7 @@ fn mask_named(text: &str) -> String {
         at = whole.end();
         let has_secret = match () {
             // A colon also joins Maven's goals, and a host to its port.
-            _ if has("colon") => regex!("(?i)^(-|(password|pwd|secret)$)").is_match(name) && is_secret(name),
+            _ if has("colon") => regex!("(?i)^-|(password|pwd|secret)$").is_match(name) && is_secret(name),
             _ if has("equals") || has("json") => is_secret(name),
             _ => precedes_secret(name) && !is_flag(rest),
         };
@@ -158,7 +168,7 @@ fn mask_shapes(text: &str) -> String {
         regex!(r"://([\w-]{20,})@"),
         regex!(r#"(?i)oracle:\w+:[^\s/@:]+/("[^"]*"|\S+)@"#),
         regex!(
-            r#"(?:^|[\s="'])(?:\S+@(?:sha256:|[ja]ar\b)|\d+:|jdbc:|exec:\w+@|[\w-]+/[\w.-]+@v?\d+(?:/|\s|$)|[\w.$#-]+[:/]("[^"]*"|[^\s@/:][^\s@/]*)@[\w(/])"#
+            r#"(?:^|[\s="'])(?:\S+@(?:sha256:|[ja]ar\b|\dx\.)|\d+:|jdbc:|mailto:|exec:\w+@|[\w-]+/[\w.-]+@v?\d+(?:/|\s|$)|[\w.$#-]+[:/]("[^"]*"|[^\s@/:][^\s@/]*)@[\w(/])"#
         ),
         regex!(r"\bBasic [a-z]+\b|\b(?:[Bb]earer(?:\s+|%20)|Basic )([\w.~+/=-]{8,})"),
         regex!(r"(?i)<[\w.-]*(?:password|passphrase|secret|token|apikey)>([^<]+)</"),

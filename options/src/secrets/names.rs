@@ -5,9 +5,13 @@ use std::sync::LazyLock;
 
 /// Secret wherever they stand, even at the end of a longer word, as in `PGPASSWORD`.
 const PLAINLY_SECRET: &str = "password passwords passwd passphrase passcode pwd secret secrets credential credentials \
-    creds authorization storepass keypass apikey accesskey secretkey privatekey licensekey accountkey";
+    creds authorization storepass keypass apikey accesskey secretkey privatekey licensekey accountkey psk";
 /// Also words of packages and settings, so they count only near the end of a name.
 const OFTEN_SECRET: &str = "token key keys auth pass pw pin otp jwt bearer cookie sig signature salt hmac";
+/// People also join these to a word before them, as in `dbpass` and `masterkey`...
+const ENDINGS: &str = "token key pass pw";
+/// ...but these are words of their own.
+const WORDS: &str = "monkey donkey turkey hockey jockey whiskey hotkey bypass compass surpass overpass";
 /// Before one of those, these make it an ordinary thing: `--sort-key`, `sonar.projectKey`.
 const ORDINARY_KINDS: &str = "sort partition primary foreign cache routing group row shard join public project \
     max min num first second single multi";
@@ -35,18 +39,27 @@ fn property(name: &str) -> Option<&str> {
     ["-D", "-P", "-J-D"].iter().find_map(|prefix| name.strip_prefix(prefix)).filter(|_| !is_word)
 }
 
-pub(super) fn is_secret(name: &str) -> bool {
+/// Whether a setting or a variable of this name holds a secret.
+pub fn is_secret(name: &str) -> bool {
     let words = words(property(name).unwrap_or(name));
+    let is_plain = |word: &String| PLAINLY_SECRET.split(' ').any(|it| word.ends_with(it));
     let is_secret_at = |at: usize| {
-        let is_ordinary = at > 0 && is_among(ORDINARY_KINDS, &words[at - 1]);
-        PLAINLY_SECRET.split(' ').any(|it| words[at].ends_with(it))
-            || (is_among(OFTEN_SECRET, &words[at]) || words[at].ends_with("token"))
-                && at + 2 >= words.len()
-                && !is_ordinary
+        let (word, before) = (&words[at], at.checked_sub(1).map_or("", |it| &words[it]));
+        let joined =
+            ENDINGS.split(' ').find_map(|it| word.strip_suffix(it)).filter(|_| !is_among(WORDS, word));
+        let kind = joined.filter(|it| !it.is_empty()).unwrap_or(before);
+        let is_named_fully = word.ends_with("token") || word == "key" && ["api", "access"].contains(&kind);
+        is_plain(word)
+            || (is_among(OFTEN_SECRET, word) || joined.is_some())
+                && (at + 2 >= words.len() || is_named_fully)
+                && !is_among(ORDINARY_KINDS, kind)
     };
+    // A user has a password, so `password.user` is one; `auth.user` is not.
+    let is_attribute =
+        |last: &String| is_among(ATTRIBUTES, last) && !(last == "user" && words.iter().any(is_plain));
     // SonarQube takes its token as the login, and Kafka's schema registry takes user:password as the user's info.
     ["sonar.login", "user.info"].iter().any(|it| name.ends_with(it))
-        || words.last().is_some_and(|last| !is_among(ATTRIBUTES, last)) && (0..words.len()).any(is_secret_at)
+        || words.last().is_some_and(|last| !is_attribute(last)) && (0..words.len()).any(is_secret_at)
 }
 
 /// Whether the word after `flag` is a secret.

@@ -2,7 +2,7 @@
 
 use crate::model::names::parameter_types;
 use crate::model::{Count, Frame, Label, Measure, Method, Profile, What};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 
 /// A bridge's callers become its target's, and so does its own time. Its calls stay in the sums of the run, its threads and
@@ -45,6 +45,18 @@ fn targets(profile: &Profile) -> Vec<Option<u32>> {
         namesakes.entry((&method.class, &method.name)).or_default().push(index);
     }
     let calls = |method: usize| profile.count(Label::Run, What::Method(method as u32), Measure::Calls);
+    let sampled = profile.frames.iter().filter_map(|it| Some((profile.frame(it.parent?).method, it.method)));
+    let counted = profile.counts_of(Label::Run).iter().filter_map(|it| match it.what {
+        What::Edge { caller, callee } => Some((caller?, callee)),
+        _ => None,
+    });
+    let mut seen_calling: FxHashMap<u32, FxHashSet<u32>> = FxHashMap::default();
+    for (caller, callee) in sampled.chain(counted) {
+        let [one, other] = [caller, callee].map(|it| &profile.methods[it as usize]);
+        if one.is_bridge && one.name == other.name {
+            seen_calling.entry(caller).or_default().insert(callee);
+        }
+    }
     let target = |(index, bridge): (usize, &Method)| {
         // Java has no overloading by the returned type, so that much shows without the class's flags.
         (bridge.is_bridge || bridge.descriptor.ends_with(")Ljava/lang/Object;")).then_some(())?;
@@ -65,7 +77,10 @@ fn targets(profile: &Profile) -> Vec<Option<u32>> {
         // Only a primitive type is one letter long.
         let narrower =
             || bridge.is_bridge.then(|| only(|one, other| one == other || one.len().min(other.len()) > 1))?;
-        only(|one, other| one == other).or_else(narrower)
+        // A bridge may call an override, or only make a superclass's method public.
+        let is_its_only_callee =
+            |target: &u32| seen_calling.get(&(index as u32)).into_iter().flatten().all(|it| it == target);
+        only(|one, other| one == other).or_else(narrower).filter(is_its_only_callee)
     };
     profile.methods.iter().enumerate().map(target).collect()
 }

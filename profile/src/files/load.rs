@@ -36,17 +36,9 @@ pub fn load(path: &Path) -> Result<Profile, Error> {
 /// [`load`], for a file's content. The error is the cause.
 pub fn parse(bytes: &[u8]) -> Result<Profile, String> {
     let mut profile = with_text(bytes, parse_text)?;
-    mask_secrets(&mut profile);
+    // The first releases stored them.
+    profile.mask_secrets();
     Ok(profile)
-}
-
-/// The first releases stored command lines as they were.
-fn mask_secrets(profile: &mut Profile) {
-    let commands = profile.jvms.iter_mut().map(|jvm| &mut jvm.command);
-    for text in commands.chain([&mut profile.run.command, &mut profile.run.options]) {
-        *text = pprof_options::mask_text(text);
-    }
-    profile.helpers.as_deref_mut().into_iter().for_each(mask_secrets);
 }
 
 /// Reads collapsed stacks with two weights a line, as `difffolded.pl` writes them: the profiles before and after.

@@ -125,6 +125,20 @@ impl Profile {
         self.code.push(code);
     }
 
+    /// In all the text that the program chose freely. A thread is often named after its connection's URL.
+    pub fn mask_secrets(&mut self) {
+        let commands = self
+            .jvms
+            .iter_mut()
+            .map(|it| &mut it.command)
+            .chain([&mut self.run.command, &mut self.run.options]);
+        let tracks = self.timeline.iter_mut().flat_map(|it| &mut it.tracks).map(|it| &mut it.name);
+        let threads = self.threads.iter_mut().map(|it| &mut it.name).chain(tracks);
+        let locations = self.origins.iter_mut().map(|it| &mut it.location).filter(|it| it.contains("://"));
+        commands.chain(threads).chain(locations).for_each(|text| *text = pprof_options::mask_text(text));
+        self.helpers.iter_mut().for_each(|it| it.mask_secrets());
+    }
+
     /// Puts both tables in order, and adds up the rows that differ only in their values.
     pub fn join_rows(&mut self) {
         self.samples.sort_unstable();

@@ -79,6 +79,37 @@ fn a_bridge_has_no_row_and_its_callers_are_its_targets() {
 }
 
 #[test]
+fn a_bridge_to_a_superclass_is_not_taken_for_an_overloads() {
+    let (bridge, inherited, overload) = (
+        "app.M.add(Ljava/lang/String;)V",
+        "app.Base.add(Ljava/lang/String;)V",
+        "app.M.add(Ljava/util/List;)V",
+    );
+    let stack = format!("app.Main.main {bridge} {inherited}");
+    let mut run = profile(Mode::Time, &[(bridge, 100), (inherited, 100), (overload, 500)], &[(&stack, 30)]);
+    method(&mut run, bridge).is_bridge = true;
+    let (_, callers) = answer(&run, &Question { callers: Some("Base.add".into()), ..Question::default() });
+    assert_eq!(callers.iter().map(|it| &it["method"]).collect::<Vec<_>>(), ["app.M.add(String)"]);
+}
+
+#[test]
+fn a_measured_time_is_compared_with_a_sampled_one() {
+    let run = |mode, ms| profile(mode, &[("app.A.find", 9)], &[("app.A.find", ms)]);
+    let changes =
+        crate::build::compared(("old", &run(Mode::Time, 36)), ("new", &run(Mode::Exact, 1740))).changes();
+    assert_eq!(changes.iter().map(|it| it.trend).collect::<Vec<_>>(), [pprof_profile::Trend::Regressed]);
+}
+
+#[test]
+fn a_threads_name_loses_its_password() {
+    let mut run = exact();
+    run.threads[0].name = "reader amqp://bob:hunter2@mq/".into();
+    run.timeline.as_mut().unwrap().tracks[0].name = run.threads[0].name.clone();
+    let loaded = parsed(written(&run, Format::Json).as_bytes()).unwrap();
+    assert!(!written(&loaded, Format::Json).contains("hunter2") && loaded.threads[0].name.ends_with("@mq/"));
+}
+
+#[test]
 fn an_exclude_promises_less_than_the_run_took() {
     let calls = [("app.Main.main", 1), ("app.Main.step", 1), ("lib.Vec.dot", 3_050_000_000)];
     let run = profile(

@@ -39,6 +39,14 @@ pub(crate) fn rows(profiles: &[Analysis; 2]) -> Vec<Row> {
             let caused =
                 figures.own_waiting.weight().saturating_sub(by_chance[index].own(Measure::Waiting).weight());
             figures.own_waiting = Figure::exact(caused);
+            // Beside sampled times, measured ones are known no better than their own samples are.
+            if profiles.iter().any(|it| it.measures.is_sampled) {
+                for (time, samples) in
+                    [&mut figures.own, &mut figures.total].into_iter().zip(profile.rows[index].samples())
+                {
+                    *time = Figure::sampled(time.weight(), samples);
+                }
+            }
             let name = match family(method).filter(|it| renumbered.contains(it)) {
                 Some([_, stem, _]) => format!("{stem}*"),
                 None => method.name.clone(),

@@ -1,12 +1,13 @@
 //! The lines of source that a page may hold. A page gets passed around, and a source file may hold a password.
 //!
-//! Only the body of a method that ran is given as it is written. Constants are set in fields' initialisers,
+//! Only the body of a method that ran is given, with its secrets masked. Constants are set in fields' initialisers,
 //! constructors and static blocks: the first are left out, and the other two lose their literals and comments.
 //! So does any line that cannot be placed in a body, such as a lambda's in a field or a Kotlin property's.
 
 use crate::analysis::source::{Listing, Sources};
 use crate::analysis::{Analysis, View};
 use crate::model::Method;
+use pprof_options::{is_secret, mask_text};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -62,7 +63,7 @@ fn choose(method: &Method, known: &[u32], listing: &Listing) -> (BTreeMap<u32, S
         if known().any(|line| numbers.contains(&line)) {
             let before = text[..body.start].rsplit('\n').next().unwrap_or_default();
             let after = text[body.end..].split('\n').next().unwrap_or_default();
-            let body = if is_initialiser { blanked(&text[body]) } else { text[body].into() };
+            let body = if is_initialiser { blanked(&text[body]) } else { masked(&text[body]) };
             let whole = blanked(before) + &body + &blanked(after);
             lines.extend(numbers.zip(whole.split('\n').map(String::from)));
         }
@@ -130,6 +131,31 @@ fn blanked(text: &str) -> String {
     tokens(text).map(blank).collect()
 }
 
+/// The same lines, without the secrets that a command line would lose: in a string, or the whole string where a secret's
+/// name leads to it, as in `password = "…"`, `setPassword("…")` and `put("password", "…")`.
+fn masked(text: &str) -> String {
+    let mut follows_name = false;
+    let mask = |(kind, token): (Token, &str)| {
+        let is_string = kind == Token::Literal && token.starts_with('"');
+        let shown = match kind {
+            _ if is_string && follows_name => {
+                "\"***\"".to_owned() + &"\n".repeat(token.matches('\n').count())
+            }
+            _ if is_string || kind == Token::Comment => {
+                Vec::from_iter(token.split('\n').map(mask_text)).join("\n")
+            }
+            _ => token.into(),
+        };
+        if !token.trim().is_empty() && !["=", "(", ",", ".", "equals"].contains(&token) {
+            let name = token.trim_matches('"');
+            follows_name =
+                name.len() > 1 && !name.contains([' ', '=', ':']) && name != "key" && is_secret(name);
+        }
+        shown
+    };
+    tokens(text).map(mask).collect()
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Token {
     Code,
@@ -169,4 +195,23 @@ fn tokens(mut text: &str) -> impl Iterator<Item = (Token, &str)> {
         (token, text) = text.split_at(length);
         Some((kind, token))
     })
+}
+
+#[test]
+fn a_body_keeps_its_lines_and_loses_its_secrets() {
+    let body = r#"f() {
+        open("jdbc:mysql://shop:PW@db/orders?password=PW&ssl=1", "orders"); // token=PW
+        String dbPassword = "PW", label = "plain";
+        settings.put("api.token", "PW");
+        if (token.equals("PW")) source.setPassword("""
+            PW""");
+    }"#;
+    let shown = masked(body);
+    assert!(!shown.contains("PW") && shown.lines().count() == body.lines().count(), "{shown}");
+    assert!(
+        ["jdbc:mysql://shop:", "&ssl=1", "\"orders\"", "\"plain\"", "api.token"]
+            .iter()
+            .all(|it| shown.contains(it)),
+        "{shown}"
+    );
 }
