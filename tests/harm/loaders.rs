@@ -10,7 +10,7 @@ fn a_loader_that_has_no_files_is_asked_the_same_and_its_scopes_are_found() {
         let (output, profile) =
             profiled(jdk, NO_CORE, "count,scope=tests:endpoints", "-Xcheck:jni Secretive");
         assert_eq!(output.assert_success().stdout, plain(jdk, NO_CORE, "Secretive").assert_success().stdout);
-        let scopes = profile.scopes.iter().filter(|it| (it.name != pprof_profile::Scope::ONE_TIME));
+        let scopes = profile.scopes.iter().filter(|it| it.name != pprof_profile::Scope::ONE_TIME);
         let found: Vec<_> = scopes.map(|it| (&*it.name, it.entries)).collect();
         assert_eq!(found, [("Secretive$Modern.checks", 1), ("Secretive$Old.testSum", 1)]);
         // The question for the probe class, which is not counted, was the first to need it.

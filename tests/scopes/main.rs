@@ -62,7 +62,7 @@ fn calls_in(profile: &Profile, scope: &Scope, method: &str) -> u64 {
 
 /// The name, the entries and the calls of `Work.step` of each scope that the program names.
 fn steps(profile: &Profile) -> Vec<(&str, u64, u64)> {
-    let scopes = profile.scopes.iter().filter(|it| (it.name != pprof_profile::Scope::ONE_TIME));
+    let scopes = profile.scopes.iter().filter(|it| it.name != pprof_profile::Scope::ONE_TIME);
     let mut rows: Vec<_> =
         scopes.map(|it| (&*it.name, it.entries, calls_in(profile, it, "app.Work.step"))).collect();
     rows.sort();

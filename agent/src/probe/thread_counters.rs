@@ -6,6 +6,7 @@ use super::exact::timing::Timing;
 use super::ledger::Ledger;
 use super::parked::Parked;
 use super::scopes::blocks::ScopeBlocks;
+use super::scopes::{ScopeId, UNOBSERVED};
 use super::shim::Shim;
 use crate::jvm::{Env, MethodId};
 use crate::support::lock;
@@ -56,6 +57,13 @@ impl ThreadCounters {
 
     pub fn thread(&self) -> Option<Arc<LiveThread>> {
         lock(&self.thread).clone()
+    }
+
+    /// Tells the sampler which scope the thread is in.
+    pub(super) fn label_samples(&self, scope: ScopeId) {
+        if let Some(thread) = &*lock(&self.thread) {
+            thread.scope.store(thread.scope.load(Relaxed) & UNOBSERVED | scope, Relaxed);
+        }
     }
 
     pub(super) fn assign(&self, thread: Option<Arc<LiveThread>>, muted: bool) {
@@ -114,7 +122,8 @@ impl ThreadCounters {
 
     /// Leads the thread's probes to the active block. While a root is unsure, each has to ask for it.
     pub(super) fn direct_probes(&self, env: &Env) {
-        if let Some(thread) = self.thread().and_then(|thread| thread.java()) {
+        let java = lock(&self.thread).as_ref().and_then(|thread| thread.java());
+        if let Some(thread) = java {
             self.shim.direct(env, &thread, self.unsure_root().is_none().then(|| self.active_block()));
         }
     }

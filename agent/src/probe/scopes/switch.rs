@@ -2,7 +2,7 @@
 
 use super::blocks::{OWN, State};
 use super::context::Context;
-use super::names::{NONE, Names, Role, ScopeId, UNOBSERVED};
+use super::names::{NONE, Names, Role, ScopeId};
 use super::tally::{Tally, add_all};
 use crate::jvm::Env;
 use crate::probe::block::MAX_COUNTERS;
@@ -45,6 +45,7 @@ struct Book {
 impl Scopes {
     pub fn configure(&self, options: &Options) {
         self.is_timed.store(options.mode.records_durations(), Relaxed);
+        self.reset();
         self.was_used.fetch_or(options.scopes.any(), Relaxed);
         self.has_thread_globs.store(!options.threads.is_empty(), Relaxed);
         lock(&self.book).thread_globs.clone_from(&options.threads);
@@ -131,11 +132,11 @@ impl Scopes {
         result
     }
 
-    fn switch(&self, counters: &ThreadCounters, state: &mut State, is_entry: bool) {
-        let (scope, held) = (state.context.scope(), state.assignments.len() - 1);
-        let resets = self.resets.load(Relaxed);
-        let has_block = state.assignments.iter().any(|it| (it.owner, it.resets) == (scope, resets));
-        let (scope, is_first) = if has_block { (scope, false) } else { self.names().row(scope) };
+    /// Finds the scope a row in this recording and a block of the thread's. Returns the block's index.
+    #[cold]
+    fn assign(&self, counters: &ThreadCounters, state: &mut State, resets: u64) -> usize {
+        let ((scope, is_first), held) =
+            (self.names().row(state.context.scope()), state.assignments.len() - 1);
         let new_block = || {
             let block = (held < LEAST_BLOCKS || self.blocks.load(Relaxed) < SHARED_BLOCKS)
                 .then(|| counters.new_block())?;
@@ -146,25 +147,34 @@ impl Scopes {
         } else {
             counters.scope_blocks.choose(state, scope, new_block)
         };
-        if state.assignments[index].owner == scope {
-            state.assignments[index].is_trial &= !is_entry;
-        } else {
+        if state.assignments[index].owner != scope {
             self.hand_over(counters, state, index, scope);
-            state.assignments[index].is_trial = is_first;
         }
+        (state.assignments[index].is_trial, state.assignments[index].resets) = (is_first, resets);
+        index
+    }
+
+    fn switch(&self, counters: &ThreadCounters, state: &mut State, is_entry: bool) {
+        let (scope, resets) = (state.context.scope(), self.resets.load(Relaxed));
+        let index = match state.assignments.iter().position(|it| it.owner == scope && it.resets == resets) {
+            Some(own) => {
+                state.assignments[own].is_trial &= !is_entry;
+                own
+            }
+            None => self.assign(counters, state, resets),
+        };
         state.switches += 1;
-        state.assignments[index].resets = resets;
-        state.assignments[index].last_switch = state.switches;
-        state.assignments[index].entries += u64::from(is_entry);
+        let assignment = &mut state.assignments[index];
+        assignment.last_switch = state.switches;
+        assignment.entries += u64::from(is_entry);
+        let scope = assignment.owner;
 
         let (from, to) = (counters.counting_block(), counters.table(index).0);
         if from.address() != to.address() {
             to.set_top(from.top());
         }
         counters.scope_blocks.set_current(index);
-        counters
-            .thread()
-            .inspect(|thread| thread.scope.store(thread.scope.load(Relaxed) & UNOBSERVED | scope, Relaxed));
+        counters.label_samples(scope);
     }
 
     /// The only step that costs more than a pointer: it reads what the last owner touched.
