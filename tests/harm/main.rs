@@ -29,7 +29,8 @@ fn limited(limit: &str, java: Command, words: &str) -> Command {
 }
 
 fn plain(jdk: &Jdk, limit: &str, words: &str) -> Output {
-    run(limited(limit, java(jdk), words).current_dir(tempfile::tempdir().unwrap()))
+    let directory = tempfile::tempdir().unwrap();
+    run(limited(limit, java(jdk), words).current_dir(&directory))
 }
 
 fn profiled(jdk: &Jdk, limit: &str, options: &str, words: &str) -> (Output, Profile) {
