@@ -6,7 +6,6 @@
 
 mod annotations;
 mod bytes;
-mod call_sites;
 mod changes;
 mod class;
 mod code;
@@ -44,7 +43,6 @@ mod tables;
 mod this_tracker;
 mod type_annotations;
 
-pub use call_sites::{CallSite, call_sites};
 pub use class::Class;
 pub use error::Error;
 pub use line_numbers::MethodLines;

@@ -109,9 +109,9 @@ impl<'f> Paths<'f> {
 /// matching, found by augmenting paths (Dilworth's theorem, with weights).
 fn fewest_runs(counts: Vec<u64>, earlier: &[Vec<usize>]) -> u64 {
     let len = counts.len();
-    let (mut starting, mut ending, mut passed) = (counts.clone(), counts, vec![vec![0; len]; len]);
-    for step in 0..len {
-        while starting[step] > 0 {
+    let (mut runs, mut ending, mut passed) = (0, counts.clone(), vec![vec![0; len]; len]);
+    for (step, mut starting) in counts.into_iter().enumerate() {
+        while starting > 0 {
             // Each giver is asked by a taker, which can spare what it has from the giver before.
             let (mut asked_by, mut had_from) = (vec![None; len], vec![None; len]);
             let (mut takers, mut found) = (std::collections::VecDeque::from([step]), None);
@@ -133,16 +133,17 @@ fn fewest_runs(counts: Vec<u64>, earlier: &[Vec<usize>]) -> u64 {
             let links: Vec<_> =
                 std::iter::successors(link(last), |&(_, taker)| link(had_from[taker]?)).collect();
             let spare = links.iter().filter_map(|&(_, taker)| Some(passed[had_from[taker]?][taker]));
-            let amount = spare.fold(starting[step].min(ending[last]), u64::min);
+            let amount = spare.fold(starting.min(ending[last]), u64::min);
             for (giver, taker) in links {
                 passed[giver][taker] += amount;
                 had_from[taker].inspect(|&before| passed[before][taker] -= amount);
             }
-            starting[step] -= amount;
+            starting -= amount;
             ending[last] -= amount;
         }
+        runs += starting;
     }
-    starting.iter().sum()
+    runs
 }
 
 #[cfg(test)]
