@@ -67,7 +67,7 @@ impl<'a> Builder<'a> {
         index
     }
 
-    fn lacks_calls(&self, id: u32, kind: Kind, method: &MethodName) -> bool {
+    pub fn lacks_calls(&self, id: u32, kind: Kind, method: &MethodName) -> bool {
         self.findings.relieved.contains(&id)
             || self.findings.intrinsics.contains(&id)
             || self.recording.lost_calls.contains_key(&id)

@@ -44,9 +44,13 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
         }
         if !readings.is_empty() {
             let index = builder.method(id) as usize;
-            let method = &mut builder.profile.methods[index];
             let entries: u64 = readings.iter().map(|(version, _)| version.read(counted)[0]).sum();
-            method.counts_at_least = method.calls_at_least
+            // Its calls are in doubt if its only one began before the recording, but its counters have all that it did since.
+            let lacks_calls =
+                registry.get(id).is_some_and(|it| builder.lacks_calls(id, Kind::Probed, &it.name()));
+            let began_before = entries == 0 && ran.contains(&id) && !lacks_calls;
+            let method = &mut builder.profile.methods[index];
+            method.counts_at_least = method.calls_at_least && !began_before
                 || entries != calls.get(index).copied().unwrap_or(0)
                 || doubts.short.contains(&id)
                 || readings.iter().any(|(_, reading)| reading.in_transit > 0);
@@ -151,7 +155,7 @@ pub fn notes(profile: &Analysis) -> impl Iterator<Item = String> + use<> {
             method.class
         )
     });
-    let unproved = methods.iter().any(|method| method.counts_at_least && !method.calls_at_least).then(|| {
+    let unproved = (0..).zip(methods).any(|(index, it)| it.counts_at_least && (!it.calls_at_least || profile.calls(index).weight() == 0)).then(|| {
         "Some methods were running, or had other code, while recording began or ended. The counts of their lines are marked as lower bounds.".into()
     });
     no_lines.into_iter().chain(unproved)
