@@ -165,6 +165,6 @@ pub(super) mod tests {
             }
         }
         assert!(totals.iter().all(|total| (7_800.0..8_200.0).contains(total)), "{totals:?}");
-        assert!(tree.is_thinned && tree.places() < 750_000, "{}", tree.places());
+        assert!(tree.is_thinned && tree.node_of_place.len() < 750_000, "{}", tree.node_of_place.len());
     }
 }
