@@ -31,9 +31,10 @@ fn excluded_time_goes_to_its_package_or_to_the_caller() {
 
 #[test]
 fn frames_all_shows_the_jdk_excluded_code_and_pauses() {
-    let profile =
-        profile_of("frames=all,exclude=lib", &format!("sleep 300 sort 600 engine 300 {}", "gc ".repeat(60)));
-    assert!(profile.gc_pauses.len() >= 60);
+    // By default a calm program is looked at every 50 ms, and all these pauses can fit between two looks.
+    let steps = format!("sleep 300 sort 600 engine 300 {}", "gc ".repeat(200));
+    let profile = profile_of("frames=all,exclude=lib,interval=1ms", &steps);
+    assert!(profile.gc_pauses.len() >= 200);
     for (kind, start) in [
         (Kind::Unprobed, "java.util.Arrays.sort"),
         (Kind::Unprobed, "lib.Engine.run"),
