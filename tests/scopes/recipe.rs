@@ -1,4 +1,4 @@
-//! Runs the commands of `docs/gate.md` as they are written.
+//! Runs the commands of `docs/guides/gate.md` as they are written.
 
 use pprof_testkit::{Jdk, Output, code_block, copy_project, edit, pprof_jvm, run_within, tool};
 use std::fs;
@@ -11,7 +11,7 @@ const TEST: &str = "src/test/java/com/acme/LibraryTest.java";
 
 /// Runs the page's one shell block that contains `word`.
 fn follow(project: &Path, word: &str) -> Output {
-    let block = code_block("docs/gate.md", word);
+    let block = code_block("docs/guides/gate.md", word);
     let command = pprof_jvm();
     let path = format!(
         "{}:{}",

@@ -1,4 +1,4 @@
-//! A program of `testapps/`, and the directives in its comments. `docs/testing.md` lists them.
+//! A program of `testapps/`, and the directives in its comments. `docs/internals/testing.md` lists them.
 
 use crate::expectation::Expectation;
 use pprof_testkit::{files_under, repository};

@@ -18,7 +18,7 @@ fn checksum_of(workload: &str, rounds: u32, flags: &[String], directory: &Path) 
     let jdk = Jdk::at_least(17)?;
     let mut path = JARS.map(|jar| PathBuf::from(format!("/usr/share/java/{jar}.jar"))).to_vec();
     if let Some(missing) = path.iter().find(|jar| !jar.exists()) {
-        skip(&format!("{} is missing; docs/testing.md lists the Debian packages", missing.display()));
+        skip(&format!("{} is missing; .ci/install lists the Debian packages", missing.display()));
         return None;
     }
     let sources = files_under(repository("bench/src/bench"), "java");

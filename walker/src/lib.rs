@@ -1,7 +1,7 @@
 //! Unwinds copies of HotSpot's thread stacks. Knows nothing of JVMTI or of signals.
 //!
 //! A [`Walker`] sees the JVM only through a [`Snapshot`] and a [`Memory`], and trusts neither: whatever they
-//! hold, it returns frames or a [`Failure`]. docs/sampler.md describes the method.
+//! hold, it returns frames or a [`Failure`]. docs/internals/sampler.md describes the method.
 
 #![forbid(unsafe_code)]
 

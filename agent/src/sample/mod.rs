@@ -1,6 +1,6 @@
 //! The sources of samples. Each emits [`Sample`]s into one [`Sink`], and knows nothing of what becomes of them.
 //!
-//! docs/sampler.md describes the method.
+//! docs/internals/sampler.md describes the method.
 
 mod accounts;
 mod collector;

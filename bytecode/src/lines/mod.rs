@@ -1,4 +1,4 @@
-//! Counters from which the exact count of every instruction follows. `docs/rewriter.md` gives the scheme.
+//! Counters from which the exact count of every instruction follows. `docs/internals/rewriter.md` gives the scheme.
 
 mod flow;
 mod graph;

@@ -1,7 +1,7 @@
 //! Copies the stacks of running threads, from a signal that never interrupts a system call.
 //!
 //! The kernel raises the signal by the thread's own CPU time, and only on its way back to user code.
-//! docs/sampler.md says why no other way will do.
+//! docs/internals/sampler.md says why no other way will do.
 #![allow(unsafe_code)]
 
 mod allowance;

@@ -1,4 +1,4 @@
-//! The jar in a Maven repository, and `docs/jar.md` followed as it is written.
+//! The jar in a Maven repository, and `docs/guides/jar.md` followed as it is written.
 
 use crate::Place;
 use pprof_testkit::{
@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const TEST: &str = "src/test/java/com/acme/LibraryTest.java";
-const PAGE: &str = "docs/jar.md";
+const PAGE: &str = "docs/guides/jar.md";
 
 #[test]
 fn an_install_has_the_jar_its_pom_its_sources_and_its_javadoc() {
@@ -77,7 +77,7 @@ impl Project {
     }
 
     fn try_the_gate(&self, build_file: &str, options: &str) {
-        self.edit(build_file, options, code_block("docs/gate.md", "scope=tests").trim());
+        self.edit(build_file, options, code_block("docs/guides/gate.md", "scope=tests").trim());
         for class in ["Second", "Third"] {
             let test = "@org.junit.jupiter.api.Test void pages() { new Library().pages(3); }";
             let file = self.directory.path().join(TEST.replace("Library", class));
@@ -85,7 +85,7 @@ impl Project {
         }
         let after_tests = |word| {
             self.test().assert_success();
-            let line = code_block("docs/gate.md", word);
+            let line = code_block("docs/guides/gate.md", word);
             run(pprof_jvm().current_dir(&self.directory).args(line.split_whitespace().skip(1)))
         };
         after_tests("-o baseline.counts").assert_success();

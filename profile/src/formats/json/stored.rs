@@ -1,4 +1,4 @@
-//! The keys of a stored profile, which docs/formats.md describes. Most can be worked out from the others.
+//! The keys of a stored profile, which docs/reference/formats.md describes. Most can be worked out from the others.
 
 pub use crate::analysis::edges::Edge;
 use crate::model::compact::{is_default, stored_as_array};
