@@ -88,7 +88,7 @@ fn a_wait_is_idle_if_it_opens_the_loop_of_a_worker() {
         let names = run.profile.threads.iter().map(|it| it.name.as_str()).filter(|name| name.contains(": "));
         let (right, wrong): (Vec<_>, Vec<_>) =
             names.partition(|name| longest(&run, name).state.idle == name.starts_with("idle"));
-        assert_eq!((right.len(), wrong), (12, vec![]), "JDK {} {options}", jdk.version);
+        assert_eq!((right.len(), wrong), (13, vec![]), "JDK {} {options}", jdk.version);
     }
 }
 

@@ -1,12 +1,10 @@
 //! Enters the methods that are found on stacks into the registry.
 
-use super::sink::Frame;
 use crate::methods::{FIRST_ID, Methods};
-use pprof_bytecode::{LoopPosition, SourceMap};
+use pprof_bytecode::SourceMap;
 use pprof_frameworks::waiting::Role;
 use pprof_options::Loader;
 use pprof_profile::Kind;
-use rustc_hash::FxHashMap;
 
 pub struct Found<'a> {
     pub class: &'a str,
@@ -22,13 +20,11 @@ pub struct Names {
     methods: &'static Methods,
     /// By id.
     roles: Vec<Role>,
-    /// Of the calls outside the JDK under which a thread has waited.
-    pub loop_positions: FxHashMap<Frame, LoopPosition>,
 }
 
 impl Names {
     pub fn new(methods: &'static Methods) -> Self {
-        Self { methods, roles: vec![Role::Other; FIRST_ID as usize], loop_positions: FxHashMap::default() }
+        Self { methods, roles: vec![Role::Other; FIRST_ID as usize] }
     }
 
     /// `None` when the ids have run out.

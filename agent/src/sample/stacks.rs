@@ -4,7 +4,7 @@ use super::collector::ConcurrentCollector;
 use super::names::{Found, Names};
 use super::pauses::Pauses;
 use super::sink::Frame;
-use super::waits::{Held, MOST_FRAMES_OF_A_WORKER};
+use super::waits::{Held, opens_own_loop};
 use crate::instrument::Instrumenter;
 use crate::jvm::tool;
 use crate::methods::loader_named;
@@ -15,6 +15,7 @@ use pprof_profile::Wait;
 use pprof_walker::{
     ChunkReader, Failure, Memory, Method, MethodRef, Snapshot, ThreadLayout, ThreadState, ThreadView, Walker,
 };
+use rustc_hash::FxHashMap;
 use std::ffi::CString;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
@@ -34,6 +35,8 @@ pub struct Stacks {
     found: Vec<pprof_walker::Frame>,
     frames: Vec<Frame>,
     buffer: Vec<u8>,
+    /// Of the calls under which a thread has waited, by frame and bytecode index.
+    loop_positions: FxHashMap<(Frame, usize), LoopPosition>,
 }
 
 pub type Walk = Result<Arc<[Frame]>, Failure>;
@@ -63,6 +66,7 @@ impl Stacks {
             found,
             frames,
             buffer,
+            loop_positions: FxHashMap::default(),
         })
     }
 
@@ -127,24 +131,22 @@ impl Stacks {
         };
         let walked = (copied && held_still()).then(|| self.walk(&snapshot, at_monitor, names));
         self.buffer = buffer;
-        if let Some(Ok(frames)) = &walked
-            && frames.len() <= MOST_FRAMES_OF_A_WORKER
-        {
-            self.learn_loops(frames, names);
-        }
         walked
     }
 
-    /// For the frames of the last walk.
-    fn learn_loops(&self, frames: &[Frame], names: &mut Names) {
-        for (found, &frame) in self.found.iter().rev().zip(frames) {
-            let method = self.walker.method(found.method);
-            if !method.is_hidden && !is_jdk_class(&method.class, loader_of(method)) {
-                let position =
-                    || LoopPosition::of(self.walker.bytecodes(self.memory, found.method)?, found.bci.into());
-                names.loop_positions.entry(frame).or_insert_with(|| position().unwrap_or_default());
-            }
-        }
+    /// Of the last walk, which gave these frames.
+    pub fn opens_own_loop(&mut self, frames: &[Frame], names: &Names) -> bool {
+        opens_own_loop(names, frames, |index| {
+            let found = self.found.iter().rev().nth(index)?;
+            let (method, pc) = (self.walker.method(found.method), found.bci.into());
+            let position = || LoopPosition::of(self.walker.bytecodes(self.memory, found.method)?, pc);
+            (!method.is_hidden && !is_jdk_class(&method.class, loader_of(method))).then(|| {
+                *self
+                    .loop_positions
+                    .entry((frames[index], pc))
+                    .or_insert_with(|| position().unwrap_or_default())
+            })
+        })
     }
 
     pub fn is_collector_working(&mut self) -> bool {

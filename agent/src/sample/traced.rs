@@ -6,7 +6,7 @@ use super::names::{Found, Names};
 use super::pauses::Pauses;
 use super::sampled_thread::{Observation, SampledThread};
 use super::sink::{Activity, Frame};
-use super::waits::{Held, classify};
+use super::waits::{Held, classify, opens_own_loop};
 use crate::jvm::{self, Env, JavaState, MethodId};
 use crate::methods::{MethodName, loader_kind};
 use crate::threads::LiveThread;
@@ -89,7 +89,8 @@ impl Traced {
             let line = env.line_at(method, location).unwrap_or(0);
             let name = env.method_name(method).ok()?;
             let position = || LoopPosition::of(env.code(method).ok()?, location as usize);
-            let loop_position = (!is_jdk_class(&name.class, loader)).then(|| position().unwrap_or_default());
+            let is_written = !name.class.contains('/') && !is_jdk_class(&name.class, loader);
+            let loop_position = is_written.then(|| position().unwrap_or_default());
             vacant.insert(Place { name, loader, line, loop_position, id: None });
         }
         Some(())
@@ -113,11 +114,7 @@ impl Traced {
                 source_file: None,
             };
             place.id = place.id.or_else(|| names.register(&found));
-            let frame = Frame { method: place.id?, line: place.line };
-            if trace.state != JavaState::Runnable || trace.is_in_native() {
-                names.loop_positions.extend(place.loop_position.filter(|_| !is_hidden).map(|it| (frame, it)));
-            }
-            Some(frame)
+            Some(Frame { method: place.id?, line: place.line })
         };
         let frames: Option<std::sync::Arc<[Frame]>> =
             trace.frames.as_ref().and_then(|all| all.iter().map(&mut frame).collect());
@@ -128,8 +125,14 @@ impl Traced {
                 (trace.is_in_native() && !thread.live.os.is_runnable()).then_some(Held::InNative)
             }
         };
-        let activity = held
-            .map_or(Activity::Running, |held| classify(names, frames.as_deref().unwrap_or_default(), held));
+        let position_of = |index: usize| {
+            let frame = trace.frames.as_ref()?.get(index)?;
+            self.places.get(&(frame.method, frame.location))?.loop_position
+        };
+        let stack = frames.as_deref().unwrap_or_default();
+        let activity = held.map_or(Activity::Running, |held| {
+            classify(names, stack, held, opens_own_loop(names, stack, position_of))
+        });
         thread.observation(frames, activity)
     }
 

@@ -2,11 +2,12 @@
 
 use super::names::Names;
 use super::sink::{Activity, Frame};
+use pprof_bytecode::LoopPosition;
 use pprof_frameworks::waiting::Role;
 use pprof_profile::Wait;
 
 /// A queue's `take` has up to ten frames, and a pool or a thread adds as many. A server's request has dozens more.
-pub const MOST_FRAMES_OF_A_WORKER: usize = 30;
+const MOST_FRAMES_OF_A_WORKER: usize = 30;
 
 /// What the JVM says of a thread that uses no CPU.
 pub enum Held {
@@ -17,7 +18,7 @@ pub enum Held {
     InJvm(Wait),
 }
 
-pub fn classify(names: &Names, frames: &[Frame], held: Held) -> Activity {
+pub fn classify(names: &Names, frames: &[Frame], held: Held, opens_own_loop: bool) -> Activity {
     let outwards = || frames.iter().rev().map(|frame| (names.role(frame.method), frame.method));
     let (kind, lock) = match (outwards().next().map(|(role, _)| role), held) {
         (Some(Role::ObjectWait), _) => (Wait::ObjectWait, None),
@@ -33,26 +34,33 @@ pub fn classify(names: &Names, frames: &[Frame], held: Held) -> Activity {
     let asks_own_queue =
         roles.clone().zip(roles.skip(1)).any(|pair| pair == (Role::MayTake, Role::AwaitsWork));
     let is_pools = asks_own_queue || waiter.is_none_or(|role| role == Role::AwaitsWork);
-    let idle = is_pools || kind != Wait::Lock && opens_own_loop(names, frames).unwrap_or(false);
+    let idle = is_pools || kind != Wait::Lock && opens_own_loop;
     Activity::Waiting { kind, lock: lock.map(Into::into), idle }
 }
 
 /// Whether the wait is the first thing in the program's outermost loop, which is how a worker of its own asks for work.
-fn opens_own_loop(names: &Names, frames: &[Frame]) -> Option<bool> {
-    let caller =
-        frames.iter().rposition(|it| matches!(names.role(it.method), Role::Other | Role::MayTake))?;
+/// `position_of` takes a frame's index, since two calls on one line are equal as frames. It has none for the JDK's code.
+pub fn opens_own_loop(
+    names: &Names,
+    frames: &[Frame],
+    mut position_of: impl FnMut(usize) -> Option<LoopPosition>,
+) -> bool {
+    let caller = frames.iter().rposition(|it| matches!(names.role(it.method), Role::Other | Role::MayTake));
+    let Some(caller) = caller.filter(|_| frames.len() <= MOST_FRAMES_OF_A_WORKER) else { return false };
     let has = |role| frames[caller + 1..].iter().any(|it| names.role(it.method) == role);
+    let waits_for_condition = has(Role::ObjectWait) || has(Role::Await);
+    if !(has(Role::Takes) || waits_for_condition) || position_of(caller).is_none() {
+        return false;
+    }
     // A wait for a condition has a loop of its own, which tests that.
-    let mut missing_loops: usize =
-        if has(Role::Takes) { 1 } else { (has(Role::ObjectWait) || has(Role::Await)).then_some(2)? };
-    names.loop_positions.get(&frames[caller])?;
-    for position in frames[..=caller].iter().rev().filter_map(|frame| names.loop_positions.get(frame)) {
+    let mut missing_loops: usize = if has(Role::Takes) { 1 } else { 2 };
+    for position in (0..=caller).rev().filter_map(position_of) {
         missing_loops = missing_loops.saturating_sub(position.opened_loops);
         if position.is_amid_loop || missing_loops > 0 && !position.opens_method {
-            return Some(false);
+            return false;
         }
     }
-    Some(missing_loops == 0 && frames.len() <= MOST_FRAMES_OF_A_WORKER)
+    missing_loops == 0
 }
 
 /// The frames below `LockSupport.park` name the synchroniser as the program knows it. The object that the thread
@@ -107,7 +115,7 @@ mod tests {
             Frame { method: names.register(&found).unwrap(), line: 0 }
         };
         let frames: Vec<_> = stack.split_whitespace().rev().map(frame).collect();
-        let Activity::Waiting { kind, lock, idle } = classify(&names, &frames, held) else { panic!() };
+        let Activity::Waiting { kind, lock, idle } = classify(&names, &frames, held, false) else { panic!() };
         format!("{kind:?} {} {}", lock.unwrap_or_default(), if idle { "idle" } else { "" })
             .trim()
             .replace("  ", " ")

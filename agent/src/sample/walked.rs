@@ -227,9 +227,9 @@ impl Walked {
         let (java_thread, os, view) = (thread.java_thread, thread.live.os, self.still_view(thread)?);
         let (cpu_ns, held) = (os.cpu_ns(), self.stacks.held(java_thread, view.state));
         if let Some(seen) = thread.unchanged_wait() {
-            return Some(
-                thread.observation(seen.frames.clone(), classify(names, seen.frames.as_deref()?, held)),
-            );
+            let was_idle = matches!(seen.activity, Activity::Waiting { idle: true, .. });
+            let activity = classify(names, seen.frames.as_deref()?, held, was_idle);
+            return Some(thread.observation(seen.frames.clone(), activity));
         }
         let at_monitor = matches!(held, Held::AtMonitor(_));
         let (layout, memory) = (self.stacks.layout, self.stacks.memory);
@@ -245,7 +245,8 @@ impl Walked {
             walked = walk(self, thread)?;
         }
         let frames = walked.ok();
-        let mut activity = classify(names, frames.as_deref().unwrap_or_default(), held);
+        let stack = frames.as_deref().unwrap_or_default();
+        let mut activity = classify(names, stack, held, self.stacks.opens_own_loop(stack, names));
         if let Activity::Waiting { idle, .. } = &mut activity {
             *idle &= frames.is_some();
         }

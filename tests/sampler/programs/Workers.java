@@ -31,6 +31,9 @@ public class Workers {
 
     static void serveOne() throws InterruptedException { NEVER.take().run(); }
 
+    /** It asks for work and does it on one line. */
+    static void serve(BlockingQueue<Runnable> jobs) throws InterruptedException { while (true) jobs.take().run(); }
+
     static void start(String name, Body body) {
         Thread thread = new Thread(() -> {
             try { body.run(); } catch (Exception e) { throw new IllegalStateException(e); }
@@ -59,7 +62,9 @@ public class Workers {
         start("waiting: named like a queue", () -> { for (SlowQueue queue = new SlowQueue(); ; ) queue.take(); });
         start("waiting: for room", () -> { for (BlockingQueue<String> full = new SynchronousQueue<>(); ; ) full.put(""); });
         JOBS.add(() -> { try { while (true) serveOne(); } catch (InterruptedException e) { } });
-        start("waiting: in a job", () -> { while (true) JOBS.take().run(); });
+        start("waiting: in a job", () -> serve(JOBS));
+        Thread.sleep(300);
+        start("idle: beside a job", () -> serve(NEVER));
         Thread.sleep(1500);
     }
 }
