@@ -95,7 +95,7 @@ pub(super) fn suspect(stack: &Stack, time: Time) {
 }
 
 pub(super) fn doubt(doubt: Doubt, stack: &Stack, pid: u32) {
-    let profile = format!("`pprof-jvm attach {pid} --mode sample` records the whole profile");
+    let profile = format!("`pprof-jvm attach {pid}` records the whole profile");
     match doubt {
         Doubt::FewSamples => println!(
             "  No suspect: the stack has {} {}, and it takes {LEAST_SAMPLES}. Try a longer --window.",
