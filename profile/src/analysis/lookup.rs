@@ -4,6 +4,7 @@ use super::Analysis;
 use crate::model::Measure;
 use crate::model::names::terminal_safe;
 use pprof_options::Pattern;
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 const LISTED: usize = 20;
@@ -59,15 +60,22 @@ fn without_parameters(name: &str) -> &str {
 
 /// A whole name wins over those that only end in it.
 fn named(names: &[String], typed: &str) -> Vec<u32> {
-    let squeezed = |name: &str| name.replace(' ', "").replace("::", ".").replace('#', ".");
     let wanted = squeezed(typed);
-    let spell = |name: &String| squeezed(if wanted.contains('(') { name } else { without_parameters(name) });
-    let spelled: Vec<String> = names.iter().map(spell).collect();
+    let spelled = names.iter().map(|it| if wanted.contains('(') { it } else { without_parameters(it) });
+    let spelled: Vec<_> = spelled.map(squeezed).collect();
     let whole = indexes(&spelled, |name| *name == wanted);
     if !whole.is_empty() {
         return whole;
     }
-    indexes(&spelled, |name| name.strip_suffix(&wanted).is_some_and(|start| start.ends_with(['.', '$'])))
+    indexes(&spelled, |name| name.strip_suffix(&*wanted).is_some_and(|start| start.ends_with(['.', '$'])))
+}
+
+/// Every name of a large profile passes here for each finding, and most need no copy.
+fn squeezed(name: &str) -> Cow<'_, str> {
+    match name.bytes().any(|it| matches!(it, b' ' | b':' | b'#')) {
+        true => name.replace(' ', "").replace("::", ".").replace('#', ".").into(),
+        false => name.into(),
+    }
 }
 
 fn resembling(names: &[String], typed: &str) -> Vec<u32> {
