@@ -63,7 +63,9 @@ fn a_small_or_full_temporary_directory_loses_no_profile() {
 
 #[test]
 fn the_jar_and_run_start_where_only_a_directory_that_is_open_to_all_can_be_written() {
+    // The program to be run, `$0`, may itself lie under /tmp.
     let pod = r#"mount --bind tmp /var/tmp; mount -t tmpfs -o ro none /var/cache; seal noexec /tmp; cd "$PWD"
+        case $0 in /tmp/*) seal exec "${0%/*/*}"; esac
         unset XDG_CACHE_HOME TMPDIR; HOME=/absent"#;
     let jar = pprof_testkit::jar_flag("count,file=p.json");
     let by_jar = Jdk::all().iter().map(|jdk| (Some(jdk), vec![jar.as_str()]));
