@@ -20,12 +20,14 @@ public class Shop {
     interface Pricer { int price(int order); }
     static final Class<?>[] OTHERS = {Runnable.class, Cloneable.class, AutoCloseable.class, Readable.class};
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
         int orders = Integer.parseInt(args[0]);
         ClassLoader loader = Shop.class.getClassLoader();
         for (int i = 0; i < orders % 4; i++) Proxy.newProxyInstance(loader, new Class<?>[] {OTHERS[i]}, (p, m, a) -> null);
         Pricer pricer = (Pricer) Proxy.newProxyInstance(loader, new Class<?>[] {Pricer.class}, (p, m, a) -> Cart.sum((Integer) a[0]));
         for (int order = 0; order < orders; order++) pricer.price(order);
+        // A run of under 40 ms has too little to save for an exclude to be suggested, and a fast machine needs less.
+        Thread.sleep(100);
     }
 }
 
