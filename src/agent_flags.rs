@@ -47,6 +47,12 @@ pub(crate) struct AgentFlags {
     /// Time between samples [default: 1ms]
     #[arg(long, value_name = "TIME", help_heading = HOW)]
     pub interval: Option<String>,
+    /// Mean distance between sampled allocations, such as 512k [default: it follows the program's rate]
+    #[arg(long, value_name = "SIZE|off", help_heading = HOW)]
+    pub alloc: Option<String>,
+    /// Also keep track of which sampled objects survive, to find leaks
+    #[arg(long, help_heading = HOW)]
+    pub live: bool,
     /// Rewrite the output this often while the program runs
     #[arg(long, value_name = "TIME", help_heading = HOW)]
     pub every: Option<String>,
@@ -140,6 +146,7 @@ impl AgentFlags {
             ("duration", &self.duration),
             ("start", &self.start),
             ("interval", &self.interval),
+            ("alloc", &self.alloc),
             ("every", &self.every),
             ("excluded", &self.excluded),
             ("frames", &self.frames),
@@ -157,6 +164,7 @@ impl AgentFlags {
             items.push(format!("{key}={}", values.join(";")));
         }
         items.extend(self.no_source.then(|| "source=off".to_string()));
+        items.extend(self.live.then(|| "live".to_string()));
         items.extend(self.quiet.then(|| "quiet".to_string()));
         items.extend(files.iter().map(|file| item("file", file)));
         items.join(",")

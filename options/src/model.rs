@@ -17,6 +17,16 @@ pub enum Probe {
     Portable,
 }
 
+/// Which allocations are sampled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alloc {
+    Off,
+    /// The agent chooses the distance between them.
+    Auto,
+    /// One in this many bytes, on average.
+    Every(u32),
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     /// The text that was parsed.
@@ -31,6 +41,10 @@ pub struct Options {
     pub interval: Duration,
     /// Without `interval=`, the interval lengthens as samples accumulate.
     pub interval_given: bool,
+    /// `alloc=`. It is off in a mode without samples.
+    pub alloc: Alloc,
+    /// `live`: keep track of which sampled objects survive.
+    pub live: bool,
     /// `every=`: how often the files are rewritten while the program runs.
     pub every: Option<Duration>,
     /// `excluded=package`, the default, rather than `excluded=caller`.

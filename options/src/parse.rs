@@ -3,10 +3,12 @@
 use crate::error::{Error, nearest, printable};
 use crate::filter::{Filter, Loaders};
 use crate::mode::Mode;
-use crate::model::{Options, Probe};
+use crate::model::{Alloc, Options, Probe};
 use crate::pattern::Pattern;
 use crate::scopes::Scopes;
-use crate::values::{build_id, choice, duration_from, interval, parse_duration, parse_slots, percentage};
+use crate::values::{
+    alloc, build_id, choice, duration_from, interval, parse_duration, parse_slots, percentage,
+};
 use crate::{pattern_file, syntax};
 use std::collections::HashMap;
 use std::time::Duration;
@@ -21,6 +23,8 @@ const KEYS: &[(&str, &str)] = &[
     ("file", "profile.html"),
     ("build", "1767225600000"),
     ("interval", "1ms"),
+    ("alloc", "512k"),
+    ("live", "on"),
     ("every", "30s"),
     ("excluded", "caller"),
     ("frames", "all"),
@@ -41,6 +45,8 @@ const KEYS: &[(&str, &str)] = &[
     ("quiet", "on"),
 ];
 const LIST_KEYS: [&str; 7] = ["include", "exclude", "root", "scope", "threads", "knockout", "mine"];
+/// A bare one is on.
+const SWITCH_KEYS: [&str; 2] = ["quiet", "live"];
 const PROBES: [(&str, Probe); 3] =
     [("fast", Probe::Fast), ("checked", Probe::Checked), ("portable", Probe::Portable)];
 const SWITCH: [(&str, bool); 4] = [("on", true), ("off", false), ("true", true), ("false", false)];
@@ -71,9 +77,11 @@ impl Options {
             _ => Mode::Time,
         };
         let loaders = [("app", Loaders::App), ("system", Loaders::System), ("all", Loaders::All)];
+        let mode = given.choice("mode", &Mode::ALL.map(|mode| (mode.name(), mode)))?.unwrap_or(usual_mode);
+        let usual_alloc = if mode.records_samples() { Alloc::Auto } else { Alloc::Off };
         let options = Options {
             text: text.to_string(),
-            mode: given.choice("mode", &Mode::ALL.map(|mode| (mode.name(), mode)))?.unwrap_or(usual_mode),
+            mode,
             mode_given: given.has("mode"),
             filter: Filter::new(
                 given.list("include", Pattern::parse)?,
@@ -85,6 +93,8 @@ impl Options {
             build: given.one("build", build_id)?,
             interval: given.one("interval", interval)?.unwrap_or(Duration::from_millis(1)),
             interval_given: given.has("interval"),
+            alloc: given.one("alloc", alloc)?.unwrap_or(usual_alloc),
+            live: given.choice("live", &SWITCH)?.unwrap_or(false),
             every: given.one("every", |value| duration_from(value, Duration::from_millis(10)))?,
             excluded_to_package: !given.departs("excluded", "package", "caller")?,
             all_frames: given.departs("frames", "probed", "all")?,
@@ -113,6 +123,10 @@ impl Options {
     fn contradiction(&self) -> Option<&'static str> {
         if self.all_frames && !self.mode.records_samples() {
             Some("frames=all needs samples, and mode=count takes none; use mode=time, or drop frames=all")
+        } else if (self.live || self.alloc != Alloc::Off) && !self.mode.records_samples() {
+            Some("alloc= and live need samples, and mode=count takes none; use mode=time, or drop them")
+        } else if self.live && self.alloc == Alloc::Off {
+            Some("live follows sampled objects, and alloc=off samples none; drop one of them")
         } else if !self.mode.records_lines() && has_output(&self.files, ".lcov") {
             Some("an .lcov holds counts of lines, which only mode=lines records; use it, or another format")
         } else if !self.mode.records_calls() && has_output(&self.files, ".counts") {
@@ -133,7 +147,7 @@ impl Options {
 
 /// Whether `word` is an option that cannot stand without `=value`.
 pub(crate) fn needs_value(word: &str) -> bool {
-    word != "quiet" && example(word).is_some()
+    !SWITCH_KEYS.contains(&word) && example(word).is_some()
 }
 
 /// After a list, `sample` and `lines` are packages, as they were before there were such modes.
@@ -155,7 +169,7 @@ impl<'a> Given<'a> {
         let mut previous = "";
         for (word, value) in syntax::items(text) {
             let (key, value) = match (value, example(word)) {
-                (None, _) if word == "quiet" => (word, "on"),
+                (None, _) if SWITCH_KEYS.contains(&word) => (word, "on"),
                 (Some(""), _) if word == "returns" => (word, ""),
                 (None | Some(""), Some(example)) => {
                     return Err(Error::new(format!("{word} needs a value, as in {word}={example}")));

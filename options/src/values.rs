@@ -1,6 +1,7 @@
-//! Durations, counts, percentages and choices.
+//! Durations, sizes, counts, percentages and choices.
 
 use crate::error::{Error, printable};
+use crate::model::Alloc;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -68,6 +69,19 @@ pub fn parse_slots(text: &str) -> Result<u64, Error> {
         return Err(Error::new(format!("write a whole number from {least} to {most}, such as 500000 or 2M")));
     }
     Ok(slots as u64)
+}
+
+/// `off`, or a size such as `64k`, `512KB` or `2m`, in powers of 1,024 as in the JVM's flags.
+pub(crate) fn alloc(text: &str) -> Result<Alloc, Error> {
+    let bytes = number_and_unit(&text.to_lowercase()).and_then(|(number, unit)| {
+        let prefix = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
+        Some(number * 1024f64.powi(["", "k", "m", "g"].iter().position(|it| *it == prefix)? as i32))
+    });
+    match (text, bytes) {
+        ("off", _) => Ok(Alloc::Off),
+        (_, Some(bytes @ 1024.0..=1_073_741_824.0)) => Ok(Alloc::Every(bytes as u32)),
+        _ => Err(Error::new("write off, or a size from 1k to 1g, such as 512k")),
+    }
 }
 
 /// It becomes a file's name. A variable that the build tool did not fill in would be the same in every build.

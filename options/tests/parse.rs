@@ -1,5 +1,5 @@
 use pprof_options::control::{Invocation, Request};
-use pprof_options::{Mode, Options, escape, expand_file, parse_duration};
+use pprof_options::{Alloc, Mode, Options, escape, expand_file, parse_duration};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::path::Path;
@@ -38,6 +38,24 @@ fn every_option_reaches_its_field() {
         full.all_frames && full.manual_start && full.probe == pprof_options::Probe::Portable && full.quiet
     );
     assert_eq!(Options::parse("delay=100us").unwrap().delay, Duration::from_micros(100));
+}
+
+#[test]
+fn allocations_are_sampled_in_every_mode_with_times() {
+    let read = |text| Options::parse(text).map(|it| (it.alloc, it.live)).map_err(|it| it.to_string());
+    assert_eq!(["", "sample", "exact"].map(read), [(); 3].map(|_| Ok((Alloc::Auto, false))));
+    assert_eq!(["count", "alloc=off", "count,alloc=off"].map(read), [(); 3].map(|_| Ok((Alloc::Off, false))));
+    for text in
+        ["alloc=512k,live", "scope=tests,live,alloc=0.5MB", "alloc=524288,live=on", "alloc=512 KiB,live"]
+    {
+        assert_eq!(read(text), Ok((Alloc::Every(512 << 10), true)), "{text}");
+    }
+    for text in ["alloc=0", "alloc=2g", "alloc=1s", "alloc=on"] {
+        assert!(read(text).unwrap_err().contains("from 1k to 1g"), "{text}");
+    }
+    for text in ["count,live", "count,alloc=1m", "alloc=off,live"] {
+        assert!(read(text).unwrap_err().contains("drop"), "{text}");
+    }
 }
 
 #[test]

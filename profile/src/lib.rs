@@ -26,7 +26,7 @@ pub use files::save::{check_creatable, check_writable, holds_source, save, save_
 pub use formats::json::stored;
 pub use formats::ticks::ticks_to_time;
 pub use model::names::{readable_name, readable_names, terminal_safe};
-pub use model::units::{format_count, format_duration, format_percent, format_time};
+pub use model::units::{format_bytes, format_count, format_duration, format_percent, format_time};
 pub use model::*;
 pub use ops::diff::{Change, CodeChange, Diff, Trend};
 pub use ops::gate::{CallLimit, Gate, Judgement, Rule};

@@ -152,6 +152,7 @@ impl<'b, 'a> Stacks<'b, 'a> {
             idle: state.idle,
             inside: inside.map(|entry| format!("{}.{}", entry.class(), entry.simple_name())),
             throwing: state.throwing,
+            ..State::default()
         })
     }
 }

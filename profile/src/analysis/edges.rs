@@ -87,7 +87,7 @@ impl Edges {
 
     fn add_samples(&mut self, profile: &Profile) {
         let mut sums = vec![Sums::default(); profile.frames.len()];
-        let samples = profile.samples.iter().filter(|it| it.measure != Measure::Idle);
+        let samples = profile.times();
         samples.for_each(|it| sums[it.frame as usize].add_sample(it));
         // The running time with no probed frame from this one up.
         let mut unprobed: Vec<u64> = sums.iter().map(|it| it.of(Measure::Running)).collect();

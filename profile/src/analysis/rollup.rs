@@ -27,6 +27,8 @@ pub enum GroupBy {
     Line,
     /// The state and the line that a thread waited at.
     Wait,
+    /// The class of the allocated objects.
+    Type,
 }
 
 pub fn rollup(profile: &Profile, selection: Selection, by: GroupBy) -> Vec<Row> {
@@ -50,7 +52,7 @@ pub fn rollup(profile: &Profile, selection: Selection, by: GroupBy) -> Vec<Row> 
     let mut rows = rollup.rows;
     rows.iter_mut().for_each(|row| row.settle(profile, is_whole));
     if by == GroupBy::Line {
-        rows.retain(|row| row.own(Measure::Executions).is_recorded() || row.has_time());
+        rows.retain(|row| row.own(Measure::Executions).is_recorded() || row.was_seen());
         rows.sort_by_key(|row| row.key.line(profile));
     }
     rows
@@ -137,7 +139,7 @@ impl<'a> Rollup<'a> {
                 let scopes = indexes(profile.scopes.len()).map(Some).chain([None]);
                 rollup.rows = scopes.map(|it| Row::new(Key::Scope(it))).collect();
             }
-            GroupBy::Line | GroupBy::Wait => {}
+            GroupBy::Line | GroupBy::Wait | GroupBy::Type => {}
         }
         for (method, &row) in profile.methods.iter().zip(&rollup.of_method) {
             rollup.rows[row as usize].add_member(method);
@@ -164,6 +166,7 @@ impl<'a> Rollup<'a> {
         let profile = self.profile;
         let is_of_frames = matches!(self.by, GroupBy::Method | GroupBy::Package | GroupBy::Line);
         let mut sums = vec![Sums::default(); if is_of_frames { profile.frames.len() } else { 0 }];
+        let mut first_states = FxHashMap::default();
         for sample in &profile.samples {
             let frame = match selection {
                 Selection::All => Some(sample.frame),
@@ -178,6 +181,11 @@ impl<'a> Rollup<'a> {
                     let at = profile.frame(frame);
                     Some(self.row(Key::Wait { state: sample.state, method: at.method, line: at.line }))
                 }
+                GroupBy::Type => profile
+                    .state(sample)
+                    .allocated
+                    .as_ref()
+                    .map(|class| self.row(Key::Type(*first_states.entry(class).or_insert(sample.state)))),
                 _ => self.row_of_frame(frame),
             };
             row.inspect(|&row| self.rows[row as usize].own.add_sample(sample));

@@ -24,6 +24,8 @@ pub enum Key {
         method: u32,
         line: u32,
     },
+    /// The class that was allocated in this state.
+    Type(u32),
 }
 
 impl Key {
@@ -63,6 +65,9 @@ pub struct Figures {
     pub total: Figure,
     pub own_waiting: Figure,
     pub total_waiting: Figure,
+    pub own_bytes: Figure,
+    pub total_bytes: Figure,
+    pub live_bytes: Figure,
 }
 
 impl Add for Figures {
@@ -76,6 +81,9 @@ impl Add for Figures {
             total: self.total + other.total,
             own_waiting: self.own_waiting + other.own_waiting,
             total_waiting: self.total_waiting + other.total_waiting,
+            own_bytes: self.own_bytes + other.own_bytes,
+            total_bytes: self.total_bytes + other.total_bytes,
+            live_bytes: self.live_bytes + other.live_bytes,
         }
     }
 }
@@ -89,6 +97,9 @@ impl Row {
             total: self.total(Measure::Running),
             own_waiting: self.own(Measure::Waiting),
             total_waiting: self.total(Measure::Waiting),
+            own_bytes: self.own(Measure::Bytes),
+            total_bytes: self.total(Measure::Bytes),
+            live_bytes: self.own(Measure::Live),
         }
     }
 
@@ -119,12 +130,13 @@ impl Row {
         calls.weight() > 0
             || calls.is_lower_bound()
             || self.own(Measure::Bytecodes).weight() > 0
-            || self.has_time()
+            || self.was_seen()
     }
 
-    pub(super) fn has_time(&self) -> bool {
+    pub(super) fn was_seen(&self) -> bool {
         let has = |measure| self.own.of(measure) > 0 || self.total.of(measure) > 0;
-        has(Measure::Running) || has(Measure::Waiting) || self.samples()[1] > 0
+        [Measure::Running, Measure::Waiting, Measure::Bytes, Measure::Live].into_iter().any(has)
+            || self.samples()[1] > 0
     }
 
     fn figure(&self, measure: Measure, sums: &Sums) -> Figure {
@@ -190,7 +202,11 @@ impl Row {
         let is_in_caller = kind == Some(Kind::Counted) && self.total.of(Running) == 0;
         // The JVM's own threads are not sampled, so their waits are not seen.
         let is_unseen = kind == Some(Kind::Jvm) && self.total.of(Waiting) == 0;
-        for measure in Measure::SAMPLED {
+        let has_frames = !matches!(kind, Some(Kind::Counted | Kind::Jvm | Kind::Gc));
+        for measure in Measure::MEMORY {
+            self.recorded.set(&[measure], profile.has(measure) && (has_frames || self.total.of(measure) > 0));
+        }
+        for measure in Measure::TIMES {
             self.recorded
                 .set(&[measure], profile.has(measure) && !is_in_caller && !(is_unseen && measure == Waiting));
         }

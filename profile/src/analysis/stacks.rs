@@ -23,7 +23,7 @@ impl Stack {
 /// their samples, and a method that no sample saw stands alone.
 pub(crate) fn stacks(profile: &Profile) -> Vec<Stack> {
     let mut by_method = vec![Vec::new(); profile.methods.len()];
-    for it in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
+    for it in profile.times() {
         let top = profile.frame(it.frame);
         by_method[top.method as usize].push(Stack {
             thread: Some(it.thread),

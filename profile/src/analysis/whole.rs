@@ -171,7 +171,7 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    /// The name of a row of methods, packages, threads or scopes.
+    /// The name of a row of methods, packages, threads, scopes or types.
     pub fn title(&self, key: Key) -> Cow<'_, str> {
         match key {
             Key::Method(method) => self.name(method).into(),
@@ -179,6 +179,7 @@ impl<'a> Analysis<'a> {
             Key::Thread(thread) => self.threads[thread as usize].name.as_str().into(),
             Key::Scope(Some(scope)) => self.scopes[scope as usize].name.as_str().into(),
             Key::Scope(None) => "(outside any scope)".into(),
+            Key::Type(state) => self.states[state as usize].allocated.as_deref().unwrap_or_default().into(),
             _ => unreachable!("{key:?} has no name"),
         }
     }

@@ -32,6 +32,7 @@ impl Builder {
         let state = |it: &State| State {
             lock: it.lock.as_deref().map(to.names),
             inside: it.inside.as_deref().map(to.names),
+            allocated: it.allocated.as_deref().map(to.names),
             ..it.clone()
         };
         let states: Vec<u32> = from.states.iter().map(|it| self.states.intern(state(it))).collect();

@@ -77,7 +77,8 @@ impl Profile {
         let spans = spans.chain(self.gc_pauses.iter().map(|it| (it.start_ns, it.duration_ns)));
         let last_start = spans.clone().map(|(start, _)| start).max();
         let others = [
-            ("times", sum(self.samples.iter().map(|it| it.value))),
+            ("times", sum(self.samples.iter().filter(|it| it.measure.is_time()).map(|it| it.value))),
+            ("bytes", sum(self.samples.iter().filter(|it| !it.measure.is_time()).map(|it| it.value))),
             ("samples", sum(self.samples.iter().map(|it| it.samples))),
             ("threads", sum(self.threads.iter().map(|it| it.count.max(1)))),
             ("timeline's times", sum(spans.map(|(_, duration)| duration).chain(last_start))),

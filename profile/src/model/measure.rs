@@ -11,6 +11,12 @@ pub enum Measure {
     Waiting,
     /// Waiting for work, as a pool's thread does.
     Idle,
+    /// Allocated on the heap, as estimated from sampled objects.
+    Bytes,
+    /// How many objects those bytes are.
+    Objects,
+    /// The allocated bytes that no collection has freed yet.
+    Live,
     Calls,
     Bytecodes,
     /// Of a line.
@@ -24,6 +30,8 @@ pub enum Measure {
     Catches,
     /// Of a scope.
     Entries,
+    /// All that a scope allocated, by its threads' own counters.
+    ScopeBytes,
     /// Executions of JDBC statements, each counted once however many wrappers it passed through.
     Statements,
 }
@@ -33,7 +41,10 @@ use Measure::*;
 impl Measure {
     pub(crate) const COUNT: usize = Statements as usize + 1;
     /// Those of the table of samples. They are the first variants.
-    pub const SAMPLED: [Self; 3] = [Running, Waiting, Idle];
+    pub const SAMPLED: [Self; 6] = [Running, Waiting, Idle, Bytes, Objects, Live];
+    pub const TIMES: [Self; 3] = [Running, Waiting, Idle];
+    /// Those of sampled objects. No mode implies them: they depend on the JVM and on options.
+    pub const MEMORY: [Self; 3] = [Bytes, Objects, Live];
     /// Those of a method's lines, loops and sites.
     pub const OF_CODE: [Self; 6] = [Executions, Iterations, Invocations, Allocations, Throws, Catches];
 
@@ -94,7 +105,7 @@ impl Measures {
     pub fn of(mode: Mode) -> Self {
         let mut recorded = MeasureSet::default();
         recorded.set(&[Entries, Statements], true);
-        recorded.set(&Measure::SAMPLED, mode.records_samples());
+        recorded.set(&Measure::TIMES, mode.records_samples());
         recorded.set(&[Calls], mode.records_calls());
         recorded.set(&[Bytecodes], mode.records_lines());
         recorded.set(&Measure::OF_CODE, mode.records_lines());

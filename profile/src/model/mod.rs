@@ -78,6 +78,15 @@ impl Profile {
         &self.states[sample.state as usize]
     }
 
+    /// The samples of running and of waiting: neither idle time nor memory.
+    pub fn times(&self) -> impl Iterator<Item = &Sample> + Clone {
+        self.samples.iter().filter(|it| matches!(it.measure, Measure::Running | Measure::Waiting))
+    }
+
+    pub fn samples_of(&self, measure: Measure) -> impl Iterator<Item = &Sample> + Clone {
+        self.samples.iter().filter(move |it| it.measure == measure)
+    }
+
     /// The frame and its callers, towards the root.
     pub fn stack(&self, frame: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(frame), |&frame| self.frame(frame).parent)

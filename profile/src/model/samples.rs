@@ -63,6 +63,9 @@ pub struct State {
     /// It was constructing an exception.
     #[serde(skip_serializing_if = "is_default")]
     pub throwing: bool,
+    /// In a sample of memory, the class of the objects, as Java spells it: `byte[]`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub allocated: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

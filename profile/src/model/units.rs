@@ -20,6 +20,14 @@ pub fn format_duration(ns: u64) -> String {
     if ns < 1000 { format!("{ns} ns") } else { format_nanoseconds(ns as f64) }
 }
 
+/// Three significant digits, in powers of 1,000: `48 B`, `1.23 MB`.
+pub fn format_bytes(bytes: u64) -> String {
+    if bytes < 1000 {
+        return format!("{bytes} B");
+    }
+    scaled(bytes as f64, &[(1e3, "kB"), (1e6, "MB"), (1e9, "GB"), (1e12, "TB")])
+}
+
 /// A profile's time. Ticks and samples are bare counts: the column's heading names the unit.
 pub fn format_time(time: u64, unit: Unit) -> String {
     match unit {
@@ -39,12 +47,13 @@ pub fn format_percent(part: u64, whole: u64) -> String {
 }
 
 pub(crate) fn format_nanoseconds(ns: f64) -> String {
-    let (value, unit) = [(1.0, "ns"), (1e3, "µs"), (1e6, "ms")]
-        .into_iter()
-        .map(|(size, unit)| (ns / size, unit))
-        .find(|&(value, _)| value < 999.5)
-        .unwrap_or((ns / 1e9, "s"));
-    format!("{} {unit}", three_digits(value))
+    scaled(ns, &[(1.0, "ns"), (1e3, "µs"), (1e6, "ms"), (1e9, "s")])
+}
+
+/// In the first unit that leaves at most three digits, or else in the last.
+fn scaled(value: f64, units: &[(f64, &str)]) -> String {
+    let (size, unit) = units.iter().find(|(size, _)| value / size < 999.5).unwrap_or(&units[units.len() - 1]);
+    format!("{} {unit}", three_digits(value / size))
 }
 
 pub(crate) fn three_digits(value: f64) -> String {
@@ -75,6 +84,12 @@ mod tests {
             [0, 999, 1000, 9_996, 999_499, 999_500, 1_234_567_000_000].map(format_duration),
             ["0 ns", "999 ns", "1.00 µs", "10.0 µs", "999 µs", "1.00 ms", "1,235 s"]
         );
+    }
+
+    #[test]
+    fn bytes_round_into_the_next_unit() {
+        let bytes = [0, 999, 1000, 999_500, 12_345_678_901].map(format_bytes);
+        assert_eq!(bytes, ["0 B", "999 B", "1.00 kB", "1.00 MB", "12.3 GB"]);
     }
 
     #[test]

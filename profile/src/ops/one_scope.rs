@@ -44,7 +44,8 @@ impl Profile {
         let samples = self.samples.iter().filter(|it| it.scope == Some(index as u32));
         self.samples = samples.map(|&it| Sample { scope: Some(0), ..it }).collect();
         self.scopes = vec![self.scopes.swap_remove(index)];
-        (self.run.samples, self.run.unwalked_samples) = (self.samples.iter().map(|it| it.samples).sum(), 0);
+        (self.run.samples, self.run.unwalked_samples) =
+            (self.samples.iter().filter(|it| it.measure.is_time()).map(|it| it.samples).sum(), 0);
         (self.timeline, self.gc_pauses, self.jvms, self.helpers, self.code) = Default::default();
 
         let measures = &mut self.measures;

@@ -51,7 +51,7 @@ fn idle_time_is_waiting_only_when_asked_for() {
     let profile = tables(&stored());
     let [plain, counted] =
         [false, true].map(|idle| Analysis::shown(&profile, &View { idle, ..View::default() }));
-    let ms = |row: &Row| Measure::SAMPLED.map(|it| row.own(it).weight() / MS);
+    let ms = |row: &Row| Measure::TIMES.map(|it| row.own(it).weight() / MS);
     assert_eq!([ms(&plain.whole), ms(&counted.whole)], [[122, 43, 480], [122, 523, 0]]);
     assert_eq!(ms(&counted.by(GroupBy::Thread)[2]), [0, 480, 0]);
 }

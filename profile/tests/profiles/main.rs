@@ -13,6 +13,7 @@ mod gate;
 mod growth;
 mod layers;
 mod lines;
+mod memory;
 mod merge;
 mod own;
 mod questions;

@@ -5,7 +5,8 @@ use pprof_profile::*;
 use pprof_testkit::stored::{PathTime, Place, PlaceTime, Profile, Site, derive_times};
 
 /// Each sample is a stack from its root, with `:line` after a frame, and its milliseconds. After ` | ` come
-/// `lock CLASS`, `inside METHOD`, `throwing`, `io`, `sleep` or `cpu`. `[JIT_compiler]` is the JVM's own work.
+/// `lock CLASS`, `inside METHOD`, `throwing`, `io`, `sleep` or `cpu`. With `new CLASS` or `live CLASS`,
+/// the number is of megabytes, in objects of 100 bytes. `[JIT_compiler]` is the JVM's own work.
 pub fn story(mode: Mode, calls: &[(&str, u64)], samples: &[(&str, u64)]) -> Profile {
     let mut profile = profile(mode, calls, &[]);
     (profile.run.mine, profile.run.no_call_counts) = (vec!["app".into()], !mode.records_calls());
@@ -20,6 +21,18 @@ pub fn story(mode: Mode, calls: &[(&str, u64)], samples: &[(&str, u64)]) -> Prof
             place = Some(places.intern(Place { parent: place, node: last, line: line.parse().unwrap() }));
         }
         let (state, ns) = (state(words), ms * MS);
+        if state.allocated.is_some() {
+            let (place, index) = (place.unwrap(), profile.states.len() as u32);
+            let row = |ns| PlaceTime { place, state: index, ns, samples: ms, ..PlaceTime::default() };
+            if words.contains("live ") {
+                profile.place_live_bytes.get_or_insert_default().push(row(ns));
+            } else {
+                profile.place_bytes.get_or_insert_default().push(row(ns));
+                profile.place_objects.get_or_insert_default().push(row(ns / 100));
+            }
+            profile.states.push(state);
+            continue;
+        }
         profile.paths.push(match state.waiting {
             Some(_) => PathTime { node: last, waiting_ns: ns, ..PathTime::default() },
             None => PathTime { node: last, running_ns: ns, samples: ms, ..PathTime::default() },
@@ -42,6 +55,7 @@ fn state(words: &str) -> State {
         match word {
             "lock" => (state.waiting, state.lock) = (Some(Wait::Lock), words.next().map(String::from)),
             "inside" => state.inside = words.next().map(String::from),
+            "new" | "live" => state.allocated = words.next().map(String::from),
             "throwing" => state.throwing = true,
             "io" => state.waiting = Some(Wait::Native),
             "sleep" => state.waiting = Some(Wait::Sleep),

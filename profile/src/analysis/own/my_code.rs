@@ -42,7 +42,7 @@ impl<'a> MyCode<'a> {
         let start_up = StartUp::find(profile, &own);
         let (charged, running_ns, start_up_ns, elsewhere_ns) = Default::default();
         let mut mine = Self { profile, own, start_up, charged, running_ns, start_up_ns, elsewhere_ns };
-        for &sample in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
+        for &sample in profile.times() {
             let ns = sample.of(Measure::Running);
             if let Some(at) = mine.charge(&sample) {
                 let callee = callees[sample.frame as usize].filter(|&callee| callee > at);

@@ -30,6 +30,8 @@ impl TryFrom<stored::Profile> for Profile {
         for it in scopes {
             let label =
                 profile.add_scope(Scope { name: it.name, is_test: it.is_test }, it.entries, it.statements);
+            let bytes = |value| Count { label, what: What::All, measure: Measure::ScopeBytes, value };
+            profile.counts.extend(it.bytes.map(bytes));
             profile.counts.extend(by_method(label, Calls, it.calls).chain(by_method(
                 label,
                 Bytecodes,
@@ -66,6 +68,8 @@ fn measures(stored: &stored::Profile) -> Measures {
     measures.unit = run.unit;
     measures.has_states &= !stored.place_times.is_empty() || stored.paths.is_empty();
     measures.recorded.set(&[Calls], measures.recorded.has(Calls) && !run.no_call_counts);
+    stored.memory().for_each(|(measure, _)| measures.recorded.set(&[measure], measures.has_states));
+    measures.recorded.set(&[Measure::ScopeBytes], stored.scopes.iter().any(|it| it.bytes.is_some()));
     // One scope of a profile has bytecodes, and nothing else of `lines` mode.
     let has_code =
         |it: &stored::Method| !it.sites.is_empty() || it.lines.iter().any(|line| line.count.is_some());
@@ -92,17 +96,17 @@ fn add_samples(profile: &mut Profile, stored: &stored::Profile) -> Vec<u32> {
         }));
     }
     profile.states.clone_from(&stored.states);
-    profile.samples.extend(stored.place_times.iter().map(|it| {
-        let measure = stored.states[it.state as usize].measure();
-        Sample {
-            thread: it.thread,
-            frame: it.place,
-            state: it.state,
-            scope: it.scope,
-            measure,
-            value: it.ns,
-            samples: it.samples,
-        }
+    let times = stored.place_times.iter().map(|it| (stored.states[it.state as usize].measure(), it));
+    let memory = stored.memory().filter(|_| profile.measures.has_states);
+    let memory = memory.flat_map(|(measure, list)| list.iter().map(move |it| (measure, it)));
+    profile.samples.extend(times.chain(memory).map(|(measure, it)| Sample {
+        thread: it.thread,
+        frame: it.place,
+        state: it.state,
+        scope: it.scope,
+        measure,
+        value: it.ns,
+        samples: it.samples,
     }));
     if stored.place_times.is_empty() && !stored.paths.is_empty() {
         profile.states = vec![State::default()];

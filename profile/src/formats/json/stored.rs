@@ -3,7 +3,7 @@
 pub use crate::analysis::edges::Edge;
 use crate::model::compact::{is_default, stored_as_array};
 use crate::model::{
-    self, Histogram, Jvm, Kind, Node, Origin, SiteKind, Skipped, Span, State, Timeline, Unit,
+    self, Histogram, Jvm, Kind, Measure, Node, Origin, SiteKind, Skipped, Span, State, Timeline, Unit,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::{Deref, DerefMut};
@@ -31,6 +31,13 @@ pub struct Profile {
     pub states: Vec<State>,
     #[serde(skip_serializing_if = "is_default")]
     pub place_times: Vec<PlaceTime>,
+    /// These three have bytes or objects in place of `ns`. One that was not recorded is absent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub place_bytes: Option<Vec<PlaceTime>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub place_objects: Option<Vec<PlaceTime>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub place_live_bytes: Option<Vec<PlaceTime>>,
     #[serde(skip_serializing_if = "is_default")]
     pub scopes: Vec<Scope>,
     #[serde(skip_serializing_if = "is_default")]
@@ -39,6 +46,13 @@ pub struct Profile {
     pub helpers: Option<Box<Profile>>,
     #[serde(skip_serializing_if = "is_default")]
     pub origins: Vec<Origin>,
+}
+
+impl Profile {
+    pub(super) fn memory(&self) -> impl Iterator<Item = (Measure, &[PlaceTime])> + Clone {
+        let lists = [&self.place_bytes, &self.place_objects, &self.place_live_bytes];
+        Measure::MEMORY.into_iter().zip(lists).filter_map(|(measure, list)| Some((measure, list.as_deref()?)))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,6 +70,12 @@ pub struct Method {
     pub total_waiting_ns: u64,
     pub self_samples: u64,
     pub total_samples: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub self_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub total_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub live_bytes: Option<u64>,
     pub durations: Option<Histogram>,
     #[serde(skip_serializing_if = "is_default")]
     pub source_file: Option<String>,
@@ -92,6 +112,12 @@ pub struct Line {
     pub self_waiting_ns: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub self_samples: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub self_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub total_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub live_bytes: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,6 +162,8 @@ pub struct Scope {
     pub waiting_ns: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub statements: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub bytes: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -33,7 +33,8 @@ fn check_indexes(profile: &Profile) -> Result<(), String> {
 fn check_places(profile: &Profile) -> Result<(), String> {
     let Profile { nodes, places, place_times, .. } = profile;
     within("a place", ("node", nodes.len()), places.iter().map(|it| it.node))?;
-    let (owner, times) = ("a place's time", || place_times.iter());
+    let (owner, times) =
+        ("a place's time", || place_times.iter().chain(profile.memory().flat_map(|it| it.1)));
     within(owner, ("place", places.len()), times().map(|it| it.place))?;
     within(owner, ("thread", profile.threads.len()), times().map(|it| it.thread))?;
     within(owner, ("state", profile.states.len()), times().map(|it| it.state))?;

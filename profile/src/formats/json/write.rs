@@ -3,8 +3,10 @@
 use super::stored::{self, Line, Loop, PathTime, Place, PlaceTime, Site, VERSION};
 use crate::analysis::stacks::call_tree;
 use crate::analysis::{Analysis, GroupBy, Row};
-use crate::model::Measure::{Bytecodes, Calls, Entries, Running, Statements, Waiting};
-use crate::model::{Count, Label, Measure, Method, Profile, What};
+use crate::model::Measure::{
+    Bytecodes, Bytes, Calls, Entries, Live, Running, ScopeBytes, Statements, Waiting,
+};
+use crate::model::{Count, Label, Measure, Method, Profile, Sample, What};
 use std::collections::BTreeMap;
 
 impl From<&Profile> for stored::Profile {
@@ -32,6 +34,7 @@ impl From<&Profile> for stored::Profile {
                 running_ns: row.own(Running).weight(),
                 waiting_ns: row.own(Waiting).weight(),
                 statements: row.own(Statements).weight(),
+                bytes: row.own(ScopeBytes).value(),
             }
         });
         let mut timeline = profile.timeline.clone();
@@ -72,14 +75,17 @@ impl From<&Profile> for stored::Profile {
                 node,
                 line: it.line,
             });
-            let times = profile.samples.iter().map(|it| PlaceTime {
+            let row = |it: &Sample| PlaceTime {
                 thread: it.thread,
                 place: it.frame,
                 state: it.state,
                 scope: it.scope,
                 ns: it.value,
                 samples: it.samples,
-            });
+            };
+            let times = profile.samples.iter().filter(|it| it.measure.is_time()).map(row);
+            [stored.place_bytes, stored.place_objects, stored.place_live_bytes] =
+                Measure::MEMORY.map(|it| profile.has(it).then(|| profile.samples_of(it).map(row).collect()));
             (stored.places, stored.place_times, stored.states) =
                 (places.collect(), times.collect(), profile.states.clone());
         }
@@ -109,6 +115,9 @@ fn method(profile: &Analysis, index: u32, method: &Method, row: &Row) -> stored:
         total_ns: it.row.total(Running).weight(),
         self_waiting_ns: it.row.own(Waiting).weight(),
         self_samples: it.row.samples()[0],
+        self_bytes: it.row.own(Bytes).unless_zero().value(),
+        total_bytes: it.row.total(Bytes).unless_zero().value(),
+        live_bytes: it.row.own(Live).unless_zero().value(),
     });
     let sites = profile.sites(Some(index)).map(|it| Site {
         line: it.code.line,
@@ -135,6 +144,9 @@ fn method(profile: &Analysis, index: u32, method: &Method, row: &Row) -> stored:
         total_waiting_ns: row.total(Waiting).weight(),
         self_samples: row.samples()[0],
         total_samples: row.samples()[1],
+        self_bytes: row.own(Bytes).value(),
+        total_bytes: row.total(Bytes).value(),
+        live_bytes: row.own(Live).value(),
         durations,
         source_file,
         bytecodes: row.own(Bytecodes).value(),
@@ -150,7 +162,7 @@ fn method(profile: &Analysis, index: u32, method: &Method, row: &Row) -> stored:
 
 fn paths(profile: &Profile, node_of: &[u32]) -> Vec<PathTime> {
     let mut paths = BTreeMap::new();
-    for sample in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
+    for sample in profile.times() {
         let (thread, node) = (sample.thread, node_of[sample.frame as usize]);
         let path = paths.entry((thread, node)).or_insert(PathTime { thread, node, ..PathTime::default() });
         path.running_ns += sample.of(Running);

@@ -201,7 +201,7 @@ fn without_states(mut profile: Profile) -> Profile {
     let scopes = times_as_counts(&profile).into_iter().filter(of_scope);
     profile.counts.retain(|it| !of_scope(it));
     profile.counts.extend(scopes);
-    profile.samples.retain(|it| it.measure != Measure::Idle);
+    profile.samples.retain(|it| matches!(it.measure, Measure::Running | Measure::Waiting));
     profile.samples.iter_mut().for_each(|it| (it.state, it.scope) = (0, None));
     profile.frames.iter_mut().for_each(|it| it.line = 0);
     profile.states = vec![State::default()];

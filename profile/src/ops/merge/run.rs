@@ -12,6 +12,7 @@ pub(super) struct Runs {
     pub(super) measures: Measures,
     modes: FxHashSet<Mode>,
     filters_differ: bool,
+    has_scopes: bool,
     /// Sums whose averages become the interval and the probe cost.
     sampled_ns: f64,
     probes_ns: f64,
@@ -26,6 +27,7 @@ impl Runs {
             measures: profile.measures,
             modes: FxHashSet::default(),
             filters_differ: false,
+            has_scopes: false,
             sampled_ns: 0.0,
             probes_ns: 0.0,
             calls: 0.0,
@@ -64,7 +66,12 @@ impl Runs {
             it.recorded
                 .set(&Measure::OF_CODE, has_code && it.recorded.has(Measure::Bytecodes) && !sum.is_baseline);
         }
+        // Nor does a run without scopes take their bytes.
+        let with_scopes = [(self.has_scopes, self.measures), (!profile.scopes.is_empty(), measures)];
+        let has_bytes =
+            with_scopes.iter().filter(|it| it.0).map(|it| it.1.recorded.has(Measure::ScopeBytes)).min();
         self.measures = self.measures.in_common_with(measures);
+        self.measures.recorded.set(&[Measure::ScopeBytes], has_bytes == Some(true));
         sum.started_unix_ms = sum.started_unix_ms.min(next.started_unix_ms);
         sum.edge_times_estimated |= next.edge_times_estimated;
         sum.clock.take_if(|clock| Some(&*clock) != next.clock.as_ref());
@@ -79,6 +86,7 @@ impl Runs {
         sum.unwalked_samples = sum.unwalked_samples.saturating_add(next.unwalked_samples);
         sum.merged = sum.merged.saturating_add(next.merged.max(1));
         self.modes.insert(next.mode);
+        self.has_scopes |= !profile.scopes.is_empty();
         self.sampled_ns += next.samples as f64 * next.interval_ns as f64;
         let calls = rollup(profile, Selection::All, GroupBy::Nothing)[0].own(Measure::Calls).weight() as f64;
         self.calls += calls;

@@ -46,7 +46,7 @@ pub(super) fn callers<'a>(profile: &'a Analysis, method: u32) -> Result<Table<'a
     }
     let innermost = profile.nearest(|frame| profile.frame(frame).method == method);
     let outer = |frame: &u32| innermost[profile.frame(*frame).parent? as usize];
-    for sample in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
+    for sample in profile.times() {
         let Some(outermost) = std::iter::successors(innermost[sample.frame as usize], outer).last() else {
             continue;
         };
@@ -72,7 +72,7 @@ pub(super) fn callees<'a>(profile: &'a Analysis, method: u32) -> Result<Table<'a
         relatives.insert(Relative::Itself, Calls { edge_ns: Some(own.weight()), ..Calls::default() });
     }
     let innermost = profile.nearest(|frame| profile.frame(frame).method == method);
-    for sample in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
+    for sample in profile.times() {
         let Some(frame) = innermost[sample.frame as usize] else { continue };
         let above: Vec<u32> = profile.stack(sample.frame).take_while(|&it| it != frame).collect();
         let probed =
