@@ -60,6 +60,9 @@ pub fn rollup(profile: &Profile, selection: Selection, by: GroupBy) -> Vec<Row> 
 
 /// What the whole run counted of each method beyond its scopes, labelled as a scope after the last.
 pub(crate) fn outside_scopes(profile: &Profile) -> Vec<Count> {
+    if profile.run.is_baseline && !profile.scopes.is_empty() {
+        return Vec::new();
+    }
     let is_of_method = |it: &&Count| matches!(it.what, What::Method(_) | What::All) && !it.measure.is_time();
     let mut left: Vec<Count> = profile.counts_of(Label::Run).iter().filter(is_of_method).copied().collect();
     for count in profile.counts.iter().filter(|it| matches!(it.label, Label::Scope(_))) {
