@@ -1,5 +1,6 @@
 //! The few things in a profile that call for a change, each as one sentence.
 
+mod allocation;
 mod exceptions;
 mod finding;
 mod hot_lines;
@@ -24,7 +25,10 @@ pub fn findings(mine: &MyCode) -> Vec<Finding> {
     }
     let mut found: Vec<Finding> = Vec::new();
     // A method's time is explained once, by the most telling kind.
-    for finding in [repeated_io::find(mine), exceptions::find(mine), hot_lines::find(mine)].concat() {
+    for finding in
+        [repeated_io::find(mine), exceptions::find(mine), allocation::find(mine), hot_lines::find(mine)]
+            .concat()
+    {
         if found.iter().all(|it| it.method != finding.method) {
             found.push(finding);
         }
