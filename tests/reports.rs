@@ -110,7 +110,7 @@ fn the_gate_follows_the_counts_of_real_runs() {
     }
     let passed = desk.run("diff 101.json 103.json --fail-on-calls +10%");
     assert!(passed.assert_success().stdout.contains("$Proxy*.price(int)"), "{passed}");
-    assert!(!passed.stdout.contains("Appeared"), "{passed}");
+    assert!(!passed.stdout.contains("appeared"), "{passed}");
 
     let failed = desk.run("diff 101.json 121.json --fail-on-calls +10% -o diff.html");
     assert_eq!(failed.status.code(), Some(3), "{failed}");

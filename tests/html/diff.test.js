@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { cellsOf, check, figuresOf, follow, openTab, press, rowsOf, search, tour } from "./browser.js";
 import { colorAt, tooltipAt } from "./canvas.js";
 
-check("diff", "regressions come first, each with its figures and its cause", async (page) => {
-  await tour(page);
+check("diff", "the conclusion opens, and each change has its figures and its cause", async (page) => {
+  assert.match(await tour(page), /Slower: running time went from 1.00 s to 1.60 s.*\+600 ms in /s);
   const [first] = await cellsOf(
     page,
     "Changes",

@@ -18,7 +18,7 @@ pub(crate) struct Call {
     pub callee: u32,
     /// 0 if it is not known.
     pub line: u32,
-    count: u64,
+    pub count: u64,
 }
 
 impl Call {
@@ -82,7 +82,7 @@ impl<'a> Callers<'a> {
     }
 
     /// The likeliest comes last.
-    fn of(&self, callee: u32, present: &impl Fn(u32) -> bool) -> Vec<Call> {
+    pub fn of(&self, callee: u32, present: &impl Fn(u32) -> bool) -> Vec<Call> {
         let method = &self.profile.methods[callee as usize];
         let sites = self.sites.get(format!("{}{}", method.name, method.descriptor).as_str());
         let sites = sites.into_iter().flatten().filter(|(_, call)| present(call.caller));

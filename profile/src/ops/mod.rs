@@ -6,3 +6,4 @@ pub(crate) mod growth;
 pub(crate) mod merge;
 pub(crate) mod one_scope;
 pub(crate) mod query;
+mod unseen;

@@ -15,7 +15,7 @@ fn causes(before: &Profile, after: &Profile) -> Vec<String> {
 }
 
 #[test]
-fn each_change_has_its_cause_and_regressions_come_first() {
+fn each_change_has_its_cause_and_the_largest_comes_first() {
     let run = |more: u64, [dearer, moved, inlined, cheaper, thin]: [u64; 5]| {
         let same = ["A.dearer", "A.caller", "A.moved", "A.inlined", "A.cheaper", "A.thin"].map(|it| (it, 10));
         let stacks = [
@@ -31,13 +31,13 @@ fn each_change_has_its_cause_and_regressions_come_first() {
     assert_eq!(
         causes(&run(100, [200, 11, 989, 5000, 2]), &run(400, [600, 524, 494, 1000, 40])),
         [
+            "Improved A.cheaper() cheaper calls (-80.0%)",
+            "Improved A.inlined() cheaper calls (-50.1%)",
             "Regressed A.dearer() dearer calls (×3.00)",
             "Regressed A.more() more calls (×4.00)",
             "Regressed ~A.thin() dearer calls (×20.0)",
             "Regressed A.caller() dearer callees (×3.00)",
             "Moved A.moved() time moved in from its callees",
-            "Improved A.cheaper() cheaper calls (-80.0%)",
-            "Improved A.inlined() cheaper calls (-50.1%)",
         ]
     );
 }

@@ -4,6 +4,7 @@ mod agreement;
 mod baseline;
 mod build;
 mod changes;
+mod conclusion;
 mod derive;
 mod detailed;
 mod diff;

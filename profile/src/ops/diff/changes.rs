@@ -13,24 +13,23 @@ const LEAST_MEASURED_SHARE: f64 = 0.001;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub name: String,
-    /// Indexes into each profile's methods: none where it did not run, and several for renumbered lambdas.
-    pub methods: [Vec<u32>; 2],
+    pub(crate) row: u32,
     pub calls: Option<[u64; 2]>,
     pub bytecodes: Option<[u64; 2]>,
     pub own: Option<[Figure; 2]>,
     pub total: Option<[Figure; 2]>,
     /// In the method itself.
     pub waiting_ns: Option<[u64; 2]>,
+    pub own_bytes: Option<[Figure; 2]>,
     pub trend: Trend,
     /// `more calls (×4.0)`, `dearer calls (×1.5)`, `time moved in from its callees`
     pub cause: String,
     /// The verdict rests on a time of fewer than [`crate::model::FEW_SAMPLES`] samples.
     pub is_thin: bool,
-    /// Orders the changes of one trend. A method's own time counts first, so a cause comes before its callers.
-    pub(crate) size: [u64; 4],
+    /// Orders the changes. A method's own time counts first, so a cause comes before its callers.
+    pub(crate) size: [u64; 5],
 }
 
-/// In the order in which they are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Trend {
     Regressed,
@@ -45,6 +44,7 @@ pub enum Trend {
 pub(super) struct Basis {
     pub(super) calls: bool,
     pub(super) times: bool,
+    pub(super) bytes: bool,
     pub(super) is_sampled: bool,
     /// The running time of the longer run.
     pub(super) running_ns: u64,
@@ -62,12 +62,12 @@ struct Cost {
 }
 
 impl Change {
-    pub(super) fn of(row: &Row, basis: &Basis) -> Option<Self> {
+    pub(super) fn of(index: u32, row: &Row, basis: &Basis) -> Option<Self> {
         let present = || row.sides.iter().flatten();
         let timed = |figure: fn(Figures) -> Figure| {
             let side = |it: Option<Figures>| {
                 let time = it.map(figure).unwrap_or_default();
-                if basis.is_sampled {
+                if basis.is_sampled && !row.is_clocked {
                     Figure::sampled(time.weight(), time.samples.unwrap_or(0))
                 } else {
                     time.plain()
@@ -77,7 +77,7 @@ impl Change {
         };
         let mut change = Self {
             name: row.name.clone(),
-            methods: row.methods.clone(),
+            row: index,
             calls: (basis.calls && present().all(|it| it.calls.known().is_some())).then(|| row.calls()),
             bytecodes: present()
                 .all(|it| it.bytecodes.known().is_some())
@@ -85,29 +85,39 @@ impl Change {
             own: timed(|it| it.own),
             total: timed(|it| it.total),
             waiting_ns: basis.times.then(|| row.pair(|it| it.own_waiting)),
+            own_bytes: basis
+                .bytes
+                .then(|| row.sides.map(|it| it.map_or(Figure::sampled(0, 0), |it| it.own_bytes))),
             trend: Trend::Moved,
             cause: String::new(),
             is_thin: false,
-            size: [0; 4],
+            size: [0; 5],
         };
-        let [own, total] =
-            [change.own, change.total].map(|pair| pair.filter(|&it| basis.is_real(it)).map(weights));
+        let is_real = |&pair: &[Figure; 2]| basis.is_real(pair) && !row.is_jvm_noise();
+        let [own, total] = [change.own, change.total].map(|pair| pair.filter(is_real).map(weights));
+        let bytes = change.own_bytes.filter(|&it| is_beyond_chance(it, LEAST_CHANGE)).map(weights);
         let waiting = change.waiting_ns.filter(|&pair| basis.is_real_wait(pair));
         let size = |pair: Option<[u64; 2]>| pair.map_or(0, |[before, after]| before.abs_diff(after));
-        change.size = [size(own) + size(waiting), size(change.bytecodes), size(change.calls), size(total)];
+        change.size =
+            [size(own) + size(waiting), size(bytes), size(change.bytecodes), size(change.calls), size(total)];
 
         // A sampled frame that one run missed is no news, unless its time is.
         let is_counted = basis.calls && present().all(|it| it.calls.is_recorded());
-        if present().count() == 1 && (is_counted || change.size != [0; 4]) {
+        if present().count() == 1 && (is_counted || change.size != [0; 5]) {
             change.trend = if row.sides[0].is_none() { Trend::Appeared } else { Trend::Vanished };
             change.is_thin = !is_counted && is_thin(change.total);
             return Some(change);
         }
-        if change.size == [0; 4] {
+        if change.size == [0; 5] {
             return None;
         }
         change.explain(own, total);
-        waiting.into_iter().for_each(|pair| change.add_waiting(pair, size(own.or(total))));
+        if let Some(pair) = bytes {
+            change.add(["fewer bytes", "more bytes"], pair, change.cause.is_empty());
+        }
+        if let Some(pair) = waiting {
+            change.add(["less waiting", "more waiting"], pair, size(waiting) > size(own.or(total)));
+        }
         Some(change)
     }
 
@@ -115,8 +125,7 @@ impl Change {
     fn explain(&mut self, own: Option<[u64; 2]>, total: Option<[u64; 2]>) {
         let calls = self.calls.filter(|calls| !calls.contains(&0));
         let calls_ratio = calls.map_or(1.0, ratio);
-        let is_same_work = is_same(calls_ratio) && self.bytecodes.is_none_or(|it| is_same(ratio(it)));
-        if let Some((own, total)) = own.zip(self.total.map(weights)).filter(|_| is_same_work) {
+        if let Some((own, total)) = own.zip(self.total.map(weights)).filter(|_| is_same(calls_ratio)) {
             let (own_change, total_change) = (difference(own), difference(total));
             if total_change.abs() <= own_change.abs() / 2.0 {
                 let cause = if own_change > 0.0 {
@@ -151,10 +160,10 @@ impl Change {
         self.cause = causes.join(", ");
     }
 
-    fn add_waiting(&mut self, pair: [u64; 2], running_change: u64) {
-        let cause = with_ratio(["less waiting", "more waiting"], ratio(pair));
+    fn add(&mut self, words: [&str; 2], pair: [u64; 2], decides: bool) {
+        let cause = with_ratio(words, ratio(pair));
         self.cause = if self.cause.is_empty() { cause } else { format!("{}, {cause}", self.cause) };
-        if pair[0].abs_diff(pair[1]) > running_change {
+        if decides {
             self.trend = if pair[1] > pair[0] { Trend::Regressed } else { Trend::Improved };
         }
     }
@@ -180,18 +189,25 @@ impl Change {
 }
 
 impl Basis {
-    /// Sample counts vary like a Poisson variable's. Three standard deviations, as there are many rows.
-    fn is_real(&self, times: [Figure; 2]) -> bool {
-        let variance = |it: Figure| Some((it.weight() as f64).powi(2) / it.samples?.max(1) as f64);
-        let noise = variance(times[0]).zip(variance(times[1])).map(|(one, other)| 3.0 * (one + other).sqrt());
-        let noise = noise.unwrap_or(self.running_ns as f64 * LEAST_MEASURED_SHARE);
-        difference(weights(times)).abs() > noise && !is_same(ratio(weights(times)))
+    pub(super) fn is_real(&self, times: [Figure; 2]) -> bool {
+        let is_large = difference(weights(times)).abs() > self.running_ns as f64 * LEAST_MEASURED_SHARE;
+        is_beyond_chance(times, LEAST_CHANGE) && (is_large || times.iter().all(|it| it.samples.is_some()))
     }
 
     /// Waiting is sampled in every mode.
     fn is_real_wait(&self, times: [u64; 2]) -> bool {
         self.is_real(times.map(|ns| Figure::sampled(ns, ns / self.interval_ns.max(1))))
     }
+}
+
+/// Whether it changed by more than this share, and by more than its samples could. Their counts vary like a Poisson
+/// variable's. Three standard deviations, as there are many rows.
+pub(crate) fn is_beyond_chance(pair: [Figure; 2], least: f64) -> bool {
+    let variance =
+        |it: Figure| it.samples.map_or(0.0, |samples| (it.weight() as f64).powi(2) / samples.max(1) as f64);
+    let [before, after] = weights(pair);
+    before.abs_diff(after) as f64
+        > (3.0 * pair.map(variance).iter().sum::<f64>().sqrt()).max(before.min(after) as f64 * least)
 }
 
 fn weights(pair: [Figure; 2]) -> [u64; 2] {

@@ -1,17 +1,22 @@
 //! What changed from one profile to another.
 
+pub(crate) mod causes;
 mod changes;
 mod code;
+mod conclusion;
 pub(crate) mod rows;
 
 pub use changes::{Change, Trend};
 pub use code::CodeChange;
 
 use crate::analysis::{Analysis, View};
-use crate::model::{Measure, Profile};
+use crate::model::units::plural;
+use crate::model::{Kind, Measure, Method, Profile};
 use crate::ops::merge::{MergeError, with_stable_names};
+use crate::ops::unseen::Unseen;
 use changes::Basis;
 use rows::{Row, rows};
+use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
@@ -20,6 +25,8 @@ pub struct Diff {
     pub(crate) labels: [String; 2],
     pub(crate) profiles: [Analysis<'static>; 2],
     pub(crate) rows: Vec<Row>,
+    /// How many methods have no row, since one side's filters left them out.
+    pub(crate) unseen: usize,
 }
 
 impl Diff {
@@ -35,20 +42,54 @@ impl Diff {
             Ok(Analysis::new(Cow::Owned(profile)))
         };
         let profiles = [comparable(before.1)?, comparable(after.1)?];
-        Ok(Self { labels: [before.0.into(), after.0.into()], rows: rows(&profiles), profiles })
+        let mut diff =
+            Self { labels: [before.0.into(), after.0.into()], rows: Vec::new(), profiles, unseen: 0 };
+        let unseen = Unseen::new([&before.1.run, &after.1.run]);
+        for row in rows(&diff.profiles) {
+            let Method { class, name, kind, .. } = diff.method(&row);
+            let is_unseen = |side: usize| match kind {
+                Kind::Package => unseen.filters_differ(),
+                _ => kind.is_method() && unseen.by(side, class, name),
+            };
+            let is_unseen = (0..2).any(|side| row.sides[side].is_none() && is_unseen(side));
+            if is_unseen { diff.unseen += 1 } else { diff.rows.push(row) }
+        }
+        Ok(diff)
     }
 
-    /// The methods that changed by more than chance: regressions first, and of each trend the largest first.
+    pub(crate) fn method(&self, row: &Row) -> &Method {
+        let side = usize::from(!row.methods[1].is_empty());
+        &self.profiles[side].methods[row.methods[side][0] as usize]
+    }
+
+    /// For each side, the row of each of its methods.
+    pub(crate) fn rows_of(&self) -> [FxHashMap<u32, u32>; 2] {
+        [0, 1].map(|side| {
+            let rows = (0..).zip(&self.rows);
+            rows.flat_map(|(index, row)| row.methods[side].iter().map(move |&it| (it, index))).collect()
+        })
+    }
+
+    /// The methods that changed by more than chance: the largest first, and time that only moved last.
     pub fn changes(&self) -> Vec<Change> {
         let basis = Basis {
             calls: self.compares_calls(),
             times: self.compares_times(),
+            bytes: self.compares_bytes(),
             is_sampled: self.profiles.iter().any(|it| it.measures.is_sampled),
             running_ns: self.profiles.iter().map(Analysis::running_ns).max().unwrap_or(0),
             interval_ns: self.profiles.iter().map(|it| it.run.interval_ns).max().unwrap_or(0),
         };
-        let mut changes: Vec<Change> = self.rows.iter().filter_map(|row| Change::of(row, &basis)).collect();
-        changes.sort_by_key(|it| (it.trend, Reverse(it.size)));
+        let mut changes: Vec<Change> =
+            (0..).zip(&self.rows).filter_map(|(index, row)| Change::of(index, row, &basis)).collect();
+        let offsets = self.offsets(&basis);
+        for change in changes.iter_mut().filter(|it| it.size[0] > 0) {
+            if let Some(&caller) = offsets.get(&change.row) {
+                change.trend = Trend::Moved;
+                change.cause = format!("work moved within {}", self.rows[caller as usize].name);
+            }
+        }
+        changes.sort_by_key(|it| (it.trend == Trend::Moved, Reverse(it.size), it.trend));
         changes
     }
 
@@ -73,6 +114,10 @@ impl Diff {
         self.profiles.iter().all(|it| it.has(Measure::Calls))
     }
 
+    pub(crate) fn compares_bytes(&self) -> bool {
+        self.profiles.iter().all(|it| it.has(Measure::Bytes))
+    }
+
     pub(crate) fn compares_times(&self) -> bool {
         let [before, after] = &self.profiles;
         before.has(Measure::Running)
@@ -85,9 +130,10 @@ impl Diff {
         let [before, after] = self.profiles.each_ref().map(|it| &it.run);
         let [filters_before, filters_after] = [before, after].map(|it| it.filters());
         let mut notes = Vec::new();
-        if filters_before != filters_after {
+        if Unseen::new([before, after]).filters_differ() {
             notes.push(format!(
-                "The filters differ ({filters_before}; {filters_after}), which by itself makes methods appear or vanish."
+                "The filters differ ({filters_before}; {filters_after}). What one side did not record is not compared: {}.",
+                plural(self.unseen as u64, "method")
             ));
         }
         if self.profiles.iter().all(|it| it.has(Measure::Running)) && !self.compares_times() {
@@ -105,6 +151,7 @@ impl Diff {
                 (only_other_has(Measure::Calls), "has no call counts"),
                 (only_other_has(Measure::Bytecodes), "has no counts of lines"),
                 (only_other_has(Measure::Running), "has no times"),
+                (only_other_has(Measure::Bytes), "has no bytes"),
                 (
                     profile.methods.iter().any(|it| it.calls_at_least || it.counts_at_least),
                     "has \"at least\" counts, which are not compared",

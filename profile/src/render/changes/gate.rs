@@ -1,5 +1,6 @@
 //! The gate's finding, for a terminal and as Markdown.
 
+use super::Quote;
 use super::markdown::{code, table};
 use super::sections::{CHANGE_HEADINGS, Line, change_line};
 use super::text::write_lines;
@@ -9,9 +10,6 @@ use crate::ops::gate::judgement::{EXPLAINED, Failure, Judgement};
 use std::io::{self, Write};
 
 const ROWS: usize = 20;
-
-/// Makes a name from the program safe for the medium.
-type Quote = fn(&str) -> String;
 
 impl Judgement {
     /// For a terminal. Every line ends with a newline.

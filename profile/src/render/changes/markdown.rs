@@ -9,6 +9,9 @@ use std::io::{self, Write};
 impl Diff {
     /// Shows the first `rows` of each table, folded away.
     pub fn write_markdown(&self, rows: usize, out: &mut dyn Write) -> io::Result<()> {
+        let (headline, causes) = self.opening(code);
+        writeln!(out, "**{headline}**\n")?;
+        (1..).zip(causes).try_for_each(|(rank, (_, cause))| writeln!(out, "{rank}. {cause}\n"))?;
         writeln!(out, "From {} to {}:\n", code(&self.labels[0]), code(&self.labels[1]))?;
         table(CHANGE_HEADINGS, "whole run", &self.totals(), usize::MAX, out)?;
         self.notes().iter().try_for_each(|note| writeln!(out, "\nNote: {}", code(note)))?;

@@ -34,8 +34,9 @@ impl Diff {
         let count = |row: &Row, measure| row.own(measure).value();
         let changes = |title, measure| {
             section(title, "Exact counts, over all entries.", CHANGE_HEADINGS, &|name, [before, after]| {
+                (self.unseen == 0 || !matches!(measure, Measure::Calls | Measure::Bytecodes)).then_some(())?;
                 let both = |measure| Some([count(before?, measure)?, count(after?, measure)?]);
-                let mut line = change_line(name, both(measure)?, format_count);
+                let mut line = change_line(name, both(measure)?, |it| self.spelled(measure, it));
                 if let Some([before, after]) = both(Measure::Entries).filter(|it| it[0] != it[1]) {
                     let [before, after] = [before, after].map(format_count);
                     line.name += &format!(" (entries: {before} before, {after} after)");
@@ -62,6 +63,7 @@ impl Diff {
             changes("SQL statements by scope", Measure::Statements),
             changes("Calls by scope", Measure::Calls),
             changes("Bytecodes by scope", Measure::Bytecodes),
+            changes("Bytes by scope", Measure::ScopeBytes),
             one_sided("New scopes", "Entered only after.", 1),
             one_sided("Vanished scopes", "Entered only before.", 0),
         ]

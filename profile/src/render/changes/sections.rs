@@ -1,7 +1,6 @@
 //! The content of a comparison, which the text and the page both show.
 
-use crate::analysis::Analysis;
-use crate::model::units::{format_count, format_percent, format_time};
+use crate::model::units::{format_bytes, format_count, format_percent, format_time};
 use crate::model::{Figure, Measure, Unit};
 use crate::ops::diff::rows::Row;
 use crate::ops::diff::{Change, CodeChange, Diff, Trend};
@@ -24,60 +23,48 @@ pub(crate) struct Line {
 
 pub(crate) const CHANGE_HEADINGS: &[&str] = &["before", "after", "change", "change%"];
 
-const TRENDS: [(Trend, &str, &str); 5] = [
-    (Trend::Regressed, "Regressions", "The methods that now cost more."),
-    (Trend::Appeared, "Appeared", "Seen only after."),
-    (
-        Trend::Moved,
-        "Moved time",
-        "Self time changed and total time did not, as when the JIT inlines differently.",
-    ),
-    (Trend::Improved, "Improvements", "The methods that now cost less."),
-    (Trend::Vanished, "Vanished", "Seen only before."),
-];
-
 impl Diff {
     pub(crate) fn totals(&self) -> Vec<Line> {
-        let figures = |measure| self.profiles.each_ref().map(|it: &Analysis| it.whole.own(measure));
-        let both = |measure| figures(measure).map(Figure::weight);
+        let line = |measure, name: &str| {
+            let pair = self.whole(measure)?;
+            let counted = if pair.iter().any(|it| it.is_lower_bound()) { " that were counted" } else { "" };
+            Some(change_line(&format!("{name}{counted}"), pair.map(Figure::weight), |it| {
+                self.spelled(measure, it)
+            }))
+        };
         let methods =
             [0, 1].map(|side| self.rows.iter().filter(|it| it.sides[side].is_some()).count() as u64);
-        let mut lines = Vec::new();
-        for measure in [Measure::Calls, Measure::Bytecodes]
-            .into_iter()
-            .filter(|&it| figures(it).iter().all(|it| it.is_recorded()))
-        {
-            let counted =
-                if figures(measure).iter().any(|it| it.is_lower_bound()) { " that were counted" } else { "" };
-            lines.push(change_line(&(measure.name() + counted), both(measure), format_count));
-        }
         // Which methods a sample happens to meet is chance.
-        if self.compares_calls() || self.profiles.iter().all(|it| it.run.imported_from.is_some()) {
-            lines.push(change_line("methods", methods, format_count));
-        }
-        if self.compares_times() {
-            let name = match self.profiles[0].measures.unit {
-                Unit::Nanoseconds => "running time",
-                Unit::Ticks => "ticks",
-                Unit::Samples => "samples",
-            };
-            lines.push(change_line(name, both(Measure::Running), |it| self.time(it)));
-            if both(Measure::Waiting) != [0, 0] {
-                lines.push(change_line("waiting time", both(Measure::Waiting), |it| self.time(it)));
-            }
-        }
-        lines
+        let has_methods =
+            self.compares_calls() || self.profiles.iter().all(|it| it.run.imported_from.is_some());
+        let lines = [
+            line(Measure::Calls, "calls"),
+            line(Measure::Bytecodes, "bytecodes"),
+            (has_methods && self.unseen == 0).then(|| change_line("methods", methods, format_count)),
+            line(Measure::Running, self.name_of_time()),
+            line(Measure::Waiting, "waiting time").filter(|it| it.figures[..2] != ["0", "0"]),
+            line(Measure::Bytes, "bytes"),
+        ];
+        lines.into_iter().flatten().collect()
     }
 
-    /// Those that have lines: regressions first, and in each the largest change first.
+    pub(super) fn name_of_time(&self) -> &'static str {
+        match self.profiles[0].measures.unit {
+            Unit::Nanoseconds => "running time",
+            Unit::Ticks => "ticks",
+            Unit::Samples => "samples",
+        }
+    }
+
+    /// Those that have lines.
     pub(crate) fn sections(&self) -> Vec<Section> {
-        let changes = self.changes();
-        let mut sections = Vec::from(TRENDS.map(|(trend, title, remark)| Section {
-            title,
-            remark,
-            headings: &["calls", "bytecodes", "self", "total", "waiting", "why"],
-            lines: changes.iter().filter(|it| it.trend == trend).map(|it| self.method_line(it)).collect(),
-        }));
+        let mut sections = vec![Section {
+            title: "Methods",
+            remark: "The largest change first.",
+            headings: &["calls", "bytecodes", "self", "total", "waiting", "bytes", "why"],
+            lines: self.changes().iter().map(|it| self.method_line(it)).collect(),
+        }];
+        sections.extend(self.scope_sections());
         let (sites, lines): (Vec<_>, Vec<_>) =
             self.code_changes().into_iter().partition(|it| it.site.is_some());
         let code = [
@@ -90,7 +77,6 @@ impl Diff {
             headings: CHANGE_HEADINGS,
             lines: changes.iter().map(code_line).collect(),
         }));
-        sections.splice(..0, self.scope_sections());
         sections.retain(|section| !section.lines.is_empty());
         sections
     }
@@ -100,16 +86,18 @@ impl Diff {
         let differs = |row: &Row| row.calls()[0] != row.calls()[1];
         let is_exact = self.profiles.iter().flat_map(|it| &it.methods).all(|it| !it.calls_at_least);
         let scopes_agree = self.scope_sections().iter().all(|it| it.lines.is_empty());
-        (self.compares_calls() && is_exact && scopes_agree && !self.rows.iter().any(differs))
-            .then_some("Every method has the same number of calls in both.")
+        (self.compares_calls()
+            && self.unseen == 0
+            && is_exact
+            && scopes_agree
+            && !self.rows.iter().any(differs))
+        .then_some("Every method has the same number of calls in both.")
     }
 
     fn method_line(&self, change: &Change) -> Line {
-        let both = |spell: &dyn Fn(usize) -> String| match (change.trend, [spell(0), spell(1)]) {
-            (Trend::Appeared, [_, after]) => after,
-            (Trend::Vanished, [before, _]) => before,
-            (_, [before, after]) if before == after => after,
-            (_, [before, after]) => format!("{before} → {after}"),
+        let both = |spell: &dyn Fn(usize) -> String| match [spell(0), spell(1)] {
+            [before, after] if before == after => after,
+            [before, after] => format!("{before} → {after}"),
         };
         let counts = |pair: Option<[u64; 2]>| pair.map(|pair| both(&|side| format_count(pair[side])));
         let times = |pair: Option<[Figure; 2]>| {
@@ -119,13 +107,28 @@ impl Diff {
             });
             Some(both(&|side| marks::time(shown[side], self.profiles[side].measures.unit)))
         };
+        let bytes = change.own_bytes.filter(|pair| pair.iter().any(|it| it.weight() > 0));
+        let why = match change.trend {
+            Trend::Appeared => "appeared",
+            Trend::Vanished => "vanished",
+            _ => &change.cause,
+        };
         let figures = [
             counts(change.calls),
             counts(change.bytecodes),
             times(change.own),
             times(change.total),
             times(change.waiting_ns.map(|it| it.map(Figure::exact))),
-            Some(format!("{}{}", if change.is_thin { "~" } else { "" }, change.cause)),
+            bytes.map(|pair| {
+                both(&|side| {
+                    if pair[side].weight() == 0 {
+                        "0".into()
+                    } else {
+                        marks::marked(pair[side], format_bytes)
+                    }
+                })
+            }),
+            Some(format!("{}{why}", if change.is_thin { "~" } else { "" })),
         ];
         let size = i128::from(change.size.into_iter().find(|&size| size > 0).unwrap_or(0));
         Line {
@@ -135,7 +138,7 @@ impl Diff {
         }
     }
 
-    fn time(&self, time: u64) -> String {
+    pub(super) fn time(&self, time: u64) -> String {
         if time == 0 { "0".into() } else { format_time(time, self.profiles[0].measures.unit) }
     }
 }

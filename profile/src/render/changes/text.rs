@@ -2,7 +2,7 @@
 
 use super::sections::{CHANGE_HEADINGS, Line};
 use crate::model::FEW_SAMPLES;
-use crate::model::names::terminal_safe;
+use crate::model::names::{shown, terminal_safe};
 use crate::ops::diff::Diff;
 use crate::render::table::Table;
 use std::io::{self, Write};
@@ -10,6 +10,10 @@ use std::io::{self, Write};
 impl Diff {
     /// Shows the first `rows` of each table.
     pub fn write_text(&self, rows: usize, out: &mut dyn Write) -> io::Result<()> {
+        let (headline, causes) = self.opening(shown);
+        writeln!(out, "{headline}")?;
+        (1..).zip(causes).try_for_each(|(rank, (_, cause))| writeln!(out, "  {rank}. {cause}"))?;
+        writeln!(out)?;
         for (side, (label, profile)) in ["Before", "After"].iter().zip(self.labels.iter().zip(&self.profiles))
         {
             let line = format!("{side:<8}{label}  {}", profile.run.command);

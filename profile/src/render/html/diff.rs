@@ -26,12 +26,7 @@ impl Diff {
     pub fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut text = Vec::new();
         self.write_text(PLAIN_ROWS, &mut text)?;
-        let rows_of: RowsOf = [0, 1].map(|side| {
-            (0..)
-                .zip(&self.rows)
-                .flat_map(|(index, row)| row.methods[side].iter().map(move |&it| (it, index)))
-                .collect()
-        });
+        let rows_of = self.rows_of();
         let (nodes, samples) = self.joined_stacks(&rows_of);
         let mut summary = self.summary();
         summary["has"]["stacks"] = (!samples.is_empty()).into();
@@ -45,9 +40,7 @@ impl Diff {
     /// It has a method for each row, and a thread for each side.
     fn summary(&self) -> Value {
         let methods = self.rows.iter().map(|row| {
-            let side = usize::from(!row.methods[1].is_empty());
-            let Method { class, name, kind, .. } =
-                &self.profiles[side].methods[row.methods[side][0] as usize];
+            let Method { class, name, kind, .. } = self.method(row);
             Method { class: class.clone(), name: name.clone(), kind: *kind, ..Method::default() }
         });
         let run = Run { command: self.labels.join(" → "), ..self.profiles[1].run.clone() };
@@ -92,8 +85,7 @@ impl Diff {
     }
 
     fn page_data(&self, rows_of: &RowsOf) -> Value {
-        let row_of = |it: &Change| (0..2).find_map(|side| rows_of[side].get(it.methods[side].first()?));
-        let change = |it: &Change| json!({"method": row_of(it), "trend": format!("{:?}", it.trend), "cause": it.cause, "thin": it.is_thin});
+        let change = |it: &Change| json!({"method": it.row, "trend": format!("{:?}", it.trend), "cause": shown(&it.cause), "thin": it.is_thin});
         let scopes = self.scope_sections().into_iter().filter(|it| !it.lines.is_empty()).map(|it| {
             json!({"title": it.title, "remark": it.remark, "headings": it.headings, "lines": spelled(&it.lines)})
         });
@@ -103,12 +95,15 @@ impl Diff {
             let site = it.site.map(|(kind, target)| (kind, shown(&kind.readable_target(&target))));
             json!({"method": named[&*it.method], "site": site, "lines": it.lines, "counts": it.counts})
         };
-        let notes = self.notes();
+        let (notes, (headline, causes)) = (self.notes(), self.opening(shown));
         json!({
+            "headline": headline,
+            "causes": causes,
             "sides": (self.labels.iter().zip(&self.profiles)).map(|(label, it)| [shown(label), shown(&it.run.command)]).collect::<Vec<_>>(),
             "notes": notes.iter().map(String::as_str).chain(self.sameness()).map(shown).collect::<Value>(),
             "calls": self.compares_calls(),
             "times": self.compares_times(),
+            "bytes": self.compares_bytes(),
             "edgeCalls": self.profiles.iter().all(|it| it.measures.has_callers),
             "totals": spelled(&self.totals()),
             "scopes": scopes.collect::<Value>(),
@@ -132,6 +127,7 @@ impl Diff {
                 ("self", it.own.weight().into()),
                 ("total", it.total.weight().into()),
                 ("waiting", it.own_waiting.weight().into()),
+                ("bytes", it.own_bytes.value().into()),
                 ("selfSamples", it.own.samples.filter(|_| has_samples).into()),
                 ("totalSamples", it.total.samples.filter(|_| has_samples).into()),
             ])

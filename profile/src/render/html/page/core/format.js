@@ -57,6 +57,14 @@ function threeDigits(value) {
   return value < 0.005 ? "<0.01" : fixed(value, value >= 9.995 ? 1 : 2);
 }
 
+/** In powers of 1,000, as the text has them.
+ * @param {number} bytes
+ */
+export function formatBytes(bytes) {
+  const power = [4, 3, 2, 1].find((power) => bytes >= 1000 ** power * 0.9995);
+  return power ? `${threeDigits(bytes / 1000 ** power)} ${" kMGT"[power]}B` : `${Math.round(bytes)} B`;
+}
+
 /** @param {number} ns */
 function timeUnitOf(ns) {
   return TIME_UNITS.find(([, size]) => ns >= size * 0.9995) ?? TIME_UNITS[TIME_UNITS.length - 1];

@@ -1,6 +1,13 @@
 // A figure before and after, and how far it moved.
 import { h } from "core/dom.js";
-import { formatCalls, formatCount, formatSampled, formatShare, formatTime } from "core/format.js";
+import {
+  formatBytes,
+  formatCalls,
+  formatCount,
+  formatSampled,
+  formatShare,
+  formatTime,
+} from "core/format.js";
 import { methodLink, unknown } from "widgets/cells.js";
 import { column, textColumn } from "widgets/columns.js";
 import { differenceOf } from "diff/comparison.js";
@@ -24,6 +31,9 @@ export const AS_TIME = {
   amount: ({ value, samples }) => formatSampled(value, value > 0 ? (samples ?? null) : null),
   difference: formatTime,
 };
+
+/** @type {Spelling} */
+export const AS_BYTES = { amount: ({ value }) => formatBytes(value), difference: formatBytes };
 
 /** @type {Record<import("diff/comparison.js").Trend, [label: string, tone: string]>} */
 const TRENDS = {

@@ -1,10 +1,11 @@
-// The methods that changed, regressions first.
+// The conclusion, and the methods that changed.
 import { h, present } from "core/dom.js";
 import { onlyCode, partOf } from "core/part.js";
-import { figure, noteList } from "widgets/cells.js";
+import { methods } from "core/report.js";
+import { figure, methodHref, noteList } from "widgets/cells.js";
 import { paramChoice } from "widgets/controls.js";
 import { listing } from "widgets/listing.js";
-import { AS_COUNT, AS_TIME, methodColumn, pairColumn, verdictCell } from "diff/cells.js";
+import { AS_BYTES, AS_COUNT, AS_TIME, methodColumn, pairColumn, verdictCell } from "diff/cells.js";
 import { compared, comparison } from "diff/comparison.js";
 
 /** @typedef {import("diff/comparison.js").Compared} Compared */
@@ -14,7 +15,7 @@ import { compared, comparison } from "diff/comparison.js";
  * @type {(rows: Compared[]) => Shown[]}
  */
 export function figuresToCompare(rows) {
-  const { calls, times } = comparison;
+  const { calls, times, bytes } = comparison;
   const waits = rows.some(({ figures }) => figures.waiting.some((side) => side?.value));
   /** @type {(Shown | false)[]} */
   const shown = [
@@ -23,8 +24,17 @@ export function figuresToCompare(rows) {
     times && ["self", "Self time", AS_TIME],
     times && ["total", "Total time", AS_TIME],
     times && waits && ["waiting", "Waiting", AS_TIME],
+    bytes && ["bytes", "Bytes", AS_BYTES],
   ];
   return present(shown);
+}
+
+function conclusionCard() {
+  const causes = comparison.causes.map(([method, sentence]) =>
+    h("li", {}, sentence, " ", h("a", { href: methodHref(methods[method]) }, "Details")),
+  );
+  const list = causes.length > 0 && h("ol", {}, ...causes);
+  return h("section", "card findings conclusion", h("h1", {}, comparison.headline), list);
 }
 
 function sidesCard() {
@@ -66,7 +76,7 @@ export function changesView(params) {
       {
         key: "why",
         label: "What changed",
-        meaning: "Regressions first, and of each kind the largest",
+        meaning: "The largest change first",
         text: true,
         value: ({ change }) => (change ? -change.rank : null),
         cell: verdictCell,
@@ -82,6 +92,7 @@ export function changesView(params) {
     controls: [control],
     remark: comparison.times && "A busy machine changes times too.",
   });
-  const element = h("div", "page", sidesCard(), totalFigures(), noteList(comparison.notes), ...list);
+  const opening = [conclusionCard(), sidesCard(), totalFigures(), noteList(comparison.notes)];
+  const element = h("div", "page", ...opening, ...list);
   return { title: "Changes", element, part };
 }

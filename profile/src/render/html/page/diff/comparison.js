@@ -18,7 +18,7 @@ import { embedded, rowsIn } from "core/tables.js";
 /**
  * @typedef {object} Compared
  * @property {Method} method
- * @property {Record<"calls" | "bytecodes" | "self" | "total" | "waiting", Pair>} figures
+ * @property {Record<"calls" | "bytecodes" | "self" | "total" | "waiting" | "bytes", Pair>} figures
  * @property {{ trend: Trend, cause: string, thin: boolean, rank: number } | undefined} change Beyond chance.
  */
 
@@ -30,19 +30,22 @@ import { embedded, rowsIn } from "core/tables.js";
  * @property {number[]} counts
  */
 
-/** @typedef {Figures & Record<"method" | "self" | "total" | "waiting", number>} Side */
+/** @typedef {Figures & Record<"method" | "self" | "total" | "waiting", number> & { bytes: number | null }} Side */
 
 /** @typedef {{ name: string, figures: string[] }} Spelled A row as the text of a comparison has it. */
 
 /**
  * @typedef {object} Comparison
+ * @property {string} headline
+ * @property {[method: number, sentence: string][]} causes
  * @property {[label: string, command: string][]} sides
  * @property {string[]} notes
  * @property {boolean} calls Both profiles have them.
  * @property {boolean} times
+ * @property {boolean} bytes
  * @property {Spelled[]} totals Before, after, the change and its per cent.
  * @property {Table[]} figures For each side, of the methods that ran.
- * @property {{ method: number, trend: Trend, cause: string, thin: boolean }[]} changes Regressions first.
+ * @property {{ method: number, trend: Trend, cause: string, thin: boolean }[]} changes The largest first.
  * @property {CountChange[]} counts
  * @property {{ title: string, remark: string, headings: string[], lines: Spelled[] }[]} scopes
  * @property {boolean} edgeCalls
@@ -75,6 +78,7 @@ export const compared = methods.map((method) => {
     self: pair((side) => ({ value: side.self, samples: side.selfSamples })),
     total: pair((side) => ({ value: side.total, samples: side.totalSamples })),
     waiting: pair((side) => ({ value: side.waiting, samples: samplesFor(side.waiting) })),
+    bytes: pair(({ bytes }) => (bytes === null ? null : { value: bytes })),
   };
   return { method, figures, change: changeOf.get(method.id) };
 });
