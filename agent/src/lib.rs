@@ -19,6 +19,7 @@ mod sample;
 mod instrument;
 
 /// The options in force, and what was found under them.
+mod seams;
 mod session;
 
 /// The patterns that the Java API counts.

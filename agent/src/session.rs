@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, SystemTime};
 
@@ -28,6 +29,10 @@ pub struct Session {
     pub api_patterns: ApiPatterns,
     /// The agent hears of it when a virtual thread moves.
     pub follows_mounts: Once,
+    /// The Java API has been used without `scope=`, so the seams of tasks are wanted all the same.
+    pub uses_api: AtomicBool,
+    /// They are in place.
+    pub follows_tasks: Once,
     /// Whether `duration=` is running.
     pub is_timed: AtomicBool,
 }
@@ -119,6 +124,8 @@ impl Session {
             findings: Findings { notes, began_late: attached, ..Findings::default() }.into(),
             api_patterns: ApiPatterns::default(),
             follows_mounts: Once::new(),
+            uses_api: AtomicBool::new(false),
+            follows_tasks: Once::new(),
             is_timed: AtomicBool::new(false),
         }))
     }
@@ -129,10 +136,14 @@ impl Session {
 
     /// Without probes, only patterns need the class hook: to change what they name, or to say that they name nothing.
     pub fn needs_class_hook(&self) -> bool {
-        let Options { mode, filter, roots, knockouts, scopes, .. } = &self.options;
+        let Options { mode, filter, roots, knockouts, .. } = &self.options;
         let has_patterns =
             [filter.includes(), filter.excludes(), roots, knockouts].iter().any(|it| !it.is_empty());
-        mode.records_calls() || has_patterns || scopes.any() || self.api_patterns.any()
+        mode.records_calls() || has_patterns || self.has_seams() || self.api_patterns.any()
+    }
+
+    pub fn has_seams(&self) -> bool {
+        self.options.scopes.any() || self.uses_api.load(Relaxed)
     }
 
     pub fn records_at_once(&self) -> bool {

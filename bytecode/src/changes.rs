@@ -26,6 +26,8 @@ pub(crate) enum Local {
     None,
     /// A long, which `entry` stores.
     Token,
+    /// A long and three references, which `entry` stores.
+    TokenAndOperands,
     /// An int, which `entry` stores.
     Mark,
     /// An int that only the catch-alls read, so that no other frame need list it.
@@ -38,6 +40,7 @@ impl Local {
             Self::None => 0,
             Self::Mark | Self::MarkInCatchAll => 1,
             Self::Token => 2,
+            Self::TokenAndOperands => 5,
         }
     }
 }
@@ -102,7 +105,7 @@ impl Changes {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.entry.is_empty() && self.inserts.is_empty()
+        self.entry.is_empty() && self.exit.is_empty() && self.inserts.is_empty()
     }
 
     pub fn catch_alls_len(&self) -> usize {

@@ -124,6 +124,11 @@ impl<'a> Class<'a> {
         self.pool.classes().any(|(_, name)| name == class_name)
     }
 
+    /// The names of its methods that have code, in modified UTF-8.
+    pub fn method_names(&self) -> Result<Vec<&'a [u8]>, Error> {
+        Ok(self.methods()?.iter().map(|it| it.name).collect())
+    }
+
     /// Its `SourceFile`, and the map in its `SourceDebugExtension` (4.7.10, 4.7.11).
     pub fn source(&self) -> Result<(Option<Cow<'a, str>>, Option<SourceMap>), Error> {
         let [file, extension] = self.attributes([b"SourceFile", b"SourceDebugExtension"])?;

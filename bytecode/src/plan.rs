@@ -3,6 +3,9 @@
 /// Set in the id that the `enter` of a frame is passed when Kotlin resumes a `suspend` function, which is no call.
 pub const RESUMED: u32 = 1 << 31;
 
+/// Set in the number that the `exit` of a seam is passed when its method throws.
+pub const THREW: u32 = 1 << 31;
+
 /// What a caller is told of a method, to choose its plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MethodInfo<'a> {
@@ -49,6 +52,15 @@ pub enum Plan<'a> {
         id: u32,
         /// The JVM compiles methods of any size, so counters may take this one past 8,000 bytes.
         may_grow_huge: bool,
+    },
+    /// Hooks that see the method's *operands*: `this`, and its first two parameters that are references. Each is null
+    /// if the method has none. A constructor only calls `enter`, and does so as it returns.
+    Seam {
+        /// Takes the operands and `number`, and returns a `long`.
+        enter: &'a str,
+        /// Takes the reference that is returned or thrown, or null; then the operands, `number`, and that `long`.
+        exit: &'a str,
+        number: u32,
     },
     /// Replaces the body with an immediate return, after a call of `count`, a hook `(I)V` and its id.
     Return {

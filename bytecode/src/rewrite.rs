@@ -11,7 +11,7 @@ use crate::lines::{Counters, Weaver};
 use crate::pool_additions::PoolAdditions;
 use crate::probe::Places;
 use crate::scan::{Scan, scan};
-use crate::{Error, MethodInfo, Outcome, Plan, Probes, Reason, Rewritten, knockout, probe};
+use crate::{Error, MethodInfo, Outcome, Plan, Probes, Reason, Rewritten, knockout, probe, seam};
 
 /// The magic number and the version.
 const POOL_COUNT_OFFSET: usize = 8;
@@ -77,6 +77,10 @@ impl Class<'_> {
                     }
                     None => Err(Reason::NoCounters),
                 },
+                Some(Plan::Seam { enter, exit, number }) => rewriter.replace(&code, |it| {
+                    let changes = seam::changes(&mut it.pool, &code, (enter, exit), number)?;
+                    it.encode(&code, &scan, &changes)
+                }),
                 Some(Plan::Return { count, value }) => rewriter.replace(&code, |it| {
                     knockout::write(&mut it.tail, &mut it.pool, &code, count, &value)
                         .map(|()| Outcome::Replaced)

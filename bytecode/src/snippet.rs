@@ -10,7 +10,7 @@ use crate::pool_additions::{Constant, PoolAdditions};
 /// A few instructions, kept off the heap.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Snippet {
-    bytes: [u8; 15],
+    bytes: [u8; 23],
     len: u8,
 }
 
@@ -65,6 +65,16 @@ impl Snippet {
     /// `..., int -> ...`
     pub fn store_int(local: u16) -> Self {
         Self::access_local(ISTORE, ISTORE_0, local)
+    }
+
+    /// `... -> ..., reference`
+    pub fn load_reference(local: u16) -> Self {
+        Self::access_local(ALOAD, ALOAD_0, local)
+    }
+
+    /// `..., reference -> ...`
+    pub fn store_reference(local: u16) -> Self {
+        Self::access_local(ASTORE, ASTORE_0, local)
     }
 
     /// `..., arguments -> ..., result`

@@ -11,6 +11,8 @@ use crate::layout::Layout;
 use crate::limits::stack_map_budget;
 use crate::pool_additions::{Constant, PoolAdditions};
 
+const OBJECT: Type = Type::Named(b"java/lang/Object");
+
 /// Writes the body of the `StackMapTable`.
 pub(crate) fn write<'a>(
     out: &mut Vec<u8>,
@@ -27,8 +29,9 @@ pub(crate) fn write<'a>(
         pool,
         layout,
         probe_local: match changes.local {
-            Local::Token => Some((code.max_locals.into(), Type::LONG)),
-            Local::Mark => Some((code.max_locals.into(), Type::INT)),
+            Local::Token => Some((code.max_locals.into(), &[Type::LONG])),
+            Local::TokenAndOperands => Some((code.max_locals.into(), &[Type::LONG, OBJECT, OBJECT, OBJECT])),
+            Local::Mark => Some((code.max_locals.into(), &[Type::INT])),
             Local::None | Local::MarkInCatchAll => None,
         },
         next_offset: 0,
@@ -49,7 +52,7 @@ pub(crate) fn write<'a>(
         }
     }
     if changes.local == Local::MarkInCatchAll {
-        writer.probe_local = Some((code.max_locals.into(), Type::INT));
+        writer.probe_local = Some((code.max_locals.into(), &[Type::INT]));
     }
     for (offset, catch_all) in changes.catch_alls_from(layout.end()) {
         let locals: &[Type] = if catch_all.before_super { &[Type::UNINITIALIZED_THIS] } else { &[] };
@@ -64,7 +67,7 @@ struct FrameWriter<'w, 'a> {
     out: &'w mut Vec<u8>,
     pool: &'w mut PoolAdditions<'a>,
     layout: &'w Layout<'a>,
-    probe_local: Option<(usize, Type<'a>)>,
+    probe_local: Option<(usize, &'static [Type<'static>])>,
     max_len: usize,
     /// The offset that a delta of 0 would mean.
     next_offset: usize,
@@ -129,13 +132,13 @@ impl<'a> FrameWriter<'_, 'a> {
         let delta = self.advance(offset)?;
         self.out.push(FULL);
         self.out.put_u16(delta);
-        if let Some((probe_local, its_type)) = self.probe_local {
+        if let Some((probe_local, its_types)) = self.probe_local {
             let used: usize = locals.iter().map(|local| local.slots()).sum();
             let unused = probe_local.checked_sub(used).ok_or(Reason::InconsistentFrames)?;
-            self.out.put_u16((locals.len() + unused + 1) as u16);
+            self.out.put_u16((locals.len() + unused + its_types.len()) as u16);
             self.write_types(locals)?;
             self.out.resize(self.out.len() + unused, TOP_TAG);
-            self.write_types(&[its_type])?;
+            self.write_types(its_types)?;
             self.lists_probe_local = true;
         } else {
             self.out.put_u16(u16::try_from(locals.len()).or(Err(Reason::InconsistentFrames))?);

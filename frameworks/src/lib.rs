@@ -7,4 +7,5 @@ pub mod launchers;
 pub mod loading;
 pub mod packages;
 pub mod scopes;
+pub mod seams;
 pub mod waiting;

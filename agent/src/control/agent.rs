@@ -9,6 +9,7 @@ use crate::methods::Methods;
 use crate::probe::Probes;
 use crate::record::{Recorder, SharedRecorder};
 use crate::sample::{Pauses, Sampler};
+use crate::seams::Seams;
 use crate::session::{CurrentSession, Session};
 use crate::support::{forever, say};
 use crate::threads::Threads;
@@ -23,6 +24,7 @@ pub struct Agent {
     pub probes: &'static Probes,
     pub session: &'static CurrentSession,
     pub instrumenter: &'static Instrumenter,
+    pub seams: &'static Seams,
     pub pauses: &'static Pauses,
     pub sampler: &'static Sampler,
     pub recorder: &'static SharedRecorder,
@@ -54,7 +56,8 @@ impl Agent {
     pub fn new() -> Self {
         let (methods, threads) = (forever(Methods::default()), forever(Threads::default()));
         let (probes, session) = (forever(Probes::new(threads)), forever(CurrentSession::default()));
-        let instrumenter = forever(Instrumenter::new(methods, probes, session));
+        let seams = forever(Seams::default());
+        let instrumenter = forever(Instrumenter::new(methods, probes, seams, session));
         let pauses = forever(Pauses::default());
         let recorder = forever(SharedRecorder::new(Recorder::new(methods, threads, probes, pauses)));
         let sampler = forever(Sampler::new(recorder, methods, threads, probes, pauses, instrumenter));
@@ -66,6 +69,7 @@ impl Agent {
             probes,
             session,
             instrumenter,
+            seams,
             pauses,
             sampler,
             recorder,

@@ -2,7 +2,7 @@
 
 use super::agent::Agent;
 use super::callers;
-use super::recording::follow_virtual_threads;
+use super::recording::follow_tasks;
 use crate::instrument::scopes::{Loaded, how_matched};
 use crate::jvm::{Env, Global};
 use crate::methods::{is_hidden, is_ours, loader_kind};
@@ -17,7 +17,7 @@ const NO_SESSION: &str = "calls cannot be counted, since the agent has been deta
 pub fn start(agent: &Agent, env: &Env, counters: &ThreadCounters, text: &str) -> Result<String, String> {
     let session = agent.session.get().ok_or(NO_SESSION)?;
     let pattern = Pattern::parse(text).map_err(|error| error.to_string())?;
-    follow_virtual_threads(agent, &session);
+    follow_tasks(agent, env, &session);
     // A parallel test must not go on before the probes are in.
     let _alone = agent.service.exclusive();
     let (number, is_new) = session.api_patterns.add(&pattern);
@@ -33,13 +33,13 @@ pub fn start(agent: &Agent, env: &Env, counters: &ThreadCounters, text: &str) ->
         }
     }
     let token = agent.probes.scopes.new_token();
-    agent.probes.scopes.with_context(counters, |context| context.api_counts.start(token, number));
+    agent.probes.scopes.edit(env, counters, |context| context.task.api_counts.start(token, number));
     Ok(token.to_string())
 }
 
 /// Returns the calls on one line, and then a line for each caller.
 pub fn end(agent: &Agent, env: &Env, counters: &ThreadCounters, token: u64) -> Result<String, String> {
-    let count = agent.probes.scopes.with_context(counters, |context| context.api_counts.end(token));
+    let count = agent.probes.scopes.edit(env, counters, |context| context.task.api_counts.end(token));
     let (count, session) =
         (count.ok_or("the count has ended already")?, agent.session.get().ok_or(NO_SESSION)?);
     search_for_unseen(env, &session, count.pattern);
@@ -50,7 +50,7 @@ pub fn end(agent: &Agent, env: &Env, counters: &ThreadCounters, token: u64) -> R
         None if !entry.has_probes => Err(format!(
             "{pattern} matches no method of a loaded class, so its calls cannot be counted; check its spelling, and give the class with its package"
         )),
-        None => Ok(format!("{}\n{}", count.calls, callers::describe(env, &count))),
+        None => Ok(callers::describe(env, &count)),
     }
 }
 

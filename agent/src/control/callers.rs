@@ -3,21 +3,24 @@
 use crate::jvm::{Env, Frame};
 use crate::methods::{MethodName, is_hidden, package_of};
 use crate::probe::scopes::ApiCount;
+use crate::support::lock;
 use pprof_frameworks::launchers::is_test_runner;
 use pprof_options::{Loader, is_jdk_class};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
+use std::sync::atomic::Ordering::Relaxed;
 
 const SHOWN: usize = 10;
 
-/// A line for each caller, the most frequent first.
+/// The calls, and then a line for each caller, the most frequent first.
 pub fn describe(env: &Env, count: &ApiCount) -> String {
-    let mut names = FxHashMap::default();
-    for frame in count.stacks.keys().flatten() {
+    let (stacks, mut names) = (lock(&count.stacks).clone(), FxHashMap::default());
+    let calls = count.calls.load(Relaxed);
+    for frame in stacks.keys().flatten() {
         names.entry(frame.method).or_insert_with(|| env.method_name(frame.method).unwrap_or_default());
     }
     let mut callers: FxHashMap<String, u64> = FxHashMap::default();
-    for (stack, calls) in &count.stacks {
+    for (stack, calls) in &stacks {
         let frames: Vec<_> = stack.iter().map(|frame| (frame, &names[&frame.method])).collect();
         *callers.entry(caller(env, &frames)).or_default() += calls;
     }
@@ -26,11 +29,11 @@ pub fn describe(env: &Env, count: &ApiCount) -> String {
     callers.truncate(SHOWN);
     let mut text: String =
         callers.iter().map(|(caller, calls)| format!("  {calls} from {caller}\n")).collect();
-    match count.calls - callers.iter().map(|it| it.1).sum::<u64>() {
+    match calls - callers.iter().map(|it| it.1).sum::<u64>() {
         0 => {}
         rest => text += &format!("  and {rest} more\n"),
     }
-    text
+    format!("{calls}\n{text}")
 }
 
 /// The nearest caller in the test's own code, and the direct one if that is another. `frames` start with the probe

@@ -23,6 +23,8 @@ pub fn undo(agent: &Agent, env: &Env, session: &Session) {
     agent.instrumenter.retransform_changed(env);
     let _ = agent.instrumenter.follow_class_loads();
     recording::listen(agent, session, false);
+    agent.seams.set_on(false);
+    agent.probes.scopes.forget_notes();
     agent.probes.roots.enforce(env, None);
     agent.recorder.lock().reset();
 }

@@ -6,6 +6,7 @@ use crate::instrument::hook::Offered;
 use crate::instrument::inlining;
 use crate::jvm::tool::{self, Events};
 use crate::jvm::{Env, Object};
+use crate::probe::Probes;
 use crate::probe::scopes::Context;
 use crate::session::Session;
 use crate::support::{lock, say};
@@ -84,7 +85,9 @@ pub fn started(agent: &'static Agent, env: &Env) {
         agent.threads.adopt_running(env);
         agent.probes.counter_pool.equip_all(env);
     }
-    if session.options.filter.names_jdk() && session.options.mode.records_calls() {
+    if session.options.filter.names_jdk() && session.options.mode.records_calls()
+        || session.options.scopes.any()
+    {
         agent.instrumenter.retransform_selected(env, &session, |loader| loader == Loader::Jdk);
         if late {
             // The time that this took is not the program's.
@@ -125,9 +128,12 @@ fn run(agent: &'static Agent, env: &Env, session: &Arc<Session>) -> Result<(), S
 }
 
 pub fn thread_started(agent: &Agent, env: &Env, thread: &Object) {
-    let thread = agent.threads.started(env, thread);
-    agent.probes.counter_pool.thread_started(env, &thread);
-    agent.sampler.thread_started(env, &thread);
+    let (live, Probes { counter_pool, scopes, .. }) = (agent.threads.started(env, thread), agent.probes);
+    counter_pool.thread_started(env, &live);
+    if scopes.has_notes() {
+        scopes.thread_started(env, thread, || counter_pool.current(env));
+    }
+    agent.sampler.thread_started(env, &live);
 }
 
 pub fn thread_ended(agent: &Agent, env: &Env) {

@@ -9,6 +9,7 @@ use crate::record::Recorder;
 use crate::session::Session;
 use crate::support::lock;
 use std::sync::MutexGuard;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The recorder, with everything in it that the live threads have done so far. Recording may begin or end there.
 /// There is no `env` when the JVM can no longer be asked.
@@ -47,6 +48,7 @@ pub fn prepare(agent: &Agent, env: &Env, session: &Session) {
     }
     probes.roots.enforce(env, (!options.roots.is_empty()).then_some(options.mode));
     probes.scopes.configure(options);
+    agent.seams.set_on(true);
     up_to_date(agent, env).configure(options);
 }
 
@@ -63,6 +65,17 @@ pub fn listen(agent: &Agent, session: &Session, on: bool) {
         let _ = tool::listen_to_mounts(false);
     } else if on && (options.mode.records_edges() || has_root_probes || options.scopes.any()) {
         follow_virtual_threads(agent, session);
+    }
+}
+
+/// For the Java API, which a session without `scope=` hears of only when it is first used.
+pub fn follow_tasks(agent: &Agent, env: &Env, session: &Session) {
+    follow_virtual_threads(agent, session);
+    if !session.options.scopes.any() {
+        session.follows_tasks.call_once(|| {
+            session.uses_api.store(true, Relaxed);
+            agent.instrumenter.add_seams(env, session);
+        });
     }
 }
 

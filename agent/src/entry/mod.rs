@@ -7,4 +7,5 @@ mod events;
 mod natives;
 mod premain;
 mod scope_natives;
+mod seam_natives;
 mod thread_names;

@@ -2,7 +2,7 @@
 
 use super::context::agent;
 use super::natives::{object_or_null, opening, with_counters};
-use crate::control::recording::follow_virtual_threads;
+use crate::control::recording::follow_tasks;
 use crate::control::{Agent, api_counts};
 use crate::jvm::{Env, Object};
 use crate::probe::Probes;
@@ -51,10 +51,10 @@ extern "system" fn Java_java_lang_PprofProbe_enterScope(jni: *mut JNIEnv, _: job
 extern "system" fn Java_java_lang_PprofProbe_openScope(jni: *mut JNIEnv, _: jobject, name: jobject) -> u64 {
     let Some(session) = guarded(|| agent().session.get()).flatten() else { return 0 };
     opening(jni, |Probes { scopes, .. }, env, counters| {
-        follow_virtual_threads(agent(), &session);
+        follow_tasks(agent(), env, &session);
         // SAFETY: the JVM lends the argument for this call.
         let name = unsafe { text(env, name) };
-        let (scope, name) = scopes.names().for_api(&name);
+        let (scope, name) = scopes.names().for_entry(&name, Role::Named);
         scopes.enter(env, counters, (scope, Role::Named), Some((scopes.new_token(), name)), true)
     })
 }
@@ -75,7 +75,7 @@ extern "system" fn Java_java_lang_PprofProbe_enterStatement(jni: *mut JNIEnv, _:
 extern "system" fn Java_java_lang_PprofProbe_exitStatement(jni: *mut JNIEnv, _: jobject, was_counted: u64) {
     if was_counted != 0 {
         with_counters(jni, |probes, _, counters| {
-            probes.scopes.with_context(counters, |it| it.in_statement = false)
+            probes.scopes.with_context(counters, |it| it.task.in_statement = false)
         });
     }
 }
@@ -83,11 +83,11 @@ extern "system" fn Java_java_lang_PprofProbe_exitStatement(jni: *mut JNIEnv, _: 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterApiCount(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
     opening(jni, |probes, env, counters| {
-        let (token, tracing) = probes.scopes.with_context(counters, |it| it.api_counts.enter(number));
+        let (token, tracing) = probes.scopes.with_context(counters, |it| it.task.api_counts.enter(number));
         if !tracing.is_empty()
             && let Ok(stack) = env.own_stack_trace(TRACED_FRAMES)
         {
-            probes.scopes.with_context(counters, |it| it.api_counts.add_stack(&tracing, &stack));
+            tracing.iter().for_each(|count| count.add_stack(&stack));
         }
         token
     })
@@ -97,7 +97,7 @@ extern "system" fn Java_java_lang_PprofProbe_enterApiCount(jni: *mut JNIEnv, _: 
 extern "system" fn Java_java_lang_PprofProbe_exitApiCount(jni: *mut JNIEnv, _: jobject, token: u64) {
     if token != 0 {
         with_counters(jni, |probes, _, counters| {
-            probes.scopes.with_context(counters, |it| it.api_counts.exit(token))
+            probes.scopes.with_context(counters, |it| it.task.api_counts.exit(token))
         });
     }
 }

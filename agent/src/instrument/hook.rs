@@ -55,7 +55,7 @@ impl Instrumenter {
 
     fn wanted(&self, env: &Env, class: &Offered) -> Option<Wanted> {
         let session = self.session.get();
-        let wants_jdk = session.as_ref().is_some_and(|session| session.options.filter.names_jdk());
+        let wants_jdk = session.as_ref().is_some_and(|it| it.options.filter.names_jdk() || it.has_seams());
         if class.loader.is_none() && !(wants_jdk && self.probes.is_installed()) {
             return None;
         }
@@ -69,7 +69,9 @@ impl Instrumenter {
 
     pub(super) fn wanted_by_name(&self, name: String, loader: Loader, is_new: bool) -> Option<Wanted> {
         let session = self.session.get().filter(|session| {
-            self.scopes.concerns(session, &name, loader, is_new) || concerns(session, &name, loader)
+            self.scopes.concerns(session, &name, loader, is_new)
+                || concerns(session, &name, loader)
+                || self.may_have_seams(session, &name, loader)
         });
         let overrides: Vec<_> =
             self.overrides.current().iter().filter(|one| one.method.class == name).cloned().collect();
@@ -87,16 +89,19 @@ impl Instrumenter {
             let with_probes = || {
                 let scopes = self.scopes.plan(
                     env,
-                    session.as_deref(),
+                    // The JDK's classes get the hooks of seams in any case, and other ones only beside probes.
+                    session.as_deref().filter(|it| loader != Loader::Jdk || it.options.filter.names_jdk()),
                     (&class, offered.redefined),
                     (offered.loader, loader),
                 )?;
                 let planner = Planner::new(self, &name, loader, session.as_deref(), &overrides, &scopes);
-                scopes.apply(
-                    offered.bytes,
-                    planner
-                        .rewrite(&class, &|| self.originals.read(&env.location(offered.domain?)?, &name))?,
-                )
+                let probed = planner
+                    .rewrite(&class, &|| self.originals.read(&env.location(offered.domain?)?, &name))?;
+                let changed = scopes.apply(offered.bytes, probed)?;
+                match &session {
+                    Some(session) => self.with_seams(session, (&class, &name, loader), changed),
+                    None => Ok(changed),
+                }
             };
             with_probes().map_err(|error| error.to_string())
         });

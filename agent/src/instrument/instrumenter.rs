@@ -9,6 +9,7 @@ use super::scopes::ScopePlanner;
 use crate::jvm::ParameterTables;
 use crate::methods::Methods;
 use crate::probe::Probes;
+use crate::seams::Seams;
 use crate::session::CurrentSession;
 use pprof_native::thread::OsThread;
 use rustc_hash::FxHashSet;
@@ -22,6 +23,7 @@ pub struct Instrumenter {
     pub(super) scopes: ScopePlanner,
     pub(super) methods: &'static Methods,
     pub(super) probes: &'static Probes,
+    pub(super) seams: &'static Seams,
     pub(super) session: &'static CurrentSession,
     pub(super) history: History,
     pub(super) blocking_calls: BlockingCalls,
@@ -34,7 +36,12 @@ pub struct Instrumenter {
 }
 
 impl Instrumenter {
-    pub fn new(methods: &'static Methods, probes: &'static Probes, session: &'static CurrentSession) -> Self {
+    pub fn new(
+        methods: &'static Methods,
+        probes: &'static Probes,
+        seams: &'static Seams,
+        session: &'static CurrentSession,
+    ) -> Self {
         let (overrides, epoch, retransforming, blackholes, parameter_tables) = Default::default();
         let blocking_calls = BlockingCalls::new(probes);
         Self {
@@ -43,6 +50,7 @@ impl Instrumenter {
             scopes: ScopePlanner::new(methods, probes),
             methods,
             probes,
+            seams,
             session,
             history: History::new(methods),
             blocking_calls,

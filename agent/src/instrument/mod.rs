@@ -16,6 +16,7 @@ mod planner;
 mod probe_choice;
 mod retransform;
 pub mod scopes;
+mod seams;
 mod selection;
 
 pub use instrumenter::Instrumenter;

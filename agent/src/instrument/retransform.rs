@@ -41,13 +41,19 @@ impl Instrumenter {
         if session.attached {
             self.history.still_changed(self.history.revise(None));
         }
+        let at_seams = self.loaded_at_seams(env, session);
         self.sweep(env, |class, loader| {
             wanted(loader) && {
                 note_package(session, class, loader);
-                (self.scopes.concerns(session, class, loader, false) || concerns(session, class, loader))
+                (at_seams.contains(class) || self.is_named_or_selected(session, class, loader))
                     && !is_spared(session, class)
             }
         });
+    }
+
+    /// Whether a class that loaded unseen needs probes. To look into every one would stop the program for seconds.
+    fn is_named_or_selected(&self, session: &Session, class: &str, loader: Loader) -> bool {
+        self.scopes.concerns(session, class, loader, false) || concerns(session, class, loader)
     }
 
     /// Retransforms every class that has the agent's changes, which takes out those that are no longer wanted.
@@ -77,7 +83,16 @@ impl Instrumenter {
             return;
         };
         let is_wanted = || self.wanted_by_name(name.clone(), kind, false).is_some();
-        if kind == Loader::Jdk || !self.history.take(env, &name, &loader).unwrap_or_else(is_wanted) {
+        let is_due = || match self.session.get() {
+            Some(session)
+                if session.has_seams()
+                    && !self.overrides.current().iter().any(|it| it.method.class == name) =>
+            {
+                self.is_named_or_selected(&session, &name, kind) || self.declares_a_seam(env, &session, class)
+            }
+            _ => is_wanted(),
+        };
+        if kind == Loader::Jdk || !self.history.take(env, &name, &loader).unwrap_or_else(is_due) {
             return;
         }
         let is_wanted = is_wanted();

@@ -314,7 +314,7 @@ impl Env {
     }
 }
 
-fn values(arguments: &[Argument]) -> Vec<jvalue> {
+pub(super) fn values(arguments: &[Argument]) -> Vec<jvalue> {
     let value = |argument: &Argument| match *argument {
         Argument::Int(i) => jvalue { i },
         Argument::Long(j) => jvalue { j },

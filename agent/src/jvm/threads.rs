@@ -38,11 +38,15 @@ impl Env {
         unsafe { jvmti!(GetAllThreads, &mut count, &mut start).map(|()| self.own_all(start, count)) }
     }
 
-    /// The calling thread, or its carrier if it is virtual.
-    pub fn current_platform_thread(&self) -> Option<Local<'_>> {
+    pub fn current_thread(&self) -> Option<Local<'_>> {
         let mut thread = null_mut();
         // SAFETY: writes only `thread`.
-        let thread = unsafe { jvmti!(GetCurrentThread, &mut thread) }.ok().and_then(|()| self.own(thread))?;
+        unsafe { jvmti!(GetCurrentThread, &mut thread) }.ok().and_then(|()| self.own(thread))
+    }
+
+    /// The calling thread, or its carrier if it is virtual.
+    pub fn current_platform_thread(&self) -> Option<Local<'_>> {
+        let thread = self.current_thread()?;
         self.related_thread(tool::facts().carrier_of, &thread).or(Some(thread))
     }
 
@@ -58,12 +62,20 @@ impl Env {
     }
 
     pub fn thread_name(&self, thread: &Object) -> Result<String> {
+        self.name_and_daemon(thread).map(|it| it.0)
+    }
+
+    pub fn is_daemon(&self, thread: &Object) -> bool {
+        self.name_and_daemon(thread).is_ok_and(|it| it.1)
+    }
+
+    fn name_and_daemon(&self, thread: &Object) -> Result<(String, bool)> {
         // SAFETY: all zeroes is a valid description, and on success JVMTI has allocated what it refers to.
         unsafe {
             let mut info: jvmtiThreadInfo = std::mem::zeroed();
             jvmti!(GetThreadInfo, thread.0, &mut info)?;
             drop((self.own(info.thread_group), self.own(info.context_class_loader)));
-            Ok(take_string(info.name))
+            Ok((take_string(info.name), info.is_daemon != 0))
         }
     }
 

@@ -3,6 +3,7 @@
 //! | Offset | Holds |
 //! |---|---|
 //! | 0 | the [`Top`]: the innermost method that has a frame |
+//! | 8 | whether the thread is in a scope or an API count, for the seams |
 //! | `JOURNAL` | exact mode's latest entries and exits, after their number |
 //! | `EDGES` | a cache of edge counters: a key and a count each |
 //! | `COUNTERS` | the calls of each method, by id |
@@ -126,6 +127,11 @@ impl Block {
     #[inline]
     pub fn set_top(self, top: Top) {
         self.0.longs(0, 1)[0].store(top.0, Relaxed);
+    }
+
+    #[inline]
+    pub fn set_in_scope(self, is_in: bool) {
+        self.0.longs(8, 1)[0].store(is_in.into(), Relaxed);
     }
 
     #[inline]

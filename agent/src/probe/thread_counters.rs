@@ -66,6 +66,11 @@ impl ThreadCounters {
         }
     }
 
+    /// Whether the agent is running Java code on this thread for its own ends.
+    pub fn is_unobserved(&self) -> bool {
+        self.is_muted() && self.thread().is_some_and(|it| it.scope.load(Relaxed) & UNOBSERVED != 0)
+    }
+
     pub(super) fn assign(&self, thread: Option<Arc<LiveThread>>, muted: bool) {
         *lock(&self.thread) = thread;
         self.muted.store(muted, Relaxed);
@@ -122,6 +127,7 @@ impl ThreadCounters {
 
     /// Leads the thread's probes to the active block. While a root is unsure, each has to ask for it.
     pub(super) fn direct_probes(&self, env: &Env) {
+        self.active_block().set_in_scope(self.scope_blocks.is_in_scope.load(Relaxed));
         let java = lock(&self.thread).as_ref().and_then(|thread| thread.java());
         if let Some(thread) = java {
             self.shim.direct(env, &thread, self.unsure_root().is_none().then(|| self.active_block()));

@@ -49,7 +49,12 @@ impl Mounts {
         let Some(counters) = self.counter_pool.current(env) else { return };
         counters.thread().inspect(|thread| thread.is_carrier.store(true, Relaxed));
         *lock(&counters.set_aside) = self.lift(env, counters);
-        self.put_down(env, counters, SLOT.take(env));
+        let parked = SLOT.take(env);
+        let may_be_new = parked.is_none() && self.scopes.has_notes();
+        self.put_down(env, counters, parked);
+        if let Some(thread) = may_be_new.then(|| env.current_thread()).flatten() {
+            self.scopes.thread_started(env, &thread, || Some(counters));
+        }
     }
 
     pub fn unmounting(&self, env: &Env) {

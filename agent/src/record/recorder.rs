@@ -10,6 +10,7 @@ use super::thread_log::ThreadLog;
 use super::timeline::Timeline;
 use crate::methods::Methods;
 use crate::probe::ledger::Ledger;
+use crate::probe::scopes::NONE;
 use crate::probe::thread_counters::ThreadCounters;
 use crate::probe::{Probes, lost_calls};
 use crate::sample::{MAX_PAUSES, Pauses, Sample, Stack};
@@ -17,7 +18,7 @@ use crate::support::lock;
 use crate::threads::{LiveThread, Threads};
 use pprof_options::{Options, glob_matches};
 use pprof_profile::{Slice, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -40,6 +41,8 @@ pub struct Recorder {
     jvm_threads: Option<JvmThreads>,
     /// By thread id.
     logs: FxHashMap<u64, ThreadLog>,
+    /// The threads whose logs have samples of unnamed requests.
+    unnamed_on: FxHashSet<u64>,
     next_harvest_for_a_name: Instant,
     origin_ledger: Ledger,
     /// Each method's calls in the life of the process, recorded or not.
@@ -72,6 +75,7 @@ impl Recorder {
             folder: None,
             jvm_threads: None,
             logs: FxHashMap::default(),
+            unnamed_on: FxHashSet::default(),
             next_harvest_for_a_name: Instant::now(),
             origin_ledger: Ledger::default(),
             lifetime_calls: FxHashMap::default(),
@@ -172,6 +176,12 @@ impl Recorder {
     }
 
     pub(super) fn tick(&mut self, interval: Duration) {
+        self.unnamed_on.retain(|thread| {
+            self.logs.get_mut(thread).is_some_and(|log| {
+                log.name_late(|it| self.probes.scopes.late_names.scope_of(it));
+                !log.unnamed.is_empty()
+            })
+        });
         if self.is_recording() {
             let now_ns = self.recorded().as_nanos() as u64;
             let since_ns = now_ns - std::mem::replace(&mut self.recording.ticked_ns, now_ns);
@@ -196,9 +206,13 @@ impl Recorder {
         if former_name.is_some() {
             self.file(sample.thread, &sample.thread.name(), Counts::default());
         }
-        let (recording, pending) =
-            (&mut self.recording, &mut self.logs.entry(sample.thread.id).or_default().pending);
-        pending.times.entry(spot).or_default().add((span.duration_ns as f64 * stands_for) as u64, 1);
+        let (recording, log) = (&mut self.recording, self.logs.entry(sample.thread.id).or_default());
+        log.times_for(spot.scope)
+            .entry(spot)
+            .or_default()
+            .add((span.duration_ns as f64 * stands_for) as u64, 1);
+        self.unnamed_on.extend((!log.unnamed.is_empty()).then_some(sample.thread.id));
+        let pending = &mut log.pending;
         if !idle {
             let slice = Slice { start_ns: span.start_ns, duration_ns: span.duration_ns, node, waiting };
             recording.timeline.add(sample.thread.id, slice, recording.interval_ns(), &recording.tree);
@@ -307,6 +321,7 @@ impl Recorder {
         recording
             .matched_globs
             .extend(self.thread_globs.iter().filter(|glob| glob_matches(glob, name)).cloned());
+        log.name_late(|it| self.probes.scopes.late_names.scope_of(it).or(Some(NONE)));
         let pending = std::mem::take(&mut log.pending);
         let row = (is_wanted && !(counts.is_empty() && pending.times.is_empty()))
             .then(|| recording.rows.named(name));

@@ -1,6 +1,7 @@
 //! What the recorder keeps for a live thread: its names, and its samples until they are filed under one.
 
-use super::rows::Times;
+use super::rows::{Spot, Times};
+use crate::probe::scopes::{ScopeId, UNNAMED};
 use crate::sample::Precision;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, VecDeque};
@@ -21,6 +22,8 @@ pub struct Pending {
 pub struct ThreadLog {
     /// The samples under its present name. The JVM does not announce every change, so that is read when they are filed.
     pub pending: Pending,
+    /// Those of requests that had no name yet.
+    pub unnamed: Times,
     /// The rows that count it as one of their threads.
     pub rows: FxHashSet<usize>,
     /// Each with the time until which it held, oldest first.
@@ -28,6 +31,21 @@ pub struct ThreadLog {
 }
 
 impl ThreadLog {
+    /// Where a sample of this scope goes.
+    pub fn times_for(&mut self, scope: ScopeId) -> &mut Times {
+        if scope & UNNAMED == 0 { &mut self.pending.times } else { &mut self.unnamed }
+    }
+
+    /// Moves the samples for which `scope_of` knows the scope to the pending ones.
+    pub fn name_late(&mut self, scope_of: impl Fn(ScopeId) -> Option<ScopeId>) {
+        self.unnamed.retain(|&spot, time| {
+            let named = scope_of(spot.scope).map(|scope| Spot { scope, ..spot });
+            named
+                .inspect(|&spot| self.pending.times.entry(spot).or_default().add(time.ns, time.samples))
+                .is_none()
+        });
+    }
+
     pub fn end_name(&mut self, name: String) {
         let now = Instant::now();
         let outdated = self.former_names.partition_point(|(until, _)| now - *until > NAMES_ARE_KEPT);

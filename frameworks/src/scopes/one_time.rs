@@ -44,11 +44,17 @@ pub fn is_listed(class: &str) -> bool {
     METHODS.iter().any(|it| it.0 == class)
 }
 
+pub const CLASS_LOADER: &str = "java.lang.ClassLoader";
+
+pub fn loads_a_class(method: &str, descriptor: &str) -> bool {
+    method == "loadClass"
+        && descriptor.starts_with("(Ljava/lang/String;")
+        && descriptor.ends_with(")Ljava/lang/Class;")
+}
+
 pub fn is_one_time(class: &str, method: &str, descriptor: &str) -> bool {
     method == "<clinit>"
-        || method == "loadClass"
-            && descriptor.starts_with("(Ljava/lang/String;")
-            && descriptor.ends_with(")Ljava/lang/Class;")
+        || loads_a_class(method, descriptor)
         || METHODS
             .iter()
             .any(|(name, starts)| *name == class && starts.iter().any(|it| method.starts_with(it)))

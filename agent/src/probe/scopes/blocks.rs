@@ -1,13 +1,14 @@
 //! The blocks that one thread keeps for its scopes, and which scope each belongs to at present.
 
 use super::context::Context;
-use super::names::{NONE, ScopeId};
+use super::entry::Entry;
+use super::names::{NONE, ScopeId, UNNAMED};
 use crate::probe::block::{Block, EdgeKey};
 use crate::probe::ledger::Ledger;
 use rustc_hash::FxHashMap;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::{Mutex, OnceLock};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// The index of the thread's own block.
 pub const OWN: usize = 0;
@@ -19,11 +20,15 @@ pub struct ScopeBlocks {
     extra: [OnceLock<(Block, Mutex<Ledger>)>; MAX_EXTRA_BLOCKS],
     /// The index of the block that the thread counts in.
     current: AtomicUsize,
+    /// Its context is not empty.
+    pub is_in_scope: AtomicBool,
     pub(super) state: Mutex<State>,
 }
 
 pub struct State {
     pub context: Context,
+    /// What the context's scope was when the thread last switched.
+    pub scope: ScopeId,
     pub assignments: Vec<Assignment>,
     /// Counts that were read when a block changed hands, and that the recorder has yet to see.
     pub counters: FxHashMap<u32, u64>,
@@ -34,6 +39,8 @@ pub struct State {
 #[derive(Default)]
 pub struct Assignment {
     pub owner: ScopeId,
+    /// The owner, if that is an entry that had no name yet.
+    pub unnamed: Option<Arc<Entry>>,
     pub entries: u64,
     pub statements: u64,
     pub last_switch: u64,
@@ -47,7 +54,7 @@ pub struct Assignment {
 impl Default for State {
     fn default() -> Self {
         let (context, counters, edges) = Default::default();
-        Self { context, assignments: vec![Assignment::default()], counters, edges, switches: 0 }
+        Self { context, scope: NONE, assignments: vec![Assignment::default()], counters, edges, switches: 0 }
     }
 }
 
@@ -79,7 +86,10 @@ impl ScopeBlocks {
             return OWN;
         }
         let others = || state.assignments.iter().enumerate().skip(1);
-        let spare = || others().find(|(_, it)| it.is_trial && !state.context.is_in(it.owner));
+        // One block serves all unnamed entries. It is read after each, so it should have few pages in use.
+        let is_spare =
+            |it: &Assignment| if scope & UNNAMED != 0 { it.unnamed.is_some() } else { it.is_trial };
+        let spare = || others().find(|(_, it)| is_spare(it) && !state.context.will_return_to(it.owner));
         if let Some((index, _)) = others().find(|(_, it)| it.owner == scope).or_else(spare) {
             return index;
         }

@@ -1,60 +1,183 @@
 //! What a Java thread is in the middle of. A virtual thread takes it along when it moves.
 
-use super::api_counts::ApiCounts;
+use super::api_counts::{ApiCount, ApiCounts};
+use super::entry::Entry;
 use super::names::{NONE, ONE_TIME, Role, ScopeId};
 use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Context {
-    open: Vec<Open>,
-    pub in_statement: bool,
-    pub api_counts: ApiCounts,
+    frames: Vec<Frame>,
+    last_token: u32,
+    /// The entries whose frames have just closed.
+    pub(super) ending: Vec<Arc<Entry>>,
+    /// That of the innermost task, or of the thread itself.
+    pub task: TaskState,
 }
 
-struct Open {
+/// What a task sets aside when it interrupts another on the same thread.
+#[derive(Default)]
+pub struct TaskState {
+    pub in_statement: bool,
+    pub api_counts: ApiCounts,
+    /// How many running methods keep the scope from spreading to other threads.
+    pub stops: u32,
+    /// The next fork-join task to run here is called, not stolen.
+    pub is_invoking: bool,
+}
+
+/// Whom a thread works for. One-time work and a resumed `suspend` function have no entry.
+#[derive(Clone, Default)]
+pub struct Owner {
     scope: ScopeId,
-    role: Role,
+    entry: Option<Arc<Entry>>,
+}
+
+/// What goes to another thread with a task. The default is nobody's task.
+#[derive(Clone, Default)]
+pub struct Carried {
+    pub(super) owner: Owner,
+    api_counts: Vec<Arc<ApiCount>>,
+}
+
+/// What ends a task.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Until {
+    /// The exit of the method that runs it.
+    Exit,
+    /// Its worker's return for the next one.
+    NextTask,
+    ThreadEnds,
+}
+
+struct Frame {
     token: u64,
-    _name: Option<Arc<str>>,
+    owner: Owner,
+    kind: Kind,
+}
+
+enum Kind {
+    /// The entry ends with this frame.
+    Whole,
+    Part,
+    /// It hides the frames before it.
+    Task(Until, TaskState),
+}
+
+impl Owner {
+    pub fn of(entry: Arc<Entry>) -> Self {
+        Self { scope: NONE, entry: Some(entry) }
+    }
+
+    pub fn without_entry(scope: ScopeId) -> Self {
+        Self { scope, entry: None }
+    }
+
+    pub fn entry(&self) -> Option<&Arc<Entry>> {
+        self.entry.as_ref()
+    }
+
+    fn scope(&self) -> ScopeId {
+        self.entry.as_ref().map_or(self.scope, |it| it.scope())
+    }
 }
 
 impl Context {
     pub fn is_empty(&self) -> bool {
-        self.open.is_empty() && !self.in_statement && self.api_counts.is_empty()
+        self.frames.is_empty() && !self.task.in_statement && self.task.api_counts.is_empty()
     }
 
     /// The innermost scope.
     pub fn scope(&self) -> ScopeId {
-        self.open.last().map_or(NONE, |it| it.scope)
+        self.frames.last().map_or(NONE, |it| it.owner.scope())
     }
 
-    pub fn is_in(&self, scope: ScopeId) -> bool {
-        self.open.iter().any(|it| it.scope == scope)
+    /// The innermost entry.
+    pub fn entry(&self) -> Option<&Arc<Entry>> {
+        self.frames.last()?.owner.entry()
     }
 
-    /// Whether entering changes where the work goes. A test that another calls is part of that one, and so is a
-    /// handler. One-time work is set apart only from a scope.
+    /// The innermost entry of this role that the running task has opened, joined or been handed over from.
+    pub fn entry_as(&self, role: Role) -> Option<&Arc<Entry>> {
+        let visible = self.frames.iter().rev().take(self.opened().count() + 1);
+        visible.filter_map(|it| it.owner.entry()).find(|it| it.role == role)
+    }
+
+    /// What the running task itself has opened or joined, innermost first.
+    fn opened(&self) -> impl Iterator<Item = &Owner> {
+        self.frames.iter().rev().take_while(|it| !matches!(it.kind, Kind::Task(..))).map(|it| &it.owner)
+    }
+
+    pub fn opened_as(&self, scope: ScopeId) -> Option<&Owner> {
+        self.opened().find(|it| it.scope() == scope)
+    }
+
+    /// Whether the running task has opened or joined a test, or a request. One inside it is a part of that.
+    pub fn has_opened(&self, role: Role) -> bool {
+        role != Role::Named && self.opened().filter_map(Owner::entry).any(|it| it.role == role)
+    }
+
+    pub(super) fn will_return_to(&self, scope: ScopeId) -> bool {
+        self.frames.iter().any(|it| it.owner.scope() == scope)
+    }
+
+    /// Whether entering changes anything. One-time work is set apart only from a scope.
     pub fn would_enter(&self, scope: ScopeId, role: Role) -> bool {
-        match role {
-            _ if scope == self.scope() => false,
-            Role::Test | Role::Endpoint => self.open.iter().all(|it| it.role != role),
-            Role::Named => scope != ONE_TIME || !self.open.is_empty(),
-        }
+        let is_there = self.opened().next().is_some_and(|it| it.scope() == scope);
+        !is_there && !self.has_opened(role) && (scope != ONE_TIME || self.scope() != NONE)
     }
 
-    /// Returns what `close` takes: the token that comes with a name of the Java API, or else the depth.
-    pub fn push(&mut self, scope: ScopeId, role: Role, api: Option<(u64, Arc<str>)>) -> u64 {
-        let (token, _name) = api.unzip();
-        let token = token.unwrap_or(self.open.len() as u64 + 1);
-        self.open.push(Open { scope, role, token, _name });
+    /// Returns what `close` takes: `token` if the Java API has given one, which is unlike any of these.
+    pub(super) fn push(&mut self, owner: Owner, ends_entry: bool, token: Option<u64>) -> u64 {
+        self.push_frame(owner, if ends_entry { Kind::Whole } else { Kind::Part }, token)
+    }
+
+    pub(super) fn push_task(&mut self, carried: Carried, until: Until) -> u64 {
+        let own = TaskState { api_counts: ApiCounts::of(carried.api_counts), ..TaskState::default() };
+        let interrupted = std::mem::replace(&mut self.task, own);
+        self.push_frame(carried.owner, Kind::Task(until, interrupted), None)
+    }
+
+    fn push_frame(&mut self, owner: Owner, kind: Kind, token: Option<u64>) -> u64 {
+        self.last_token = self.last_token.checked_add(1).unwrap_or(1);
+        let token = token.unwrap_or(self.last_token.into());
+        self.frames.push(Frame { token, owner, kind });
         token
     }
 
-    /// Closes the scopes inside it too, so that a missed exit heals.
-    pub fn close(&mut self, token: u64) {
-        if let Some(depth) = self.open.iter().rposition(|it| it.token == token) {
-            self.open.truncate(depth);
+    /// Closes the frames inside it too, so that a missed exit heals.
+    pub(super) fn close(&mut self, token: u64) {
+        let depth = self.frames.iter().rposition(|it| it.token == token).unwrap_or(self.frames.len());
+        for frame in self.frames.drain(depth..).rev() {
+            match frame.kind {
+                Kind::Whole => self.ending.extend(frame.owner.entry),
+                Kind::Part => {}
+                Kind::Task(_, interrupted) => self.task = interrupted,
+            }
         }
-        self.in_statement &= !self.open.is_empty();
+        self.task.in_statement &= !self.frames.is_empty();
+    }
+
+    /// The token of the innermost task, if it is one that ends so.
+    pub fn task_until(&self, until: Until) -> Option<u64> {
+        let task = self.frames.iter().rfind(|it| matches!(it.kind, Kind::Task(..)))?;
+        matches!(task.kind, Kind::Task(it, _) if it == until).then_some(task.token)
+    }
+
+    /// The innermost task goes on outside any scope, if `is_meant` says so.
+    pub(super) fn disown_task(&mut self, is_meant: impl FnOnce(Option<&Arc<Entry>>) -> bool) {
+        let task = self.frames.iter_mut().rfind(|it| matches!(it.kind, Kind::Task(..)));
+        if let Some(task) = task.filter(|it| is_meant(it.owner.entry())) {
+            task.owner = Owner::default();
+        }
+    }
+
+    /// What a task that is handed over now takes along. One-time work often starts what lasts, so it passes nothing on.
+    pub fn carried(&self) -> Option<Carried> {
+        let owner =
+            self.frames.last().map(|it| &it.owner).filter(|it| ![NONE, ONE_TIME].contains(&it.scope()));
+        let api_counts = self.task.api_counts.shared();
+        (self.task.stops == 0 && (owner.is_some() || !api_counts.is_empty()))
+            .then(|| Carried { owner: owner.cloned().unwrap_or_default(), api_counts })
     }
 }

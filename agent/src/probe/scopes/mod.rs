@@ -4,12 +4,16 @@
 mod api_counts;
 pub(super) mod blocks;
 mod context;
+mod entry;
+mod handover;
+mod late_names;
 mod names;
 mod switch;
 mod tally;
 
 pub use api_counts::{ApiCount, Match};
-pub use context::Context;
-pub use names::{NONE, ONE_TIME, Role, ScopeId, UNOBSERVED, packed, unpacked};
+pub use context::{Carried, Context, Until};
+pub use handover::{NOTES, Note};
+pub use names::{NONE, ONE_TIME, Role, ScopeId, UNNAMED, UNOBSERVED, packed, unpacked};
 pub use switch::Scopes;
 pub use tally::Tally;

@@ -12,8 +12,10 @@ pub const ONE_TIME: ScopeId = 1;
 const OTHERS: ScopeId = 2;
 /// Beside the scope of a sample: the agent was running Java code for its own ends, which probes do not count.
 pub const UNOBSERVED: ScopeId = 1 << 31;
-/// What fits beside a role.
-const IDS: ScopeId = 1 << 30;
+/// Set in the id of an entry that has no name yet. No other id is as large.
+pub const UNNAMED: ScopeId = 1 << 30;
+/// What fits beside a role, and beside `RESUMED`.
+const IDS: ScopeId = 1 << 29;
 const FIXED: [&str; 3] = ["", Scope::ONE_TIME, Scope::OTHERS];
 /// A longer name is cut.
 const MAX_CHARS: usize = 1000;
@@ -43,7 +45,7 @@ pub struct Names {
 }
 
 struct Name {
-    /// An open scope of the Java API holds it too.
+    /// An entry that was named at run time holds it too.
     text: Arc<str>,
     is_test: bool,
     /// Probes pass its id, which therefore lasts.
@@ -70,12 +72,13 @@ impl Names {
         id
     }
 
-    /// The id of a scope of the Java API, and what keeps that valid.
-    pub fn for_api(&mut self, name: &str) -> (ScopeId, Arc<str>) {
+    /// The id of a scope that is named as the program runs, and what keeps that valid.
+    pub fn for_entry(&mut self, name: &str, role: Role) -> (ScopeId, Arc<str>) {
         let name = tidied(name);
         let has_room = self.rows < Scope::LIMIT || self.ids.contains_key(&*name);
         let (id, name) = self.find_or_add(if has_room { &name } else { Scope::OTHERS });
         name.is_recent = true;
+        name.is_test |= role == Role::Test && has_room;
         (id, name.text.clone())
     }
 
@@ -142,9 +145,11 @@ mod tests {
     #[test]
     fn resets_forget_the_names_that_are_neither_open_nor_in_probes() {
         let mut names = Names::default();
-        let (probed, (open, _held)) = (names.for_probes("a.B.c", Role::Test), names.for_api("open"));
+        let (probed, (open, _held)) =
+            (names.for_probes("a.B.c", Role::Test), names.for_entry("open", Role::Named));
         for round in 0..5 {
-            (0..100).for_each(|number| drop(names.for_api(&format!("order {round} {number}"))));
+            (0..100)
+                .for_each(|number| drop(names.for_entry(&format!("order {round} {number}"), Role::Named)));
             names.reset();
         }
         assert_eq!([names.name(probed), names.name(open)], ["a.B.c", "open"]);

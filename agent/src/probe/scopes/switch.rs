@@ -1,8 +1,11 @@
 //! Moves a thread from scope to scope, and adds up what each scope did.
 
 use super::blocks::{OWN, State};
-use super::context::Context;
-use super::names::{NONE, Names, Role, ScopeId};
+use super::context::{Context, Owner};
+use super::entry::Entry;
+use super::handover::Handovers;
+use super::late_names::LateNames;
+use super::names::{NONE, Names, ONE_TIME, Role, ScopeId, UNNAMED};
 use super::tally::{Tally, add_all};
 use crate::jvm::Env;
 use crate::probe::block::MAX_COUNTERS;
@@ -12,18 +15,20 @@ use crate::probe::thread_counters::ThreadCounters;
 use crate::support::lock;
 use pprof_options::{Options, glob_matches};
 use rustc_hash::FxHashMap;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 /// Past this many in the process, a thread gets no more than `LEAST_BLOCKS`.
 const SHARED_BLOCKS: usize = 256;
-const LEAST_BLOCKS: usize = 2;
+const LEAST_BLOCKS: usize = 3;
 /// A harvest reads the pages that earlier owners touched too, but to fault a page in again costs far more.
 const OWNERS_BEFORE_GIVING_BACK: u64 = 32;
 
 #[derive(Default)]
 pub struct Scopes {
+    pub late_names: LateNames,
+    pub(super) handovers: Handovers,
     names: Mutex<Names>,
     book: Mutex<Book>,
     blocks: AtomicUsize,
@@ -61,13 +66,14 @@ impl Scopes {
         self.resets.fetch_add(1, Relaxed);
     }
 
-    /// A token for the Java API, unlike any other and any depth.
+    /// A token for the Java API, unlike any other.
     pub fn new_token(&self) -> u64 {
         self.was_used.store(true, Relaxed);
         (1 << 32) + self.tokens.fetch_add(1, Relaxed)
     }
 
-    /// Returns what `exit` takes, or 0 if nothing changed. A scope that is open already gets no further entry.
+    /// A call opens a scope. Returns what `exit` takes, or 0 if nothing changed. A scope that is open already gets no
+    /// further entry. The Java API gives a token of its own, and the name.
     pub fn enter(
         &self,
         env: &Env,
@@ -76,17 +82,78 @@ impl Scopes {
         api: Option<(u64, Arc<str>)>,
         is_call: bool,
     ) -> u64 {
-        self.changing(env, counters, |context| {
-            if !context.would_enter(scope, role) {
-                return (0, false);
+        let (token, name) = api.unzip();
+        self.changing(env, counters, |context| match context.opened_as(scope).cloned() {
+            _ if !context.would_enter(scope, role) => (0, false),
+            None if is_call && scope != ONE_TIME => {
+                (context.push(Owner::of(Entry::new(scope, role, name)), true, token), true)
             }
-            let is_entry = is_call && !context.is_in(scope);
-            (context.push(scope, role, api), is_entry)
+            open => (
+                context.push(open.unwrap_or(Owner::without_entry(scope)), false, token),
+                is_call && scope == ONE_TIME,
+            ),
         })
     }
 
+    /// An entry begins on this thread, with a name or to be [named](Self::name) later. It lasts until [`Self::end`],
+    /// and the thread works for it until it exits with the token.
+    pub fn open(
+        &self,
+        env: &Env,
+        counters: &ThreadCounters,
+        role: Role,
+        name: Option<&str>,
+    ) -> (u64, Arc<Entry>) {
+        let (scope, name) = name.map(|name| self.names().for_entry(name, role)).unzip();
+        let entry = Entry::new(scope.unwrap_or_else(|| self.late_names.new_id()), role, name);
+        (self.changing(env, counters, |it| (it.push(Owner::of(entry.clone()), false, None), true)), entry)
+    }
+
+    /// The thread works for an entry that began elsewhere, until it exits with the token.
+    pub fn join(&self, env: &Env, counters: &ThreadCounters, entry: Arc<Entry>) -> u64 {
+        self.changing(env, counters, |context| (context.push(Owner::of(entry), false, None), false))
+    }
+
+    /// The first name holds, also for what the entry has done so far.
+    pub fn name(&self, env: &Env, counters: &ThreadCounters, entry: &Entry, name: &str) {
+        let mut state = lock(&entry.state);
+        if entry.is_named() {
+            return;
+        }
+        let (scope, name) = self.names().for_entry(name, entry.role);
+        let row = self.names().row(scope).0;
+        self.late_names.note(entry.scope.swap(row, Release), row);
+        state.name = Some(name);
+        if let Some(early) = state.early.take().filter(|it| it.1 == self.resets.load(Relaxed)) {
+            lock(&self.book).tallies.entry(row).or_default().add(early.0);
+        }
+        drop(state);
+        self.edit(env, counters, |_| ());
+    }
+
+    /// The entry is over, though its tasks may go on. Only the first call counts.
+    pub fn end(&self, entry: &Arc<Entry>) {
+        if !entry.has_ended.swap(true, Relaxed) {
+            let daemons = std::mem::take(&mut lock(&entry.state).daemons);
+            daemons.into_iter().for_each(|counters| self.disown_daemon(counters, entry));
+        }
+    }
+
+    /// That thread may be counting, so its block changes hands, and its probes stay as they are.
+    fn disown_daemon(&self, counters: &ThreadCounters, entry: &Arc<Entry>) {
+        let state = &mut *lock(&counters.scope_blocks.state);
+        state.context.disown_task(|owner| owner.is_some_and(|it| Arc::ptr_eq(it, entry)));
+        if state.context.scope() == NONE && state.scope != NONE {
+            let index = counters.scope_blocks.current();
+            self.set_news_aside(counters, state, index);
+            (state.scope, state.assignments[index].owner, state.assignments[index].unnamed) =
+                (NONE, NONE, None);
+            counters.label_samples(NONE);
+        }
+    }
+
     pub fn exit(&self, env: &Env, counters: &ThreadCounters, token: u64) {
-        self.changing(env, counters, |context| (context.close(token), false));
+        self.edit(env, counters, |context| context.close(token));
     }
 
     /// Gives the thread another context, and returns the one that it had.
@@ -94,10 +161,15 @@ impl Scopes {
         if !self.was_used.load(Relaxed) {
             return new;
         }
-        self.changing(env, counters, |context| (std::mem::replace(context, new), false))
+        self.edit(env, counters, |context| std::mem::replace(context, new))
     }
 
-    /// For what leaves the scope as it is.
+    /// For a change that is no entry.
+    pub fn edit<T>(&self, env: &Env, counters: &ThreadCounters, change: impl FnOnce(&mut Context) -> T) -> T {
+        self.changing(env, counters, |context| (change(context), false))
+    }
+
+    /// For what neither changes the scope nor empties or fills the context.
     pub fn with_context<T>(&self, counters: &ThreadCounters, work: impl FnOnce(&mut Context) -> T) -> T {
         work(&mut lock(&counters.scope_blocks.state).context)
     }
@@ -105,14 +177,15 @@ impl Scopes {
     /// Counts a JDBC execution, unless a wrapper's has begun. True if it did.
     pub fn enter_statement(&self, counters: &ThreadCounters) -> bool {
         let mut state = lock(&counters.scope_blocks.state);
-        let counts = state.context.scope() != NONE && !state.context.in_statement && !counters.is_muted();
-        state.context.in_statement |= counts;
+        let counts =
+            state.context.scope() != NONE && !state.context.task.in_statement && !counters.is_muted();
+        state.context.task.in_statement |= counts;
         state.assignments[counters.scope_blocks.current()].statements += u64::from(counts);
         counts
     }
 
     /// Lets `change` edit the context and say whether that was an entry, then points the probes accordingly.
-    fn changing<T>(
+    pub(super) fn changing<T>(
         &self,
         env: &Env,
         counters: &ThreadCounters,
@@ -122,21 +195,29 @@ impl Scopes {
             counters.thread().inspect(|thread| thread.refresh_name(env));
         }
         let mut state = lock(&counters.scope_blocks.state);
-        let (before, (result, is_entry)) = (state.context.scope(), change(&mut state.context));
-        if state.context.scope() != before {
+        let (result, is_entry) = change(&mut state.context);
+        let (scope, is_in_scope) = (state.context.scope(), !state.context.is_empty());
+        let ending = std::mem::take(&mut state.context.ending);
+        let has_moved = std::mem::replace(&mut state.scope, scope) != scope;
+        if has_moved || is_entry {
             self.switch(counters, &mut state, is_entry);
-            // The recorder may be waiting for the lock, and a call into the JVM can stop this thread.
-            drop(state);
-            counters.direct_probes(env);
         }
+        // The recorder may be waiting for the lock, and a call into the JVM can stop this thread.
+        drop(state);
+        counters.scope_blocks.is_in_scope.store(is_in_scope, Relaxed);
+        if has_moved || is_entry {
+            counters.direct_probes(env);
+        } else {
+            counters.active_block().set_in_scope(is_in_scope);
+        }
+        ending.iter().for_each(|entry| self.end(entry));
         result
     }
 
     /// Finds the scope a row in this recording and a block of the thread's. Returns the block's index.
     #[cold]
     fn assign(&self, counters: &ThreadCounters, state: &mut State, resets: u64) -> usize {
-        let ((scope, is_first), held) =
-            (self.names().row(state.context.scope()), state.assignments.len() - 1);
+        let ((scope, is_first), held) = (self.names().row(state.scope), state.assignments.len() - 1);
         let new_block = || {
             let block = (held < LEAST_BLOCKS || self.blocks.load(Relaxed) < SHARED_BLOCKS)
                 .then(|| counters.new_block())?;
@@ -155,7 +236,7 @@ impl Scopes {
     }
 
     fn switch(&self, counters: &ThreadCounters, state: &mut State, is_entry: bool) {
-        let (scope, resets) = (state.context.scope(), self.resets.load(Relaxed));
+        let (scope, resets) = (state.scope, self.resets.load(Relaxed));
         let index = match state.assignments.iter().position(|it| it.owner == scope && it.resets == resets) {
             Some(own) => {
                 state.assignments[own].is_trial &= !is_entry;
@@ -179,20 +260,26 @@ impl Scopes {
 
     /// The only step that costs more than a pointer: it reads what the last owner touched.
     fn hand_over(&self, counters: &ThreadCounters, state: &mut State, index: usize, scope: ScopeId) {
-        let harvest = self.settle(counters, state, index, None);
-        add_all(&mut state.counters, harvest.counted);
-        add_all(&mut state.edges, harvest.edges);
+        self.set_news_aside(counters, state, index);
         let assignment = &mut state.assignments[index];
+        assignment.unnamed = state.context.entry().filter(|_| scope & UNNAMED != 0).cloned();
         (assignment.owner, assignment.owners) = (scope, assignment.owners + 1);
         let (block, ledger) = counters.table(index);
         if index == OWN {
             journal::booked(counters).entered = (scope != NONE).then(FxHashMap::default);
         } else {
             lock(ledger).clear(block, MAX_COUNTERS);
-            if assignment.owners.is_multiple_of(OWNERS_BEFORE_GIVING_BACK) {
+            if assignment.unnamed.is_none() && assignment.owners.is_multiple_of(OWNERS_BEFORE_GIVING_BACK) {
                 pprof_native::pages::give_back(block.counters(MAX_COUNTERS));
             }
         }
+    }
+
+    /// Settles a block outside a harvest.
+    fn set_news_aside(&self, counters: &ThreadCounters, state: &mut State, index: usize) {
+        let harvest = self.settle(counters, state, index, None);
+        add_all(&mut state.counters, harvest.counted);
+        add_all(&mut state.edges, harvest.edges);
     }
 
     /// Reads a block's news, and adds them to its owner's tally.
@@ -216,10 +303,19 @@ impl Scopes {
         let (entries, statements) =
             (std::mem::take(&mut assignment.entries), std::mem::take(&mut assignment.statements));
 
+        let mut unnamed = assignment.unnamed.as_ref().map(|entry| (lock(&entry.state), entry.scope()));
         let mut book = lock(&self.book);
         let name = || counters.thread().map(|thread| thread.name()).unwrap_or_default();
         if book.thread_globs.is_empty() || book.thread_globs.iter().any(|glob| glob_matches(glob, &name())) {
-            let tally = book.tallies.entry(assignment.owner).or_default();
+            let tally = match &mut unnamed {
+                None => book.tallies.entry(assignment.owner).or_default(),
+                Some((_, scope)) if *scope & UNNAMED == 0 => book.tallies.entry(*scope).or_default(),
+                Some((entry, _)) => {
+                    let resets = self.resets.load(Relaxed);
+                    entry.early.take_if(|it| it.1 != resets);
+                    &mut entry.early.get_or_insert_with(|| Box::new((Tally::default(), resets))).0
+                }
+            };
             tally.entries += entries;
             tally.statements += statements;
             tally.add_counters(&harvest.counted);

@@ -30,8 +30,16 @@ impl Tally {
     }
 
     pub fn add_counters(&mut self, more: &[(u32, u64)]) {
-        self.counters.extend(more);
-        sum_by_key(&mut self.counters);
+        let known = self.counters.len();
+        for &(slot, count) in more {
+            match self.counters[..known].binary_search_by_key(&slot, |it| it.0) {
+                Ok(at) => self.counters[at].1 += count,
+                Err(_) => self.counters.push((slot, count)),
+            }
+        }
+        if self.counters.len() > known {
+            sum_by_key(&mut self.counters);
+        }
     }
 }
 

@@ -17,10 +17,15 @@ import stub.Unsafe;
 public abstract class PprofProbe {
     private static final long ID_MASK = (1 << 22) - 1;
     private static final int EXPECTED_SHIFT = 41;
+    private static final long IN_SCOPE = 8;
     private static final long EDGES = 1 << 13;
     private static final long EDGE_MASK = (1 << 14) - 1;
     private static final long COUNTERS = EDGES + (1 << 18);
     private static final int TAG_MASK = (1 << 26) - 1;
+
+    /** In a seam's number, as in {@code agent/src/seams/hook.rs}. */
+    private static final int ALWAYS = 1;
+    private static final int IF_NOTED = 2;
 
     private static final Unsafe U = Unsafe.getUnsafe();
     /** Makes any stack size that a program can use a distance so short that it stays in the origin's mapping. */
@@ -29,6 +34,8 @@ public abstract class PprofProbe {
     private static final long ORIGIN = origin();
     /** Blocks are aligned, so every such distance ends in these bits. */
     private static final int TAG = (int) -ORIGIN & TAG_MASK;
+    /** The address of the number of tasks that have a scope noted against them. */
+    private static final long NOTES = notes();
     /** Null on an old JDK, where {@code Unsafe} reads the field, and on an unknown one, where nothing does. */
     private static final PprofProbe READER = reader();
     private static final long STACK_SIZE = READER == null ? offset(stackSizeField()) : 0;
@@ -233,6 +240,28 @@ public abstract class PprofProbe {
     @Hidden @ForceInline
     public static void caughtNothing(long token, int number) {}
 
+    /** Surrounds a method where a request, a test, a task or a statement begins. Mostly it is just this test. */
+    @Hidden @ForceInline
+    public static long enterSeam(Object self, Object first, Object second, int seam) {
+        boolean matters = (seam & ALWAYS) != 0
+                || U.getLong(null, distance() + (ORIGIN + IN_SCOPE)) != 0
+                || (seam & IF_NOTED) != 0 && U.getLong(null, NOTES) != 0;
+        return matters ? seamEntered(self, first, second, seam) : 0;
+    }
+
+    @Hidden @ForceInline
+    public static void exitSeam(Object outcome, Object self, Object first, Object second, int seam, long token) {
+        if (token != 0) {
+            seamExited(outcome, self, first, second, seam, token);
+        }
+    }
+
+    @Hidden
+    private static native long seamEntered(Object self, Object first, Object second, int seam);
+
+    @Hidden
+    private static native void seamExited(Object outcome, Object self, Object first, Object second, int seam, long token);
+
     /** For the Java API's {@code Scope} and {@code Calls}. */
     public static native long openScope(String name);
 
@@ -270,6 +299,7 @@ public abstract class PprofProbe {
         exitScope(enterScope(0));
         exitStatement(enterStatement(0));
         exitApiCount(enterApiCount(0));
+        seamExited(null, null, null, null, 0, seamEntered(null, null, null, 0));
     }
 
     private static void distrust() {
@@ -277,6 +307,8 @@ public abstract class PprofProbe {
     }
 
     private static native long origin();
+
+    private static native long notes();
 
     private static native boolean trusted();
 

@@ -1,0 +1,8 @@
+//! Seams: the methods of others' code where a request, a test, a task or a statement begins. Their hooks count nothing.
+
+mod hook;
+mod table;
+mod tasks;
+
+pub use hook::Call;
+pub use table::Seams;
