@@ -2,7 +2,7 @@
 from pathlib import Path
 from statistics import median
 
-from .measure import Settings, at_once, print_table, with_spread
+from .measure import Settings, at_once, interleaved, print_table, with_spread
 from .setup import WORK, maven, sources
 
 CLASSES = 100
@@ -60,3 +60,13 @@ def scopes(settings: Settings) -> None:
             rows[-1].append(with_spread(f"{median(ratios):.2f}", ratios))
     print_table(f"CPU time with scope= over that without, both JVMs at once, JDK {settings.jdk.version}, "
                 f"median of {settings.runs}", ["", *modes], rows)
+
+
+def hand_overs(settings: Settings) -> None:
+    arguments = ["-cp", settings.jdk.compile("hand-overs", sources("HandOvers"), []), "bench.HandOvers"]
+    options = {"without scope=": "count", "no scope open": "count,scope=api", "in a scope": "count,scope=bench.HandOvers.batch"}
+    results = interleaved({name: settings.java(it, *arguments) for name, it in options.items()}, settings.runs)
+    rows = [[name, *(f"{median(map(int, column)):.0f}" for column in zip(*(it.stdout.split() for it in runs)))]
+            for name, runs in results.items()]
+    print_table(f"CPU nanoseconds for each empty task, on both threads, JDK {settings.jdk.version}, median of {settings.runs}",
+                ["", "ThreadPoolExecutor", "ForkJoinPool", "CompletableFuture"], rows)

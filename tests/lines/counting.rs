@@ -2,7 +2,7 @@
 
 use pprof_testkit::stored::Profile;
 use pprof_testkit::{
-    Jdk, agent_flag, cached, class_path, load_profile, maven_jar, maven_jars, repository, run,
+    Jdk, agent_flag, cached, class_path, compile_with, kotlinc, load_profile, maven_jar, repository, run,
 };
 use std::collections::BTreeMap;
 use std::fs;
@@ -49,29 +49,17 @@ impl Program {
         self
     }
 
-    pub fn by_ecj(self, release: &str) -> Option<Self> {
+    pub fn by_ecj(mut self, release: &str) -> Option<Self> {
         let (jdk, ecj) = (Jdk::at_least(21)?, maven_jar("org.eclipse.jdt:ecj:3.39.0")?);
-        Some(self.compiled(jdk, &[ecj], &["org.eclipse.jdt.internal.compiler.batch.Main", "-g", release]))
+        let words = ["org.eclipse.jdt.internal.compiler.batch.Main", "-g", release];
+        self.path.push(compile_with(jdk, &[ecj], &words, &self.source, &self.path));
+        Some(self)
     }
 
     pub fn by_kotlinc(mut self, version: &str) -> Option<Self> {
-        let compiler = maven_jars(&[&format!("org.jetbrains.kotlin:kotlin-compiler-embeddable:{version}")])?;
         self.path.push(maven_jar(&format!("org.jetbrains.kotlin:kotlin-stdlib:{version}"))?);
-        let words = ["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect"];
-        Some(self.compiled(Jdk::usual(), &compiler, &words))
-    }
-
-    fn compiled(mut self, jdk: &Jdk, compiler: &[PathBuf], words: &[&str]) -> Self {
-        let classes = cached("classes", (compiler, words, &self.source), |draft| {
-            let mut java = jdk.java();
-            java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"])
-                .arg(class_path(compiler))
-                .args(words);
-            java.args(["-nowarn", "-cp"]).arg(class_path(&self.path)).arg("-d").arg(draft).arg(&self.source);
-            run(&mut java).assert_success();
-        });
-        self.path.push(classes);
-        self
+        self.path.push(kotlinc(version, &self.source, &self.path)?);
+        Some(self)
     }
 
     pub fn java(&self, jdk: &Jdk, directory: &Path) -> Command {

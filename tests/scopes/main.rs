@@ -3,6 +3,7 @@
 mod assertions;
 mod frameworks;
 mod growth;
+mod handovers;
 mod nesting;
 mod recipe;
 

@@ -1,6 +1,7 @@
 //! All the seams, by the numbers that their hooks pass.
 
 use super::hook::{Call, Family};
+use super::suspensions::Suspensions;
 use super::tasks::Tasks;
 use crate::session::Session;
 use crate::support::forever;
@@ -38,6 +39,7 @@ impl Table {
     fn new() -> Self {
         let mut table = Self::default();
         table.add::<Tasks>();
+        table.add::<Suspensions>();
         table
     }
 

@@ -30,6 +30,10 @@ pub fn lined(id: u32) -> Plan<'static> {
     Plan::Lines { hook: "count", id, may_grow_huge: false }
 }
 
+pub fn seam(number: u32) -> Plan<'static> {
+    Plan::Seam { enter: "enterSeam", exit: "exitSeam", number }
+}
+
 pub fn rewrite<'p>(bytes: &[u8], plan: impl FnMut(&MethodInfo<'_>) -> Plan<'p>) -> Rewritten {
     Class::parse(bytes).unwrap().rewrite_with_counters(HOOKS, &mut Tables::default(), plan).unwrap()
 }

@@ -9,7 +9,7 @@ use pprof_testkit::{Jdk, maven_jars, run};
 
 use crate::jar;
 use crate::judge::{
-    Classes, HOOKS, Judge, assert_identity, classes_under, counted, framed, lined, rewrite, write_jar,
+    Classes, HOOKS, Judge, assert_identity, classes_under, counted, framed, lined, rewrite, seam, write_jar,
 };
 use crate::tables::Tables;
 
@@ -178,8 +178,9 @@ fn libraries_come_back_the_same_and_verify_when_probed() {
     let original = [write_jar(scratch.path().join("original.jar"), &classes)];
     let names = names(&classes);
     let (before, _) = judge.link(Jdk::usual(), &[], &names, &original);
-    // ASM's comparison knows only the probes of the other modes.
-    for (plan, is_compared) in [(framed as fn(_) -> _, true), (counted, true), (lined, false)] {
+    // ASM's comparison knows only the first two.
+    for (plan, is_compared) in [(framed as fn(_) -> _, true), (counted, true), (lined, false), (seam, false)]
+    {
         let mut tally = Tally::default();
         let probed = [write_jar(scratch.path().join("probed.jar"), &tally.probe(&classes, HOOKS, plan))];
         assert_eq!(tally.skipped, [""; 0]);

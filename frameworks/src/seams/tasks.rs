@@ -137,3 +137,17 @@ pub const SEAMS: &[(Place, Event)] = &[
 
     (at("com.zaxxer.hikari.pool.HikariPool", "addBagItem|fillPool", "("), Stop),
 ];
+
+#[derive(Clone, Copy)]
+pub enum Suspension {
+    /// A `suspend` function makes its continuation.
+    Prepare,
+    Resume,
+}
+
+const CONTINUATION: &str = "kotlin.coroutines.jvm.internal.ContinuationImpl";
+
+pub const SUSPENSIONS: &[(Place, Suspension)] = &[
+    (at(CONTINUATION, "<init>", "(Lkotlin/coroutines/Continuation;)"), Suspension::Prepare),
+    (in_kin_of(CONTINUATION, "invokeSuspend", "(Ljava/lang/Object;)"), Suspension::Resume),
+];

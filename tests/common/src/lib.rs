@@ -10,6 +10,7 @@
 //! assert_eq!(calls(&load_profile("p.json"), "app.Switches.main"), 1);
 //! ```
 
+mod compilers;
 pub mod foreign;
 mod jdk;
 mod layers;
@@ -24,6 +25,7 @@ mod steps;
 pub mod stored;
 mod terminal;
 
+pub use compilers::{compile_with, kotlinc};
 pub use jdk::Jdk;
 pub use layers::assert_layers;
 pub use maven::{maven_jar, maven_jars};

@@ -124,7 +124,7 @@ impl Context {
     /// Whether entering changes anything. One-time work is set apart only from a scope.
     pub fn would_enter(&self, scope: ScopeId, role: Role) -> bool {
         let is_there = self.opened().next().is_some_and(|it| it.scope() == scope);
-        !is_there && !self.has_opened(role) && (scope != ONE_TIME || self.scope() != NONE)
+        scope != NONE && !is_there && !self.has_opened(role) && (scope != ONE_TIME || self.scope() != NONE)
     }
 
     /// Returns what `close` takes: `token` if the Java API has given one, which is unlike any of these.
