@@ -6,7 +6,9 @@ use pprof_native::thread::OsThread;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
+
+pub const UNMOUNTED_ROW: &str = "(parked virtual threads)";
 
 pub struct LiveThread {
     /// Unlike the kernel's id, it is never used again. Later threads have higher ones.
@@ -74,6 +76,7 @@ impl LiveThread {
 pub struct Threads {
     live: Mutex<FxHashMap<OsThread, Arc<LiveThread>>>,
     made: AtomicU64,
+    unmounted: OnceLock<LiveThread>,
 }
 
 impl Threads {
@@ -82,6 +85,11 @@ impl Threads {
         let mut all: Vec<_> = lock(&self.live).values().cloned().collect();
         all.sort_unstable_by_key(|thread| thread.id);
         all
+    }
+
+    /// Stands for all virtual threads that have no carrier.
+    pub fn unmounted(&self) -> &LiveThread {
+        self.unmounted.get_or_init(|| LiveThread::new(u64::MAX, OsThread(0), UNMOUNTED_ROW))
     }
 
     pub fn find(&self, os: OsThread) -> Option<Arc<LiveThread>> {

@@ -30,12 +30,20 @@ public class VirtualTime {
         Work.burn(10);
     }
 
+    // Its waiting is far longer than its work, and is not taken off that.
+    // expect napper 10
+    // time total(crunch) < 10 * total(napper)
+    static void napper() {
+        Work.burn(10);
+        Work.sleep(300);
+    }
+
     public static void main(String[] args) throws Exception {
         // The first sleep loads the scheduler's classes, which would be time of its own.
         Work.runAll(Thread.ofVirtual().unstarted(() -> Work.sleep(1)));
-        Thread[] threads = new Thread[30];
+        Thread[] threads = new Thread[40];
         for (int i = 0; i < threads.length; i++) {
-            threads[i] = Thread.ofVirtual().unstarted(i < 20 ? VirtualTime::sleeper : VirtualTime::worker);
+            threads[i] = Thread.ofVirtual().unstarted(i < 20 ? VirtualTime::sleeper : i < 30 ? VirtualTime::worker : VirtualTime::napper);
         }
         Work.runAll(threads);
         System.out.println("done");

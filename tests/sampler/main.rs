@@ -7,6 +7,7 @@ mod running;
 mod signals;
 mod soak;
 mod stubs;
+mod unmounted;
 mod waiting;
 
 use pprof_profile::State;

@@ -38,7 +38,7 @@ fn check_phases(jdk: &Jdk, flags: &[&str], mode: &str, program: &str) {
 }
 
 /// Those that this JDK was built with.
-fn collectors(jdk: &Jdk) -> Vec<Vec<&'static str>> {
+pub fn collectors(jdk: &Jdk) -> Vec<Vec<&'static str>> {
     let all: [&[&str]; 4] = [
         &["-XX:+UseG1GC"],
         &["-XX:+UseShenandoahGC"],
@@ -54,7 +54,7 @@ fn collectors(jdk: &Jdk) -> Vec<Vec<&'static str>> {
     .collect()
 }
 
-fn with_virtual_threads() -> Vec<&'static Jdk> {
+pub fn with_virtual_threads() -> Vec<&'static Jdk> {
     Jdk::at_least(21).map_or(Vec::new(), |_| Jdk::all().iter().filter(|jdk| jdk.version >= 21).collect())
 }
 

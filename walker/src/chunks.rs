@@ -1,4 +1,4 @@
-//! The frames of a running virtual thread that are still on the heap.
+//! The frames of a virtual thread that are on the heap.
 //!
 //! A virtual thread that resumes gets only its innermost frames back, above a return barrier. The rest stay in a
 //! list of `StackChunk` objects, which changes as the thread runs, so it is copied along with the stack.
@@ -55,13 +55,16 @@ impl ChunkLayout {
         })
     }
 
-    /// Learns the offsets from a carrier's objects. To ask JNI would initialise the classes.
-    pub fn reader(&self, classes: Classes, objects: Objects, carrier: u64) -> Option<ChunkReader> {
+    pub fn mounted_on(&self, memory: &dyn Memory, objects: Objects, carrier: u64) -> Option<u64> {
+        objects.handle(memory, memory.pointer(address(carrier) + self.virtual_thread)?)
+    }
+
+    /// Learns the offsets from a virtual thread's objects. To ask JNI would initialise the classes.
+    pub fn reader(&self, classes: Classes, objects: Objects, thread: u64) -> Option<ChunkReader> {
         let memory = classes.memory;
         let class_of = |object, name: &str| {
             objects.class_of(memory, object).filter(|&class| classes.name(class).as_deref() == Some(name))
         };
-        let thread = objects.handle(memory, memory.pointer(address(carrier) + self.virtual_thread)?)?;
         let continuation = self.field(classes, class_of(thread, "java.lang.VirtualThread")?, "cont")?;
         let object = objects.field(memory, thread + continuation)?;
         let tail = classes
@@ -115,6 +118,16 @@ impl ChunkReader {
             self.objects.field(memory, continuation + self.tail)
         };
         let chunks = std::iter::successors(tail(), |chunk| self.objects.field(memory, chunk + self.parent));
+        self.copy_chunks(memory, chunks, into)
+    }
+
+    /// The same for the chunks at these addresses, innermost first.
+    pub fn copy_chunks(
+        &self,
+        memory: &dyn Memory,
+        chunks: impl Iterator<Item = u64>,
+        into: &mut [u8],
+    ) -> usize {
         let mut used = 0;
         for chunk in chunks.take(limits::CHUNKS) {
             let Some(copied) = self.copy_chunk(memory, chunk, &mut into[used..]) else { break };

@@ -10,6 +10,8 @@ pub enum ThreadState {
     Vm,
     Native,
     Blocked,
+    /// A virtual thread without a carrier, whose frames are all on the heap.
+    Unmounted,
 }
 
 /// The last Java frame, which the JVM notes whenever a thread leaves Java code. `sp` is 0 if there is none.

@@ -35,6 +35,7 @@ impl Unwinder<'_> {
         self.frames.clear();
         match anchor.sp {
             0 if stack.state == ThreadState::Java => Err(Failure::NoTopFrame),
+            0 if stack.state == ThreadState::Unmounted => Ok(End::ReturnBarrier),
             0 => Ok(End::Bottom),
             _ => self.unwind(self.anchored(anchor)?, Place::Anywhere),
         }

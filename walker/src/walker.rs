@@ -148,7 +148,12 @@ impl Walker {
 
     /// Succeeds while `carrier` runs a virtual thread that has yielded before. The reader serves for all threads.
     pub fn chunk_reader(&self, memory: &dyn Memory, carrier: u64) -> Option<ChunkReader> {
-        self.chunks.as_ref()?.reader(Classes { memory, layout: &self.layout }, self.objects, carrier)
+        self.chunk_reader_of(memory, self.chunks.as_ref()?.mounted_on(memory, self.objects, carrier)?)
+    }
+
+    /// The same, given the address of such a thread's object.
+    pub fn chunk_reader_of(&self, memory: &dyn Memory, thread: u64) -> Option<ChunkReader> {
+        self.chunks.as_ref()?.reader(Classes { memory, layout: &self.layout }, self.objects, address(thread))
     }
 
     /// The monitor that a blocked thread waits to enter.

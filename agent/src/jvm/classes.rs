@@ -56,10 +56,21 @@ impl Env {
         unsafe { jvmti!(GetObjectHashCode, object.0, &mut hash) }.ok().map(|()| hash)
     }
 
-    pub fn class_state(&self, class: &Object) -> ClassState {
+    /// Of a class of the boot loader, which this loads.
+    pub fn is_initialised(&self, name: &std::ffi::CStr) -> bool {
+        self.find_class(name)
+            .is_ok_and(|class| self.status(&class) & sys::JVMTI_CLASS_STATUS_INITIALIZED != 0)
+    }
+
+    fn status(&self, class: &Object) -> i32 {
         let mut status = 0;
         // SAFETY: JVMTI checks that `class` is one.
         let _ = unsafe { jvmti!(GetClassStatus, class.0, &mut status) };
+        status
+    }
+
+    pub fn class_state(&self, class: &Object) -> ClassState {
+        let status = self.status(class);
         match (status & sys::JVMTI_CLASS_STATUS_ERROR, status & sys::JVMTI_CLASS_STATUS_PREPARED) {
             (0, 0) => ClassState::Loaded,
             (0, _) => ClassState::Linked,

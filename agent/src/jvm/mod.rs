@@ -26,6 +26,7 @@ mod final_field;
 pub mod flags;
 mod hierarchy;
 mod object_map;
+mod objects;
 mod parameters;
 mod reflect;
 mod structures;
@@ -39,7 +40,7 @@ pub use final_field::FinalLong;
 pub use object_map::ObjectMap;
 pub use parameters::ParameterTables;
 pub use reflect::Field;
-pub use threads::{Frame, JavaState, ThreadSlot};
+pub use threads::{Frame, JavaState};
 pub use weak::Weak;
 
 use jvmti_bindings::sys::jvmti::jvmtiError;

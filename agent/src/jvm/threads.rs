@@ -1,4 +1,4 @@
-//! Java threads, their stacks, and what the agent keeps with a virtual thread.
+//! Java threads and their stacks.
 
 use super::tool::{self, take_string};
 use super::{Argument, Env, Error, FieldId, Local, MethodId, Object, Result};
@@ -6,9 +6,7 @@ use crate::support::guarded;
 use jvmti_bindings::sys::jni::{JNI_OK, JNI_VERSION_1_8, JNIEnv, JavaVMAttachArgs, jobject};
 use jvmti_bindings::sys::jvmti::{self as sys, jvmtiEnv, jvmtiFrameInfo, jvmtiThreadInfo};
 use pprof_native::thread::OsThread;
-use std::any::Any;
 use std::ffi::{CStr, c_void};
-use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
@@ -38,10 +36,17 @@ impl Env {
         unsafe { jvmti!(GetAllThreads, &mut count, &mut start).map(|()| self.own_all(start, count)) }
     }
 
+    /// It may be virtual.
     pub fn current_thread(&self) -> Option<Local<'_>> {
         let mut thread = null_mut();
         // SAFETY: writes only `thread`.
         unsafe { jvmti!(GetCurrentThread, &mut thread) }.ok().and_then(|()| self.own(thread))
+    }
+
+    /// As `Thread.threadId` gives it.
+    pub fn thread_id(&self, thread: &Object) -> u64 {
+        static FIELD: OnceLock<Option<FieldId>> = OnceLock::new();
+        self.long_of_thread(thread, c"tid", &FIELD)
     }
 
     /// The calling thread, or its carrier if it is virtual.
@@ -90,9 +95,14 @@ impl Env {
         }
     }
 
-    /// The address of HotSpot's own record of the thread, or 0. `field` remembers where that is kept.
-    pub fn record_of(&self, thread: &Object, field: &OnceLock<Option<FieldId>>) -> u64 {
-        let find = || self.field(&*self.find_class(c"java/lang/Thread").ok()?, c"eetop", c"J").ok();
+    /// The address of HotSpot's own record of the thread, or 0.
+    pub fn record_of(&self, thread: &Object) -> u64 {
+        static FIELD: OnceLock<Option<FieldId>> = OnceLock::new();
+        self.long_of_thread(thread, c"eetop", &FIELD)
+    }
+
+    fn long_of_thread(&self, thread: &Object, name: &CStr, field: &OnceLock<Option<FieldId>>) -> u64 {
+        let find = || self.field(&*self.find_class(c"java/lang/Thread").ok()?, name, c"J").ok();
         field.get_or_init(find).map_or(0, |field| self.long_field(thread, field))
     }
 
@@ -201,35 +211,5 @@ impl Env {
                 sys::JVMTI_THREAD_NORM_PRIORITY
             )
         }
-    }
-}
-
-/// A value kept with the running Java thread, which may be virtual. JVMTI has room for one.
-pub struct ThreadSlot<T>(PhantomData<T>);
-
-impl<T: Any + Send> ThreadSlot<T> {
-    pub const fn new() -> Self {
-        Self(PhantomData)
-    }
-
-    pub fn put(&self, _: &Env, value: T) {
-        let stored: *mut Box<dyn Any> = Box::into_raw(Box::new(Box::new(value)));
-        // SAFETY: the JVM only stores the pointer. If it does not, the box is still ours.
-        unsafe {
-            if jvmti!(SetThreadLocalStorage, null_mut(), stored.cast()).is_err() {
-                drop(Box::from_raw(stored));
-            }
-        }
-    }
-
-    pub fn take(&self, _: &Env) -> Option<T> {
-        let mut stored = null_mut();
-        // SAFETY: only `put` stores anything, and the pointer is cleared before it is used.
-        let stored = unsafe {
-            jvmti!(GetThreadLocalStorage, null_mut(), &mut stored).ok().filter(|()| !stored.is_null())?;
-            jvmti!(SetThreadLocalStorage, null_mut(), null_mut()).ok()?;
-            Box::from_raw(stored.cast::<Box<dyn Any>>())
-        };
-        (*stored).downcast().ok().map(|value| *value)
     }
 }

@@ -22,6 +22,7 @@ pub enum Events {
     Start,
     DeathAndDumps,
     Threads,
+    VirtualThreadStarts,
     ClassLoads,
     ClassLinks,
     GarbageCollections,
@@ -99,6 +100,7 @@ pub fn listen(events: Events, on: bool) -> Result<()> {
         Events::Start => &[sys::JVMTI_EVENT_VM_INIT],
         Events::DeathAndDumps => &[sys::JVMTI_EVENT_VM_DEATH, sys::JVMTI_EVENT_DATA_DUMP_REQUEST],
         Events::Threads => &[sys::JVMTI_EVENT_THREAD_END, sys::JVMTI_EVENT_THREAD_START],
+        Events::VirtualThreadStarts => &[sys::JVMTI_EVENT_VIRTUAL_THREAD_START],
         Events::ClassLoads => &[sys::JVMTI_EVENT_CLASS_FILE_LOAD_HOOK],
         Events::ClassLinks => &[sys::JVMTI_EVENT_CLASS_PREPARE],
         Events::GarbageCollections => {

@@ -1,6 +1,6 @@
 //! References that do not keep their object alive.
 
-use super::{Env, Object};
+use super::{Env, Local, Object};
 use jvmti_bindings::sys::jni::jobject;
 use std::ptr::null_mut;
 
@@ -11,6 +11,11 @@ impl Weak {
         // SAFETY: `object` is a live reference.
         let raw = unsafe { jni!(env, NewWeakGlobalRef, object.0) };
         env.check().ok().filter(|()| !raw.is_null()).map(|()| Self(raw as usize))
+    }
+
+    pub fn get<'e>(&self, env: &'e Env) -> Option<Local<'e>> {
+        // SAFETY: we own the reference.
+        env.own(unsafe { jni!(env, NewLocalRef, self.0 as jobject) })
     }
 
     pub fn is(&self, env: &Env, object: &Object) -> bool {

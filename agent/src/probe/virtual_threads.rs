@@ -7,13 +7,15 @@ use super::parked::Parked;
 use super::roots::Roots;
 use super::scopes::{Context, Scopes};
 use super::thread_counters::ThreadCounters;
-use crate::jvm::{Env, ThreadSlot};
+use crate::jvm::Env;
 use crate::support::lock;
+use rustc_hash::FxHashMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard};
 
-/// Holds a virtual thread's frames until it is next mounted.
-const SLOT: ThreadSlot<Parked> = ThreadSlot::new();
+/// So that carriers seldom meet at a lock.
+const SHARDS: usize = 64;
 
 pub struct Mounts {
     counter_pool: &'static CounterPool,
@@ -21,6 +23,8 @@ pub struct Mounts {
     scopes: &'static Scopes,
     /// Counts the times that following began.
     epoch: AtomicU64,
+    /// By the ids of the virtual threads, until each is next mounted.
+    parked: [Mutex<FxHashMap<u64, Parked>>; SHARDS],
 }
 
 impl Mounts {
@@ -29,12 +33,28 @@ impl Mounts {
         roots: &'static Roots,
         scopes: &'static Scopes,
     ) -> Self {
-        Self { counter_pool, roots, scopes, epoch: 0.into() }
+        Self {
+            counter_pool,
+            roots,
+            scopes,
+            epoch: 0.into(),
+            parked: std::array::from_fn(|_| Mutex::default()),
+        }
+    }
+
+    fn shard(&self, thread_id: u64) -> MutexGuard<'_, FxHashMap<u64, Parked>> {
+        lock(&self.parked[thread_id as usize % SHARDS])
+    }
+
+    /// What the samples of an unmounted thread are labelled with.
+    pub fn scope_of(&self, thread_id: u64) -> u32 {
+        self.shard(thread_id).get(&thread_id).map_or(0, |parked| parked.context.scope())
     }
 
     /// Forgets the stacks of virtual threads that have moved while nobody followed them.
     pub fn start_following(&self) {
         self.epoch.fetch_add(1, Relaxed);
+        self.parked.iter().map(|shard| std::mem::take(&mut *lock(shard))).for_each(drop);
         let carries = |counters: &&ThreadCounters| {
             counters.thread().is_some_and(|thread| thread.is_carrier.load(Relaxed))
         };
@@ -49,18 +69,21 @@ impl Mounts {
         let Some(counters) = self.counter_pool.current(env) else { return };
         counters.thread().inspect(|thread| thread.is_carrier.store(true, Relaxed));
         *lock(&counters.set_aside) = self.lift(env, counters);
-        let parked = SLOT.take(env);
+        let thread = env.current_thread();
+        let parked = thread.as_ref().map(|it| env.thread_id(it)).and_then(|id| self.shard(id).remove(&id));
         let may_be_new = parked.is_none() && self.scopes.has_notes();
         self.put_down(env, counters, parked);
-        if let Some(thread) = may_be_new.then(|| env.current_thread()).flatten() {
+        if let Some(thread) = thread.filter(|_| may_be_new) {
             self.scopes.thread_started(env, &thread, || Some(counters));
         }
     }
 
     pub fn unmounting(&self, env: &Env) {
         let Some(counters) = self.counter_pool.current(env) else { return };
-        if let Some(parked) = self.lift(env, counters) {
-            SLOT.put(env, parked);
+        if let Some(parked) = self.lift(env, counters)
+            && let Some(id) = env.current_thread().map(|it| env.thread_id(&it))
+        {
+            self.shard(id).insert(id, parked);
         }
         let own = lock(&counters.set_aside).take();
         self.put_down(env, counters, own);

@@ -210,12 +210,14 @@ impl Recorder {
         log.times_for(spot.scope)
             .entry(spot)
             .or_default()
-            .add((span.duration_ns as f64 * stands_for) as u64, 1);
+            .add((span.duration_ns as f64 * stands_for * sample.unmounted.unwrap_or(1.0)) as u64, 1);
         self.unnamed_on.extend((!log.unnamed.is_empty()).then_some(sample.thread.id));
         let pending = &mut log.pending;
         if !idle {
             let slice = Slice { start_ns: span.start_ns, duration_ns: span.duration_ns, node, waiting };
-            recording.timeline.add(sample.thread.id, slice, recording.interval_ns(), &recording.tree);
+            if sample.unmounted.is_none() {
+                recording.timeline.add(sample.thread.id, slice, recording.interval_ns(), &recording.tree);
+            }
             pending.samples += 1;
             *pending.by_precision.entry(sample.precision).or_default() += 1;
             pending.unwalked += u64::from(matches!(sample.stack, Stack::Unwalked));
@@ -267,6 +269,7 @@ impl Recorder {
         for thread in self.threads.all() {
             self.collect(&thread, self.probes.counter_pool.of(&thread));
         }
+        self.collect(self.threads.unmounted(), None);
         let (tallies, is_recording) = (self.probes.scopes.take_tallies(), self.is_recording());
         for (scope, tally) in tallies.into_iter().filter(|(_, tally)| is_recording && !tally.is_empty()) {
             self.recording.scopes.entry(scope).or_default().add(tally);

@@ -1,5 +1,6 @@
 //! The figures by thread, in a bounded number of rows.
 
+use crate::threads::UNMOUNTED_ROW;
 use pprof_frameworks::generated::without_numbers;
 use pprof_profile::Wait;
 use rustc_hash::FxHashMap;
@@ -66,8 +67,8 @@ pub struct Rows {
 impl Rows {
     pub fn named(&mut self, name: &str) -> usize {
         let name = if name.is_empty() { "(unnamed)" } else { name };
-        let mut candidates =
-            [(name.to_string(), NAMED_ROWS), (without_numbers(name), 2 * NAMED_ROWS)].into_iter();
+        let room = if name == UNMOUNTED_ROW { usize::MAX } else { NAMED_ROWS };
+        let mut candidates = [(name.to_string(), room), (without_numbers(name), 2 * NAMED_ROWS)].into_iter();
         let fitting =
             candidates.find(|(name, limit)| self.by_name.contains_key(name) || self.all.len() < *limit);
         let name = fitting.map_or_else(|| "(other threads)".into(), |(name, _)| name);

@@ -5,6 +5,7 @@
 
 use crate::probe::exact::timing::Timing;
 use crate::record::Recording;
+use crate::threads::UNMOUNTED_ROW;
 use pprof_profile::{Count, Edge, GroupBy, Measure, Profile, Sample, Selection, What, edges, rollup};
 use rustc_hash::FxHashMap;
 
@@ -24,7 +25,12 @@ pub fn replace_sampled_times(
     let Some(clock) = timing.clock() else { return };
     profile.run.clock = Some(clock.name().into());
     profile.run.probe_cost_ns = Some(timing.cost_ns());
+    // The clock stands still for a virtual thread that is off its carrier, so that waiting is not taken off.
+    let row = profile.threads.iter().position(|thread| thread.name == UNMOUNTED_ROW);
+    let unmounted: Vec<_> = profile.samples.extract_if(.., |it| Some(it.thread as usize) == row).collect();
     replace(profile, recording, indexes, |ticks| clock.to_ns(ticks));
+    profile.samples.extend(unmounted);
+    profile.join_rows();
 }
 
 fn replace(
@@ -79,7 +85,6 @@ fn replace(
         profile.counts.extend(both.map(|(what, ns)| Count::of_run(what, Measure::Running, ns)));
     }
     profile.counts.extend(edges.iter().flat_map(Edge::times));
-    profile.join_rows();
 }
 
 /// The samples include the probes' own time. Shrunk to each method's measured time, they give its lines theirs.

@@ -6,12 +6,15 @@ use super::pace::Pace;
 use super::sampled_thread::SampledThread;
 use super::sampled_threads::SampledThreads;
 use super::shared::{Shared, Source};
-use super::sink::{Activity, Precision, Sink};
+use super::sink::{Activity, Frame, Precision, Sample, Sink, Stack};
 use super::traced::{Trace, Traced};
+use super::waits::Held;
 use super::walked::Walked;
 use crate::methods::Methods;
 use crate::threads::LiveThread;
 use pprof_profile::Wait;
+use pprof_walker::{ChunkReader, Snapshot, ThreadState};
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -28,11 +31,28 @@ pub struct Round {
     samples: usize,
 }
 
+/// A look at an unmounted virtual thread.
+pub struct Parked<'a> {
+    pub row: &'a LiveThread,
+    pub held: Held,
+    pub scope: u32,
+    /// The time, and the number of threads, that it stands for.
+    pub stretch: Range<Instant>,
+    pub threads: f64,
+}
+
+pub enum ParkedStack<'a> {
+    Chunks(&'a [u8]),
+    Trace(Trace, &'a mut Traced),
+}
+
 pub struct Engine {
     pub threads: SampledThreads,
     /// The recording's interval if the user has named none. Only that one is lengthened.
     pub default_interval: Option<Duration>,
     interval: Option<Duration>,
+    /// When the recording last had no interval.
+    since: Instant,
     /// Whether the walker is used; `None` until that has been decided.
     walks: Option<bool>,
     walked: Option<Result<Walked, String>>,
@@ -49,6 +69,7 @@ impl Engine {
             threads: SampledThreads::new(shared),
             default_interval: None,
             interval: None,
+            since: Instant::now(),
             walks: None,
             walked: None,
             pace: None,
@@ -86,7 +107,9 @@ impl Engine {
     }
 
     pub fn set_interval(&mut self, interval: Option<Duration>) {
-        self.interval = interval;
+        if std::mem::replace(&mut self.interval, interval).is_none() {
+            self.since = Instant::now();
+        }
         self.adjust();
     }
 
@@ -237,5 +260,43 @@ impl Engine {
             pace.count_trace();
         }
         *lacks_timers |= walked.is_some_and(|walked| !walked.equip(thread, shared, false));
+    }
+
+    /// While the recording takes samples: the least time between rounds, when it began to, and whether stacks are walked.
+    pub fn parked_pace(&self) -> Option<(Duration, Instant, bool)> {
+        self.interval.and(Some((self.pace.as_ref()?.round(false), self.since, self.walks?)))
+    }
+
+    pub fn chunk_reader_of(&mut self, virtual_thread: u64) -> Option<ChunkReader> {
+        let stacks = &self.sampling()?.0?.stacks;
+        stacks.walker.chunk_reader_of(stacks.memory, virtual_thread)
+    }
+
+    /// Returns its frames.
+    pub fn take_parked(&mut self, parked: Parked, stack: ParkedStack) -> Option<Arc<[Frame]>> {
+        let (walked, SampledThreads { shared, .. }, _) = self.sampling()?;
+        let (frames, activity) = match stack {
+            ParkedStack::Trace(trace, traced) => traced.read(&trace, Some(parked.held), &mut shared.names),
+            ParkedStack::Chunks(chunks) => {
+                let stacks = &mut walked?.stacks;
+                let (state, epoch) = (ThreadState::Unmounted, stacks.epoch_at(Instant::now()));
+                // The top frame is at a monitor, or else one whose line nothing shows.
+                let snapshot = Snapshot { state, chunks, epoch, ..Snapshot::default() };
+                let frames = stacks.walk(&snapshot, true, &mut shared.names).ok();
+                (frames.clone(), stacks.wait_of(frames.as_deref(), parked.held, &shared.names))
+            }
+        };
+        shared.outlet.sink.take(&Sample {
+            thread: parked.row,
+            stack: frames.as_deref().map_or(Stack::Unwalked, Stack::Frames),
+            seen_at: parked.stretch.end,
+            start: parked.stretch.start,
+            weight_ns: (parked.stretch.end - parked.stretch.start).as_nanos() as u64,
+            unmounted: Some(parked.threads),
+            activity,
+            scope: parked.scope,
+            precision: Precision::Exact,
+        });
+        frames
     }
 }

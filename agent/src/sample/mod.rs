@@ -4,6 +4,7 @@
 
 mod accounts;
 mod collector;
+mod containers;
 mod engine;
 mod families;
 mod health;
@@ -19,8 +20,10 @@ mod sink;
 mod stacks;
 mod ticker;
 mod traced;
+mod unmounted;
 mod waits;
 mod walked;
+mod watch_list;
 
 pub use families::Family;
 pub use pauses::{MAX_PAUSES, Pauses};

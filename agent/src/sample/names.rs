@@ -73,7 +73,8 @@ impl Names {
 fn is_left_out_of_traces(class: &str, method: &str) -> bool {
     match class {
         "java.lang.Thread" => method == "runWith",
-        "jdk.internal.vm.Continuation" => matches!(method, "enter" | "enter0" | "yield0"),
+        "jdk.internal.vm.Continuation" => matches!(method, "enter" | "enter0" | "yield" | "yield0"),
+        "java.lang.VirtualThread" => method == "yieldContinuation",
         "jdk.internal.reflect.DirectMethodHandleAccessor" => method == "invokeImpl",
         "java.lang.VirtualThread$VThreadContinuation$1" => true,
         _ => {

@@ -331,6 +331,7 @@ impl SampledThread {
             seen_at: seen.at,
             start,
             weight_ns,
+            unmounted: None,
         });
     }
 }

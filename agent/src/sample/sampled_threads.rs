@@ -13,7 +13,7 @@ const DORMANT_AFTER: Duration = Duration::from_millis(300);
 /// One that the tick misleads about keeps its fine timer for this long.
 const FINE_WHILE_DORMANT: Duration = Duration::from_secs(10);
 /// The time between passes over the threads, as a multiple of the CPU time that one takes.
-const AWAKE_REST: u32 = 60;
+pub const AWAKE_REST: u32 = 60;
 const DORMANT_REST: u32 = 200;
 /// The more threads there are, the longer the pieces in which a wait is sent, up to this.
 const LONGEST_BATCH_NS: u64 = 5_000_000_000;

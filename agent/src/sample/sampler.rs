@@ -8,15 +8,17 @@ use super::sink::Sink;
 use super::stacks::Stacks;
 use super::ticker::Ticker;
 use super::traced::{Trace, Traced};
+use super::unmounted::{self, Parts, Unmounted};
 use super::walked::Walked;
+use super::watch_list::Newcomers;
 use crate::instrument::Instrumenter;
 use crate::jvm::flags::Flags;
 use crate::jvm::tool::{self, Events};
-use crate::jvm::{Env, FieldId};
+use crate::jvm::{Env, Object};
 use crate::methods::Methods;
 use crate::probe::Probes;
 use crate::session::Session;
-use crate::support::lock;
+use crate::support::{lock, say};
 use crate::threads::{LiveThread, Threads};
 use pprof_options::Probe;
 use std::ffi::CStr;
@@ -38,11 +40,14 @@ pub struct Sampler {
     pauses: &'static Pauses,
     instrumenter: &'static Instrumenter,
     follows_threads: AtomicBool,
-    record_field: OnceLock<Option<FieldId>>,
     ticker: Ticker,
     /// Whether the ticker's first thread could be started, which is no Java thread.
     has_native_thread: OnceLock<Result<(), String>>,
     has_java_thread: AtomicBool,
+    /// That of the unmounted virtual threads, whose thread starts once the program has any.
+    second_ticker: Ticker,
+    has_second_thread: AtomicBool,
+    newcomers: OnceLock<Option<Newcomers>>,
 }
 
 /// Ends a [`Sampler::listen`] when it is dropped, after the listener has had all samples so far.
@@ -58,6 +63,7 @@ impl Sampler {
         instrumenter: &'static Instrumenter,
     ) -> Self {
         let (follows_threads, ticker, has_native_thread, has_java_thread) = Default::default();
+        let (second_ticker, has_second_thread, newcomers) = Default::default();
         Self {
             engine: Engine::new(sink, methods).into(),
             threads,
@@ -65,10 +71,12 @@ impl Sampler {
             pauses,
             instrumenter,
             follows_threads,
-            record_field: OnceLock::new(),
             ticker,
             has_native_thread,
             has_java_thread,
+            second_ticker,
+            has_second_thread,
+            newcomers,
         }
     }
 
@@ -120,7 +128,34 @@ impl Sampler {
             None => self.has_native_thread.get_or_init(|| self.tick_outside_java()).clone()?,
         }
         self.ticker.wake();
+        // Carriers end when all virtual threads have been parked for a while.
+        if tool::facts().java_version >= 21 && env.is_initialised(unmounted::CLASS) {
+            self.sample_unmounted(env);
+        }
         Ok(reason)
+    }
+
+    fn sample_unmounted(&'static self, env: &Env) {
+        let run = move |env: &Env| {
+            let Self { engine, threads, probes, newcomers, .. } = self;
+            match Unmounted::new(env) {
+                Ok(mut unmounted) => self.second_ticker.run(|| {
+                    unmounted.traced.begin_round(self.instrumenter.epoch.load(Relaxed), self.pauses);
+                    unmounted.round(env, &Parts { engine, threads, probes, newcomers })
+                }),
+                Err(error) => say(&format!("the waits of this JDK's virtual threads are missing: {error}")),
+            }
+        };
+        if !self.has_second_thread.swap(true, SeqCst)
+            && self.probes.spawn(env, "pprof virtual threads", run).is_err()
+        {
+            self.has_second_thread.store(false, SeqCst);
+        }
+        self.second_ticker.wake();
+    }
+
+    pub fn virtual_thread_started(&self, env: &Env, thread: &Object) {
+        self.newcomers.get().into_iter().flatten().for_each(|newcomers| newcomers.add(env, thread));
     }
 
     /// Runs the rounds on a thread that the program cannot notice, until one needs JVMTI.
@@ -185,6 +220,7 @@ impl Sampler {
     pub fn set_interval(&self, interval: Option<Duration>) {
         lock(&self.engine).set_interval(interval);
         self.ticker.wake();
+        self.second_ticker.wake();
     }
 
     /// Gives the sink all that has been sampled.
@@ -192,15 +228,18 @@ impl Sampler {
         lock(&self.engine).flush();
     }
 
-    pub fn thread_started(&self, env: &Env, thread: &Arc<LiveThread>) {
+    pub fn thread_started(&'static self, env: &Env, thread: &Arc<LiveThread>) {
         let Some(java) = self.follows_threads.load(SeqCst).then(|| thread.java()).flatten() else { return };
         let class = env.class_of(&java).filter(|_| tool::facts().java_version >= 21);
         let is_carrier = class.is_some_and(|class| {
             env.class_name(&class).is_ok_and(|name| name == "jdk.internal.misc.CarrierThread")
         });
         thread.is_carrier.fetch_or(is_carrier, Relaxed);
-        let sampled = SampledThread::new(thread.clone(), env.record_of(&java, &self.record_field));
+        let sampled = SampledThread::new(thread.clone(), env.record_of(&java));
         lock(&self.engine).add(sampled);
+        if is_carrier {
+            self.sample_unmounted(env);
+        }
     }
 
     /// No sample of the calling thread comes after this.

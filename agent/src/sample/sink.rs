@@ -45,7 +45,7 @@ pub enum Precision {
     Traced(&'static str),
 }
 
-/// A stretch of one thread's time. A thread's samples come in order, and do not overlap.
+/// A stretch of one thread's time. A platform thread's samples come in order, and do not overlap.
 pub struct Sample<'a> {
     pub thread: &'a LiveThread,
     pub stack: Stack<'a>,
@@ -53,6 +53,8 @@ pub struct Sample<'a> {
     pub seen_at: Instant,
     pub start: Instant,
     pub weight_ns: u64,
+    /// It is of an unmounted virtual thread, and stands for this many. They all share `thread`.
+    pub unmounted: Option<f64>,
     pub activity: Activity,
     /// The scope that the thread was in; 0 for none.
     pub scope: u32,

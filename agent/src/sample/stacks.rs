@@ -3,8 +3,8 @@
 use super::collector::ConcurrentCollector;
 use super::names::{Found, Names};
 use super::pauses::Pauses;
-use super::sink::Frame;
-use super::waits::{Held, opens_own_loop};
+use super::sink::{Activity, Frame};
+use super::waits::{Held, classify, opens_own_loop};
 use crate::instrument::Instrumenter;
 use crate::jvm::tool;
 use crate::methods::loader_named;
@@ -135,7 +135,16 @@ impl Stacks {
     }
 
     /// Of the last walk, which gave these frames.
-    pub fn opens_own_loop(&mut self, frames: &[Frame], names: &Names) -> bool {
+    pub fn wait_of(&mut self, frames: Option<&[Frame]>, held: Held, names: &Names) -> Activity {
+        let stack = frames.unwrap_or_default();
+        let mut activity = classify(names, stack, held, self.opens_own_loop(stack, names));
+        if let Activity::Waiting { idle, .. } = &mut activity {
+            *idle &= frames.is_some();
+        }
+        activity
+    }
+
+    fn opens_own_loop(&mut self, frames: &[Frame], names: &Names) -> bool {
         opens_own_loop(names, frames, |index| {
             let found = self.found.iter().rev().nth(index)?;
             let (method, pc) = (self.walker.method(found.method), found.bci.into());

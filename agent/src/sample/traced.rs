@@ -7,13 +7,14 @@ use super::pauses::Pauses;
 use super::sampled_thread::{Observation, SampledThread};
 use super::sink::{Activity, Frame};
 use super::waits::{Held, classify, opens_own_loop};
-use crate::jvm::{self, Env, JavaState, MethodId};
+use crate::jvm::{self, Env, JavaState, MethodId, Object};
 use crate::methods::{MethodName, loader_kind};
 use crate::threads::LiveThread;
 use pprof_bytecode::LoopPosition;
 use pprof_options::{Loader, is_jdk_class};
 use pprof_profile::Wait;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -64,7 +65,10 @@ impl Traced {
     pub fn trace(&mut self, env: &Env, thread: &LiveThread) -> Option<Trace> {
         let (is_carrier, thread) = (thread.is_carrier.load(Relaxed), thread.java()?);
         let mounted = is_carrier.then(|| env.mounted_on(&thread)).flatten();
-        let target = mounted.as_deref().unwrap_or(&thread);
+        self.trace_of(env, mounted.as_deref().unwrap_or(&thread))
+    }
+
+    pub fn trace_of(&mut self, env: &Env, target: &Object) -> Option<Trace> {
         let before = env.state(target);
         let mut frames = env.stack_trace(target, DEPTHS[0]).ok()?;
         if frames.len() == DEPTHS[0] {
@@ -98,6 +102,24 @@ impl Traced {
 
     /// What the thread was doing. The JVM may have given the trace late, so the kernel has a say.
     pub fn observe(&mut self, trace: &Trace, thread: &SampledThread, names: &mut Names) -> Observation {
+        let held = match trace.state {
+            JavaState::Blocked => Some(Held::AtMonitor(None)),
+            JavaState::Waiting => Some(Held::InJvm(Wait::Jvm)),
+            JavaState::Runnable => {
+                (trace.is_in_native() && !thread.live.os.is_runnable()).then_some(Held::InNative)
+            }
+        };
+        let (frames, activity) = self.read(trace, held, names);
+        thread.observation(frames, activity)
+    }
+
+    /// Without `held`, the thread was running.
+    pub fn read(
+        &mut self,
+        trace: &Trace,
+        held: Option<Held>,
+        names: &mut Names,
+    ) -> (Option<Arc<[Frame]>>, Activity) {
         let mut frame = |frame: &jvm::Frame| {
             let place = self.places.get_mut(&(frame.method, frame.location))?;
             let MethodName { class, name, descriptor } = &place.name;
@@ -116,15 +138,8 @@ impl Traced {
             place.id = place.id.or_else(|| names.register(&found));
             Some(Frame { method: place.id?, line: place.line })
         };
-        let frames: Option<std::sync::Arc<[Frame]>> =
+        let frames: Option<Arc<[Frame]>> =
             trace.frames.as_ref().and_then(|all| all.iter().map(&mut frame).collect());
-        let held = match trace.state {
-            JavaState::Blocked => Some(Held::AtMonitor(None)),
-            JavaState::Waiting => Some(Held::InJvm(Wait::Jvm)),
-            JavaState::Runnable => {
-                (trace.is_in_native() && !thread.live.os.is_runnable()).then_some(Held::InNative)
-            }
-        };
         let position_of = |index: usize| {
             let frame = trace.frames.as_ref()?.get(index)?;
             self.places.get(&(frame.method, frame.location))?.loop_position
@@ -133,7 +148,7 @@ impl Traced {
         let activity = held.map_or(Activity::Running, |held| {
             classify(names, stack, held, opens_own_loop(names, stack, position_of))
         });
-        thread.observation(frames, activity)
+        (frames, activity)
     }
 
     /// No trace is given during a pause, so its time goes to the threads that were running around it.

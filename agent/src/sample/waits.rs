@@ -10,7 +10,10 @@ use pprof_profile::Wait;
 const MOST_FRAMES_OF_A_WORKER: usize = 30;
 
 /// What the JVM says of a thread that uses no CPU.
+#[derive(Clone)]
 pub enum Held {
+    /// A virtual thread has left its carrier to park.
+    Parked,
     InNative,
     /// With its object's class, if that is known.
     AtMonitor(Option<String>),
@@ -23,7 +26,7 @@ pub fn classify(names: &Names, frames: &[Frame], held: Held, opens_own_loop: boo
     let (kind, lock) = match (outwards().next().map(|(role, _)| role), held) {
         (Some(Role::ObjectWait), _) => (Wait::ObjectWait, None),
         (Some(Role::Sleep), _) => (Wait::Sleep, None),
-        (Some(Role::Park), _) => parked(names, outwards()),
+        (Some(Role::Park), _) | (_, Held::Parked) => parked(names, outwards()),
         (_, Held::AtMonitor(class)) => (Wait::Lock, class),
         (_, Held::InNative) => (Wait::Native, None),
         (Some(Role::AwaitsWork) | None, Held::InJvm(_)) => (Wait::Jvm, None),
@@ -82,6 +85,8 @@ fn parked(names: &Names, outwards: impl Iterator<Item = (Role, u32)>) -> (Wait, 
                     class if acquires || class.ends_with(".locks.StampedLock") => {
                         return (Wait::Lock, Some(class.into()));
                     }
+                    // A virtual thread parks where a platform thread would block in the kernel.
+                    class if class.starts_with("sun.nio.ch.") => return (Wait::Native, None),
                     _ if matches!(role, Role::Plumbing | Role::Takes) => {}
                     _ => break,
                 }

@@ -30,7 +30,7 @@ const USUAL_CHUNK_BYTES: usize = 8 << 10;
 const STALE_AFTER: Duration = Duration::from_secs(5);
 
 pub struct Walked {
-    stacks: Stacks,
+    pub stacks: Stacks,
     /// `None` while nothing is sampled, or if the program has taken every signal.
     signal: Option<Signal>,
     period: Duration,
@@ -219,7 +219,7 @@ impl Walked {
             ThreadState::Java | ThreadState::Vm => false,
             // To the JVM, a thread that computes in native code is no different from one that is blocked there.
             ThreadState::Native => os.cpu_ns() == Some(thread.cpu_ns) && !os.is_runnable(),
-            ThreadState::Blocked => true,
+            ThreadState::Blocked | ThreadState::Unmounted => true,
         })
     }
 
@@ -245,11 +245,7 @@ impl Walked {
             walked = walk(self, thread)?;
         }
         let frames = walked.ok();
-        let stack = frames.as_deref().unwrap_or_default();
-        let mut activity = classify(names, stack, held, self.stacks.opens_own_loop(stack, names));
-        if let Activity::Waiting { idle, .. } = &mut activity {
-            *idle &= frames.is_some();
-        }
+        let activity = self.stacks.wait_of(frames.as_deref(), held, names);
         Some(thread.observation(frames, activity))
     }
 }
