@@ -28,7 +28,7 @@ impl StateMachine {
     pub fn find(code: &Code<'_>, transfers: &[Instruction<'_>]) -> Option<Self> {
         let (method, pool) = (code.method, &code.class.pool);
         let is_lambda = method.name == INVOKE_SUSPEND;
-        (is_lambda || method.descriptor.ends_with(LAST_PARAMETER)).then_some(())?;
+        may_suspend(method.name, method.descriptor).then_some(())?;
         let switch = transfers.iter().find(|it| it.kind == Kind::Switch)?;
         let prologue = || Instruction::all(&code.instructions[..switch.pc]);
         let label = u16_at(prologue().last().filter(|it| it.opcode() == GETFIELD)?.bytes, 1);
@@ -61,6 +61,11 @@ impl StateMachine {
         }
         code
     }
+}
+
+/// Whether it is a `suspend` function or lambda. One that only ends in a call of another has no state machine.
+pub fn may_suspend(name: &[u8], descriptor: &[u8]) -> bool {
+    name == INVOKE_SUSPEND || descriptor.ends_with(LAST_PARAMETER)
 }
 
 /// Whether the method is that by which a continuation resumes its function.

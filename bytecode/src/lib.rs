@@ -45,6 +45,7 @@ mod this_tracker;
 mod type_annotations;
 
 pub use class::Class;
+pub use coroutine::may_suspend;
 pub use error::Error;
 pub use line_numbers::MethodLines;
 pub use lines::{

@@ -1,8 +1,10 @@
 //! Garbage-collection pauses. The JVM reports them with all Java threads stopped, so they have a lock of their own.
 
+use crate::probe::scopes::PAUSED_NS;
 use crate::support::lock;
 use pprof_native::thread::{HAS_CPU_CLOCKS, OsThread};
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 pub const MAX_PAUSES: usize = 100_000;
@@ -32,6 +34,7 @@ impl Pauses {
         log.cpu_ns += own_cpu_ns().saturating_sub(cpu_ns);
         let end = Instant::now();
         (log.count, log.total, log.last_end) = (log.count + 1, log.total + (end - start), Some(end));
+        PAUSED_NS.store(log.total.as_nanos() as u64, Relaxed);
         if log.finished.len() < MAX_PAUSES {
             log.finished.push((start, end));
         }

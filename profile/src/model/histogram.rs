@@ -1,9 +1,12 @@
-//! Call durations in bounded memory.
+//! Durations in bounded memory.
 
 use serde::{Deserialize, Serialize};
 
 /// Each doubling of the duration is cut into `2^SUB_BITS` buckets.
 const SUB_BITS: u32 = 4;
+
+/// So many of a scope's slowest entries are kept.
+pub(crate) const SLOWEST: usize = 3;
 
 /// Durations in logarithmic buckets, so a percentile is within about 3% and histograms can be added.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +47,20 @@ impl Histogram {
                 seen >= rank
             })?;
         Some(middle_of(bucket).max(self.min_ns).min(self.max_ns))
+    }
+
+    /// Of some of the things that were timed, leaves the slowest few, and then the `typical` nearest to the median.
+    pub fn keep_telling<T>(&self, timed: &mut Vec<T>, ns: impl Fn(&T) -> u64, typical: usize) {
+        timed.sort_by_key(|it| std::cmp::Reverse(ns(it)));
+        if let Some((others, median)) = timed.get_mut(SLOWEST..).zip(self.percentile(0.5)) {
+            others.sort_by_key(|it| ns(it).abs_diff(median));
+        }
+        timed.truncate(SLOWEST + typical);
+    }
+
+    /// The shortest, the median, the 99th percentile and the longest.
+    pub fn spread(&self) -> Option<[u64; 4]> {
+        Some([self.min_ns, self.percentile(0.5)?, self.percentile(0.99)?, self.max_ns])
     }
 
     pub(crate) fn is_valid(&self) -> bool {

@@ -39,8 +39,7 @@ impl Method {
 
     /// The minimum, median, 99th percentile and maximum of a call's wall time.
     pub(crate) fn spread(&self) -> Option<[u64; 4]> {
-        let durations = self.durations.as_ref()?;
-        Some([durations.min_ns, durations.percentile(0.5)?, durations.percentile(0.99)?, durations.max_ns])
+        self.durations.as_ref()?.spread()
     }
 }
 

@@ -165,13 +165,18 @@ impl ScopePlanner {
         let names = |it: &Pattern| it.matches(class, &method.name) && !(is_unnamed && it.matches(class, ""));
         // No handler can cover `super()`, so a constructor's scope would stay open if that threw.
         let can_be_named = !method.is_bridge() && method.name != "<init>";
+        let role = if pprof_bytecode::may_suspend(method.name.as_bytes(), method.descriptor.as_bytes()) {
+            Role::Suspending
+        } else {
+            Role::Named
+        };
         let test =
             (scopes.tests && !in_jdk && test_methods::is_test(subject, method)).then(|| own_name(Role::Test));
         test.or_else(|| {
             (scopes.endpoints && !in_jdk)
                 .then(|| endpoints::handler(subject, method, self.has_jax_rs.load(Relaxed)))?
         })
-        .or_else(|| (can_be_named && scopes.patterns.iter().any(names)).then(|| own_name(Role::Named)))
+        .or_else(|| (can_be_named && scopes.patterns.iter().any(names)).then(|| own_name(role)))
     }
 }
 

@@ -2,13 +2,14 @@
 
 use super::context::Context;
 use super::entry::Entry;
+use super::entry_log::EntryLog;
 use super::names::{NONE, ScopeId, UNNAMED};
 use crate::probe::block::{Block, EdgeKey};
 use crate::probe::ledger::Ledger;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 /// The index of the thread's own block.
 pub const OWN: usize = 0;
@@ -29,6 +30,8 @@ pub struct State {
     pub context: Context,
     /// What the context's scope was when the thread last switched.
     pub scope: ScopeId,
+    /// Likewise its entry's id.
+    pub entry: u32,
     pub assignments: Vec<Assignment>,
     /// Counts that were read when a block changed hands, and that the recorder has yet to see.
     pub counters: FxHashMap<u32, u64>,
@@ -41,6 +44,10 @@ pub struct Assignment {
     pub owner: ScopeId,
     /// The owner, if that is an entry that had no name yet.
     pub unnamed: Option<Arc<Entry>>,
+    /// Whose calls the block's news are, if they are one entry's.
+    pub entry: Weak<EntryLog>,
+    /// It has just changed hands, so it has no news.
+    pub is_fresh: bool,
     pub entries: u64,
     pub statements: u64,
     pub last_switch: u64,
@@ -54,7 +61,15 @@ pub struct Assignment {
 impl Default for State {
     fn default() -> Self {
         let (context, counters, edges) = Default::default();
-        Self { context, scope: NONE, assignments: vec![Assignment::default()], counters, edges, switches: 0 }
+        Self {
+            context,
+            scope: NONE,
+            entry: 0,
+            assignments: vec![Assignment::default()],
+            counters,
+            edges,
+            switches: 0,
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::api_counts::{ApiCount, ApiCounts};
 use super::entry::Entry;
+use super::entry_log::{Attendance, EntryLog};
 use super::names::{NONE, ONE_TIME, Role, ScopeId};
 use std::sync::Arc;
 
@@ -54,6 +55,7 @@ struct Frame {
     token: u64,
     owner: Owner,
     kind: Kind,
+    _attendance: Option<Attendance>,
 }
 
 enum Kind {
@@ -97,6 +99,17 @@ impl Context {
         self.frames.last()?.owner.entry()
     }
 
+    /// The entry that samples are labelled with, or 0. One-time work delays the entry that met it.
+    pub fn entry_id(&self) -> u32 {
+        let owner = self.frames.iter().map(|it| &it.owner).rfind(|it| it.scope != ONE_TIME);
+        owner.and_then(Owner::entry).map_or(0, |it| it.log.id)
+    }
+
+    /// The entry inside which the running task has opened the innermost one.
+    pub(super) fn outer_log(&self) -> Option<Arc<EntryLog>> {
+        Some(self.opened().nth(1)?.entry()?.log.clone())
+    }
+
     /// The innermost entry of this role that the running task has opened, joined or been handed over from.
     pub fn entry_as(&self, role: Role) -> Option<&Arc<Entry>> {
         let visible = self.frames.iter().rev().take(self.opened().count() + 1);
@@ -114,7 +127,8 @@ impl Context {
 
     /// Whether the running task has opened or joined a test, or a request. One inside it is a part of that.
     pub fn has_opened(&self, role: Role) -> bool {
-        role != Role::Named && self.opened().filter_map(Owner::entry).any(|it| it.role == role)
+        matches!(role, Role::Test | Role::Endpoint)
+            && self.opened().filter_map(Owner::entry).any(|it| it.role == role)
     }
 
     pub(super) fn will_return_to(&self, scope: ScopeId) -> bool {
@@ -141,7 +155,8 @@ impl Context {
     fn push_frame(&mut self, owner: Owner, kind: Kind, token: Option<u64>) -> u64 {
         self.last_token = self.last_token.checked_add(1).unwrap_or(1);
         let token = token.unwrap_or(self.last_token.into());
-        self.frames.push(Frame { token, owner, kind });
+        let _attendance = owner.entry().map(|it| it.log.attend());
+        self.frames.push(Frame { token, owner, kind, _attendance });
         token
     }
 
@@ -150,7 +165,15 @@ impl Context {
         let depth = self.frames.iter().rposition(|it| it.token == token).unwrap_or(self.frames.len());
         for frame in self.frames.drain(depth..).rev() {
             match frame.kind {
-                Kind::Whole => self.ending.extend(frame.owner.entry),
+                Kind::Whole => {
+                    // When one that was left open really ended is not known.
+                    frame
+                        .owner
+                        .entry()
+                        .filter(|_| frame.token != token)
+                        .inspect(|it| it.log.facts().began = None);
+                    self.ending.extend(frame.owner.entry);
+                }
                 Kind::Part => {}
                 Kind::Task(_, interrupted) => self.task = interrupted,
             }

@@ -1,5 +1,6 @@
 //! One run of a scope: a request, a test or a call. All the threads that work for it share it.
 
+use super::entry_log::EntryLog;
 use super::names::{Role, ScopeId, UNNAMED};
 use super::tally::Tally;
 use crate::probe::thread_counters::ThreadCounters;
@@ -9,6 +10,7 @@ use std::sync::{Arc, Mutex};
 
 pub struct Entry {
     pub role: Role,
+    pub log: Arc<EntryLog>,
     pub(super) scope: AtomicU32,
     pub(super) has_ended: AtomicBool,
     pub(super) state: Mutex<State>,
@@ -27,7 +29,7 @@ pub(super) struct State {
 impl Entry {
     pub(super) fn new(scope: ScopeId, role: Role, name: Option<Arc<str>>) -> Arc<Self> {
         let state = State { name, ..State::default() }.into();
-        Arc::new(Self { role, scope: scope.into(), has_ended: false.into(), state })
+        Arc::new(Self { role, log: EntryLog::new(), scope: scope.into(), has_ended: false.into(), state })
     }
 
     /// Until it is named, an id of its own with [`UNNAMED`] set.

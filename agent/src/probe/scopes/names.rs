@@ -25,6 +25,8 @@ pub enum Role {
     Named,
     Test,
     Endpoint,
+    /// A Kotlin `suspend` function. It returns at its first suspension, so its entries are not timed.
+    Suspending,
 }
 
 /// A scope and its role, as the one number that a probe passes.
@@ -33,7 +35,7 @@ pub fn packed(scope: ScopeId, role: Role) -> u32 {
 }
 
 pub fn unpacked(number: u32) -> (ScopeId, Role) {
-    (number >> 2, [Role::Named, Role::Test, Role::Endpoint][number as usize & 3])
+    (number >> 2, [Role::Named, Role::Test, Role::Endpoint, Role::Suspending][number as usize & 3])
 }
 
 pub struct Names {

@@ -3,8 +3,10 @@
 use super::blocks::{OWN, State};
 use super::context::{Context, Owner};
 use super::entry::Entry;
+use super::entry_calls::Readings;
 use super::handover::Handovers;
 use super::late_names::LateNames;
+use super::latency::Ended;
 use super::names::{NONE, Names, ONE_TIME, Role, ScopeId, UNNAMED};
 use super::tally::{Tally, add_all};
 use crate::jvm::Env;
@@ -17,7 +19,7 @@ use pprof_options::{Options, glob_matches};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 /// Past this many in the process, a thread gets no more than `LEAST_BLOCKS`.
 const SHARED_BLOCKS: usize = 256;
@@ -28,6 +30,8 @@ const OWNERS_BEFORE_GIVING_BACK: u64 = 32;
 #[derive(Default)]
 pub struct Scopes {
     pub late_names: LateNames,
+    pub ended: Ended,
+    readings: Readings,
     pub(super) handovers: Handovers,
     names: Mutex<Names>,
     book: Mutex<Book>,
@@ -47,9 +51,17 @@ struct Book {
     thread_globs: Vec<String>,
 }
 
+impl Book {
+    fn wants(&self, counters: &ThreadCounters) -> bool {
+        let name = || counters.thread().map(|thread| thread.name()).unwrap_or_default();
+        self.thread_globs.is_empty() || self.thread_globs.iter().any(|glob| glob_matches(glob, &name()))
+    }
+}
+
 impl Scopes {
     pub fn configure(&self, options: &Options) {
         self.is_timed.store(options.mode.records_durations(), Relaxed);
+        self.readings.counts_calls.store(options.mode.records_calls(), Relaxed);
         self.reset();
         self.was_used.fetch_or(options.scopes.any(), Relaxed);
         self.has_thread_globs.store(!options.threads.is_empty(), Relaxed);
@@ -134,6 +146,10 @@ impl Scopes {
     /// The entry is over, though its tasks may go on. Only the first call counts.
     pub fn end(&self, entry: &Arc<Entry>) {
         if !entry.has_ended.swap(true, Relaxed) {
+            if let Some(ns) = entry.log.end().filter(|_| entry.is_named()) {
+                self.readings.note(entry.scope(), ns);
+                self.ended.add(entry.scope(), ns, &entry.log);
+            }
             let daemons = std::mem::take(&mut lock(&entry.state).daemons);
             daemons.into_iter().for_each(|counters| self.disown_daemon(counters, entry));
         }
@@ -198,9 +214,16 @@ impl Scopes {
         let (result, is_entry) = change(&mut state.context);
         let (scope, is_in_scope) = (state.context.scope(), !state.context.is_empty());
         let ending = std::mem::take(&mut state.context.ending);
-        let has_moved = std::mem::replace(&mut state.scope, scope) != scope;
+        let (was, entry) = ((state.scope, state.entry), state.context.entry_id());
+        (state.scope, state.entry) = (scope, entry);
+        let has_moved = was != (scope, entry);
         if has_moved || is_entry {
             self.switch(counters, &mut state, is_entry);
+        }
+        if let Some(entry) = state.context.entry().filter(|it| is_entry && it.role != Role::Suspending)
+            && (!self.has_thread_globs.load(Relaxed) || lock(&self.book).wants(counters))
+        {
+            entry.log.begin(state.context.outer_log());
         }
         // The recorder may be waiting for the lock, and a call into the JVM can stop this thread.
         drop(state);
@@ -244,6 +267,11 @@ impl Scopes {
             }
             None => self.assign(counters, state, resets),
         };
+        let log = state.context.entry().map(|it| &it.log);
+        if let Some(next) = self.readings.turn(&mut state.assignments[index], log) {
+            self.readings.pay_for(|| self.set_news_aside(counters, state, index));
+            state.assignments[index].entry = next;
+        }
         state.switches += 1;
         let assignment = &mut state.assignments[index];
         assignment.last_switch = state.switches;
@@ -264,6 +292,7 @@ impl Scopes {
         let assignment = &mut state.assignments[index];
         assignment.unnamed = state.context.entry().filter(|_| scope & UNNAMED != 0).cloned();
         (assignment.owner, assignment.owners) = (scope, assignment.owners + 1);
+        (assignment.entry, assignment.is_fresh) = (Weak::new(), true);
         let (block, ledger) = counters.table(index);
         if index == OWN {
             journal::booked(counters).entered = (scope != NONE).then(FxHashMap::default);
@@ -299,14 +328,13 @@ impl Scopes {
         }
         let timed = (index == OWN).then(|| journal::booked(counters).entered.replace(FxHashMap::default()));
         let calls = harvest.edges.iter().map(|&(edge, calls)| (edge.callee(), calls));
-        let calls = calls.chain(timed.flatten().into_iter().flatten());
+        let calls: Vec<_> = calls.chain(timed.flatten().into_iter().flatten()).collect();
         let (entries, statements) =
             (std::mem::take(&mut assignment.entries), std::mem::take(&mut assignment.statements));
 
         let mut unnamed = assignment.unnamed.as_ref().map(|entry| (lock(&entry.state), entry.scope()));
         let mut book = lock(&self.book);
-        let name = || counters.thread().map(|thread| thread.name()).unwrap_or_default();
-        if book.thread_globs.is_empty() || book.thread_globs.iter().any(|glob| glob_matches(glob, &name())) {
+        if book.wants(counters) {
             let tally = match &mut unnamed {
                 None => book.tallies.entry(assignment.owner).or_default(),
                 Some((_, scope)) if *scope & UNNAMED == 0 => book.tallies.entry(*scope).or_default(),
@@ -319,7 +347,13 @@ impl Scopes {
             tally.entries += entries;
             tally.statements += statements;
             tally.add_counters(&harvest.counted);
-            add_all(&mut tally.calls, calls);
+            add_all(&mut tally.calls, calls.iter().copied());
+            drop(book);
+            if let Some(log) = assignment.entry.upgrade().filter(|it| !it.lacks_calls.load(Relaxed)) {
+                let tally = &mut log.facts().tally;
+                tally.add_counters(&harvest.counted);
+                add_all(&mut tally.calls, calls);
+            }
         }
         harvest
     }
