@@ -42,6 +42,7 @@ fn profile_of(options: &str, samples: &[(&str, &str, u64, Activity)]) -> Profile
         let frames: Option<Vec<_>> = stack.split_whitespace().map(frame).collect();
         let stack = frames.as_deref().map_or(Stack::Unwalked, Stack::Frames);
         sink.take(&Sample {
+            unmounted: None,
             thread,
             stack,
             start,
