@@ -42,17 +42,26 @@ const FAULTY: &str = "-cp classes:frame.jar store.Faulty";
 
 /// Checks that the findings are those that the source's comments name, at their lines.
 fn assert_planted(output: &Output, profile: &Profile) {
-    let source = fs::read_to_string(repository("tests/findings/java/store/Faulty.java")).unwrap();
-    let planted = (1..)
-        .zip(source.lines())
-        .filter_map(|(line, text)| Some((Some(line), text.split_once(" // ")?.1.into())));
-    let mut found: Vec<(_, String)> =
-        findings(profile).iter().map(|it| (it.line, format!("{:?}", it.kind))).collect();
-    found.sort();
-    assert_eq!(found, planted.collect::<Vec<_>>(), "{output}");
-    for (line, _) in found {
-        assert!(output.stderr.contains(&format!("(Faulty.java:{})", line.unwrap())), "{output}");
+    assert_eq!(places(profile), planted("store/Faulty"), "{output}");
+    for (line, _) in places(profile) {
+        assert!(output.stderr.contains(&format!("(Faulty.java:{line})")), "{output}");
     }
+}
+
+/// Each line that ends in a comment, with the comment.
+fn planted(class: &str) -> Vec<(u32, String)> {
+    let source = fs::read_to_string(repository(&format!("tests/findings/java/{class}.java"))).unwrap();
+    (1..)
+        .zip(source.lines())
+        .filter_map(|(line, text)| Some((line, text.split_once(" // ")?.1.into())))
+        .collect()
+}
+
+fn places(profile: &Profile) -> Vec<(u32, String)> {
+    let mut found: Vec<_> =
+        findings(profile).iter().filter_map(|it| Some((it.line?, format!("{:?}", it.kind)))).collect();
+    found.sort();
+    found
 }
 
 fn findings(profile: &Profile) -> Vec<pprof_profile::Finding> {

@@ -103,9 +103,9 @@ for (const name of ["depot-time", "depot-lines", "depot-graph"]) {
     );
     assert.deepEqual([...new Set(findings.map(({ title }) => title))].sort(), [
       "Exceptions. ",
-      "Hot line. ",
       "Lock. ",
       "Repeated I/O. ",
+      "Where the time goes. ",
     ]);
     const figuresIn = (text) => text.match(/(?<![\w.:])\d([\d,.]*\d)?(%| [nµm]?s\b)?/g);
     for (const { sentence, links } of findings) {

@@ -51,7 +51,7 @@ fn each_fault_is_named_at_its_line_and_start_up_drowns_none() {
 #[test]
 fn without_counts_nothing_is_said_of_how_often() {
     let found = findings(&server(Mode::Sample));
-    assert_eq!(found.iter().map(|it| it.line.unwrap()).collect::<Vec<_>>(), [30, 10, 20, 40, 50]);
+    assert_eq!(found.iter().filter_map(|it| it.line).collect::<Vec<_>>(), [30, 10, 20, 40, 50]);
     assert!(found.iter().all(|it| !it.sentence.contains(" calls") && !it.sentence.contains(" times")));
     assert_eq!(found[1].to_prove, Some("--mode time counts the statements"));
 }
@@ -71,7 +71,7 @@ fn exact_counts_of_sites_and_scopes_take_the_place_of_estimates() {
 }
 
 #[test]
-fn healthy_programs_have_no_finding() {
+fn healthy_programs_have_no_fault() {
     let even: Vec<String> = (0..8).map(|it| format!("app.Main.main:1 app.Work.step{it}:5")).collect();
     let even: Vec<_> = even.iter().map(|it| (it.as_str(), 500)).collect();
     let query = format!("web.Worker.run app.Api.one:14 orm.Session.find {QUERY}");
@@ -89,7 +89,8 @@ fn healthy_programs_have_no_finding() {
     ];
     for samples in programs {
         let calls = [("app.Main.main", 1), ("web.Server.start", 1), ("app.Api.one", 5000), (QUERY, 5000)];
-        assert_eq!(findings(&story(Mode::Time, &calls, samples)), [], "{samples:?}");
+        let found = findings(&story(Mode::Time, &calls, samples));
+        assert!(found.iter().all(|it| !it.kind.is_fault()), "{found:?}");
     }
 }
 
@@ -98,14 +99,18 @@ fn a_framework_without_rows_is_start_up_all_the_same() {
     let samples = [("app.Main.main:3 | inside web.Server.start", 9000), ("app.Api.get:7", 500)];
     let mut profile = story(Mode::Time, &[("app.Main.main", 1), ("app.Api.get", 9)], &samples);
     profile.run.include = vec!["app".into()];
-    assert_eq!(kinds(&profile), [(HotLine, Some(7))]);
+    assert_eq!(kinds(&profile), [(HotSpot, Some(7)), (StartUp, None)]);
 }
 
 #[test]
 fn one_slow_query_is_not_taken_for_many() {
     let [slow, quick] = ["report:5", "one:9"].map(|it| format!("web.Worker.run app.Api.{it} {QUERY}"));
     let calls = [("app.Api.report", 100), ("app.Api.one", 10_000), (QUERY, 10_100)];
-    assert_eq!(kinds(&story(Mode::Time, &calls, &[(&slow, 9500), (&quick, 500)])), [(HotLine, Some(5))]);
+    let found = findings(&story(Mode::Time, &calls, &[(&slow, 9500), (&quick, 500)]));
+    assert!(
+        matches!(&found[..], [it] if it.kind == HotSpot && it.sentence.contains("Api.report")),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -122,16 +127,82 @@ fn counts_show_allocation_and_exceptions_that_have_no_stack_trace() {
     let mut profile = story(Mode::Lines, &[], &samples);
     add_site(&mut profile, "app.A.box", 4, SiteKind::New, "app.Point", 80_000_000);
     add_site(&mut profile, "app.A.stop", 8, SiteKind::Throw, "app.Done", 2_000_000);
-    assert_eq!(kinds(&profile), [(Allocation, Some(4)), (Gc, None), (Exceptions, Some(8))]);
+    assert_eq!(kinds(&profile), [(Allocation, Some(4)), (Exceptions, Some(8)), (Gc, None)]);
     assert_eq!(findings(&profile)[0].cost_ns, 900 * MS);
     method(&mut profile, "app.A.box").counts_at_least = true;
     assert!(findings(&profile)[0].sentence.contains("new Point at least 80,000,000 times"));
 }
 
 #[test]
-fn the_jit_comes_last() {
-    let profile = story(Mode::Time, &[], &[("app.A.a:1", 2000), ("[JIT_compiler]", 9000)]);
-    assert_eq!(kinds(&profile), [(HotLine, Some(1)), (Jit, None)]);
+fn the_jit_is_told_only_where_nothing_else_is() {
+    let warming = |ms| story(Mode::Time, &[], &[("app.A.a:1", ms), ("[JIT_compiler]", 9000)]);
+    assert_eq!(kinds(&warming(2000)), [(HotSpot, Some(1))]);
+    assert_eq!(kinds(&warming(50)), [(Jit, None)]);
+}
+
+#[test]
+fn a_cause_comes_before_its_symptom() {
+    let parse = "app.Main.main:1 app.Lint.check:5 lib.Parser.parse:9 lib.Parser.predict:20";
+    let stacks = ["lib.Set.add:3", "lib.Set.hash:4", "lib.Graph.close:5", "lib.Parser.fail:6 | throwing"];
+    let stacks = stacks.map(|it| format!("{parse} {it}"));
+    let mut samples = Vec::from(stacks.each_ref().map(|it| (it.as_str(), 170)));
+    samples.extend([("app.Main.main:2 app.Lint.read:7", 160), ("app.Main.main:3 app.Lint.print:8", 160)]);
+    let profile = story(Mode::Time, &[], &samples);
+    assert_eq!(kinds(&profile), [(HotSpot, Some(20)), (Exceptions, Some(6))]);
+    let way = "Your code leads there at Lint.check (line 5), through Parser.parse (line 9).";
+    assert!(findings(&profile)[0].sentence.ends_with(way), "{:?}", findings(&profile));
+}
+
+#[test]
+fn only_counts_that_cannot_agree_by_chance_are_called_quadratic() {
+    let samples = [("app.Main.main:1 lib.Map.find:7 lib.Key.equals:2", 900)];
+    for (finds, comparisons, kind) in [
+        (20_000, 20_000 * 19_999 / 2, Quadratic),
+        (7_919, 7_919 * 7_919, Quadratic),
+        (20_000, 20_000 * 10_000, HotSpot),
+        (20_000, 20_000 * 9_000, HotSpot),
+        (50, 50 * 49 / 2, HotSpot),
+    ] {
+        let calls = [("app.Main.main", 1), ("lib.Map.find", finds), ("lib.Key.equals", comparisons)];
+        assert_eq!(findings(&story(Mode::Time, &calls, &samples))[0].kind, kind, "{finds}, {comparisons}");
+    }
+}
+
+#[test]
+fn a_copy_is_found_by_its_bytes_and_a_buffer_of_one_size_is_none() {
+    let grow = "app.Main.main:1 lib.Text.add:4 lib.Text.grow:9";
+    for (each, kind) in [(60_000, Copying), (65_536 + 16, HotSpot), (200, HotSpot)] {
+        let bytes = format!("{grow} | new byte[]");
+        let samples = [(grow, 100), ("app.Main.main:1 lib.Text.add:4", 500), (&bytes, 3_000)];
+        let mut profile = story(Mode::Time, &[], &samples);
+        profile.place_objects.as_mut().unwrap()[0].ns = 3_000_000_000 / each;
+        assert_eq!(Vec::from_iter(findings(&profile).iter().map(|it| it.kind)), [kind], "{each}");
+    }
+}
+
+#[test]
+fn a_class_that_is_looked_up_in_each_call_is_no_start_up() {
+    let samples = [("app.Main.main:1 lib.Types.of:7 | inside java.lang.Class.forName", 900)];
+    assert_eq!(kinds(&story(Mode::Time, &[("lib.Types.of", 300)], &samples)), []);
+    assert_eq!(kinds(&story(Mode::Time, &[("lib.Types.of", 300_000)], &samples)), [(HotSpot, Some(7))]);
+}
+
+#[test]
+fn a_start_is_told_by_library_and_no_bean_answers_for_those_that_it_needs() {
+    let spring = |name: &str| format!("org.springframework.{name}");
+    let (refresh, create) =
+        (spring("context.support.AbstractApplicationContext.refresh"), spring("beans.Factory.doCreateBean"));
+    let (call, init) = (spring("beans.Strategy.instantiate"), spring("beans.Factory.invokeInitMethods"));
+    let shop = format!("app.Main.main:3 {refresh} {create} {call} app.Config.shop:8");
+    let store = format!("{shop} {create} {init} org.orm.Sessions.afterPropertiesSet org.orm.Model.scan");
+    let found = findings(&story(Mode::Time, &[], &[(&shop, 500), (&store, 3000), ("[JIT_compiler]", 9000)]));
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|it| it.sentence.as_str())),
+        [
+            "Starting takes 3.50 s of running time. By library: org.orm 3.00 s, app 500 ms. By the method that makes or \
+          initialises a bean: Sessions.afterPropertiesSet 3.00 s, Config.shop 500 ms."
+        ]
+    );
 }
 
 #[test]

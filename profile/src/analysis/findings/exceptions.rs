@@ -1,61 +1,69 @@
 //! Exceptions as control flow.
 
 use super::finding::{LEAST_NS, is_at_least};
-use super::wording::{Spot, grouped, in_calls, in_words, main_callee, share};
+use super::wording::{Spot, in_calls, in_words, share_of_all, without_package};
+use super::work::{Work, is_changeable};
 use super::{Finding, FindingKind};
-use crate::analysis::own::{Charged, MyCode};
 use crate::analysis::{Analysis, Site};
-use crate::model::ranked;
-use crate::model::{FEW_SAMPLES, Measure, SiteKind};
+use crate::model::{FEW_SAMPLES, Measure, Sample, SiteKind};
 
-/// Of the running time of the user's code. A sound program builds next to no exceptions, so little is enough.
+/// Of the program's work. A sound program builds next to no exceptions, so little is enough...
 const PERCENT_BUILDING: u64 = 2;
-/// The same, for all of a method that throws or catches many.
+/// ...but some parsers backtrack with them by design, and their user can do little about it.
+const PERCENT_IN_LIBRARIES: u64 = 15;
+/// For all of a method that throws or catches many.
 const PERCENT: u64 = 5;
 /// An exception without a stack trace is cheap to build, so only its count gives it away.
 const MANY: u64 = 100_000;
 
-pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
-    let running = mine.charged.iter().filter(|it| it.running_ns() > 0);
-    let methods = grouped(running.map(|it| (it.at.method, it)));
-    methods.into_iter().filter_map(|(method, samples)| in_method(mine, method, &samples)).collect()
+pub(super) fn find(work: &Work) -> Vec<Finding> {
+    let profile = work.profile;
+    let thrower = |sample: &Sample| {
+        let is_thrower = |frame: &u32| {
+            let method = profile.method_at(*frame);
+            let builds =
+                method.name == "<init>" && ["Exception", "Error"].iter().any(|it| method.class.ends_with(it));
+            is_changeable(method) && !builds
+        };
+        profile.stack(sample.frame).find(is_thrower).map(|frame| profile.frame(frame).method)
+    };
+    work.split(thrower).iter().filter_map(|(method, its)| in_method(work.sum, *method, its)).collect()
 }
 
-fn in_method(mine: &MyCode, index: u32, samples: &[&Charged]) -> Option<Finding> {
-    let profile = mine.profile;
-    let is_dear = |ns: u64| ns >= LEAST_NS && is_at_least(ns, PERCENT, mine.running_ns);
-    let running = |samples: &[&Charged]| samples.iter().map(|it| it.running_ns()).sum::<u64>();
-    let building: Vec<&Charged> =
-        samples.iter().copied().filter(|it| mine.profile.state(&it.sample).throwing).collect();
-    let site = busiest_site(profile, index);
+fn in_method(work_ns: u64, method: u32, its: &Work) -> Option<Finding> {
+    let profile = its.profile;
+    let (building, site) = (its.filter(|it| profile.state(it).throwing), busiest_site(profile, method));
+    let is_own = profile.own_code().contains(&profile.methods[method as usize]);
+    let percent = |own: u64| if is_own { own } else { PERCENT_IN_LIBRARIES };
     // A few samples prove that there are many exceptions, though they give their time only roughly.
-    let seen: u64 = building.iter().map(|it| it.sample.samples).sum();
-    let about = if seen < FEW_SAMPLES { "about " } else { "" };
-    let builds_many = seen >= FEW_SAMPLES / 2
-        && running(&building) >= LEAST_NS / 2
-        && is_at_least(running(&building), PERCENT_BUILDING, mine.running_ns);
-
-    let (line, cost_ns, predicate) = if builds_many {
-        let line = ranked(building.iter().map(|it| (it.at.line, it.running_ns())))[0].0;
-        let inside = main_callee(profile, &building)
-            .filter(|(callee, ns)| !callee.ends_with("<init>") && is_at_least(*ns, 90, running(&building)));
-        let inside = inside.map(|(callee, _)| format!(" inside {callee}")).unwrap_or_default();
+    let builds_many = building.seen() >= FEW_SAMPLES / 2
+        && building.sum >= LEAST_NS / 2
+        && is_at_least(building.sum, percent(PERCENT_BUILDING), work_ns);
+    let (spot, at_stake, predicate) = if builds_many {
+        let about = if building.seen() < FEW_SAMPLES { "about " } else { "" };
+        let callees =
+            building.split(|it| profile.state(it).inside.as_deref().filter(|it| !it.ends_with("<init>")));
+        let inside = callees.first().filter(|(_, part)| is_at_least(part.sum, 90, building.sum));
+        let inside =
+            inside.map(|(callee, _)| format!(" inside {}", without_package(callee))).unwrap_or_default();
         let count = site.map(|site| format!(", and {}", counted(site))).unwrap_or_default();
-        let (cost_ns, calls) = (running(&building), in_calls(profile, index));
+        let (share, calls) = (share_of_all(profile, building.sum), in_calls(profile, method));
         (
-            line,
-            cost_ns,
-            format!("spends {about}{}, building exceptions{inside}{count}{calls}", share(mine, cost_ns)),
+            building.spot(method),
+            &building,
+            format!("spends {about}{share}, building exceptions{inside}{count}{calls}"),
         )
     } else {
-        let site = site.filter(|site| site.count.weight() >= MANY && is_dear(running(samples)))?;
-        let (cost_ns, calls) = (running(samples), in_calls(profile, index));
-        (site.code.line, cost_ns, format!("{}{calls}, and takes {}", counted(site), share(mine, cost_ns)))
+        let is_dear = its.sum >= LEAST_NS && is_at_least(its.sum, percent(PERCENT), work_ns);
+        let site = site.filter(|site| site.count.weight() >= MANY && is_dear)?;
+        let (share, calls) = (share_of_all(profile, its.sum), in_calls(profile, method));
+        (Spot { method, line: site.code.line }, its, format!("{}{calls}, and takes {share}", counted(site)))
     };
-    let spot = Spot { method: index, line };
     Some(Finding {
         to_prove: (!profile.has(Measure::Bytecodes)).then_some("--mode lines counts them"),
-        ..spot.finding(profile, FindingKind::Exceptions, cost_ns, &predicate, "--callers")
+        ..spot
+            .finding(profile, FindingKind::Exceptions, at_stake.sum, &predicate, "--callers")
+            .reached_in(at_stake)
     })
 }
 

@@ -15,6 +15,9 @@ pub struct Finding {
     /// The lines that its figures are the sum of, with `line` first.
     #[serde(skip)]
     pub lines: Vec<u32>,
+    /// The other methods that the sentence names, each with its line or 0.
+    #[serde(skip)]
+    pub related: Vec<(u32, u32)>,
     pub scope: Option<u32>,
     /// The running or waiting time at stake.
     pub cost_ns: u64,
@@ -27,25 +30,37 @@ pub struct Finding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
-    HotLine,
+    HotSpot,
+    Quadratic,
+    Copying,
+    BuiltAnew,
     Lock,
     RepeatedIo,
     Exceptions,
     Allocation,
     Gc,
+    StartUp,
     Jit,
 }
 
 impl FindingKind {
+    /// The others rest on a share of time alone, which every program has.
+    pub fn is_fault(self) -> bool {
+        !matches!(self, Self::HotSpot | Self::StartUp | Self::Jit)
+    }
+
     pub fn title(self) -> &'static str {
         match self {
-            Self::HotLine => "Hot line",
+            Self::HotSpot | Self::Jit => "Where the time goes",
+            Self::Quadratic => "Quadratic",
+            Self::Copying => "Copying",
+            Self::BuiltAnew => "Built anew",
             Self::Lock => "Lock",
             Self::RepeatedIo => "Repeated I/O",
             Self::Exceptions => "Exceptions",
             Self::Allocation => "Allocation",
             Self::Gc => "GC",
-            Self::Jit => "JIT",
+            Self::StartUp => "Where the start's time goes",
         }
     }
 }
@@ -58,6 +73,7 @@ impl Finding {
             method: None,
             line: None,
             lines: Vec::new(),
+            related: Vec::new(),
             scope: None,
             cost_ns,
             more: None,

@@ -1,11 +1,11 @@
 //! A lock that threads queue for.
 
 use super::finding::{LEAST_NS, is_at_least};
-use super::wording::{Spot, exact_calls, grouped};
+use super::wording::{Spot, exact_calls};
+use super::work::Work;
 use super::{Finding, FindingKind};
 use crate::analysis::own::MyCode;
 use crate::model::Wait;
-use crate::model::ranked;
 use crate::model::units::{format_duration, plural};
 
 /// Of the running time of the user's code, and of the recording's duration.
@@ -14,19 +14,19 @@ const PERCENT_OF_DURATION: u64 = 1;
 
 pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
     let profile = mine.profile;
-    let waits = mine.charged.iter().filter(|it| profile.state(&it.sample).waiting == Some(Wait::Lock));
+    let all = Work::new(profile, profile.times())
+        .filter(|it| profile.state(it).waiting == Some(Wait::Lock) && mine.charge(it).is_some());
     let mut found = Vec::new();
-    for (spot, waits) in grouped(waits.map(|it| (Spot::of(it.at), it))) {
-        let waited: u64 = waits.iter().map(|it| it.sample.value).sum();
+    for (spot, waits) in all.split(|it| all.leaf(it).map(|frame| Spot::of(profile.frame(frame)))) {
+        let waited = waits.sum;
         if waited < LEAST_NS
             || !is_at_least(waited, PERCENT_OF_RUNNING, mine.running_ns)
             || !is_at_least(waited, PERCENT_OF_DURATION, profile.run.duration_ns)
         {
             continue;
         }
-        let classes =
-            ranked(waits.iter().map(|it| (profile.state(&it.sample).lock_class(), it.sample.value)));
-        let class = classes[0].0.as_ref().map(|class| format!(" ({class})")).unwrap_or_default();
+        let classes = waits.split(|it| profile.state(it).lock_class());
+        let class = classes.first().map(|(class, _)| format!(" ({class})")).unwrap_or_default();
         let each = exact_calls(profile, spot.method).filter(|&calls| calls > 1).map(|calls| {
             format!(", {} for each of its {}", format_duration(waited / calls), plural(calls, "call"))
         });
@@ -35,7 +35,9 @@ pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
             format_duration(waited),
             each.unwrap_or_default()
         );
-        found.push(spot.finding(profile, FindingKind::Lock, waited, &predicate, "--callees"));
+        found.push(
+            spot.finding(profile, FindingKind::Lock, waited, &predicate, "--callees").reached_in(&waits),
+        );
     }
     found
 }

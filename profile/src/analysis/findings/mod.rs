@@ -1,13 +1,18 @@
-//! The few things in a profile that call for a change, each as one sentence.
+//! The few things in a profile that call for a change, and where its time goes.
 
 mod allocation;
+mod built_anew;
+mod copying;
 mod exceptions;
 mod finding;
-mod hot_lines;
+mod hot_spots;
 mod jvm;
 mod locks;
+mod quadratic;
 mod repeated_io;
+mod start_up;
 mod wording;
+mod work;
 
 pub use finding::{Finding, FindingKind};
 pub(crate) use wording::callee_name;
@@ -15,28 +20,42 @@ pub(crate) use wording::callee_name;
 use crate::analysis::own::MyCode;
 use crate::model::Unit;
 use std::cmp::Reverse;
+use work::Work;
 
 const MOST: usize = 5;
 
-/// At most five, the dearest first. A healthy program has none, and so has a profile without times.
+/// At most five, the dearest first, and then the start-up. A profile without times has none.
 pub fn findings(mine: &MyCode) -> Vec<Finding> {
     if mine.profile.measures.unit != Unit::Nanoseconds {
         return Vec::new();
     }
-    let mut found: Vec<Finding> = Vec::new();
+    let (work, mut found) = (Work::of_program(mine), Vec::<Finding>::new());
     // A method's time is explained once, by the most telling kind.
-    for finding in
-        [repeated_io::find(mine), exceptions::find(mine), allocation::find(mine), hot_lines::find(mine)]
-            .concat()
-    {
+    let faults = [
+        repeated_io::find(mine),
+        exceptions::find(&work),
+        quadratic::find(&work),
+        copying::find(&work),
+        built_anew::find(&work),
+        allocation::find(mine),
+    ];
+    for finding in faults.concat() {
         if found.iter().all(|it| it.method != finding.method) {
             found.push(finding);
         }
     }
+    found.extend(hot_spots::find(mine, &work, &found));
     found.extend(locks::find(mine));
     found.extend(jvm::find(mine));
-    // The JIT's work passes by itself, so it displaces nothing that the user can mend.
-    found.sort_by_key(|it| (it.kind == FindingKind::Jit, Reverse(it.cost_ns), it.method, it.line));
+    let start_up = start_up::find(mine, &work);
+    // The JIT's work passes by itself, and every service's profile has much of it.
+    if found.len() > 1 || start_up.is_some() {
+        found.retain(|it| it.kind != FindingKind::Jit);
+    }
+    // The collector's time is most often the symptom of another finding, so it leads only where it dwarfs them.
+    let weight = |it: &Finding| if it.kind == FindingKind::Gc { it.cost_ns / 4 } else { it.cost_ns };
+    found.sort_by_key(|it| (Reverse(weight(it)), it.method, it.line));
     found.truncate(MOST);
+    found.extend(start_up);
     found
 }

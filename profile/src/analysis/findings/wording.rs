@@ -1,11 +1,11 @@
 //! The parts that the sentences share.
 
+use super::work::Work;
 use super::{Finding, FindingKind};
 use crate::analysis::Analysis;
 use crate::analysis::excludes::shell_quoted;
 use crate::analysis::lookup::shortest_name;
 use crate::analysis::own::{Charged, MyCode};
-use crate::model::ranked;
 use crate::model::units::{format_count, format_duration, format_percent, plural};
 use crate::model::{Figure, Frame, Kind, Method};
 use pprof_frameworks::generated::is_proxy;
@@ -13,9 +13,9 @@ use std::collections::BTreeMap;
 
 /// A line of a method. The line is 0 if it is not known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Spot {
-    pub(super) method: u32,
-    pub(super) line: u32,
+pub(crate) struct Spot {
+    pub method: u32,
+    pub line: u32,
 }
 
 impl Spot {
@@ -56,6 +56,48 @@ impl Spot {
     }
 }
 
+/// The other end of a finding: the user's line that leads to the method in most of these samples.
+pub(crate) fn leads_there(work: &Work, method: u32) -> Option<(String, Vec<Spot>)> {
+    let profile = work.profile;
+    let (is_own, way) = (|it: &Method| profile.own_code().contains(it), work.callers(method));
+    let subject = &profile.methods[method as usize];
+    // Another overload of the same name tells nothing new.
+    let is_other = |it: &&Spot| short_name(it.method(profile)) != short_name(subject);
+    let caller = *way.iter().find(is_other)?;
+    let own = way.iter().position(|it| is_own(it.method(profile)));
+    let Some(own) = own.filter(|_| !is_own(subject)) else {
+        let is_news = !is_own(subject) || is_own(caller.method(profile));
+        return is_news.then(|| (format!("It is called from {}.", caller.name(profile)), vec![caller]));
+    };
+    let (mut spots, mut through) = (vec![way[own]], Vec::new());
+    if caller != way[own] {
+        let (entry, last) = (short_name(way[own - 1].method(profile)), short_name(caller.method(profile)));
+        through.extend((entry != last).then_some(entry));
+        through.push(caller.name(profile));
+        spots.push(caller);
+    }
+    let through =
+        if through.is_empty() { String::new() } else { format!(", through {}", through.join(" and then ")) };
+    Some((format!("Your code leads there at {}{through}.", way[own].name(profile)), spots))
+}
+
+impl Finding {
+    /// Adds the way to its method.
+    pub(super) fn reached_in(mut self, work: &Work) -> Self {
+        if let Some((sentence, spots)) = self.method.and_then(|method| leads_there(work, method)) {
+            self.sentence = format!("{} {sentence}", self.sentence);
+            self.related.extend(spots.iter().map(|it| (it.method, it.line)));
+        }
+        self
+    }
+}
+
+/// `1.20 s, 18.0% of all running time`
+pub(super) fn share_of_all(profile: &Analysis, running_ns: u64) -> String {
+    let percent = format_percent(running_ns, profile.running_ns());
+    format!("{}, {percent} of all running time", format_duration(running_ns))
+}
+
 /// `Cart.total`
 pub(super) fn short_name(method: &Method) -> String {
     match method.kind {
@@ -66,7 +108,7 @@ pub(super) fn short_name(method: &Method) -> String {
 }
 
 /// `ArrayList.contains` for `java.util.ArrayList.contains`
-fn without_package(method: &str) -> &str {
+pub(super) fn without_package(method: &str) -> &str {
     method.rmatch_indices('.').nth(1).map_or(method, |(at, _)| &method[at + 1..])
 }
 
@@ -110,12 +152,4 @@ pub(super) fn grouped<K: Ord, T>(items: impl IntoIterator<Item = (K, T)>) -> BTr
     let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
     items.into_iter().for_each(|(key, item)| groups.entry(key).or_default().push(item));
     groups
-}
-
-/// The dearest callee and its running time, if that is a quarter of the samples'. It need not be more, as the JIT
-/// blurs the border between a caller and what was inlined into it.
-pub(super) fn main_callee(profile: &Analysis, samples: &[&Charged]) -> Option<(String, u64)> {
-    let all: u64 = samples.iter().map(|it| it.running_ns()).sum();
-    let callees = ranked(samples.iter().filter_map(|it| Some((callee_name(profile, it)?, it.running_ns()))));
-    callees.into_iter().next().filter(|&(_, ns)| ns >= all / 4)
 }

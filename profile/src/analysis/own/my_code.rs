@@ -62,6 +62,10 @@ impl<'a> MyCode<'a> {
         self.own[sample.frame as usize].filter(|_| !self.start_up.contains(self.profile, sample))
     }
 
+    pub fn is_start_up(&self, sample: &Sample) -> bool {
+        self.start_up.contains(self.profile, sample)
+    }
+
     pub fn rollup(&self, by: GroupBy) -> Vec<Row> {
         rollup(self.profile, Selection::Samples(&|sample| self.charge(sample)), by)
     }

@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 
 pub(super) fn finding_list(mine: &MyCode) -> Value {
     let profile = mine.profile;
+    use FindingKind::{HotSpot, Quadratic};
+    let is_own = |method: u32| profile.own_code().contains(&profile.methods[method as usize]);
     let finding = |it: Finding| {
         // Only repeated I/O is found scope by scope.
         let has_scope = it.kind == FindingKind::RepeatedIo && !profile.scopes.is_empty();
@@ -20,6 +22,8 @@ pub(super) fn finding_list(mine: &MyCode) -> Value {
             "toProve": it.to_prove,
             "method": it.method,
             "lines": it.lines,
+            "related": it.related,
+            "inMyCode": !matches!(it.kind, HotSpot | Quadratic) && it.method.is_some_and(is_own),
             "scope": has_scope.then(|| shown(&profile.title(Key::Scope(it.scope)))),
             "views": views_of(it.kind, profile),
         })
@@ -29,7 +33,7 @@ pub(super) fn finding_list(mine: &MyCode) -> Value {
 
 /// Links to more of the same kind.
 fn views_of(kind: FindingKind, profile: &Analysis) -> Vec<Value> {
-    use FindingKind::{Allocation, Exceptions, Gc, Jit, Lock};
+    use FindingKind::{Allocation, Exceptions, Gc, Jit, Lock, StartUp};
     let counts_lines = profile.has(Measure::Bytecodes);
     let views = [
         (kind == Lock, "All locks", "waiting", json!({"code": "mine", "kind": "lock"})),
@@ -40,6 +44,7 @@ fn views_of(kind: FindingKind, profile: &Analysis) -> Vec<Value> {
             "lines",
             json!({"table": "allocations"}),
         ),
+        (kind == StartUp, "Time by package", "", json!({"group": "package"})),
         (matches!(kind, Allocation | Gc | Jit), "Time by thread", "", json!({"group": "thread"})),
     ];
     let wanted = views.into_iter().filter(|it| it.0);

@@ -34,7 +34,7 @@ public final class Faulty {
     static void distinct() {
         List<Integer> seen = new ArrayList<>();
         for (int i = 0; i < 3_000; i++) {
-            if (!seen.contains(i)) { // HotLine
+            if (!seen.contains(i)) { // HotSpot
                 seen.add(i);
             }
         }

@@ -66,6 +66,8 @@ import { embedded, entry, rowsIn } from "core/tables.js";
  * @property {string | null} toProve What another run would show.
  * @property {number | null} method
  * @property {number[]} lines Its figures are their sums.
+ * @property {[number, number][]} related The other methods that it names, each with its line or 0.
+ * @property {boolean} inMyCode Its figures are those of the "my code" view.
  * @property {string | null} scope
  * @property {{ label: string, path: string, params: Record<string, string> }[]} views They show more.
  */

@@ -141,20 +141,22 @@ function findingList() {
 /** Each link leads to the part of the run that the finding's figures are of.
  * @param {import("core/report.js").Finding} finding
  */
-function findingItem({ title, sentence, toProve, method, lines, scope, views }) {
-  const place = method !== null && methods[method];
-  const known = lines.filter(Boolean);
-  const evidence = { ...NO_CHOICES, code: "mine", scope };
+function findingItem({ title, sentence, toProve, method, lines, related, inMyCode, scope, views }) {
+  /** @type {(method: number, lines: number[], code: string | null) => HTMLElement} */
+  const link = (method, lines, code) => {
+    const known = lines.filter(Boolean);
+    return h(
+      "a",
+      { href: methodHref(methods[method], { ...NO_CHOICES, code, scope, line: known.join() }) },
+      known.length > 0 && `${linesName(known)} of `,
+      methods[method].label,
+    );
+  };
   const links = h(
     "span",
     "links",
-    place &&
-      h(
-        "a",
-        { href: methodHref(place, { ...evidence, line: known.join() }) },
-        known.length > 0 && `${linesName(known)} of `,
-        place.label,
-      ),
+    method !== null && link(method, lines, inMyCode ? "mine" : null),
+    ...related.map(([method, line]) => link(method, [line], null)),
     scope !== null && h("a", { href: href("", { ...NO_CHOICES, scope, sort: "total" }) }, scope),
     ...views.map(({ label, path, params }) =>
       h("a", { href: href(path, { ...NO_CHOICES, ...params }) }, label),
