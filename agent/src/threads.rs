@@ -10,6 +10,24 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 pub const UNMOUNTED_ROW: &str = "(parked virtual threads)";
 
+/// The scope and the entry that a thread works for, or 0 for none. The signal handler copies both at once.
+#[derive(Default)]
+pub struct Label([AtomicU32; 2]);
+
+impl Label {
+    pub fn scope(&self) -> &AtomicU32 {
+        &self.0[0]
+    }
+
+    pub fn entry(&self) -> &AtomicU32 {
+        &self.0[1]
+    }
+
+    pub fn both(&self) -> &[AtomicU32; 2] {
+        &self.0
+    }
+}
+
 pub struct LiveThread {
     /// Unlike the kernel's id, it is never used again. Later threads have higher ones.
     pub id: u64,
@@ -20,8 +38,7 @@ pub struct LiveThread {
     pub is_carrier: AtomicBool,
     /// Its last figures have been taken.
     pub has_retired: AtomicBool,
-    /// The scope that it is in, for the sampler; 0 for none.
-    pub scope: AtomicU32,
+    pub label: Label,
     /// The method in whose on-stack replacement its latest running sample fell; `u32::MAX` for none.
     pub osr_method: AtomicU32,
     java: Mutex<Option<Arc<Global>>>,
@@ -37,7 +54,7 @@ impl LiveThread {
             is_ours,
             is_carrier,
             has_retired,
-            scope: 0.into(),
+            label: Label::default(),
             osr_method: u32::MAX.into(),
             java: Mutex::default(),
             name: Mutex::new(name.into()),

@@ -61,5 +61,5 @@ fn track(profile: &mut Profile, thread: u32, random: &mut Random) -> Track {
         profile.paths.push(PathTime { thread, node, running_ns: samples * INTERVAL_NS, waiting_ns, samples });
         Slice { start_ns: index * INTERVAL_NS, duration_ns: INTERVAL_NS, node, waiting }
     });
-    Track { name, slices: slices.collect() }
+    Track { name, slices: slices.collect(), ..Track::default() }
 }

@@ -103,7 +103,7 @@ pub fn profile(mode: Mode) -> Profile {
 }
 
 fn sample(profile: &mut Profile) {
-    let mut tracks = ["main", "worker"].map(|name| Track { name: name.into(), slices: vec![] });
+    let mut tracks = ["main", "worker"].map(|name| Track { name: name.into(), ..Track::default() });
     for (thread, stack, ms, waiting) in SLICES {
         let node = stack.split(' ').fold(None, |parent, name| {
             let node = Node { parent, method: index(name).unwrap() };

@@ -119,7 +119,7 @@ fn count_lines(profile: &mut Profile) {
 fn sample(profile: &mut Profile) {
     let (mut nodes, mut places, mut states) = (Interner::default(), Interner::default(), Interner::default());
     let mut tracks: Vec<Track> =
-        profile.threads.iter().map(|it| Track { name: it.name.clone(), slices: vec![] }).collect();
+        profile.threads.iter().map(|it| Track { name: it.name.clone(), ..Track::default() }).collect();
     for (thread, scope, stack, samples, waiting) in SAMPLES {
         let top = stack.split(' ').fold(None, |below: Option<(u32, u32)>, frame| {
             let (name, line) = frame.split_once(':').unwrap();

@@ -50,7 +50,7 @@ fn neighbours_join_and_gaps_do_not() {
     let mut profile = stored();
     let slices = vec![slice(0, 2, 0), slice(5, 2, 0), slice(6, 3, 1), slice(9, 0, 2)];
     // A second thread of the same name is a track of its own.
-    profile.timeline.as_mut().unwrap().tracks.push(Track { name: "main".into(), slices });
+    profile.timeline.as_mut().unwrap().tracks.push(Track { name: "main".into(), slices, ..Track::default() });
     let Some(rows) = query(&trace(&profile), SLICES) else { return };
     assert_eq!(
         rows,

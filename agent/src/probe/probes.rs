@@ -111,16 +111,18 @@ impl Probes {
         let muted = counters.filter(|counters| !counters.is_muted());
         let thread = muted.and_then(ThreadCounters::thread);
         muted.inspect(|counters| counters.set_muted(env, true));
-        thread.as_ref().inspect(|thread| _ = thread.scope.fetch_or(UNOBSERVED, Relaxed));
+        thread.as_ref().inspect(|thread| _ = thread.label.scope().fetch_or(UNOBSERVED, Relaxed));
         let result = work();
-        thread.inspect(|thread| _ = thread.scope.fetch_and(!UNOBSERVED, Relaxed));
+        thread.inspect(|thread| _ = thread.label.scope().fetch_and(!UNOBSERVED, Relaxed));
         muted.inspect(|counters| counters.set_muted(env, false));
         result
     }
 
     /// Whether the calling thread is inside `unobserved`.
     pub fn is_unobserved(&self) -> bool {
-        self.threads.find(OsThread::current()).is_some_and(|it| it.scope.load(Relaxed) & UNOBSERVED != 0)
+        self.threads
+            .find(OsThread::current())
+            .is_some_and(|it| it.label.scope().load(Relaxed) & UNOBSERVED != 0)
     }
 
     /// Starts a Java thread that is in no profile.

@@ -59,16 +59,17 @@ impl ThreadCounters {
         lock(&self.thread).clone()
     }
 
-    /// Tells the sampler which scope the thread is in.
-    pub(super) fn label_samples(&self, scope: ScopeId) {
+    /// Tells the sampler which scope and entry the thread is in.
+    pub(super) fn label_samples(&self, scope: ScopeId, entry: u32) {
         if let Some(thread) = &*lock(&self.thread) {
-            thread.scope.store(thread.scope.load(Relaxed) & UNOBSERVED | scope, Relaxed);
+            thread.label.scope().store(thread.label.scope().load(Relaxed) & UNOBSERVED | scope, Relaxed);
+            thread.label.entry().store(entry, Relaxed);
         }
     }
 
     /// Whether the agent is running Java code on this thread for its own ends.
     pub fn is_unobserved(&self) -> bool {
-        self.is_muted() && self.thread().is_some_and(|it| it.scope.load(Relaxed) & UNOBSERVED != 0)
+        self.is_muted() && self.thread().is_some_and(|it| it.label.scope().load(Relaxed) & UNOBSERVED != 0)
     }
 
     pub(super) fn assign(&self, thread: Option<Arc<LiveThread>>, muted: bool) {

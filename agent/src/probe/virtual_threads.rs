@@ -47,8 +47,8 @@ impl Mounts {
     }
 
     /// What the samples of an unmounted thread are labelled with.
-    pub fn scope_of(&self, thread_id: u64) -> u32 {
-        self.shard(thread_id).get(&thread_id).map_or(0, |parked| parked.context.scope())
+    pub fn label_of(&self, thread_id: u64) -> [u32; 2] {
+        self.shard(thread_id).get(&thread_id).map_or([0; 2], |it| [it.context.scope(), it.context.entry_id()])
     }
 
     /// Forgets the stacks of virtual threads that have moved while nobody followed them.

@@ -1,6 +1,7 @@
 //! Collects what the probes counted and the sources sampled into one recording.
 
 mod counts;
+mod entries;
 mod fold;
 pub mod jvm_threads;
 pub mod lines;

@@ -1,13 +1,14 @@
 //! Keeps the recording, and decides what goes into it: which threads, and which stretches of time.
 
 use super::counts::Counts;
+use super::entries;
 use super::fold::Folder;
 use super::jvm_threads::{JvmThreads, JvmTimes};
 use super::lines::{self, Counted, Cut, Doubts};
 use super::recording::Recording;
 use super::rows::Spot;
 use super::thread_log::ThreadLog;
-use super::timeline::Timeline;
+use super::timeline::{Slice, Timeline};
 use crate::methods::Methods;
 use crate::probe::ledger::Ledger;
 use crate::probe::scopes::NONE;
@@ -17,7 +18,7 @@ use crate::sample::{MAX_PAUSES, Pauses, Sample, Stack};
 use crate::support::lock;
 use crate::threads::{LiveThread, Threads};
 use pprof_options::{Options, glob_matches};
-use pprof_profile::{Slice, Span};
+use pprof_profile::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -178,7 +179,9 @@ impl Recorder {
     pub(super) fn tick(&mut self, interval: Duration) {
         self.unnamed_on.retain(|thread| {
             self.logs.get_mut(thread).is_some_and(|log| {
-                log.name_late(|it| self.probes.scopes.late_names.scope_of(it));
+                let scope_of = |it| self.probes.scopes.late_names.scope_of(it);
+                log.name_late(scope_of);
+                self.recording.timeline.name_late(*thread, scope_of);
                 !log.unnamed.is_empty()
             })
         });
@@ -203,6 +206,9 @@ impl Recorder {
         let former_name = log.former_name(sample.seen_at).cloned();
         let (node, waiting, idle) = (recording.tree.node_of(place), state.waiting.is_some(), state.idle);
         let spot = Spot { place, state: recording.states.intern(state), scope: sample.scope };
+        if self.thread_globs.is_empty() || self.is_wanted(sample.thread) {
+            entries::add_sample(sample, spot, (span.duration_ns as f64 * stands_for) as u64);
+        }
         if former_name.is_some() {
             self.file(sample.thread, &sample.thread.name(), Counts::default());
         }
@@ -214,7 +220,13 @@ impl Recorder {
         self.unnamed_on.extend((!log.unnamed.is_empty()).then_some(sample.thread.id));
         let pending = &mut log.pending;
         if !idle {
-            let slice = Slice { start_ns: span.start_ns, duration_ns: span.duration_ns, node, waiting };
+            let slice = Slice {
+                start_ns: span.start_ns,
+                duration_ns: span.duration_ns,
+                node,
+                waiting,
+                scope: spot.scope,
+            };
             if sample.unmounted.is_none() {
                 recording.timeline.add(sample.thread.id, slice, recording.interval_ns(), &recording.tree);
             }
@@ -274,6 +286,14 @@ impl Recorder {
         for (scope, tally) in tallies.into_iter().filter(|(_, tally)| is_recording && !tally.is_empty()) {
             self.recording.scopes.entry(scope).or_default().add(tally);
         }
+        for (scope, latency) in self.probes.scopes.ended.take().by_scope.into_iter().filter(|_| is_recording)
+        {
+            for mut facts in latency.entries.iter().map(|it| it.1.facts()) {
+                let began = facts.began.filter(|&it| self.since <= Some(it));
+                facts.start_ns = began.and_then(|it| self.span(it, 1)).map(|it| it.start_ns);
+            }
+            self.recording.latencies.add(self.probes.scopes.names().row(scope).0, latency);
+        }
     }
 
     fn collect_jvm_threads(&mut self) {
@@ -324,7 +344,9 @@ impl Recorder {
         recording
             .matched_globs
             .extend(self.thread_globs.iter().filter(|glob| glob_matches(glob, name)).cloned());
-        log.name_late(|it| self.probes.scopes.late_names.scope_of(it).or(Some(NONE)));
+        let scope_of = |it| self.probes.scopes.late_names.scope_of(it).or(Some(NONE));
+        log.name_late(scope_of);
+        recording.timeline.name_late(thread.id, scope_of);
         let pending = std::mem::take(&mut log.pending);
         let row = (is_wanted && !(counts.is_empty() && pending.times.is_empty()))
             .then(|| recording.rows.named(name));

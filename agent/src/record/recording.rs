@@ -7,7 +7,7 @@ use super::timeline::Timeline;
 use super::tree::Tree;
 use crate::probe::block::EdgeKey;
 use crate::probe::exact::stopwatch::{EdgeTimes, MethodTimes};
-use crate::probe::scopes::{ScopeId, Tally};
+use crate::probe::scopes::{Latencies, ScopeId, Tally};
 use crate::sample::Precision;
 use pprof_profile::{Interner, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,6 +23,7 @@ pub struct Recording {
     pub counted: Counted,
     pub doubts: Doubts,
     pub scopes: FxHashMap<ScopeId, Tally>,
+    pub latencies: Latencies,
     pub tree: Tree,
     pub states: Interner<ThreadState>,
     pub timeline: Timeline,

@@ -1,7 +1,9 @@
 //! The samples in order of time, in a buffer that is thinned when it fills.
 
 use super::tree::Tree;
-use pprof_profile::{Slice, Span, Track};
+use crate::probe::scopes::{ScopeId, UNNAMED};
+use pprof_profile::Span;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// A look at the threads comes at most this long after what it finds, so waits are misplaced by no more.
@@ -9,6 +11,21 @@ const MOST_DISPLACED_NS: u64 = 100_000_000;
 
 /// A thread's id, and the row of its name; `None` until that is known.
 type TrackKey = (u64, Option<usize>);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Slice {
+    pub start_ns: u64,
+    pub duration_ns: u64,
+    pub node: u32,
+    pub waiting: bool,
+    pub scope: ScopeId,
+}
+
+#[derive(Clone, Default)]
+pub struct Track {
+    pub name: String,
+    pub slices: Vec<Slice>,
+}
 
 #[derive(Default)]
 pub struct Timeline {
@@ -18,6 +35,8 @@ pub struct Timeline {
     /// After thinning, the time between the samples that are kept.
     pub step_ns: Option<u64>,
     tracks: BTreeMap<TrackKey, Track>,
+    /// By thread: its slices that end before this have their scopes' names.
+    unnamed_from_ns: FxHashMap<u64, u64>,
 }
 
 impl Timeline {
@@ -27,12 +46,30 @@ impl Timeline {
 
     /// `interval_ns` is the time between ticks so far.
     pub fn add(&mut self, thread: u64, slice: Slice, interval_ns: u64, tree: &Tree) {
+        if slice.scope & UNNAMED != 0 {
+            self.unnamed_from_ns.entry(thread).or_insert(slice.start_ns);
+        }
         if let Some(slice) = self.step_ns.map_or(Some(slice), |step_ns| snapped(slice, step_ns)) {
             self.slots_used +=
                 append(&mut self.tracks.entry((thread, None)).or_default().slices, slice, self.step_ns, tree);
         }
         while self.slots_used > self.slots {
             self.thin(self.step_ns.unwrap_or(interval_ns.max(1)).saturating_mul(2), tree);
+        }
+    }
+
+    /// Gives the slices of requests that had no name the scopes that `scope_of` knows.
+    pub fn name_late(&mut self, thread: u64, scope_of: impl Fn(ScopeId) -> Option<ScopeId>) {
+        let from_ns = self.unnamed_from_ns.remove(&thread);
+        let Some((from_ns, track)) = from_ns.zip(self.tracks.get_mut(&(thread, None))) else { return };
+        // Thinning has moved them back by up to a step.
+        let from_ns = from_ns.saturating_sub(self.step_ns.unwrap_or(0));
+        let latest = track.slices.iter_mut().rev().take_while(|it| it.start_ns + it.duration_ns >= from_ns);
+        for slice in latest.filter(|it| it.scope & UNNAMED != 0) {
+            match scope_of(slice.scope) {
+                Some(scope) => slice.scope = scope,
+                None => _ = self.unnamed_from_ns.insert(thread, slice.start_ns),
+            }
         }
     }
 
@@ -127,9 +164,9 @@ fn snapped(slice: Slice, step_ns: u64) -> Option<Slice> {
 /// Returns the slots that the slice takes.
 fn append(slices: &mut Vec<Slice>, slice: Slice, step_ns: Option<u64>, tree: &Tree) -> u64 {
     let samples = if slice.waiting { 0 } else { step_ns.map_or(1, |step_ns| slice.duration_ns / step_ns) };
-    let end = |it: &Slice| (it.node, it.waiting, it.start_ns + it.duration_ns);
+    let end = |it: &Slice| (it.node, it.waiting, it.scope, it.start_ns + it.duration_ns);
     if let Some(last) =
-        slices.last_mut().filter(|last| end(last) == (slice.node, slice.waiting, slice.start_ns))
+        slices.last_mut().filter(|last| end(last) == (slice.node, slice.waiting, slice.scope, slice.start_ns))
     {
         last.duration_ns += slice.duration_ns;
         return samples;
@@ -145,7 +182,7 @@ mod tests {
 
     #[test]
     fn slices_that_pass_the_end_keep_their_lengths_and_close_the_nearest_gaps() {
-        let slice = |(start_ns, duration_ns)| Slice { start_ns, duration_ns, node: 0, waiting: false };
+        let slice = |(start_ns, duration_ns)| Slice { start_ns, duration_ns, ..Slice::default() };
         for (end_ns, starts) in [(100, [5, 30, 60]), (70, [5, 30, 50]), (45, [5, 15, 25]), (30, [0, 10, 20])]
         {
             let mut slices = [(5, 10), (30, 10), (60, 20)].map(slice);
@@ -160,8 +197,8 @@ mod tests {
         let slice = |(start, length, waiting)| Slice {
             start_ns: start * MS,
             duration_ns: length * MS,
-            node: 0,
             waiting,
+            ..Slice::default()
         };
         let pauses = [(10, 5), (20, 200)]
             .map(|(start, length)| Span { start_ns: start * MS, duration_ns: length * MS });
@@ -191,7 +228,7 @@ mod tests {
             let node = nodes[usize::from(random.u8(..4) == 0)];
             timeline.add(
                 1,
-                Slice { start_ns: tick * 1000, duration_ns: 1000, node, waiting: false },
+                Slice { start_ns: tick * 1000, duration_ns: 1000, node, ..Slice::default() },
                 1000,
                 &tree,
             );

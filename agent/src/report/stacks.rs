@@ -2,8 +2,9 @@
 
 use super::builder::Builder;
 use crate::record::rows::{Spot, ThreadState};
+use crate::record::timeline;
 use pprof_profile::{
-    Frame, Interner, Kind, Measure, Method, Node, Sample, Slice, State, Thread, Timeline, Track,
+    Frame, Interner, Kind, Measure, Method, Node, Sample, ScopeSlice, Slice, State, Thread, Timeline, Track,
 };
 use rustc_hash::FxHashMap;
 use std::iter::successors;
@@ -86,9 +87,19 @@ impl<'b, 'a> Stacks<'b, 'a> {
     fn add_timeline(&mut self) {
         let recording = self.builder.recording;
         let (timeline, end_ns) = (&recording.timeline, self.builder.profile.run.duration_ns);
-        let track = |it: Track| Track {
-            name: it.name,
-            slices: it.slices.iter().map(|&slice| Slice { node: self.node(slice.node), ..slice }).collect(),
+        let track = |it: timeline::Track| {
+            let mut track = Track { name: it.name, ..Track::default() };
+            for timeline::Slice { start_ns, duration_ns, node, waiting, scope } in it.slices {
+                track.slices.push(Slice { start_ns, duration_ns, node: self.node(node), waiting });
+                let scope = self.builder.scopes.get(&scope);
+                track.scopes.extend(scope.map(|&scope| ScopeSlice { start_ns, duration_ns, scope }));
+            }
+            track.scopes.dedup_by(|next, last| {
+                let goes_on = (next.scope, next.start_ns) == (last.scope, last.start_ns + last.duration_ns);
+                last.duration_ns += if goes_on { next.duration_ns } else { 0 };
+                goes_on
+            });
+            track
         };
         let tracks =
             timeline.tracks(end_ns, &recording.gc_pauses, recording.interval_ns()).map(track).collect();

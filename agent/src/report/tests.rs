@@ -49,6 +49,7 @@ fn profile_of(options: &str, samples: &[(&str, &str, u64, Activity)]) -> Profile
             weight_ns,
             activity,
             scope: 0,
+            entry: 0,
             precision: crate::sample::Precision::Exact,
             seen_at: start,
         });

@@ -35,7 +35,7 @@ pub struct Round {
 pub struct Parked<'a> {
     pub row: &'a LiveThread,
     pub held: Held,
-    pub scope: u32,
+    pub label: [u32; 2],
     /// The time, and the number of threads, that it stands for.
     pub stretch: Range<Instant>,
     pub threads: f64,
@@ -294,7 +294,8 @@ impl Engine {
             weight_ns: (parked.stretch.end - parked.stretch.start).as_nanos() as u64,
             unmounted: Some(parked.threads),
             activity,
-            scope: parked.scope,
+            scope: parked.label[0],
+            entry: parked.label[1],
             precision: Precision::Exact,
         });
         frames

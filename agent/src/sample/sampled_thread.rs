@@ -29,7 +29,8 @@ pub struct Observation {
     /// `None` if the stack could not be walked.
     pub frames: Option<Arc<[Frame]>>,
     pub activity: Activity,
-    pub scope: u32,
+    /// Its scope and its entry.
+    pub label: [u32; 2],
     pub precision: Precision,
 }
 
@@ -113,8 +114,8 @@ impl SampledThread {
 
     /// The thread at its last look.
     pub fn observation(&self, frames: Option<Arc<[Frame]>>, activity: Activity) -> Observation {
-        let scope = self.live.scope.load(Relaxed);
-        Observation { at: self.looked, frames, activity, scope, precision: Precision::Exact }
+        let label = self.live.label.both().each_ref().map(|it| it.load(Relaxed));
+        Observation { at: self.looked, frames, activity, label, precision: Precision::Exact }
     }
 
     /// The wait that it was last seen in, if its stack is known and it has not run since.
@@ -326,7 +327,8 @@ impl SampledThread {
             thread: &self.live,
             stack: seen.frames.as_deref().map_or(Stack::Unwalked, Stack::Frames),
             activity: seen.activity.clone(),
-            scope: seen.scope,
+            scope: seen.label[0],
+            entry: seen.label[1],
             precision: seen.precision,
             seen_at: seen.at,
             start,

@@ -58,6 +58,8 @@ pub struct Sample<'a> {
     pub activity: Activity,
     /// The scope that the thread was in; 0 for none.
     pub scope: u32,
+    /// Likewise the entry.
+    pub entry: u32,
     pub precision: Precision,
 }
 

@@ -138,14 +138,14 @@ impl Unmounted {
     ) -> Option<Arc<[Frame]>> {
         let state = env.int_field(thread, self.state);
         let held = self.states.iter().find(|(value, _)| *value == state)?.1.clone();
-        let scope = parts.probes.mounts.scope_of(env.thread_id(thread));
+        let label = parts.probes.mounts.label_of(env.thread_id(thread));
         let stack = match walks {
             true => self.copy(env, parts, thread).map(|length| ParkedStack::Chunks(&self.buffer[..length])),
             false => self.traced.trace_of(env, thread).map(|it| ParkedStack::Trace(it, &mut self.traced)),
         };
         let stack = stack.filter(|_| env.int_field(thread, self.state) == state)?;
         let parked =
-            Parked { row: parts.threads.unmounted(), held, scope, stretch: stretch.clone(), threads };
+            Parked { row: parts.threads.unmounted(), held, label, stretch: stretch.clone(), threads };
         lock(parts.engine).take_parked(parked, stack)
     }
 

@@ -77,7 +77,7 @@ impl Walked {
         if let Some(signal) = self.signal.filter(|_| thread.armed.is_none()) {
             thread.armed = signal.arm(thread.live.os, thread.live.id, thread.java_thread, self.period);
             if let Some(armed) = &thread.armed {
-                armed.set_label(&thread.live.scope);
+                armed.set_label(thread.live.label.both());
                 armed.make_room_for_chunks(if thread.is_carrier() { USUAL_CHUNK_BYTES } else { 0 });
             }
         }
@@ -158,7 +158,7 @@ impl Walked {
                 at: taken.at,
                 frames: walked.and_then(|walk| walk.inspect_err(|&failure| self.learn(thread, failure)).ok()),
                 activity: if in_jvm { Activity::InJvm } else { Activity::Running },
-                scope: taken.label,
+                label: taken.label,
                 precision: if is_coarse { Precision::Coarse } else { Precision::Exact },
             };
             // Otherwise it only shows whether signals and walks work again.

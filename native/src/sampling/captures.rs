@@ -20,7 +20,7 @@ const READY: u8 = 2;
 pub struct Taken {
     /// As given when the thread was armed.
     pub key: u64,
-    pub label: u32,
+    pub label: [u32; 2],
     /// The CPU time that it stands for.
     pub period: Duration,
     pub at: Instant,

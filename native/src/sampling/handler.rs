@@ -138,7 +138,7 @@ impl Armed {
     }
 
     /// Each capture gets the value that this had at its moment.
-    pub fn set_label(&self, label: &AtomicU32) {
+    pub fn set_label(&self, label: &[AtomicU32; 2]) {
         self.target.label.store(label.as_ptr() as u64, Relaxed);
     }
 }
@@ -185,15 +185,15 @@ fn capture(cause: Cause, periods: u64, registers: Registers) -> Option<()> {
     let start = wanted.filter(|start| stack.contains(start)).unwrap_or(base);
     let chunks = shared.chunks.get().zip(Some(target.chunk_bytes.load(Relaxed)).filter(|&bytes| bytes > 0));
 
-    let mut label = [0; 4];
-    shared.memory.read(target.label.load(Relaxed), &mut label);
+    let mut label = [[0; 4]; 2];
+    shared.memory.read(target.label.load(Relaxed), label.as_flattened_mut());
 
     shared.captures.fill((base - start + chunks.map_or(0, |(_, bytes)| bytes)) as usize, |buffer| {
         let stack_bytes = copy_stack(shared.memory, &stack, registers.sp, start, buffer);
         let rest = &mut buffer[stack_bytes..];
         Taken {
             key,
-            label: u32::from_ne_bytes(label),
+            label: label.map(u32::from_ne_bytes),
             chunk_bytes: chunks.map_or(0, |(reader, _)| reader.copy(shared.memory, java_thread, rest)),
             at: Instant::now(),
             period: Duration::from_nanos(period * periods),

@@ -33,7 +33,7 @@ pub struct Target {
     pub starting_fine_timer: AtomicI32,
     /// How much room to leave for the frames of a virtual thread.
     pub chunk_bytes: AtomicU64,
-    /// The address of a number that is copied with the stack.
+    /// The address of two numbers that are copied with the stack.
     pub label: AtomicU64,
     next: OnceLock<Box<Target>>,
 }

@@ -31,7 +31,7 @@ pub use method::{Code, Kind, Method, Part, SiteKind};
 pub use pprof_options::Mode;
 pub use run::{Jvm, Origin, Run, Skipped};
 pub use samples::{Frame, Node, Sample, State, Wait};
-pub use timeline::{Slice, Span, Timeline, Track};
+pub use timeline::{ScopeSlice, Slice, Span, Timeline, Track};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Profile {

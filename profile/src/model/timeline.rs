@@ -1,6 +1,6 @@
 //! What happened when.
 
-use super::compact::stored_as_array;
+use super::compact::{is_default, stored_as_array};
 use serde::{Deserialize, Serialize};
 
 /// The samples in order of time. Equal neighbours are joined into one slice.
@@ -23,6 +23,18 @@ pub struct Timeline {
 pub struct Track {
     pub name: String,
     pub slices: Vec<Slice>,
+    /// Each covers some of those slices whole.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scopes: Vec<ScopeSlice>,
+}
+
+/// Neighbouring samples in one scope. They may be of several entries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "StoredScopeSlice", into = "StoredScopeSlice")]
+pub struct ScopeSlice {
+    pub start_ns: u64,
+    pub duration_ns: u64,
+    pub scope: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,4 +54,5 @@ pub struct Span {
     pub duration_ns: u64,
 }
 
+stored_as_array!(ScopeSlice as StoredScopeSlice { start_ns: u64, duration_ns: u64, scope: u32 });
 stored_as_array!(Slice as StoredSlice { start_ns: u64, duration_ns: u64, node: u32, waiting: bool });

@@ -164,7 +164,7 @@ impl Scopes {
             self.set_news_aside(counters, state, index);
             (state.scope, state.assignments[index].owner, state.assignments[index].unnamed) =
                 (NONE, NONE, None);
-            counters.label_samples(NONE);
+            counters.label_samples(NONE, 0);
         }
     }
 
@@ -283,7 +283,7 @@ impl Scopes {
             to.set_top(from.top());
         }
         counters.scope_blocks.set_current(index);
-        counters.label_samples(scope);
+        counters.label_samples(scope, state.entry);
     }
 
     /// The only step that costs more than a pointer: it reads what the last owner touched.
