@@ -9,6 +9,7 @@ import "./history.test.js";
 import "./keys.test.js";
 import "./kinds.test.js";
 import "./lines.test.js";
+import "./memory.test.js";
 import "./narrow.test.js";
 import "./parts.test.js";
 import "./tables.test.js";

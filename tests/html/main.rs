@@ -74,6 +74,7 @@ fn write_reports(directory: &Path) {
         ("hostile", tables(&shop::with_hostile_names())),
         ("sample", tables(&store::profile(Mode::Sample))),
         ("lines", tables(&store::profile(Mode::Lines))),
+        ("bytes", tables(&store::with_bytes())),
         ("empty", tables(&Default::default())),
         ("large", large::profile()),
         ("tall", tall("")),

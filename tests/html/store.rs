@@ -150,6 +150,34 @@ fn sample(profile: &mut Profile) {
     derive_times(profile);
 }
 
+/// The same server, which allocates 1 GB wherever it runs in a scope.
+pub fn with_bytes() -> Profile {
+    const MB: u64 = 1_000_000;
+    let mut profile = profile(Mode::Lines);
+    let [mut bytes, mut objects, mut live] = [vec![], vec![], vec![]];
+    // The sample whose stack it has, a class, the JDK's method, and the megabytes that are allocated and that survive.
+    for (sample, class, inside, all, kept) in [
+        (1, "byte[]", Some("java.lang.StringBuilder.append"), 600, 0),
+        (2, "store.<i>Item", None, 250, 50),
+        (2, "byte[]", None, 145, 0),
+        (5, "byte[]", None, 5, 0),
+    ] {
+        let (state, time) = (profile.states.len() as u32, profile.place_times[sample]);
+        let row = |ns, samples| PlaceTime { state, ns, samples, ..time };
+        profile.states.push(State {
+            allocated: Some(class.into()),
+            inside: inside.map(Into::into),
+            ..State::default()
+        });
+        bytes.push(row(all * MB, all));
+        objects.push(row(all * 1000, all));
+        live.extend((kept > 0).then(|| row(kept * MB, kept)));
+    }
+    (profile.place_bytes, profile.place_objects, profile.place_live_bytes) =
+        (Some(bytes), Some(objects), Some(live));
+    profile
+}
+
 /// The same server with twice the queries, which take twice the time, and with a shorter loop.
 pub fn changed() -> Profile {
     let mut profile = profile(Mode::Lines);

@@ -8,6 +8,7 @@ pub(crate) mod edges;
 pub(crate) mod excludes;
 pub(crate) mod findings;
 pub(crate) mod lookup;
+pub(crate) mod memory;
 pub(crate) mod own;
 mod rollup;
 mod row;

@@ -4,7 +4,7 @@ use super::edges::{Edge, edges};
 use super::row::{Key, Row};
 use super::stacks::thread_shares;
 use super::walk::{Step, Sums, walk};
-use crate::model::{Count, Interner, Label, Measure, Part, Profile, Sample, What};
+use crate::model::{Code, Count, Interner, Label, Measure, Part, Profile, Sample, SiteKind, What};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
@@ -226,10 +226,12 @@ impl<'a> Rollup<'a> {
             (GroupBy::Method | GroupBy::Package, Label::Run, Some(method)) => self.of_method[method as usize],
             (GroupBy::Line, Label::Run, Some(method)) => {
                 match code.map(|it| (it, &profile.code[it as usize])) {
-                    Some((_, code)) if code.part != Part::Line => return,
+                    Some((_, code)) if !matches!(code.part, Part::Line | Part::Site(SiteKind::New, _)) => {
+                        return;
+                    }
                     Some((_, code)) if code.file.is_none() => self.row(Key::Line { method, line: code.line }),
-                    Some((code, _)) => self.row(Key::Inlined(code)),
-                    None => return,
+                    Some((code, Code { part: Part::Line, .. })) => self.row(Key::Inlined(code)),
+                    _ => return,
                 }
             }
             _ => return,

@@ -5,14 +5,16 @@ use crate::model::{Count, Frame, Interner, Label, Measure, Node, Profile, What};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Stack {
+pub(crate) struct Stack<'a> {
     pub thread: Option<u32>,
     pub top: Frame,
+    /// Of a stack of memory.
+    pub allocated: Option<&'a str>,
     pub measure: Measure,
     pub value: u64,
 }
 
-impl Stack {
+impl Stack<'_> {
     /// From the top down.
     pub fn frames(&self, profile: &Profile) -> impl Iterator<Item = Frame> {
         std::iter::successors(Some(self.top), |it| Some(profile.frame(it.parent?)))
@@ -21,13 +23,14 @@ impl Stack {
 
 /// By the method on top, and without idle time. Where a method's time was measured, it is shared among its stacks by
 /// their samples, and a method that no sample saw stands alone.
-pub(crate) fn stacks(profile: &Profile) -> Vec<Stack> {
+pub(crate) fn stacks(profile: &Profile) -> Vec<Stack<'_>> {
     let mut by_method = vec![Vec::new(); profile.methods.len()];
-    for it in profile.times() {
+    for it in profile.samples.iter().filter(|it| it.measure != Measure::Idle) {
         let top = profile.frame(it.frame);
         by_method[top.method as usize].push(Stack {
             thread: Some(it.thread),
             top,
+            allocated: profile.state(it).allocated.as_deref(),
             measure: it.measure,
             value: it.value,
         });
@@ -43,7 +46,7 @@ pub(crate) fn stacks(profile: &Profile) -> Vec<Stack> {
             .zip(&shares)
             .for_each(|(it, &share)| it.value = share);
         let (top, value) = (Frame { parent: None, method, line: 0 }, value - shares.iter().sum::<u64>());
-        stacks.push(Stack { thread: None, top, measure, value });
+        stacks.push(Stack { thread: None, top, allocated: None, measure, value });
     }
     by_method.into_iter().flatten().filter(|it| it.value > 0).collect()
 }

@@ -1,6 +1,8 @@
 //! The columns of the formats that hold several figures for each line: pprof's and Callgrind's.
 
-use crate::model::Measure::{Allocations, Bytecodes, Calls, Executions, Running, Throws, Waiting};
+use crate::model::Measure::{
+    Allocations, Bytecodes, Bytes, Calls, Executions, Live, Objects, Running, Throws, Waiting,
+};
 use crate::model::{Label, Measure, Profile, Unit, What};
 
 /// An exact count, and where it belongs.
@@ -14,16 +16,20 @@ pub(super) struct Cell<'a> {
 
 /// Those that the profile has, which are one at least. The main one is last.
 pub(super) fn columns(profile: &Profile) -> Vec<Measure> {
-    let all = [Calls, Bytecodes, Executions, Allocations, Throws, Waiting, Running];
+    let all = [Calls, Bytecodes, Executions, Allocations, Throws, Objects, Bytes, Live, Waiting, Running];
     all.into_iter().filter(|&it| profile.has(it) || it == Calls && !profile.has(Running)).collect()
 }
 
 pub(super) fn name_and_unit(measure: Measure, unit: Unit) -> (String, &'static str) {
-    match (measure.is_time(), unit) {
-        (false, _) => (measure.name(), "count"),
-        (true, Unit::Nanoseconds) => (measure.name(), "nanoseconds"),
-        (true, Unit::Ticks) => ("ticks".into(), "count"),
-        (true, Unit::Samples) => ("samples".into(), "count"),
+    match (measure, unit) {
+        // These are the names of Go's own heap profiles, which pprof has flags for.
+        (Objects, _) => ("alloc_objects".into(), "count"),
+        (Bytes, _) => ("alloc_space".into(), "bytes"),
+        (Live, _) => ("inuse_space".into(), "bytes"),
+        _ if !measure.is_time() => (measure.name(), "count"),
+        (_, Unit::Nanoseconds) => (measure.name(), "nanoseconds"),
+        (_, Unit::Ticks) => ("ticks".into(), "count"),
+        (_, Unit::Samples) => ("samples".into(), "count"),
     }
 }
 

@@ -27,6 +27,7 @@ pub(crate) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
         record.extend(code.map(|(key, value)| (key.into(), value)));
         let sites = [Measure::Allocations, Measure::Throws, Measure::Catches];
         record.extend(sites.map(|it| (it.name(), json!(row.and_then(|row| row.own(it).value())))));
+        record.extend(bytes(&figures));
         record
     };
     write_records(record(None), profile.hottest_first().into_iter().map(Some).map(record), out)
@@ -61,6 +62,12 @@ pub(crate) fn record(name: &str, method: Option<&Method>, it: &Figures, measures
 pub(crate) fn spread(spread: Option<[u64; 4]>) -> Record {
     let keys = ["min_ns", "p50_ns", "p99_ns", "max_ns"].into_iter().enumerate();
     keys.map(|(index, key)| (key.into(), json!(spread.map(|it| it[index])))).collect()
+}
+
+pub(crate) fn bytes(it: &Figures) -> Record {
+    let figures =
+        [("self_bytes", it.own_bytes), ("total_bytes", it.total_bytes), ("live_bytes", it.live_bytes)];
+    figures.map(|(key, figure)| (key.into(), json!(figure.value()))).into()
 }
 
 pub(crate) fn is_lower_bound(figure: Figure) -> Value {

@@ -9,8 +9,7 @@ use crate::ops::query::{Answer, Relation, Row, Table};
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 
-const HEADINGS: &str =
-    "self self% total total% waiting calls self/call total/call bytecodes min p50 p99 max lines";
+const HEADINGS: &str = "self self% total total% waiting calls self/call total/call bytecodes bytes total-bytes bytes/call live min p50 p99 max lines";
 const LINES_SHOWN: usize = 3;
 
 impl Answer<'_> {
@@ -68,7 +67,6 @@ impl Answer<'_> {
         let mut record = csv::record(&row.name, row.method, &row.figures, self.profile.measures);
         let named = |(key, value): (&str, Value)| (key.into(), value);
         if let Some(Relation { role, of }) = relation {
-            record.retain(|(key, _)| !key.starts_with("self_"));
             record.extend([("lines", json!(row.lines)), ("role", json!(role)), ("of", json!(of))].map(named));
         } else {
             let it = row.figures.bytecodes;
@@ -80,6 +78,8 @@ impl Answer<'_> {
                 record.extend(csv::spread(row.spread));
             }
         }
+        record.extend(csv::bytes(&row.figures));
+        record.retain(|(key, _)| relation.is_none() || !key.starts_with("self_"));
         record
     }
 }

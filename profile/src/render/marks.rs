@@ -3,7 +3,8 @@
 use super::table::cell;
 use crate::analysis::Figures;
 use crate::model::units::{
-    format_count, format_duration, format_nanoseconds, format_percent, format_time, three_digits,
+    format_bytes, format_count, format_duration, format_nanoseconds, format_percent, format_time,
+    three_digits,
 };
 use crate::model::{Certainty, Figure, Unit};
 
@@ -29,6 +30,17 @@ pub(super) fn count(figure: Figure) -> String {
 
 pub(super) fn time(figure: Figure, unit: Unit) -> String {
     marked(figure, |time| if time == 0 { "0".into() } else { format_time(time, unit) })
+}
+
+/// Empty if no sample found any.
+pub(super) fn bytes(figure: Figure) -> String {
+    marked(figure.unless_zero(), format_bytes)
+}
+
+/// A count that rests on samples, to three digits.
+pub(super) fn estimate(count: u64) -> String {
+    let unit = 10u64.pow(count.checked_ilog10().unwrap_or(0).saturating_sub(2));
+    format_count((count + unit / 2) / unit * unit)
 }
 
 /// Empty for none.
@@ -63,6 +75,12 @@ pub(super) fn method_cell(
         }
         "calls" => count(it.calls),
         "bytecodes" => count(it.bytecodes),
+        "bytes" => bytes(if it.own_bytes.is_recorded() { it.own_bytes } else { it.total_bytes }),
+        "total-bytes" => cell(it.own_bytes.is_recorded(), || bytes(it.total_bytes)),
+        "bytes/call" => {
+            marked(it.own_bytes.unless_zero().per(it.calls), |it| format_bytes(it.round() as u64))
+        }
+        "live" => bytes(it.live_bytes),
         "self/call" => time_each(it.own, it.calls, unit),
         "total/call" => time_each(it.total, it.calls, unit),
         "min" => duration(0),

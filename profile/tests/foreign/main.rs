@@ -8,6 +8,9 @@ mod damage;
 #[path = "../profiles/detailed.rs"]
 mod detailed;
 mod lines;
+#[allow(dead_code, reason = "as above")]
+#[path = "../profiles/story.rs"]
+mod story;
 mod trace_log;
 mod viewers;
 

@@ -48,7 +48,7 @@ fn go_pprof(profile: &Profile, flags: &[&str]) -> Option<Table> {
     assert_eq!(output.assert_success().stderr, "");
     let rows = output.stdout.lines().skip_while(|line| !line.contains("flat%")).skip(1).map(|line| {
         let words: Vec<_> = line.split_whitespace().collect();
-        let figure = |column: usize| words[column].trim_end_matches("ns").parse().unwrap();
+        let figure = |column: usize| words[column].trim_end_matches(['n', 's', 'B']).parse().unwrap();
         (words[5..].join(" "), (figure(0), figure(3)))
     });
     Some(rows.collect())
@@ -71,6 +71,31 @@ fn go_pprof_shows_the_same_figures() {
 
     assert_eq!(go_pprof(&counts(&[("a.A.f", 3)]), &[]).unwrap(), [("a.A.f()".into(), (3, 3))].into());
     assert_eq!(go_pprof(&parsed(ONE_RUN.as_bytes()).unwrap(), &[]).unwrap()["_Dmain"], (804, 5498));
+}
+
+#[test]
+fn go_pprof_shows_the_bytes() {
+    let samples = [
+        ("a.Main.main:1", 10),
+        ("a.Main.main:2 | new int[]", 3),
+        ("a.Main.main:3 a.Text.join:7 | new byte[]", 40),
+        ("a.Main.main:3 a.Text.join:7 | live byte[]", 5),
+    ];
+    let (profile, mb) = (crate::story::story(Mode::Time, &[], &samples), 1_000_000);
+    let rows =
+        |main, join| Some([("a.Main.main()".into(), main), ("a.Text.join()".into(), (join, join))].into());
+    let Some(space) = go_pprof(&profile, &["-unit=B", "-alloc_space"]) else { return };
+    assert_eq!(Some(space), rows((3 * mb, 43 * mb), 40 * mb));
+    assert_eq!(go_pprof(&profile, &["-alloc_objects"]), rows((30_000, 430_000), 400_000));
+    assert_eq!(go_pprof(&profile, &["-unit=B", "-inuse_space"]), rows((0, 5 * mb), 5 * mb));
+    assert_eq!(
+        go_pprof(&profile, &["-unit=B", "-alloc_space", "-tagfocus=type=byte"]),
+        rows((0, 40 * mb), 40 * mb)
+    );
+    assert_eq!(
+        go_pprof(&profile, &["-unit=ns"]).unwrap(),
+        [("a.Main.main()".into(), (10 * MS, 10 * MS))].into()
+    );
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use crate::build::summary;
-use crate::build::{MS, index, method};
+use crate::build::{index, method};
 use crate::story::{add_site, story};
 use pprof_profile::FindingKind::*;
 use pprof_profile::*;
@@ -122,15 +122,13 @@ fn repeated_io_is_placed_at_the_loop_and_a_workers_loop_is_none() {
 }
 
 #[test]
-fn counts_show_allocation_and_exceptions_that_have_no_stack_trace() {
-    let samples = [("app.A.box:4", 300), ("app.A.stop:8", 200), ("[Garbage_collector]", 600)];
+fn counts_show_exceptions_that_have_no_stack_trace() {
+    let samples = [("app.A.stop:8", 200)];
     let mut profile = story(Mode::Lines, &[], &samples);
-    add_site(&mut profile, "app.A.box", 4, SiteKind::New, "app.Point", 80_000_000);
     add_site(&mut profile, "app.A.stop", 8, SiteKind::Throw, "app.Done", 2_000_000);
-    assert_eq!(kinds(&profile), [(Allocation, Some(4)), (Exceptions, Some(8)), (Gc, None)]);
-    assert_eq!(findings(&profile)[0].cost_ns, 900 * MS);
-    method(&mut profile, "app.A.box").counts_at_least = true;
-    assert!(findings(&profile)[0].sentence.contains("new Point at least 80,000,000 times"));
+    assert_eq!(kinds(&profile), [(Exceptions, Some(8))]);
+    method(&mut profile, "app.A.stop").counts_at_least = true;
+    assert!(findings(&profile)[0].sentence.contains("at least 2,000,000"));
 }
 
 #[test]

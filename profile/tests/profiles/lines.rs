@@ -90,7 +90,7 @@ fn measured_times_of_threads_add_up_to_the_headline() {
 }
 
 #[test]
-fn the_table_has_the_counts_in_its_last_columns() {
+fn the_table_has_the_counts_of_lines_mode() {
     let table = written(&stored(), Format::Csv);
-    assert!(table.lines().nth(1).unwrap().ends_with(",Cart.java,239800,true,30000,200,0"), "{table}");
+    assert!(table.lines().nth(1).unwrap().ends_with(",Cart.java,239800,true,30000,200,0,,,"), "{table}");
 }

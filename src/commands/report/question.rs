@@ -14,7 +14,7 @@ pub(crate) struct QuestionFlags {
     /// Show only this many rows
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// self, total, calls, waiting, self/call, total/call, bytecodes, min, p50, p99, max or name [default: self]
+    /// self, total, calls, waiting, self/call, total/call, bytecodes, bytes, total-bytes, bytes/call, live, min, p50, p99, max or name [default: self]
     #[arg(long, value_name = "KEY")]
     sort: Option<SortKey>,
     /// Show only these packages, classes or methods; * is a wildcard. May be repeated

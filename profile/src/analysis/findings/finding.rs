@@ -37,7 +37,6 @@ pub enum FindingKind {
     Lock,
     RepeatedIo,
     Exceptions,
-    Allocation,
     Gc,
     StartUp,
     Jit,
@@ -58,7 +57,6 @@ impl FindingKind {
             Self::Lock => "Lock",
             Self::RepeatedIo => "Repeated I/O",
             Self::Exceptions => "Exceptions",
-            Self::Allocation => "Allocation",
             Self::Gc => "GC",
             Self::StartUp => "Where the start's time goes",
         }

@@ -1,6 +1,5 @@
 //! The few things in a profile that call for a change, and where its time goes.
 
-mod allocation;
 mod built_anew;
 mod copying;
 mod exceptions;
@@ -37,7 +36,6 @@ pub fn findings(mine: &MyCode) -> Vec<Finding> {
         quadratic::find(&work),
         copying::find(&work),
         built_anew::find(&work),
-        allocation::find(mine),
     ];
     for finding in faults.concat() {
         if found.iter().all(|it| it.method != finding.method) {

@@ -5,7 +5,7 @@ use super::{Finding, FindingKind};
 use crate::analysis::Analysis;
 use crate::analysis::excludes::shell_quoted;
 use crate::analysis::lookup::shortest_name;
-use crate::analysis::own::{Charged, MyCode};
+use crate::analysis::own::Charged;
 use crate::model::units::{format_count, format_duration, format_percent, plural};
 use crate::model::{Figure, Frame, Kind, Method};
 use pprof_frameworks::generated::is_proxy;
@@ -122,15 +122,6 @@ pub(crate) fn callee_name(profile: &Analysis, charged: &Charged) -> Option<Strin
     };
     let method = profile.method_at(frame);
     Some(if is_proxy(&method.class) { format!("a proxy's {}", method.name) } else { short_name(method) })
-}
-
-/// `1.20 s, 18.0% of my code's time`
-pub(super) fn share(mine: &MyCode, running_ns: u64) -> String {
-    format!(
-        "{}, {} of my code's time",
-        format_duration(running_ns),
-        format_percent(running_ns, mine.running_ns)
-    )
 }
 
 /// The method's calls, if they are known exactly.

@@ -1,4 +1,4 @@
-//! The times of each method's lines, and of the calls that they make.
+//! The times and bytes of each method's lines, and of the calls that they make.
 
 use crate::analysis::Analysis;
 use crate::analysis::stacks::stacks;
@@ -6,11 +6,8 @@ use crate::model::{Measure, SiteKind};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Time {
-    pub running_ns: u64,
-    pub waiting_ns: u64,
-}
+/// By sampled measure.
+pub(super) type Cost = [u64; Measure::SAMPLED.len()];
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Callee {
@@ -24,40 +21,37 @@ pub(super) struct Call {
     /// `None` where only samples saw the call.
     pub count: Option<u64>,
     /// Of the callee's outermost calls, so that a method's callers add up to its total.
-    pub time: Time,
+    pub cost: Cost,
 }
 
 /// Line 0 is an unknown one.
 #[derive(Default)]
 pub(super) struct Body {
-    pub times: BTreeMap<u32, Time>,
+    pub costs: BTreeMap<u32, Cost>,
     pub calls: BTreeMap<(Callee, u32), Call>,
 }
 
 /// By the methods' indexes.
 pub(super) fn bodies(profile: &Analysis) -> Vec<Body> {
     let mut bodies: Vec<Body> = profile.methods.iter().map(|_| Body::default()).collect();
-    add_times(profile, &mut bodies);
+    add_samples(profile, &mut bodies);
     add_sites(profile, &mut bodies);
     add_edges(profile, &mut bodies);
     bodies
 }
 
-fn add_times(profile: &Analysis, bodies: &mut [Body]) {
+fn add_samples(profile: &Analysis, bodies: &mut [Body]) {
     let mut last_seen_in = vec![usize::MAX; bodies.len()];
     for (index, stack) in stacks(profile).iter().enumerate() {
-        let add = |time: &mut Time| {
-            *if stack.measure == Measure::Running { &mut time.running_ns } else { &mut time.waiting_ns } +=
-                stack.value;
-        };
+        let add = |cost: &mut Cost| cost[stack.measure as usize] += stack.value;
         let frames: Vec<(u32, u32)> = stack.frames(profile).map(|it| (it.method, it.line)).collect();
-        add(bodies[stack.top.method as usize].times.entry(frames[0].1).or_default());
+        add(bodies[stack.top.method as usize].costs.entry(frames[0].1).or_default());
         last_seen_in[frames[frames.len() - 1].0 as usize] = index;
         for pair in frames.windows(2).rev() {
             let ((callee, _), (caller, line)) = (pair[0], pair[1]);
             let call = bodies[caller as usize].calls.entry((Callee::Method(callee), line)).or_default();
             if std::mem::replace(&mut last_seen_in[callee as usize], index) != index {
-                add(&mut call.time);
+                add(&mut call.cost);
             }
         }
     }

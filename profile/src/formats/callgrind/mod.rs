@@ -7,7 +7,7 @@ use crate::analysis::source::Sources;
 use crate::analysis::{Analysis, View};
 use crate::model::names::terminal_safe;
 use crate::model::{Interner, Measure, Profile};
-use calls::{Body, Callee, Time};
+use calls::{Body, Callee, Cost};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -63,10 +63,10 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn write_method(&mut self, index: usize, cells: &[Cell], body: &Body) -> io::Result<()> {
         let mut lines: BTreeMap<_, Vec<u64>> =
-            body.times.iter().map(|(&line, &time)| ((&None, line), self.costs(time))).collect();
+            body.costs.iter().map(|(&line, &cost)| ((&None, line), self.costs(cost))).collect();
         for it in cells {
             if let Some(column) = self.measures.iter().position(|&measure| measure == it.measure) {
-                let costs = lines.entry((it.file, it.line)).or_insert_with(|| self.costs(Time::default()));
+                let costs = lines.entry((it.file, it.line)).or_insert_with(|| self.costs(Cost::default()));
                 costs[column] += it.count;
             }
         }
@@ -85,7 +85,7 @@ impl Writer<'_> {
             self.write_function("cfn", name)?;
             // Readers take the time of a call that has no count for the caller's own.
             writeln!(self.out, "calls={} 0", call.count.unwrap_or(1))?;
-            self.write_costs(*line, &self.costs(call.time))?;
+            self.write_costs(*line, &self.costs(call.cost))?;
         }
         let mut current_file = &None;
         for ((file, line), costs) in lines {
@@ -97,13 +97,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn costs(&self, time: Time) -> Vec<u64> {
-        let cost = |measure: &Measure| match measure {
-            Measure::Running => time.running_ns,
-            Measure::Waiting => time.waiting_ns,
-            _ => 0,
-        };
-        self.measures.iter().map(cost).collect()
+    fn costs(&self, sampled: Cost) -> Vec<u64> {
+        self.measures.iter().map(|&it| sampled.get(it as usize).copied().unwrap_or(0)).collect()
     }
 
     fn write_costs(&mut self, line: u32, costs: &[u64]) -> io::Result<()> {

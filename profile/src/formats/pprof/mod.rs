@@ -14,7 +14,7 @@ use prost::Message;
 use proto::{Function, Label, Line, Location, Mapping, Root, Sample, ValueType};
 use std::io::{self, BufWriter, Write};
 
-/// Times go by stack and counts by method or line, since nothing is counted by stack.
+/// Times and bytes go by stack and counts by method or line, since nothing is counted by stack.
 pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io::Result<()> {
     let measures = columns(profile);
     let mut tables = Tables::new();
@@ -24,21 +24,22 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
 
     // Joined messages read as one, so the samples need not all be in memory.
-    let mut write_sample = |location_ids, label, (measure, value): (Measure, u64)| {
+    let mut write_sample = |location_ids, labels, (measure, value): (Measure, u64)| {
         let values = measures.iter().map(|&it| if it == measure { value } else { 0 }).collect();
-        let samples = vec![Sample { location_ids, values, label }];
+        let samples = vec![Sample { location_ids, values, labels }];
         out.write_all(&Root { samples, ..Root::default() }.encode_to_vec())
     };
     for stack in stacks(profile) {
+        let class = stack.allocated.map(|it| Label { key: tables.string("type"), text: tables.string(it) });
         write_sample(
             stack.frames(profile).map(|it| tables.location(it.method, &None, it.line)).collect(),
-            stack.thread.map(|thread| labels[thread as usize]),
+            stack.thread.map(|thread| labels[thread as usize]).into_iter().chain(class).collect(),
             (stack.measure, stack.value),
         )?;
     }
     for (cells, index) in cells(profile).into_iter().zip(0..) {
         for it in cells {
-            write_sample(vec![tables.location(index, it.file, it.line)], None, (it.measure, it.count))?;
+            write_sample(vec![tables.location(index, it.file, it.line)], Vec::new(), (it.measure, it.count))?;
         }
     }
     let root = tables.into_root(profile, &measures, &Sources::new(profile, &view.sources));

@@ -45,8 +45,8 @@ pub(super) struct Sample {
     pub location_ids: Vec<u64>,
     #[prost(uint64, repeated, tag = "2")]
     pub values: Vec<u64>,
-    #[prost(message, optional, tag = "3")]
-    pub label: Option<Label>,
+    #[prost(message, repeated, tag = "3")]
+    pub labels: Vec<Label>,
 }
 
 #[derive(Clone, Copy, Message)]

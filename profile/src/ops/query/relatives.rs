@@ -1,10 +1,12 @@
-//! A method's callers and callees. Edges give their calls and times; the stacks add waiting and lines.
+//! A method's callers and callees. Edges give their calls and times; the stacks add waiting, bytes and lines.
 
 use super::{Relation, Row, Table};
 use crate::analysis::{Analysis, Figures};
 use crate::model::{Figure, Measure, Sample};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+
+const BYTES: [Measure; 2] = [Measure::Bytes, Measure::Live];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Relative<'a> {
@@ -24,7 +26,10 @@ struct Calls {
     running_ns: u64,
     waiting_ns: u64,
     samples: u64,
-    lines: BTreeMap<u32, u64>,
+    /// Allocated and live.
+    bytes: [Figure; 2],
+    /// Each with its time, and its bytes.
+    lines: BTreeMap<u32, [u64; 2]>,
 }
 
 impl Calls {
@@ -32,10 +37,17 @@ impl Calls {
         self.running_ns += sample.of(Measure::Running);
         self.waiting_ns += sample.of(Measure::Waiting);
         self.samples += if sample.of(Measure::Running) > 0 { sample.samples } else { 0 };
+        for (sum, _) in self.bytes.iter_mut().zip(BYTES).filter(|it| it.1 == sample.measure) {
+            *sum = Figure::sampled(sum.weight() + sample.value, sum.samples.unwrap_or(0) + sample.samples);
+        }
         if line > 0 {
-            *self.lines.entry(line).or_default() += sample.value;
+            self.lines.entry(line).or_default()[usize::from(!sample.measure.is_time())] += sample.value;
         }
     }
+}
+
+fn samples<'a>(profile: &'a Analysis) -> impl Iterator<Item = &'a Sample> {
+    profile.samples.iter().filter(|it| !matches!(it.measure, Measure::Idle | Measure::Objects))
 }
 
 pub(super) fn callers<'a>(profile: &'a Analysis, method: u32) -> Result<Table<'a>, String> {
@@ -46,7 +58,7 @@ pub(super) fn callers<'a>(profile: &'a Analysis, method: u32) -> Result<Table<'a
     }
     let innermost = profile.nearest(|frame| profile.frame(frame).method == method);
     let outer = |frame: &u32| innermost[profile.frame(*frame).parent? as usize];
-    for sample in profile.times() {
+    for sample in samples(profile) {
         let Some(outermost) = std::iter::successors(innermost[sample.frame as usize], outer).last() else {
             continue;
         };
@@ -72,7 +84,7 @@ pub(super) fn callees<'a>(profile: &'a Analysis, method: u32) -> Result<Table<'a
         relatives.insert(Relative::Itself, Calls { edge_ns: Some(own.weight()), ..Calls::default() });
     }
     let innermost = profile.nearest(|frame| profile.frame(frame).method == method);
-    for sample in profile.times() {
+    for sample in samples(profile) {
         let Some(frame) = innermost[sample.frame as usize] else { continue };
         let above: Vec<u32> = profile.stack(sample.frame).take_while(|&it| it != frame).collect();
         let probed =
@@ -106,10 +118,16 @@ fn table<'a>(
             Relative::Inside(name) => (name.into(), None),
         };
         let mut lines = Vec::from_iter(calls.lines);
-        lines.sort_by_key(|&(_, ns)| Reverse(ns));
+        lines.sort_by_key(|&(_, cost)| Reverse(cost));
         let ns = calls.edge_ns.unwrap_or(calls.running_ns);
         let is_sampled = profile.measures.is_sampled && (ns == 0 || calls.samples > 0);
+        let [total_bytes, live_bytes] = [0, 1].map(|at| match calls.bytes[at] {
+            unseen if !unseen.is_recorded() && profile.has(BYTES[at]) => Figure::sampled(0, 0),
+            bytes => bytes,
+        });
         let figures = Figures {
+            total_bytes,
+            live_bytes,
             calls: calls
                 .calls
                 .map(|it| Figure::counted(it, method.is_some_and(|it| it.calls_at_least)))

@@ -13,12 +13,16 @@ pub enum SortKey {
     SelfPerCall,
     TotalPerCall,
     Bytecodes,
+    Bytes,
+    TotalBytes,
+    BytesPerCall,
+    Live,
     /// An index into a method's spread.
     Duration(usize),
     Name,
 }
 
-const KEYS: [(&str, SortKey); 12] = [
+const KEYS: [(&str, SortKey); 16] = [
     ("self", SortKey::SelfTime),
     ("total", SortKey::Total),
     ("calls", SortKey::Calls),
@@ -26,6 +30,10 @@ const KEYS: [(&str, SortKey); 12] = [
     ("self/call", SortKey::SelfPerCall),
     ("total/call", SortKey::TotalPerCall),
     ("bytecodes", SortKey::Bytecodes),
+    ("bytes", SortKey::Bytes),
+    ("total-bytes", SortKey::TotalBytes),
+    ("bytes/call", SortKey::BytesPerCall),
+    ("live", SortKey::Live),
     ("min", SortKey::Duration(0)),
     ("p50", SortKey::Duration(1)),
     ("p99", SortKey::Duration(2)),
@@ -57,6 +65,10 @@ impl SortKey {
             Self::SelfPerCall => weight(it.own).zip(calls),
             Self::TotalPerCall => weight(it.total).zip(calls),
             Self::Bytecodes => weight(it.bytecodes).zip(Some(1)),
+            Self::Bytes => weight(it.own_bytes).or(weight(it.total_bytes)).zip(Some(1)),
+            Self::TotalBytes => weight(it.total_bytes).zip(Some(1)),
+            Self::BytesPerCall => weight(it.own_bytes).zip(calls),
+            Self::Live => weight(it.live_bytes).zip(Some(1)),
             Self::Duration(index) => row.spread.map(|spread| (spread[index], 1)),
             Self::Name => Some((0, 1)),
         }
@@ -65,10 +77,16 @@ impl SortKey {
     /// The mode that would give the figure.
     fn remedy(self, profile: &Profile, is_relation: bool) -> &'static str {
         match self {
-            Self::SelfTime | Self::SelfPerCall | Self::Bytecodes | Self::Duration(_) if is_relation => {
-                "callers and callees have none; sort by total, waiting or calls"
+            Self::SelfTime | Self::SelfPerCall | Self::BytesPerCall | Self::Bytecodes | Self::Duration(_)
+                if is_relation =>
+            {
+                "callers and callees have none; sort by total, waiting, bytes or calls"
             }
             Self::Duration(_) => "record with --mode exact",
+            Self::Live => "record with --live, on JDK 11 or later",
+            Self::Bytes | Self::TotalBytes | Self::BytesPerCall if !profile.has(Measure::Bytes) => {
+                "record in a mode with times, on JDK 11 or later, and without --alloc off"
+            }
             Self::Bytecodes => "record with --mode lines",
             Self::Calls | Self::TotalPerCall if is_relation && profile.has(Measure::Running) => {
                 "record with --mode graph"

@@ -33,19 +33,14 @@ pub(super) fn finding_list(mine: &MyCode) -> Value {
 
 /// Links to more of the same kind.
 fn views_of(kind: FindingKind, profile: &Analysis) -> Vec<Value> {
-    use FindingKind::{Allocation, Exceptions, Gc, Jit, Lock, StartUp};
+    use FindingKind::{Exceptions, Gc, Jit, Lock, StartUp};
     let counts_lines = profile.has(Measure::Bytecodes);
     let views = [
         (kind == Lock, "All locks", "waiting", json!({"code": "mine", "kind": "lock"})),
         (kind == Exceptions && counts_lines, "All exceptions", "lines", json!({"table": "exceptions"})),
-        (
-            matches!(kind, Allocation | Gc) && counts_lines,
-            "All allocations",
-            "lines",
-            json!({"table": "allocations"}),
-        ),
         (kind == StartUp, "Time by package", "", json!({"group": "package"})),
-        (matches!(kind, Allocation | Gc | Jit), "Time by thread", "", json!({"group": "thread"})),
+        (kind == Gc && profile.has(Measure::Bytes), "All allocations", "memory", json!({})),
+        (matches!(kind, Gc | Jit), "Time by thread", "", json!({"group": "thread"})),
     ];
     let wanted = views.into_iter().filter(|it| it.0);
     wanted.map(|(_, label, path, params)| json!({"label": label, "path": path, "params": params})).collect()

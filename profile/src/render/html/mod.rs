@@ -41,6 +41,7 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
         ("summary", summary),
         ("counts", parts.counts()),
         ("stacks", stacks.tables()),
+        ("allocations", stacks::allocations(&own)),
         ("timeline", stacks.timeline(profile)),
         ("edges", stacks::edges(profile)),
         ("code", code::tables(profile, &excerpts)),
@@ -87,6 +88,6 @@ mod tests {
             .unwrap();
         let page = String::from_utf8(page).unwrap().to_lowercase();
         assert!(page.contains(r"\u003c!--\u003cscript>\u003c/script>"));
-        assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [8, 8, 0]);
+        assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [9, 9, 0]);
     }
 }

@@ -17,6 +17,7 @@ pub(super) struct Stacks<'a> {
     pub(super) nodes: Vec<Node>,
     /// One for each frame.
     pub(super) places: Vec<Place>,
+    /// Those of time.
     pub(super) samples: Vec<Sample<'a>>,
 }
 
@@ -44,7 +45,13 @@ impl<'a> Stacks<'a> {
                 callee: charged.and_then(|it| callee_name(profile, it)),
             }
         };
-        let samples = profile.samples.iter().map(sample).filter(|it| it.time.value > 0).collect();
+        let samples = profile
+            .samples
+            .iter()
+            .filter(|it| it.measure.is_time())
+            .map(sample)
+            .filter(|it| it.time.value > 0)
+            .collect();
         let places = profile.frames.iter().zip(node_of).map(|(it, node)| Place {
             parent: it.parent,
             node,
@@ -123,6 +130,33 @@ impl<'a> Stacks<'a> {
         let pauses = profile.gc_pauses.iter().map(|it| (it.start_ns, it.duration_ns, (0, false)));
         json!({"interval": timeline.interval_ns, "tracks": tracks.collect::<Value>(), "pauses": slices(pauses.collect())})
     }
+}
+
+/// In the shape of `page/core/memory.js`. The samples that differ only in their measure are neighbours, and one row.
+pub(super) fn allocations(mine: &MyCode) -> Value {
+    let profile = mine.profile;
+    let samples: Vec<_> = profile.samples.iter().filter(|it| !it.measure.is_time()).collect();
+    let labels = |it: &model::Sample| (it.thread, it.frame, it.state, it.scope);
+    table(samples.chunk_by(|a, b| labels(a) == labels(b)).map(|group| {
+        let (first, state) = (group[0], profile.state(group[0]));
+        let sum = |measure| group.iter().map(|it| it.of(measure)).sum::<u64>().into();
+        let count = |measure| {
+            group.iter().filter(|it| it.measure == measure).map(|it| it.samples).sum::<u64>().into()
+        };
+        [
+            ("thread", first.thread.into()),
+            ("scope", first.scope.into()),
+            ("place", first.frame.into()),
+            ("owner", mine.charge(first).into()),
+            ("inside", state.inside.as_deref().map(shown).into()),
+            ("type", shown(state.allocated.as_deref().unwrap_or_default()).into()),
+            ("bytes", sum(Measure::Bytes)),
+            ("bytesSamples", count(Measure::Bytes)),
+            ("objects", sum(Measure::Objects)),
+            ("live", sum(Measure::Live)),
+            ("liveSamples", count(Measure::Live)),
+        ]
+    }))
 }
 
 /// Only where they know more than the samples do.

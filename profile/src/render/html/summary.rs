@@ -3,7 +3,7 @@
 use super::table::table;
 use crate::analysis::Analysis;
 use crate::analysis::own::OwnCode;
-use crate::model::Measure::{Bytecodes, Calls, Idle, Running, Waiting};
+use crate::model::Measure::{Bytecodes, Bytes, Calls, Live, Running, Waiting};
 use crate::model::names::{readable_name, shown};
 use crate::model::{FEW_SAMPLES, Figure, Jvm, Method};
 use crate::render::text;
@@ -68,6 +68,10 @@ fn methods(profile: &Analysis, names: &[String], own: &OwnCode) -> Value {
                 ("totalWaiting", figures.total_waiting.value().into()),
                 ("selfSamples", figures.own.samples.into()),
                 ("totalSamples", figures.total.samples.into()),
+                ("bytes", figures.own_bytes.value().into()),
+                ("bytesSamples", figures.own_bytes.samples.into()),
+                ("live", figures.live_bytes.value().into()),
+                ("liveSamples", figures.live_bytes.samples.into()),
                 ("min", duration(0)),
                 ("p50", duration(1)),
                 ("p99", duration(2)),
@@ -90,13 +94,15 @@ fn split<'a>(method: &Method, name: &'a str) -> [&'a str; 4] {
 
 fn contents(profile: &Analysis) -> Value {
     let run = &profile.run;
-    let has_stacks = profile.samples.iter().any(|it| it.measure != Idle);
+    let has_stacks = profile.times().next().is_some();
     json!({
         "calls": profile.has(Calls),
         "times": profile.has(Running),
         "sampledTimes": profile.measures.is_sampled,
         "measuredTimes": profile.measures.has_durations,
         "waiting": profile.whole.own(Waiting).weight() > 0,
+        "bytes": profile.has(Bytes),
+        "live": profile.has(Live),
         "waitKinds": profile.states.iter().any(|it| it.waiting.is_some()),
         "idle": profile.states.iter().any(|it| it.idle),
         "lines": profile.lines(None).map(|it| it.method).chain(profile.code.iter().map(|it| it.method)).any(|it| profile.rows[it as usize].ran()),
@@ -116,6 +122,8 @@ fn totals(profile: &Analysis) -> Value {
         "calls": profile.whole.own(Calls).weight(),
         "running": profile.running_ns(),
         "waiting": profile.whole.own(Waiting).weight(),
+        "bytes": profile.whole.own(Bytes).weight(),
+        "live": profile.whole.own(Live).weight(),
         "duration": profile.run.duration_ns,
         "samples": profile.whole.samples()[0],
         "threads": profile.threads.iter().map(|it| it.count.max(1)).sum::<u64>(),

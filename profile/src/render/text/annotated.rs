@@ -1,4 +1,4 @@
-//! A method's source, with its counts and times in the margin.
+//! A method's source, with its counts, times and bytes in the margin.
 
 use super::code::per_call;
 use super::methods;
@@ -74,7 +74,10 @@ fn write_lines(
     for (number, text) in listing.iter().flat_map(|it| (it.first_line..).zip(&it.text)) {
         rows.entry(number).or_default().1 = text;
     }
-    let mut table = Table::new(&["count", "self", "total", "waiting", "line"], "");
+    let mut table = Table::new(
+        &["count", "self", "total", "waiting", "new objects", "bytes", "total-bytes", "live", "line"],
+        "",
+    );
     for (number, (line, text)) in rows {
         let figures = line.map(|line| {
             let times = [
@@ -83,7 +86,12 @@ fn write_lines(
                 line.row.own(Measure::Waiting),
             ];
             let [own, total, waiting] = times.map(|it| marks::time(it.unless_zero(), profile.measures.unit));
-            [marks::count(counts.count(line)), own, total, waiting]
+            let bytes =
+                [line.row.own(Measure::Bytes), line.row.total(Measure::Bytes), line.row.own(Measure::Live)];
+            let [bytes, total_bytes, live] = bytes.map(marks::bytes);
+            let objects =
+                cell(profile.has(Measure::Bytes), || marks::count(line.row.own(Measure::Allocations)));
+            [marks::count(counts.count(line)), own, total, waiting, objects, bytes, total_bytes, live]
         });
         let figures = figures.unwrap_or_default().into_iter().chain([number.to_string()]);
         table.push(figures, text.replace('\t', TAB).trim_end());

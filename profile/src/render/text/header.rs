@@ -3,7 +3,9 @@
 use crate::analysis::Analysis;
 use crate::model::Measure;
 use crate::model::names::terminal_safe;
-use crate::model::units::{format_count, format_duration, format_nanoseconds, format_percent, plural};
+use crate::model::units::{
+    format_bytes, format_count, format_duration, format_nanoseconds, format_percent, plural,
+};
 use crate::model::{Mode, Run, Unit};
 use std::io::{self, Write};
 
@@ -38,6 +40,8 @@ pub(crate) fn facts(profile: &Analysis) -> Vec<(&'static str, String)> {
         ("Bytecodes", profile.has(Measure::Bytecodes).then(|| bytecodes(profile))),
         ("Samples", (run.samples > 0 || recorded && profile.measures.is_sampled).then(|| samples(run))),
         ("Time", profile.has(Measure::Running).then(|| time(profile))),
+        ("Allocated", bytes(profile, Measure::Bytes)),
+        ("Live", bytes(profile, Measure::Live)),
         ("Idle", profile.whole.own(Measure::Idle).value().filter(|&ns| ns > 0).map(idle)),
         (
             "Probes",
@@ -87,6 +91,11 @@ fn bytecodes(profile: &Analysis) -> String {
         if bytecodes.is_lower_bound() { "at least " } else { "" },
         format_count(bytecodes.weight())
     )
+}
+
+fn bytes(profile: &Analysis, measure: Measure) -> Option<String> {
+    let bytes = profile.whole.own(measure);
+    Some(format!("{}, from {}", format_bytes(bytes.value()?), plural(bytes.samples?, "sampled object")))
 }
 
 fn idle(ns: u64) -> String {

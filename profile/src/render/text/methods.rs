@@ -12,7 +12,8 @@ const IN_CALLER: &str = "in caller";
 
 /// The brief form fits a terminal: it has no times per call.
 pub(super) fn table(profile: &Analysis, rows: &[u32], brief: bool) -> Table {
-    let all = "self self% total total% calls calls% bytecodes self/call total/call min p50 p99 max";
+    let all =
+        "self self% total total% calls calls% bytecodes self/call total/call bytes live min p50 p99 max";
     let headings: Vec<&str> = all.split(' ').take(if brief { 6 } else { usize::MAX }).collect();
     let mut table = Table::new(&headings, "method");
     let (has_times, all_calls) = (profile.has(Measure::Running), profile.whole.own(Measure::Calls).weight());

@@ -5,6 +5,7 @@ mod code;
 mod findings;
 mod header;
 mod jvms;
+mod memory;
 mod methods;
 mod my_code;
 mod opening;
@@ -53,6 +54,7 @@ pub(crate) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
         table.write(out)?;
     }
     code::write(profile, out)?;
+    memory::write(profile, out)?;
     waiting::write(profile, out)?;
     sections::packages(profile, out)?;
     sections::threads(profile, out)?;

@@ -27,7 +27,7 @@ pub(super) fn write(mine: &MyCode, most: usize, out: &mut dyn Write) -> io::Resu
     shown.truncate(most);
     shown.sort_by_key(by_time);
 
-    let mut table = Table::new(&["running", "running%", "waiting", "calls", "top line"], "method");
+    let mut table = Table::new(&["running", "running%", "waiting", "bytes", "calls", "top line"], "method");
     for method in &shown {
         let it = rows[*method as usize].figures();
         let top_line = caused[method].iter().filter(|it| *it.0 > 0).min_by_key(|it| Reverse(it.1));
@@ -35,6 +35,7 @@ pub(super) fn write(mine: &MyCode, most: usize, out: &mut dyn Write) -> io::Resu
             marks::time(it.own.unless_zero(), unit),
             marks::share(it.own, mine.running_ns),
             marks::time(it.own_waiting.plain().unless_zero(), unit),
+            marks::bytes(it.own_bytes),
             marks::count(it.calls),
             top_line.map(|(line, _)| line.to_string()).unwrap_or_default(),
         ];

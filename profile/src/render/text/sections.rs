@@ -2,7 +2,7 @@
 
 use crate::analysis::excludes::suggest_excludes;
 use crate::analysis::{Analysis, GroupBy, Row};
-use crate::model::Measure::{Calls, Running, Waiting};
+use crate::model::Measure::{Bytes, Calls, Running, Waiting};
 use crate::model::names::{readable_name, terminal_safe};
 use crate::model::units::{format_count, format_duration, format_percent, plural};
 use crate::render::marks;
@@ -14,7 +14,7 @@ use std::io::{self, Write};
 /// Each row comes with the number of its members.
 fn sums_table(profile: &Analysis, mut rows: Vec<(Row, u64)>, headings: [&str; 4]) -> Table {
     let [time, time_share, members, name] = headings;
-    let mut table = Table::new(&[time, time_share, "waiting", "calls", "calls%", members], name);
+    let mut table = Table::new(&[time, time_share, "waiting", "bytes", "calls", "calls%", members], name);
     rows.sort_by_cached_key(|(it, _)| {
         (
             Reverse((it.own(Running).weight(), it.own(Calls).value(), it.own(Waiting).weight())),
@@ -28,6 +28,7 @@ fn sums_table(profile: &Analysis, mut rows: Vec<(Row, u64)>, headings: [&str; 4]
             marks::time(row.own(Running), unit),
             marks::share(row.own(Running), running_ns),
             marks::time(row.own(Waiting).plain().unless_zero(), unit),
+            marks::bytes(row.own(Bytes)),
             marks::count(row.own(Calls)),
             row.own(Calls).value().map(|it| format_percent(it, all_calls)).unwrap_or_default(),
             cell(members > 0, || format_count(members)),

@@ -1,7 +1,8 @@
 // Who calls whom: the edges that were counted or measured, and a method's callers and callees in the samples.
+import { allocationsIn } from "core/memory.js";
 import { isWhole } from "core/part.js";
 import { hasProbes, methods, report } from "core/report.js";
-import { samplesUnder, stackOf, timesOf } from "core/samples.js";
+import { samplesUnder, stackOf, timesOf, under } from "core/samples.js";
 import { embedded, entry, groupBy, once, rowsIn } from "core/tables.js";
 
 /** @typedef {{ caller: number | null, callee: number, calls: number | null, calleeTime: number, callerTime: number }} Edge */
@@ -14,10 +15,21 @@ import { embedded, entry, groupBy, once, rowsIn } from "core/tables.js";
  * @property {number | null} time
  * @property {number} waiting
  * @property {number | null} samples
+ * @property {number} bytes
+ * @property {number} bytesSamples
  * @property {boolean} [tooShort] Its measured time is 0, and not because recursion gave it to another call.
  */
 
 export const ITSELF = "Its own code";
+export const NO_FIGURES = {
+  calls: null,
+  atLeast: false,
+  time: 0,
+  waiting: 0,
+  samples: null,
+  bytes: 0,
+  bytesSamples: 0,
+};
 
 /** @type {() => Edge[]} */
 const edges = once(() => rowsIn(embedded("edges")));
@@ -60,18 +72,26 @@ export function relativesOf(method, role, part) {
   /** @type {Map<Method | string, Relative>} */
   const rows = new Map();
   /** @param {Method | string} who */
-  const rowOf = (who) =>
-    entry(rows, who, () => ({ who, calls: null, atLeast: false, time: 0, waiting: 0, samples: null }));
-
-  for (const sample of report.has.estimatedEdges ? [] : samplesUnder(method, part)) {
+  const rowOf = (who) => entry(rows, who, () => ({ who, ...NO_FIGURES }));
+  /** @param {import("core/samples.js").Located & { inside: string | null }} sample */
+  const rowFor = (sample) => {
     const stack = stackOf(sample).map((frame) => frame.method);
     const above = stack.slice(0, stack.indexOf(method));
-    const row = rowOf(
+    return rowOf(
       role === "Caller"
         ? (stack.slice(stack.lastIndexOf(method) + 1).find(isRelative) ?? noCaller)
         : (above.findLast(isRelative) ?? above.at(-1) ?? ((isSampled && sample.inside) || ITSELF)),
     );
-    const { running, waiting, samples } = timesOf([sample]);
+  };
+
+  for (const allocation of under(method, allocationsIn(part))) {
+    const row = rowFor(allocation);
+    row.bytes += allocation.bytes;
+    row.bytesSamples += allocation.bytesSamples;
+    if (isSampled) row.samples = 0;
+  }
+  for (const sample of report.has.estimatedEdges ? [] : samplesUnder(method, part)) {
+    const [row, { running, waiting, samples }] = [rowFor(sample), timesOf([sample])];
     Object.assign(row, { time: (row.time ?? 0) + running, waiting: row.waiting + waiting });
     if (isSampled && report.totals.samples > 0) row.samples = (row.samples ?? 0) + samples;
   }

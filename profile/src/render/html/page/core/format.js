@@ -128,8 +128,8 @@ export function samplesFor(time) {
 }
 
 /** A time, with "~" before it when it rests on too few samples.
- * @type {(time: number, samples: number | null) => string}
+ * @type {(time: number, samples: number | null, format?: typeof formatTime) => string}
  */
-export function formatSampled(time, samples) {
-  return (tooFew(time, samples) ? "~" : "") + formatTime(time);
+export function formatSampled(time, samples, format = formatTime) {
+  return (tooFew(time, samples) ? "~" : "") + format(time);
 }

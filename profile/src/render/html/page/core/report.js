@@ -16,6 +16,10 @@ import { embedded, entry, rowsIn } from "core/tables.js";
  * @property {number | null} totalWaiting
  * @property {number | null} selfSamples `null` when the time does not come from samples.
  * @property {number | null} totalSamples
+ * @property {number | null} bytes Allocated in its own code.
+ * @property {number | null} bytesSamples
+ * @property {number | null} live
+ * @property {number | null} liveSamples
  */
 
 /**
@@ -40,9 +44,9 @@ import { embedded, entry, rowsIn } from "core/tables.js";
  * @property {boolean} imported The profile is from another tool.
  * @property {Record<"calls" | "times" | "measuredTimes" | "waiting" | "waitKinds" | "idle" | "edges"
  *   | "edgeCalls" | "estimatedEdges" | "stacks" | "timeline" | "threads" | "lines" | "lineCounts" | "scopes"
- *   | "sampledTimes" | "source", boolean>} has
+ *   | "sampledTimes" | "source" | "bytes" | "live", boolean>} has
  * @property {Record<"calls" | "running" | "waiting" | "duration" | "samples" | "threads" | "profiles"
- *   | "startUp" | "elsewhere", number>} totals The last two are the running time that "My code" leaves out.
+ *   | "bytes" | "live" | "startUp" | "elsewhere", number>} totals The last two are the running time that "My code" leaves out.
  * @property {boolean} noSource It was left out on request.
  * @property {number} minSamples A time that rests on fewer samples is marked.
  * @property {number} interval The time between samples; 0 if it is not known.

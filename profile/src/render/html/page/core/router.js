@@ -7,7 +7,7 @@ import { placeIn, returnTo } from "core/place.js";
  * @property {string} title
  * @property {HTMLElement} element
  * @property {Part} [part] Without one, it shows the whole run whatever is chosen.
- * @property {("running" | "waiting" | "both" | "idle")[]} [times] The kinds of time that it can show.
+ * @property {("running" | "waiting" | "both" | "idle" | "bytes" | "live")[]} [times] The measures that it can show.
  */
 
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Params */

@@ -1,8 +1,9 @@
 // The overview's rows: the methods of a part of the run, or their sums by class, package or thread.
 import { formatCount } from "core/format.js";
+import { allocationsIn, hasBytes, memoryOf } from "core/memory.js";
 import { counts, isWhole, threads } from "core/part.js";
 import { classes, methods, methodsThatRan, packages, report, withoutPackage } from "core/report.js";
-import { samplesIn, timesOf, weigh } from "core/samples.js";
+import { chargedMethod, samplesIn, timesOf, weigh } from "core/samples.js";
 import { groupBy, once, sumOf } from "core/tables.js";
 import { forEachOutermost } from "core/tree.js";
 
@@ -12,6 +13,8 @@ import { forEachOutermost } from "core/tree.js";
  * Beside measured self times, a sampled or estimated total would not be comparable.
  */
 export const groupsHaveTotals = report.has.stacks && !report.has.measuredTimes && !report.has.estimatedEdges;
+
+const MEMORY_KEYS = /** @type {const} */ (["bytes", "bytesSamples", "live", "liveSamples"]);
 
 const threadsByName = new Map(threads.map((thread) => [thread.name, thread]));
 
@@ -25,7 +28,8 @@ export const classLabel = ({ name }) => name || "(no class)";
 function blankRow(id, name, label = name) {
   const counts = { calls: null, atLeast: false, bytecodes: null, bytecodesAtLeast: false };
   const times = { self: null, total: null, waiting: null, totalWaiting: null };
-  return { id, name, label, ...counts, ...times, selfSamples: null, totalSamples: null };
+  const memory = { bytes: null, bytesSamples: null, live: null, liveSamples: null };
+  return { id, name, label, ...counts, ...times, ...memory, selfSamples: null, totalSamples: null };
 }
 
 /**
@@ -58,6 +62,12 @@ function addTotals(rows, groupOf, { tree, inclusive }) {
       if (row.totalSamples !== null) row.totalSamples += inclusive.samples[node];
     },
   );
+}
+
+/** @type {(row: Row, allocations?: import("core/memory.js").Allocation[]) => void} */
+function setMemory(row, allocations = []) {
+  const { bytes, bytesSamples, live, liveSamples } = memoryOf(allocations);
+  Object.assign(row, { bytes, bytesSamples }, report.has.live && { live, liveSamples });
 }
 
 /** Calls are kept by thread and by scope, but not by both, nor by time.
@@ -94,6 +104,9 @@ export function rowsOfAllMethods(part) {
     addTo(rows[method], "selfSamples", weighed.own.samples[node] || null);
   });
   addTotals(rows, (method) => method.id, weighed);
+  const allocations = groupBy(allocationsIn(part), (it) => chargedMethod(it, part).id);
+  for (const { id, bytes } of methods)
+    if (hasBytes(part) && bytes !== null) setMemory(rows[id], allocations.get(id));
   return rows;
 }
 
@@ -104,7 +117,8 @@ export function methodRows(part) {
   if (isWhole(part)) return methodsThatRan;
   return rowsOfAllMethods(part).filter(
     (row) =>
-      (row.calls || row.bytecodes || row.total || row.totalWaiting) && (!part.mine || methods[row.id].mine),
+      (row.calls || row.bytecodes || row.total || row.totalWaiting || row.bytes) &&
+      (!part.mine || methods[row.id].mine),
   );
 }
 
@@ -118,7 +132,14 @@ function sumMethods(groups, groupOf, members, part) {
   const [used, measured] = [new Set(), new Set()];
   for (const member of members) {
     const row = groups[groupOf(methods[member.id])];
-    for (const key of /** @type {const} */ (["calls", "bytecodes", "self", "waiting", "selfSamples"])) {
+    for (const key of /** @type {const} */ ([
+      "calls",
+      "bytecodes",
+      "self",
+      "waiting",
+      "selfSamples",
+      ...MEMORY_KEYS,
+    ])) {
       addTo(row, key, member[key]);
     }
     row.atLeast ||= member.atLeast;
@@ -156,6 +177,7 @@ export function classRows(part) {
  */
 export function threadRows(part) {
   const sampled = groupBy(samplesIn(part), ({ thread }) => thread);
+  const allocated = groupBy(allocationsIn(part), ({ thread }) => thread);
   const isCounted = hasCalls(part) && !part.scope;
   const ownCounts =
     isCounted && part.mine ? counts().threads.filter(({ method }) => methods[method].mine) : [];
@@ -169,11 +191,12 @@ export function threadRows(part) {
     if (report.has.stacks)
       Object.assign(row, { self: running, waiting: thread?.waiting === null ? null : waiting });
     if (report.totals.samples > 0) row.selfSamples = times.samples;
+    if (hasBytes(part)) setMemory(row, allocated.get(name));
     if (!isCounted || !thread) return row;
     if (!part.mine) return { ...row, calls: thread.calls, atLeast: thread.atLeast };
     const own = ownCalls.get(thread.id) ?? [];
     const atLeast = own.some(({ method }) => methods[method].atLeast);
     return { ...row, calls: sumOf(own, ({ calls }) => calls), atLeast };
   });
-  return rows.filter((row) => row.calls || row.self || row.waiting);
+  return rows.filter((row) => row.calls || row.self || row.waiting || row.bytes);
 }

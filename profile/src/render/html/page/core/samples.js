@@ -8,11 +8,17 @@ import { callTree, ownTree, stackTables, withDescendants } from "core/tree.js";
 /** @typedef {{ parent: number | null, node: number, line: number }} Place A node of the call tree, at a line. */
 
 /**
- * @typedef {object} Sample
+ * @typedef {object} Located
  * @property {string} thread
  * @property {number | null} scope
  * @property {Place} place The last frame of its stack.
  * @property {Place | null} owner The frame of the user's that is charged with it. Start-up has none.
+ */
+
+/** @typedef {Located & Time} Sample */
+
+/**
+ * @typedef {object} Time
  * @property {string | null} callee What the owner had called.
  * @property {"running" | "waiting" | "idle"} activity
  * @property {keyof typeof WAIT_KINDS | null} wait
@@ -48,13 +54,16 @@ export const WAIT_KINDS = {
 /** @type {() => Place[]} */
 const places = once(() => rowsIn(stackTables().places));
 
-/** @type {() => Sample[]} */
-const recorded = once(() =>
-  rowsIn(stackTables().samples).map((row) => {
+/** @param {Table} table Of samples, or of allocations. */
+export function located(table) {
+  return rowsIn(table).map((row) => {
     const [place, owner] = [places()[row.place], places()[row.owner] ?? null];
     return Object.assign(row, { thread: threads[row.thread].name, place, owner });
-  }),
-);
+  });
+}
+
+/** @type {() => Sample[]} */
+const recorded = once(() => located(stackTables().samples));
 
 /** The timeline has no lines, states or scopes.
  * @param {Period} period
@@ -81,28 +90,33 @@ function slicesIn(period) {
 }
 
 /** @type {(part: Part) => Sample[]} */
-export function samplesIn({ thread, scope, period, mine }) {
+export function samplesIn(part) {
+  return within(part, part.period ? slicesIn(part.period) : recorded());
+}
+
+/** @type {<Row extends Located>(part: Part, rows: Row[]) => Row[]} */
+export function within({ thread, scope, mine }, rows) {
   const scopeId = scope?.outside ? null : scope?.id;
-  return (period ? slicesIn(period) : recorded()).filter(
+  return rows.filter(
     (it) =>
       (thread === null || it.thread === thread) && (!scope || it.scope === scopeId) && (!mine || it.owner),
   );
 }
 
 /** The frame whose self time a sample is.
- * @type {(sample: Sample, part: Part) => Place}
+ * @type {(sample: Located, part: Part) => Place}
  */
 export function chargedPlace(sample, { mine }) {
   return (mine && sample.owner) || sample.place;
 }
 
-/** @type {(sample: Sample, part: Part) => Method} */
+/** @type {(sample: Located, part: Part) => Method} */
 export function chargedMethod(sample, part) {
   return methods[callTree().method[chargedPlace(sample, part).node]];
 }
 
 /** From the last frame to the root.
- * @param {Sample} sample
+ * @param {Located} sample
  */
 export function stackOf({ place }) {
   const { parent, method } = callTree();
@@ -117,11 +131,16 @@ export function stackOf({ place }) {
 /** Those that have the method on their stack, without idle time.
  * @type {(method: Method, part: Part) => Sample[]}
  */
-export function samplesUnder({ id }, part) {
+export function samplesUnder(method, part) {
+  return under(method, samplesIn(part)).filter(({ activity }) => activity !== "idle");
+}
+
+/** @type {<Row extends Located>(method: Method, rows: Row[]) => Row[]} */
+export function under({ id }, rows) {
   const { parent, method } = callTree();
   const isUnder = new Uint8Array(parent.length);
   parent.forEach((above, node) => (isUnder[node] = method[node] === id ? 1 : isUnder[above]));
-  return samplesIn(part).filter(({ place, activity }) => isUnder[place.node] && activity !== "idle");
+  return rows.filter(({ place }) => isUnder[place.node]);
 }
 
 /** @param {Sample[]} samples */
@@ -140,9 +159,19 @@ export function runningIn(part) {
   return isWhole(part) ? report.totals.running : timesOf(samplesIn(part)).running;
 }
 
+/** The call tree of a part, and the node that a sample is charged to.
+ * @param {Part} part
+ */
+export function treeIn(part) {
+  const { tree, nearest } = part.mine ? ownTree() : { tree: callTree(), nearest: null };
+  /** @param {Located} sample */
+  const nodeOf = (sample) => nearest?.[chargedPlace(sample, part).node] ?? sample.place.node;
+  return { tree, nodeOf };
+}
+
 /** @type {(part: Part) => Weighed} */
 export function weigh(part) {
-  const { tree, nearest } = part.mine ? ownTree() : { tree: callTree(), nearest: null };
+  const { tree, nodeOf } = treeIn(part);
   /** @param {(measure: keyof Weights) => Float64Array} of */
   const each = (of) => ({
     running: of("running"),
@@ -152,9 +181,8 @@ export function weigh(part) {
   });
   const own = each(() => new Float64Array(tree.parent.length));
   for (const sample of samplesIn(part)) {
-    const { node } = chargedPlace(sample, part);
-    own[sample.activity][nearest?.[node] ?? node] += sample.time;
-    if (sample.activity === "running") own.samples[nearest?.[node] ?? node] += sample.count;
+    own[sample.activity][nodeOf(sample)] += sample.time;
+    if (sample.activity === "running") own.samples[nodeOf(sample)] += sample.count;
   }
   return { tree, own, inclusive: each((measure) => withDescendants(tree, own[measure])) };
 }

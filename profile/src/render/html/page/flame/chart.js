@@ -14,6 +14,7 @@ import { pathOf } from "flame/model.js";
  * @property {(frame: Frame) => string} color
  * @property {(frame: Frame) => string[]} figures What may stand in a frame after its name, longest first.
  * @property {(frame: Frame) => string[]} describe
+ * @property {string} [measure] What its widths are, unless they are time.
  */
 
 const MIN_FRAME_WIDTH = 0.5;

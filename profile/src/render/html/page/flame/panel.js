@@ -47,7 +47,7 @@ export function flamePanel(params, flame, style, controls = []) {
   /** @param {string} text */
   function find(text) {
     query = text;
-    search = query.trim() ? new FlameSearch(flame, zoomed, query) : null;
+    search = query.trim() ? new FlameSearch(flame, zoomed, query, style.measure) : null;
     chart.highlight(search);
     steps.hidden = search === null;
     fill(status, search?.summary);

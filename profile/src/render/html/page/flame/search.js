@@ -18,7 +18,8 @@ export class FlameSearch {
    * @param {Frame} zoomed Only it and the frames beyond it are searched.
    * @param {string} query
    */
-  constructor(flame, zoomed, query) {
+  constructor(flame, zoomed, query, measure = "time") {
+    this.measure = measure;
     const matches = matcher(query);
     /** By method. */
     this.matching = methods.map((method) => matches(method.name));
@@ -47,6 +48,6 @@ export class FlameSearch {
     if (length === 0) return "No match in what is shown";
     const position = this.#current < 0 ? "" : `${formatCount(this.#current + 1)} of `;
     const count = `${this.#more ? "over " : ""}${formatCount(length)} ${length === 1 ? "match" : "matches"}`;
-    return `${position}${count}, in ${this.#share} of the time shown`;
+    return `${position}${count}, in ${this.#share} of the ${this.measure} shown`;
   }
 }

@@ -29,14 +29,16 @@ function callsPhrase({ calls, atLeast }, noun) {
  * @param {Flame} flame
  * @param {(frame: Frame) => number | null} samplesOf
  * @param {boolean} folded Frames are left out, so neighbours need not be caller and callee.
+ * @param {(amount: number) => string} [format] Unless the widths are times.
  * @returns {FlameStyle}
  */
-export function profileStyle(flame, samplesOf, folded) {
+export function profileStyle(flame, samplesOf, folded, format) {
   /** @param {Frame} frame */
   const edgeAt = (frame) => (folded ? null : edgeOf(frame, flame.shape));
   /** @param {Frame} frame */
   const timeOf = (frame) =>
-    (report.has.estimatedEdges && frame.method ? "≈ " : "") + formatSampled(frame.time, samplesOf(frame));
+    (report.has.estimatedEdges && frame.method ? "≈ " : "") +
+    formatSampled(frame.time, samplesOf(frame), format);
   return {
     color: ({ method }) => (method ? frameColor(method) : themed("rest")),
     figures(frame) {

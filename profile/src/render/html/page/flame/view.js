@@ -1,9 +1,11 @@
 // The flame graph of a profile, or of a part of it.
 import { h, present } from "core/dom.js";
-import { samplesFor } from "core/format.js";
+import { formatBytes, samplesFor } from "core/format.js";
+import { allocationsIn, hasBytes } from "core/memory.js";
 import { partOf } from "core/part.js";
 import { report, someCallsAreAtLeast } from "core/report.js";
-import { weigh } from "core/samples.js";
+import { treeIn, weigh } from "core/samples.js";
+import { withDescendants } from "core/tree.js";
 import { emptyView } from "widgets/cells.js";
 import { frameLegend } from "widgets/charts.js";
 import { timeParam } from "widgets/choices.js";
@@ -19,10 +21,40 @@ export function whyNoStacks() {
 
 /**
  * @param {import("core/samples.js").Weights} weights
- * @param {import("widgets/choices.js").TimeKind} kind
+ * @param {"running" | "waiting" | "both" | "idle"} kind
  */
 function timeOfKind(weights, kind) {
   return kind === "both" ? weights.running.map((ns, node) => ns + weights.waiting[node]) : weights[kind];
+}
+
+/** @typedef {{ flame: Flame, style: FlameStyle }} Graph */
+
+/** @type {(params: URLSearchParams, part: Part, kind: Parameters<typeof timeOfKind>[1]) => Graph} */
+function graphOfTime(params, part, kind) {
+  const { tree, own, inclusive } = weigh(part);
+  const widths = { own: timeOfKind(own, kind), inclusive: timeOfKind(inclusive, kind) };
+  const flame = new Flame(tree, shapeParam(params), widths);
+  /** @param {Frame} frame */
+  const samplesOf = (frame) => {
+    if (kind !== "running") return samplesFor(frame.time);
+    const samples = { own: own.samples, inclusive: inclusive.samples };
+    return report.totals.samples > 0 ? flame.amountOf(frame, samples) : null;
+  };
+  return { flame, style: profileStyle(flame, samplesOf, part.mine) };
+}
+
+/** @type {(params: URLSearchParams, part: Part, kind: "bytes" | "live") => Graph} */
+function graphOfBytes(params, part, kind) {
+  const { tree, nodeOf } = treeIn(part);
+  /** @param {keyof import("core/memory.js").Memory} key */
+  const amounts = (key) => {
+    const own = new Float64Array(tree.parent.length);
+    for (const it of allocationsIn(part)) own[nodeOf(it)] += it[key];
+    return { own, inclusive: withDescendants(tree, own) };
+  };
+  const [flame, samples] = [new Flame(tree, shapeParam(params), amounts(kind)), amounts(`${kind}Samples`)];
+  const style = profileStyle(flame, (it) => flame.amountOf(it, samples), part.mine, formatBytes);
+  return { flame, style: { ...style, measure: "bytes" } };
 }
 
 /** @type {(params: URLSearchParams) => View} */
@@ -37,19 +69,14 @@ export function flameView(params) {
       waiting && "waiting",
       waiting && "both",
       idle && !part.period && "idle",
+      hasBytes(part) && "bytes",
+      hasBytes(part) && report.has.live && "live",
     ]),
   );
   const kind = timeParam(params, times);
-  const { tree, own, inclusive } = weigh(part);
-  const widths = { own: timeOfKind(own, kind), inclusive: timeOfKind(inclusive, kind) };
-  const flame = new Flame(tree, shapeParam(params), widths);
-  /** @param {Frame} frame */
-  const samplesOf = (frame) => {
-    if (kind !== "running") return samplesFor(frame.time);
-    const samples = { own: own.samples, inclusive: inclusive.samples };
-    return report.totals.samples > 0 ? flame.amountOf(frame, samples) : null;
-  };
-  const panel = flamePanel(params, flame, profileStyle(flame, samplesOf, part.mine));
+  const { flame, style } =
+    kind === "bytes" || kind === "live" ? graphOfBytes(params, part, kind) : graphOfTime(params, part, kind);
+  const panel = flamePanel(params, flame, style);
   const element = h("div", "page filled", ...panel, flameLegend(part.mine));
   return { title: "Flame graph", element, part, times };
 }

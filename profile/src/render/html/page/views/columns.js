@@ -1,10 +1,11 @@
 // The overview's columns.
+import { hasBytes } from "core/memory.js";
 import { isWhole, wholeName } from "core/part.js";
 import { methods, report } from "core/report.js";
 import { groupsHaveTotals, hasCalls } from "core/rows.js";
 import { runningIn } from "core/samples.js";
 import { WHY_COUNTS_AT_LEAST, measuredCell, ratioCell, timeCell } from "widgets/cells.js";
-import { column, countColumn, shareColumn, timeColumn } from "widgets/columns.js";
+import { bytesColumn, column, countColumn, shareColumn, timeColumn } from "widgets/columns.js";
 
 /** @typedef {Column<Row>} RowColumn */
 
@@ -91,5 +92,7 @@ export function figureColumns(group, rows, times, part) {
         ...timeColumn("Waiting", "waiting"),
         meaning: `Time waiting, sleeping or blocked ${where}; not part of self or total time`,
       },
+    hasBytes(part) && bytesColumn("Bytes", "bytes", "bytesSamples"),
+    hasBytes(part) && report.has.live && bytesColumn("Live", "live", "liveSamples"),
   ];
 }

@@ -1,6 +1,6 @@
 // The top of the overview: the findings, the run in a few figures, and its split by package.
 import { h } from "core/dom.js";
-import { formatCalls, formatCount, formatDuration, formatTime, plural } from "core/format.js";
+import { formatBytes, formatCalls, formatCount, formatDuration, formatTime, plural } from "core/format.js";
 import { keep } from "core/place.js";
 import { methods, methodsThatRan, report, someCallsAreAtLeast } from "core/report.js";
 import { NO_CHOICES, href } from "core/router.js";
@@ -41,6 +41,12 @@ function runFigures() {
       figure(imported ? "Time" : "Running time", formatTime(totals.running), imported ? "imported" : basis),
     has.waiting &&
       figure("Waiting time", formatTime(totals.waiting), has.idle ? "without idle threads" : "all threads"),
+    has.bytes &&
+      figure(
+        "Allocated",
+        formatBytes(totals.bytes),
+        has.live ? `${formatBytes(totals.live)} live` : "sampled",
+      ),
     totals.duration > 0 &&
       figure(
         "Duration",

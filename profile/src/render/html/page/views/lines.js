@@ -24,7 +24,7 @@ const isAtLeast = ({ method }) => method.bytecodesAtLeast;
 const searchText = (position) => `${position.method.name}:${position.line} ${sourceTextAt(position) ?? ""}`;
 
 /** @type {Column<Position>} */
-const WHERE_COLUMN = textColumn(
+export const WHERE_COLUMN = textColumn(
   "Where",
   ({ method, line }) => `${method.label} ${String(line).padStart(5)}`,
   ({ method, line, file }) => lineLink(method, line, file),

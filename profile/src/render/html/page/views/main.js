@@ -7,6 +7,7 @@ import { timelineView } from "timeline/view.js";
 import { aboutView } from "views/about.js";
 import { excludesView, skippedView } from "views/filters.js";
 import { linesView } from "views/lines.js";
+import { memoryView } from "views/memory.js";
 import { methodView } from "views/method.js";
 import { overview } from "views/overview.js";
 import { scopesView } from "views/scopes.js";
@@ -18,6 +19,7 @@ startShell([
   { path: "flame", view: flameView, tab: "Flame graph" },
   { path: "timeline", view: timelineView, tab: "Timeline" },
   { path: "lines", view: linesView, tab: report.has.lines && "Lines" },
+  { path: "memory", view: memoryView, tab: report.has.bytes && "Memory" },
   { path: "waiting", view: waitingView, tab: report.has.waitKinds && "Waiting" },
   { path: "scopes", view: scopesView, tab: report.has.scopes && "Scopes" },
   { path: "excludes", view: excludesView, tab: "Excludes" },

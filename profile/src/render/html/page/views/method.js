@@ -1,15 +1,17 @@
 // One method: its figures, its share of the run, its source, its callers and its callees.
 import { h } from "core/dom.js";
-import { formatShare, formatTime, plural, samplesFor } from "core/format.js";
+import { formatBytes, formatShare, formatTime, plural, samplesFor } from "core/format.js";
+import { allocationsIn, memoryOf } from "core/memory.js";
 import { isWhole, partOf, wholeName } from "core/part.js";
 import { methods, packages, report } from "core/report.js";
 import { href } from "core/router.js";
 import { classLabel, rowsOfAllMethods } from "core/rows.js";
-import { chargedMethod, runningIn, samplesUnder, timesOf } from "core/samples.js";
+import { chargedMethod, runningIn, samplesUnder, timesOf, under } from "core/samples.js";
 import {
   TOO_SHORT,
   WHY_AT_LEAST,
   WHY_COUNTS_AT_LEAST,
+  bytesCell,
   callsCell,
   figure,
   footnote,
@@ -87,6 +89,15 @@ function methodFigures(row, running, part) {
       (samples && report.unit !== "samples" ? ` · ${plural(Math.round(samples), "sample")}` : "");
   const own = report.has.stacks ? samplesUnder(methods[row.id], part) : [];
   const building = timesOf(own.filter((it) => it.throwing && chargedMethod(it, part).id === row.id));
+  const memory = memoryOf(under(methods[row.id], allocationsIn(part)));
+  /** @type {(label: string, key: "bytes" | "live") => Child} */
+  const bytes = (label, key) =>
+    memory[key] > 0 &&
+    figure(
+      label,
+      bytesCell(memory[key], memory[`${key}Samples`]),
+      `${formatBytes(row[key] ?? 0)} of it its own`,
+    );
   return h(
     "dl",
     "figures",
@@ -119,6 +130,8 @@ function methodFigures(row, running, part) {
         timeCell(totalWaiting, samplesFor(totalWaiting)),
         `${formatTime(row.waiting ?? 0)} of it its own`,
       ),
+    bytes("Total bytes", "bytes"),
+    bytes("Total live", "live"),
   );
 }
 

@@ -1,6 +1,6 @@
 // A method's callers or callees, as a table with charts.
 import { h } from "core/dom.js";
-import { ITSELF, relativesOf } from "core/edges.js";
+import { ITSELF, NO_FIGURES, relativesOf } from "core/edges.js";
 import { formatShortCount, formatTime } from "core/format.js";
 import { isWhole } from "core/part.js";
 import { report } from "core/report.js";
@@ -8,7 +8,7 @@ import { sumOf } from "core/tables.js";
 import { seriesColor } from "core/theme.js";
 import { footnote, measuredCell, methodLink, nothing, plainName, swatch, timeCell } from "widgets/cells.js";
 import { pie } from "widgets/charts.js";
-import { countColumn, shareColumn, textColumn, timeColumn } from "widgets/columns.js";
+import { bytesColumn, countColumn, shareColumn, textColumn, timeColumn } from "widgets/columns.js";
 import { sortableTable } from "widgets/table.js";
 
 /** @typedef {import("core/edges.js").Relative & { color?: string }} Relative */
@@ -37,13 +37,13 @@ export function relativesSection(role, method, figures, part) {
   const rows = relativesOf(method, role, part);
   if (rows.length === 0) return h("section", "relatives", heading, nothing("None. ", partial));
   const missing = Math.floor((figures.total ?? 0) - sumOf(rows, (row) => row.time));
-  const none = { calls: null, atLeast: false, waiting: 0, samples: null };
-  if (missing > 0) rows.push({ ...none, who: "Not attributed", time: missing, color: "var(--rest)" });
+  if (missing > 0) rows.push({ ...NO_FIGURES, who: "Not attributed", time: missing, color: "var(--rest)" });
   /** @param {"calls" | "time" | "samples"} key */
   const total = (key) => (rows.some((row) => row[key] !== null) ? sumOf(rows, (row) => row[key]) : null);
   const [calls, time, atLeast] = [total("calls"), total("time"), rows.some((row) => row.atLeast)];
   const waiting = sumOf(rows, (row) => row.waiting);
-  const sum = { who: "Total", calls, atLeast, time, waiting, samples: total("samples") };
+  const [bytes, bytesSamples] = [sumOf(rows, (row) => row.bytes), sumOf(rows, (row) => row.bytesSamples)];
+  const sum = { who: "Total", calls, atLeast, time, waiting, samples: total("samples"), bytes, bytesSamples };
 
   // The largest by time or by calls have colours, and the charts join the others.
   /** @param {Relative} row */
@@ -124,5 +124,6 @@ function relativeColumns(role, method, sum) {
     timed && shareColumn("Time %", (row) => (row.tooShort ? null : row.time), sum.time ?? 0, "total"),
     counted && timed && !estimatedEdges && timeColumn("Time / call", perCall, "samples"),
     sum.waiting > 0 && timeColumn("Waiting", "waiting"),
+    sum.bytes > 0 && bytesColumn("Bytes", "bytes", "bytesSamples"),
   ];
 }

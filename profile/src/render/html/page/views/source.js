@@ -1,13 +1,23 @@
-// A method's source, with its counts and times in the margin. Without the source, its lines as a table.
+// A method's source, with its counts, times and bytes in the margin. Without the source, its lines as a table.
 import { code, linesIn, targetOf, totalSamplesOf } from "core/code.js";
 import { h, present } from "core/dom.js";
 import { formatCalls, formatRatio, samplesFor } from "core/format.js";
+import { allocationsIn, allocatorsOf, memoryOf } from "core/memory.js";
 import { methods, report } from "core/report.js";
-import { chargedMethod, chargedPlace, samplesUnder } from "core/samples.js";
+import { chargedMethod, chargedPlace, samplesUnder, under } from "core/samples.js";
 import { groupBy } from "core/tables.js";
-import { WHY_COUNTS_AT_LEAST, callsCell, footnote, methodHref, noteList, timeCell } from "widgets/cells.js";
+import {
+  WHY_COUNTS_AT_LEAST,
+  bytesCell,
+  callsCell,
+  footnote,
+  methodHref,
+  noteList,
+  timeCell,
+} from "widgets/cells.js";
 import { chip, markedFigures, timeChips } from "views/line-times.js";
 import { countLabel } from "views/lines.js";
+import { allocationChips } from "views/memory.js";
 
 /** @typedef {import("core/code.js").Line} Line */
 
@@ -45,6 +55,17 @@ export function sourceSection(method, figures, part, marked) {
   if (positions.length === 0) return null;
   const charged = samplesUnder(method, part).filter((it) => chargedMethod(it, part) === method);
   const samples = groupBy(charged, (it) => chargedPlace(it, part).line);
+  const allocators = own(allocatorsOf(under(method, allocationsIn(part)), part, "line"));
+  /** @type {(label: string, which: "own" | "all", key: "bytes" | "live") => [string, (line: Line) => Child] | false} */
+  const bytesMargin = (label, which, key) => {
+    const byLine = new Map(allocators.map((it) => [it.line, memoryOf(it[which])]));
+    /** @param {Line} line */
+    const cell = ({ line, file }) => {
+      const memory = file === null && byLine.get(line);
+      return memory && memory[key] > 0 && bytesCell(memory[key], memory[`${key}Samples`]);
+    };
+    return lines.some(cell) && [label, cell];
+  };
   const byTime = lines.some(({ total, waiting }) => total + waiting > 0);
   /** @param {Line} line */
   const heatOf = (line) => (byTime ? Math.max(line.total, line.self) + line.waiting : (line.count ?? 0));
@@ -66,6 +87,9 @@ export function sourceSection(method, figures, part, marked) {
       "Waiting",
       (it) => it.waiting > 0 && timeCell(it.waiting, samplesFor(it.waiting)),
     ],
+    bytesMargin("Bytes", "own", "bytes"),
+    allocators.some((it) => it.all.length > it.own.length) && bytesMargin("Total bytes", "all", "bytes"),
+    bytesMargin("Live", "own", "live"),
   ];
   const margins = present(offered);
 
@@ -77,6 +101,7 @@ export function sourceSection(method, figures, part, marked) {
     const sampled = (file === null && samples.get(number)) || [];
     const chips = present([
       ...timeChips(sampled, part, figures.atLeast ? null : figures.calls),
+      ...allocationChips(allocators.find(here)?.own ?? [], part),
       ...loops.filter(here).map(loopChip),
       ...sites.filter(here).map(siteChip),
     ]);

@@ -1,10 +1,12 @@
 // Small pieces that several views share.
 import { h, present } from "core/dom.js";
 import {
+  formatBytes,
   formatCalls,
   formatRatio,
   formatSampled,
   formatShare,
+  formatTime,
   plural,
   samplesBehind,
   tooFew,
@@ -118,15 +120,20 @@ export function ratioCell(count, over, atLeast) {
   return count === null || !over ? unknown() : (atLeast ? "≥ " : "") + formatRatio(count, over);
 }
 
-/** @type {(time: number | null, samples?: number | null, prefix?: string) => HTMLElement} */
-export function timeCell(time, samples = null, prefix = "") {
+/** @type {(time: number | null, samples?: number | null, prefix?: string, format?: typeof formatTime) => HTMLElement} */
+export function timeCell(time, samples = null, prefix = "", format = formatTime) {
   if (time === null) return unknown();
   const rough = tooFew(time, samples);
   const count = samplesBehind(time, samples);
   const basis =
     count !== null && `${rough ? "Rough: rests on only" : "Rests on"} ${plural(Math.round(count), "sample")}`;
   const attributes = { class: (rough || time === 0) && "faint", title: basis };
-  return h("span", attributes, prefix, formatSampled(time, samples));
+  return h("span", attributes, prefix, formatSampled(time, samples, format));
+}
+
+/** @type {(bytes: number | null, samples: number | null) => HTMLElement} */
+export function bytesCell(bytes, samples) {
+  return timeCell(bytes, samples, "", formatBytes);
 }
 
 /** A call that a clock timed did not take no time.

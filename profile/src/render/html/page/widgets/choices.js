@@ -6,9 +6,16 @@ import { report } from "core/report.js";
 import { rebuild } from "core/router.js";
 import { button, paramChoice } from "widgets/controls.js";
 
-/** @typedef {"running" | "waiting" | "both" | "idle"} TimeKind */
+/** @typedef {"running" | "waiting" | "both" | "idle" | "bytes" | "live"} TimeKind */
 
-const TIME_KINDS = { running: "Running", waiting: "Waiting", both: "Both", idle: "Idle" };
+const TIME_KINDS = {
+  running: "Running",
+  waiting: "Waiting",
+  both: "Both",
+  idle: "Idle",
+  bytes: "Bytes",
+  live: "Live bytes",
+};
 /** A list cuts off the end of a longer name, which is what tells a pool's threads apart. */
 const NAME_LENGTH = 32;
 
@@ -57,12 +64,13 @@ export function choiceBar(params, { part, times = [] }) {
     );
   const kinds = Object.fromEntries(times.map((kind) => [kind, TIME_KINDS[kind]]));
   const whyNoTime = times.length > 0 ? "there is no such time here" : "this view has its own kinds of time";
+  const whyNot = time === "bytes" || time === "live" ? "only the flame graph has this choice" : whyNoTime;
   return present([
     refused.code
       ? params.has("code") && chip("My code", refused.code, { code: null })
       : paramChoice("Code", params, "code", { all: "All code", mine: "My code" }, { zoom: null }).control,
     paramChoice("Time", params, "time", kinds).control,
-    time !== null && !times.includes(time) && chip(TIME_KINDS[time] ?? time, whyNoTime, { time: null }),
+    time !== null && !times.includes(time) && chip(TIME_KINDS[time] ?? time, whyNot, { time: null }),
     refused.thread
       ? params.has("thread") && chip(`Thread ${params.get("thread")}`, refused.thread, { thread: null })
       : report.has.threads && nameChoice("Thread", "All threads", threadNames, thread),

@@ -1,6 +1,6 @@
 // The kinds of column that most tables have. Each takes its figure from a row by a field's name, or by a function.
 import { samplesFor } from "core/format.js";
-import { WHY_AT_LEAST, callsCell, shareCell, timeCell } from "widgets/cells.js";
+import { WHY_AT_LEAST, bytesCell, callsCell, shareCell, timeCell } from "widgets/cells.js";
 
 /**
  * @template Row, Value
@@ -41,6 +41,12 @@ export function timeColumn(label, time, samples) {
   return column(label, time, (row) =>
     timeCell(read(row, time), samples ? read(row, samples) : samplesFor(read(row, time))),
   );
+}
+
+/** @type {<Row>(label: string, bytes: Field<Row, number>, samples: Field<Row, number>) => Column<Row>} */
+export function bytesColumn(label, bytes, samples) {
+  const meaning = label === "Live" ? "Allocated bytes that survive, by samples" : "Allocated, by samples";
+  return column(label, bytes, (row) => bytesCell(read(row, bytes), read(row, samples)), meaning);
 }
 
 /**
