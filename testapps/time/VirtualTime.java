@@ -32,10 +32,10 @@ public class VirtualTime {
 
     // Its waiting is far longer than its work, and is not taken off that.
     // expect napper 10
-    // time total(crunch) < 10 * total(napper)
+    // time 10ms < total(napper)
     static void napper() {
-        Work.burn(10);
-        Work.sleep(300);
+        for (long end = System.nanoTime() + 10_000_000; System.nanoTime() < end; ) { }
+        java.util.concurrent.locks.LockSupport.parkNanos(300_000_000);
     }
 
     public static void main(String[] args) throws Exception {
