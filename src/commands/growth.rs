@@ -65,6 +65,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let Some(limit) = args.fail_above else { return Ok(ExitCode::SUCCESS) };
     let above = growth.above(limit);
     if above.is_empty() {
+        ensure!(!growth.is_in_doubt(limit), "--fail-above cannot judge these sizes; give one more size");
         anstream::eprintln!("\nPassed: no method's work grows faster than {limit}.");
         return Ok(ExitCode::SUCCESS);
     }

@@ -14,12 +14,12 @@ mod wording;
 mod work;
 
 pub use finding::{Finding, FindingKind};
-pub(crate) use wording::callee_name;
+pub(crate) use wording::{callee_name, leads_there};
+pub(crate) use work::Work;
 
 use crate::analysis::own::MyCode;
 use crate::model::Unit;
 use std::cmp::Reverse;
-use work::Work;
 
 const MOST: usize = 5;
 

@@ -1,4 +1,4 @@
-//! Tells from three counts how fast a count grows.
+//! Tells how fast a figure grows, where the sizes agree on it.
 
 use std::fmt;
 use std::str::FromStr;
@@ -20,11 +20,15 @@ const NAMES: [(&str, Order); 5] = [
 
 impl Order {
     pub(crate) const LINEAR: Self = Self(10);
-    const N_LOG_N: Self = Self(11);
+    pub(crate) const N_LOG_N: Self = Self(11);
+
+    pub(super) fn of(power: f64) -> Self {
+        Self((power.min(STEEPEST) * 10.0).round() as u8)
+    }
 
     /// `None` if the count does not rise from each size to the next. Only differences are used, so a fixed cost,
     /// such as the program's start, bends nothing.
-    pub(super) fn fit(sizes: [u64; 3], counts: [u64; 3]) -> Option<Self> {
+    fn fit(sizes: [u64; 3], counts: [u64; 3]) -> Option<Self> {
         (counts[0] < counts[1] && counts[1] < counts[2]).then_some(())?;
         let sizes = sizes.map(|it| it as f64);
         let power = power_of(sizes, counts.map(|it| it as f64));
@@ -36,9 +40,60 @@ impl Order {
         } else if power > 1.5 && (power - power.round()).abs() <= 0.2 {
             Self(power.round() as u8 * 10)
         } else {
-            Self(((power * 10.0).round() as u8).max(1))
+            Self::of(power.max(0.1))
         })
     }
+}
+
+/// A figure at three or more rising sizes.
+pub(super) struct Series<'a> {
+    pub sizes: &'a [u64],
+    pub values: &'a [u64],
+}
+
+impl Series<'_> {
+    /// Some power fits any three points, a step's too. So it must also be near the slope of both steps, or fit
+    /// the three before.
+    pub fn exact_order(&self) -> Option<Order> {
+        let order = Order::fit(*self.sizes.last_chunk()?, *self.values.last_chunk()?)?;
+        let power = self.power(0)?;
+        let agrees = self.slopes().iter().all(|it| (it.min(STEEPEST) - power).abs() <= 0.5)
+            || self.power(1).is_some_and(|before| (before - power).abs() <= 0.25);
+        // Nothing is at stake in a figure that grows no faster than a sort.
+        (agrees || matches!(order, Order::LINEAR | Order::N_LOG_N)).then_some(order)
+    }
+
+    /// Samples tell only whole powers apart. A fixed cost, such as warming up, flattens the first step most.
+    pub fn sampled_order(&self) -> Option<Order> {
+        let [first, last] = self.slopes();
+        let is_near = |power: f64, within: f64| (power - last.round()).abs() <= within;
+        let agrees = is_near(first, 0.45) || self.power(0).is_some_and(|it| is_near(it, 0.45));
+        (last >= 0.5 && is_near(last, 0.4) && agrees).then(|| Order::of(last.round()))
+    }
+
+    pub fn steepest(&self, is_exact: bool) -> f64 {
+        let [first, last] = self.slopes();
+        // A large fixed cost flattens both steps.
+        first.max(last).max(self.power(0).filter(|_| is_exact && last >= 0.5).unwrap_or(0.0).min(2.0))
+    }
+
+    /// Of the last two steps.
+    fn slopes(&self) -> [f64; 2] {
+        [3, 2].map(|back| self.sizes.len() - back).map(|at| slope(&self.sizes[at..], &self.values[at..]))
+    }
+
+    /// Through the three points that end `back` before the last.
+    fn power(&self, back: usize) -> Option<f64> {
+        let three = |all: &[u64]| Some(all[..all.len() - back].last_chunk::<3>()?.map(|it| it as f64));
+        let values = three(self.values).filter(|it| it.is_sorted_by(|one, next| one < next))?;
+        Some(power_of(three(self.sizes)?, values))
+    }
+}
+
+/// The power of the size that leads from the first value to the second.
+pub(super) fn slope(sizes: &[u64], values: &[u64]) -> f64 {
+    let step = |all: &[u64]| (all[1].max(1) as f64 / all[0].max(1) as f64).ln();
+    step(values) / step(sizes)
 }
 
 /// The `k` of `a + b * size^k` through three points, by bisection.
@@ -72,7 +127,7 @@ impl FromStr for Order {
         let squeezed = |text: &str| text.to_lowercase().replace([' ', '-'], "");
         let named = NAMES.iter().find(|it| squeezed(it.0) == squeezed(text)).map(|it| it.1);
         let power = text.trim_start_matches("n^").parse().ok().filter(|it| (0.0..STEEPEST).contains(it));
-        let power = power.map(|power: f64| Self((power * 10.0).round() as u8));
+        let power = power.map(Self::of);
         named
             .or(power)
             .ok_or("give constant, linear, nlogn, quadratic, cubic, or a power below 6 such as 1.5")
@@ -103,6 +158,17 @@ mod tests {
         }
         assert_eq!(Order::fit([10, 20, 30], [1 << 10, 1 << 20, 1 << 30]).unwrap().to_string(), "n^6 or more");
         assert_eq!(Order::fit([1, 2, 4], [5, 5, 9]), None);
+    }
+
+    #[test]
+    fn a_step_is_no_order_until_enough_sizes_lie_beyond_it() {
+        let sizes = [1000, 2000, 4000, 8000, 16_000];
+        for factor in [3, 4, 5, 6, 10, 40] {
+            let values = sizes.map(|size| if size > 3000 { factor * size } else { 2 * size });
+            let order =
+                |count: usize| Series { sizes: &sizes[..count], values: &values[..count] }.exact_order();
+            assert_eq!([3, 4, 5].map(order), [None, None, Some(Order::LINEAR)], "{factor}");
+        }
     }
 
     #[test]
