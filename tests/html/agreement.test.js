@@ -12,7 +12,7 @@ const hash = (view, params) => `#/${view}?${new URLSearchParams(params)}`;
 
 /** The first table after a title. Each figure ends under its heading, and a row's name comes last. */
 function tableIn(text, title) {
-  const lines = text.slice(text.indexOf(title)).split("\n");
+  const lines = text.slice(text.lastIndexOf(title)).split("\n");
   const top = lines.findIndex((line) => /^ .* {2}(method|scope|caller|callee|line)$/.test(line));
   assert.ok(text.includes(title) && top > 0, `${title} in ${text}`);
   const headings = [...lines[top].matchAll(/\S+( \S+)*/g)];

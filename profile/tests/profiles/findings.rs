@@ -208,3 +208,36 @@ fn names_stay_text_and_the_command_is_quoted() {
     let text = summary(&story(Mode::Time, &[], &[("app.A$B.\x1b[2J:1 | lock \x07", 2000)]), 1);
     assert!(text.contains(r"--callees 'A$B.\u{1b}[2J'") && !text.contains(['\x1b', '\x07']), "{text:?}");
 }
+
+#[test]
+fn the_tree_leaves_out_frames_that_only_pass_time_on() {
+    let (profile, mut text) = (tables(&server(Mode::Time)), Vec::new());
+    write_tree(&Analysis::of(&profile), &mut text).unwrap();
+    insta::assert_snapshot!(String::from_utf8(text).unwrap());
+}
+
+#[test]
+fn a_machine_that_is_short_of_cpu_is_named_in_the_summary() {
+    let is_said = |queued| {
+        let profile = story(
+            Mode::Time,
+            &[],
+            &[("app.A.a:1", 4000), ("app.A.a:1 | cpu", queued), ("app.A.a:2 | io", 9000)],
+        );
+        summary(&profile, 1).contains("The machine was short of CPU")
+    };
+    assert_eq!([600, 3000].map(is_said), [false, true]);
+}
+
+#[test]
+fn the_text_has_every_section_before_the_long_tables() {
+    let stacks: Vec<String> = (0..500).map(|it| format!("app.p{it}.A.a:1")).collect();
+    let mut samples = Vec::from_iter(stacks.iter().map(|it| (it.as_str(), 10)));
+    samples.push(("app.Main.main:2 | sleep", 900));
+    let mut text = Vec::new();
+    write(&tables(&story(Mode::Time, &[], &samples)), Format::Text, &mut text).unwrap();
+    let text = String::from_utf8(text).unwrap();
+    let (top, rest) = text.split_once("The long tables, in full").unwrap();
+    assert!(top.lines().count() < 150 && top.contains("\nWaiting") && top.contains("\nPackages"), "{top}");
+    assert_eq!(rest.matches(".A.a()").count(), 500);
+}

@@ -7,9 +7,10 @@ use crate::inputs::load_all;
 use crate::output::open;
 use crate::output::{SourceFlags, source_remark};
 use crate::terminal::{print, shown};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use pprof_profile::{
     Analysis, Format, View, check_writable, find_method, save_as, ticks_to_time, write_annotated, write_as,
+    write_tree,
 };
 use question::QuestionFlags;
 use std::num::NonZeroU64;
@@ -46,6 +47,9 @@ pub struct Args {
     /// Print this method's source, with each line's count and time. May be repeated
     #[arg(long, value_name = "METHOD", conflicts_with_all = ["outputs", "open", "QuestionFlags"])]
     lines: Vec<String>,
+    /// Print the heavy paths from the top down, in a screen
+    #[arg(long, conflicts_with_all = ["outputs", "open", "lines", "QuestionFlags"])]
+    tree: bool,
     #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
@@ -77,6 +81,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         profile = profile.only_scope(scope);
     }
     let view = View { idle: args.idle, ..args.sources.view() };
+    if args.tree {
+        ensure!(
+            profile.times().next().is_some(),
+            "--tree needs sampled stacks, and the profile has none; record it in another mode than count"
+        );
+        return print(|out| write_tree(&Analysis::shown(&profile, &view), out)).map(|()| ExitCode::SUCCESS);
+    }
     if !args.lines.is_empty() {
         let profile = Analysis::shown(&profile, &view);
         let methods = args.lines.iter().map(|typed| find_method(&profile, typed));

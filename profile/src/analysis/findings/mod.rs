@@ -10,11 +10,13 @@ mod locks;
 mod quadratic;
 mod repeated_io;
 mod start_up;
+mod way;
 mod wording;
 mod work;
 
 pub use finding::{Finding, FindingKind};
-pub(crate) use wording::{callee_name, leads_there};
+pub(crate) use way::leads_there;
+pub(crate) use wording::callee_name;
 pub(crate) use work::Work;
 
 use crate::analysis::own::MyCode;

@@ -1,6 +1,5 @@
 //! The parts that the sentences share.
 
-use super::work::Work;
 use super::{Finding, FindingKind};
 use crate::analysis::Analysis;
 use crate::analysis::excludes::shell_quoted;
@@ -53,42 +52,6 @@ impl Spot {
             more: Some(format!("{question} {}", shell_quoted(&shortest_name(profile, self.method)))),
             ..Finding::new(kind, cost_ns, format!("{} {predicate}.", self.name(profile)))
         }
-    }
-}
-
-/// The other end of a finding: the user's line that leads to the method in most of these samples.
-pub(crate) fn leads_there(work: &Work, method: u32) -> Option<(String, Vec<Spot>)> {
-    let profile = work.profile;
-    let (is_own, way) = (|it: &Method| profile.own_code().contains(it), work.callers(method));
-    let subject = &profile.methods[method as usize];
-    // Another overload of the same name tells nothing new.
-    let is_other = |it: &&Spot| short_name(it.method(profile)) != short_name(subject);
-    let caller = *way.iter().find(is_other)?;
-    let own = way.iter().position(|it| is_own(it.method(profile)));
-    let Some(own) = own.filter(|_| !is_own(subject)) else {
-        let is_news = !is_own(subject) || is_own(caller.method(profile));
-        return is_news.then(|| (format!("It is called from {}.", caller.name(profile)), vec![caller]));
-    };
-    let (mut spots, mut through) = (vec![way[own]], Vec::new());
-    if caller != way[own] {
-        let (entry, last) = (short_name(way[own - 1].method(profile)), short_name(caller.method(profile)));
-        through.extend((entry != last).then_some(entry));
-        through.push(caller.name(profile));
-        spots.push(caller);
-    }
-    let through =
-        if through.is_empty() { String::new() } else { format!(", through {}", through.join(" and then ")) };
-    Some((format!("Your code leads there at {}{through}.", way[own].name(profile)), spots))
-}
-
-impl Finding {
-    /// Adds the way to its method.
-    pub(super) fn reached_in(mut self, work: &Work) -> Self {
-        if let Some((sentence, spots)) = self.method.and_then(|method| leads_there(work, method)) {
-            self.sentence = format!("{} {sentence}", self.sentence);
-            self.related.extend(spots.iter().map(|it| (it.method, it.line)));
-        }
-        self
     }
 }
 

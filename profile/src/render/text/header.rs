@@ -42,6 +42,7 @@ pub(crate) fn facts(profile: &Analysis) -> Vec<(&'static str, String)> {
         ("Time", profile.has(Measure::Running).then(|| time(profile))),
         ("Allocated", bytes(profile, Measure::Bytes)),
         ("Live", bytes(profile, Measure::Live)),
+        ("CPU", super::waiting::cpu_shortage(profile)),
         ("Idle", profile.whole.own(Measure::Idle).value().filter(|&ns| ns > 0).map(idle)),
         (
             "Probes",

@@ -11,10 +11,12 @@ mod my_code;
 mod opening;
 mod scopes;
 mod sections;
+mod tree;
 mod waiting;
 
 pub use annotated::write_annotated;
 pub(crate) use header::facts;
+pub use tree::write_tree;
 
 use crate::analysis::excludes::suggest_excludes;
 use crate::analysis::{Analysis, View};
@@ -25,6 +27,11 @@ use crate::model::{Profile, Unit};
 use std::io::{self, BufWriter, Write};
 
 const MY_CODE_ROWS: usize = 15;
+/// Of a table that can have thousands.
+const TOP_ROWS: usize = 25;
+
+/// Writes a table with at most so many rows.
+type Section = fn(&Analysis, usize, &mut dyn Write) -> io::Result<()>;
 
 pub(crate) const TITLE: &str = "pprof-jvm profile";
 
@@ -36,33 +43,53 @@ pub(crate) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out)?;
     }
     write_notes(profile, out)?;
-    scopes::write(profile, usize::MAX, out)?;
-
     opening::write(profile, MY_CODE_ROWS, out)?;
-    let rows = shown_methods(profile);
-    if !rows.is_empty() {
-        let order = match profile.measures.unit {
-            _ if !profile.has(Measure::Running) => "calls",
-            Unit::Nanoseconds => "self time",
-            Unit::Ticks => "self time, in ticks",
-            Unit::Samples => "self time, in samples",
-        };
-        writeln!(out, "\nMethods, by {order}")?;
-        let table = methods::table(profile, &rows, false);
-        methods::write_key(profile, &table, &rows, out)?;
-        writeln!(out)?;
-        table.write(out)?;
-    }
+
+    let mut long_tables = Vec::new();
+    let mut top_of = |section: Section, out: &mut dyn Write| {
+        let (mut top, mut whole) = (Vec::new(), Vec::new());
+        section(profile, TOP_ROWS, &mut top)?;
+        section(profile, usize::MAX, &mut whole)?;
+        if whole != top {
+            long_tables.extend(whole);
+        }
+        out.write_all(&top)
+    };
+    top_of(scopes::write, out)?;
+    top_of(write_methods, out)?;
     code::write(profile, out)?;
     memory::write(profile, out)?;
     waiting::write(profile, out)?;
-    sections::packages(profile, out)?;
-    sections::threads(profile, out)?;
+    top_of(sections::packages, out)?;
+    top_of(sections::threads, out)?;
     sections::gc_pauses(profile, out)?;
     jvms::write(profile, out)?;
-    sections::skipped(profile, out)?;
     sections::excludes(profile, out)?;
+    sections::skipped(profile, out)?;
+    if !long_tables.is_empty() {
+        writeln!(out, "\nThe long tables, in full")?;
+        out.write_all(&long_tables)?;
+    }
     out.flush()
+}
+
+fn write_methods(profile: &Analysis, most: usize, out: &mut dyn Write) -> io::Result<()> {
+    let all = shown_methods(profile);
+    let (rows, more) = all.split_at(most.min(all.len()));
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let order = match profile.measures.unit {
+        _ if !profile.has(Measure::Running) => "calls",
+        Unit::Nanoseconds => "self time",
+        Unit::Ticks => "self time, in ticks",
+        Unit::Samples => "self time, in samples",
+    };
+    writeln!(out, "\nMethods, by {order}")?;
+    let table = methods::table(profile, rows, false);
+    methods::write_key(profile, &table, rows, out)?;
+    writeln!(out)?;
+    table.write_with_more(more.len(), out)
 }
 
 /// The totals, the first `rows` methods, the notes and the suggested excludes, for a terminal. Every line ends
@@ -81,6 +108,7 @@ fn write_summary(profile: &Analysis, rows: usize, out: &mut dyn Write) -> io::Re
         let calls = profile.has(Measure::Calls).then(|| header::calls(profile));
         let time = profile.has(Measure::Running).then(|| header::time(profile));
         writeln!(out, "{}", calls.into_iter().chain(time).collect::<Vec<_>>().join("; "))?;
+        waiting::cpu_shortage(profile).iter().try_for_each(|it| writeln!(out, "{it}"))?;
         if opening::write_brief(profile, rows.div_ceil(2), out)? {
             order.truncate(rows.div_ceil(2));
         }

@@ -12,7 +12,13 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 /// Each row comes with the number of its members.
-fn sums_table(profile: &Analysis, mut rows: Vec<(Row, u64)>, headings: [&str; 4]) -> Table {
+fn write_sums(
+    profile: &Analysis,
+    mut rows: Vec<(Row, u64)>,
+    headings: [&str; 4],
+    most: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let [time, time_share, members, name] = headings;
     let mut table = Table::new(&[time, time_share, "waiting", "bytes", "calls", "calls%", members], name);
     rows.sort_by_cached_key(|(it, _)| {
@@ -23,7 +29,8 @@ fn sums_table(profile: &Analysis, mut rows: Vec<(Row, u64)>, headings: [&str; 4]
     });
     let running_ns = rows.iter().map(|(it, _)| it.own(Running).weight()).sum();
     let (all_calls, unit) = (profile.whole.own(Calls).weight(), profile.measures.unit);
-    for (row, members) in rows {
+    let more = rows.len().saturating_sub(most);
+    for (row, members) in rows.into_iter().take(most) {
         let figures = [
             marks::time(row.own(Running), unit),
             marks::share(row.own(Running), running_ns),
@@ -35,10 +42,10 @@ fn sums_table(profile: &Analysis, mut rows: Vec<(Row, u64)>, headings: [&str; 4]
         ];
         table.push(figures, &profile.title(row.key));
     }
-    table
+    table.write_with_more(more, out)
 }
 
-pub(super) fn packages(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn packages(profile: &Analysis, most: usize, out: &mut dyn Write) -> io::Result<()> {
     if profile.methods.iter().all(|it| it.class.is_empty()) {
         return Ok(());
     }
@@ -51,10 +58,10 @@ pub(super) fn packages(profile: &Analysis, out: &mut dyn Write) -> io::Result<()
         Some((row, members))
     });
     writeln!(out, "\nPackages\n")?;
-    sums_table(profile, rows.collect(), ["self", "self%", "methods", "package"]).write(out)
+    write_sums(profile, rows.collect(), ["self", "self%", "methods", "package"], most, out)
 }
 
-pub(super) fn threads(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn threads(profile: &Analysis, most: usize, out: &mut dyn Write) -> io::Result<()> {
     if profile.threads.len() <= usize::from(profile.run.imported_from.is_some()) {
         return Ok(());
     }
@@ -65,7 +72,7 @@ pub(super) fn threads(profile: &Analysis, out: &mut dyn Write) -> io::Result<()>
     let how =
         if is_shared_out { ": each method's measured time is shared among them by samples" } else { "" };
     writeln!(out, "\nThreads{how}\n")?;
-    sums_table(profile, rows, ["running", "running%", "threads", "thread"]).write(out)?;
+    write_sums(profile, rows, ["running", "running%", "threads", "thread"], most, out)?;
     match idle.iter().map(|(_, threads)| threads.max(&1)).sum() {
         0 => Ok(()),
         idle => writeln!(out, "  and {}", plural(idle, "idle thread")),

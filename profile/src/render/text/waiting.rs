@@ -2,7 +2,8 @@
 
 use crate::analysis::{Analysis, GroupBy, Key};
 use crate::model::Measure::Waiting;
-use crate::model::{Figure, ranked};
+use crate::model::units::format_duration;
+use crate::model::{Figure, Wait, ranked};
 use crate::render::marks;
 use crate::render::table::Table;
 use std::cmp::Reverse;
@@ -10,6 +11,20 @@ use std::io::{self, Write};
 
 /// On a crowded machine every method waits a little, for a CPU.
 const ROWS: usize = 20;
+/// A JVM's own start makes its threads queue for less.
+const LEAST_QUEUED_NS: u64 = 500_000_000;
+
+/// On an idle machine, threads queue for a few per cent of the time that they run.
+pub(super) fn cpu_shortage(profile: &Analysis) -> Option<String> {
+    let queued = profile.samples_of(Waiting).filter(|it| profile.state(it).waiting == Some(Wait::Cpu));
+    let ns: u64 = queued.map(|it| it.value).sum();
+    (ns >= LEAST_QUEUED_NS.max(profile.running_ns() / 4)).then(|| {
+        format!(
+            "The machine was short of CPU: threads queued {} for one, so waits and wall times are inflated.",
+            format_duration(ns)
+        )
+    })
+}
 
 pub(super) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
     let whole = profile.whole.own(Waiting).weight();
