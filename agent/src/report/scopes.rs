@@ -17,7 +17,7 @@ pub fn add(builder: &mut Builder, probes: &Probes) -> FxHashMap<ScopeId, u32> {
         recording.scopes.keys().copied().chain(sampled).filter(|&id| id != NONE).collect();
     let by_name: BTreeMap<&str, ScopeId> = ids.into_iter().map(|id| (names.name(id), id)).collect();
     for (name, id) in &by_name {
-        let scope = Scope { name: (*name).into(), is_test: names.is_test(*id) };
+        let scope = Scope { name: (*name).into(), is_test: names.is_test(*id), ..Scope::default() };
         add_scope(builder, probes, scope, recording.scopes.get(id).unwrap_or(&Tally::default()));
     }
     by_name.into_values().zip(0..).collect()

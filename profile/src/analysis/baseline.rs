@@ -148,7 +148,7 @@ impl Counts {
         }
         for (name, part) in self.parts.iter().filter(|_| self.is_scoped) {
             let label = profile.add_scope(
-                Scope { name: name.clone(), is_test: part.is_test },
+                Scope { name: name.clone(), is_test: part.is_test, ..Scope::default() },
                 part.entries,
                 part.statements,
             );

@@ -76,12 +76,14 @@ impl Profile {
         let spans = slices.map(|it| (it.start_ns, it.duration_ns));
         let spans = spans.chain(self.gc_pauses.iter().map(|it| (it.start_ns, it.duration_ns)));
         let last_start = spans.clone().map(|(start, _)| start).max();
+        let queries = self.scopes.iter().flat_map(|it| it.queries.iter().chain(&it.pings));
         let others = [
             ("times", sum(self.samples.iter().filter(|it| it.measure.is_time()).map(|it| it.value))),
             ("bytes", sum(self.samples.iter().filter(|it| !it.measure.is_time()).map(|it| it.value))),
             ("samples", sum(self.samples.iter().map(|it| it.samples))),
             ("threads", sum(self.threads.iter().map(|it| it.count.max(1)))),
             ("timeline's times", sum(spans.map(|(_, duration)| duration).chain(last_start))),
+            ("statements' figures", sum(queries.flat_map(|it| it.sums()))),
             ("JVMs' figures", sum(self.jvms.iter().flat_map(|it| [it.calls, it.running_ns]))),
         ];
         let of_counts = of_counts

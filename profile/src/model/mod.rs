@@ -14,6 +14,7 @@ pub(crate) mod limits;
 mod measure;
 mod method;
 pub(crate) mod names;
+mod queries;
 mod run;
 mod samples;
 mod timeline;
@@ -29,6 +30,7 @@ pub use interner::Interner;
 pub use measure::{Measure, MeasureSet, Measures, Unit};
 pub use method::{Code, Kind, Method, Part, SiteKind};
 pub use pprof_options::Mode;
+pub use queries::{Query, SqlFrame, SqlStack};
 pub use run::{Jvm, Origin, Run, Skipped};
 pub use samples::{Frame, Node, Sample, State, Wait};
 pub use timeline::{ScopeSlice, Slice, Span, Timeline, Track};
@@ -48,6 +50,8 @@ pub struct Profile {
     pub threads: Vec<Thread>,
     pub states: Vec<State>,
     pub scopes: Vec<Scope>,
+    /// What the stacks of the scopes' queries refer to.
+    pub sql_frames: Vec<SqlFrame>,
     pub timeline: Option<Timeline>,
     pub gc_pauses: Vec<Span>,
     pub skipped: Vec<Skipped>,
@@ -191,6 +195,10 @@ pub struct Scope {
     pub name: String,
     /// It is a test, found by `scope=tests`.
     pub is_test: bool,
+    /// Their counts add up to its statements, unless it was recorded without them.
+    pub queries: Vec<Query>,
+    /// What a pool ran to test a connection. No other figure counts these.
+    pub pings: Vec<Query>,
 }
 
 impl Scope {

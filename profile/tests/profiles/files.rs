@@ -168,8 +168,11 @@ fn whatever_we_write_we_read() {
     let mut suite = tables(&counts(&[]));
     suite.methods = (0..1_100_000).map(method).collect();
     for scope in 0..6_000 {
-        let label =
-            suite.add_scope(pprof_profile::Scope { name: format!("test{scope}"), is_test: true }, 1, 0);
+        let label = suite.add_scope(
+            pprof_profile::Scope { name: format!("test{scope}"), is_test: true, ..Default::default() },
+            1,
+            0,
+        );
         let count = |it| Count { label, what: What::Method(it), measure: Measure::Calls, value: 1 };
         suite.counts.extend((0..6_000).map(count));
     }

@@ -28,8 +28,8 @@ impl TryFrom<stored::Profile> for Profile {
             profile.counts.extend(by_method(Label::Thread(index), Calls, calls));
         }
         for it in scopes {
-            let label =
-                profile.add_scope(Scope { name: it.name, is_test: it.is_test }, it.entries, it.statements);
+            let scope = Scope { name: it.name, is_test: it.is_test, queries: it.queries, pings: it.pings };
+            let label = profile.add_scope(scope, it.entries, it.statements);
             let bytes = |value| Count { label, what: What::All, measure: Measure::ScopeBytes, value };
             profile.counts.extend(it.bytes.map(bytes));
             profile.counts.extend(by_method(label, Calls, it.calls).chain(by_method(
@@ -40,6 +40,7 @@ impl TryFrom<stored::Profile> for Profile {
         }
         let slices = timeline.iter_mut().flat_map(|it| &mut it.tracks).flat_map(|it| &mut it.slices);
         slices.for_each(|it| it.node = frame_of[it.node as usize]);
+        profile.sql_frames = stored.sql_frames;
         let helpers = stored.helpers.map(|it| Profile::try_from(*it).map(Box::new)).transpose()?;
         let stored::Profile { skipped, gc_pauses, notes, jvms, origins, .. } = stored;
         let mut profile =

@@ -3,7 +3,8 @@
 pub use crate::analysis::edges::Edge;
 use crate::model::compact::{is_default, stored_as_array};
 use crate::model::{
-    self, Histogram, Jvm, Kind, Measure, Node, Origin, SiteKind, Skipped, Span, State, Timeline, Unit,
+    self, Histogram, Jvm, Kind, Measure, Node, Origin, Query, SiteKind, Skipped, Span, SqlFrame, State,
+    Timeline, Unit,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::{Deref, DerefMut};
@@ -40,6 +41,8 @@ pub struct Profile {
     pub place_live_bytes: Option<Vec<PlaceTime>>,
     #[serde(skip_serializing_if = "is_default")]
     pub scopes: Vec<Scope>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sql_frames: Vec<SqlFrame>,
     #[serde(skip_serializing_if = "is_default")]
     pub jvms: Vec<Jvm>,
     #[serde(skip_serializing_if = "is_default")]
@@ -162,6 +165,10 @@ pub struct Scope {
     pub waiting_ns: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub statements: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub queries: Vec<Query>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pings: Vec<Query>,
     #[serde(skip_serializing_if = "is_default")]
     pub bytes: Option<u64>,
 }

@@ -24,6 +24,9 @@ fn check_indexes(profile: &Profile) -> Result<(), String> {
     within("the timeline", node, slices.map(|it| it.node))?;
     let in_scopes = profile.scopes.iter().flat_map(|it| it.calls.iter().chain(&it.bytecodes));
     within("a scope", method, in_scopes.map(|&(method, _)| method))?;
+    let queries = profile.scopes.iter().flat_map(|it| it.queries.iter().chain(&it.pings));
+    let frames = queries.flat_map(|it| &it.stacks).flat_map(|it| &it.frames);
+    within("a statement", ("frame", profile.sql_frames.len()), frames.copied())?;
     match nodes.iter().enumerate().find(|(index, it)| it.parent.is_some_and(|it| it as usize >= *index)) {
         Some((index, _)) => Err(format!("node {index} does not come after its parent")),
         None => Ok(()),

@@ -34,6 +34,8 @@ impl From<&Profile> for stored::Profile {
                 running_ns: row.own(Running).weight(),
                 waiting_ns: row.own(Waiting).weight(),
                 statements: row.own(Statements).weight(),
+                queries: it.queries.clone(),
+                pings: it.pings.clone(),
                 bytes: row.own(ScopeBytes).value(),
             }
         });
@@ -64,6 +66,7 @@ impl From<&Profile> for stored::Profile {
             gc_pauses: profile.gc_pauses.clone(),
             notes: profile.notes.clone(),
             scopes: scopes.collect(),
+            sql_frames: profile.sql_frames.clone(),
             jvms: profile.jvms.clone(),
             helpers: profile.helpers.as_deref().map(|it| Box::new(it.into())),
             origins: profile.origins.clone(),

@@ -1,6 +1,6 @@
 //! Which threads and scopes of several profiles are one. Both lists have a cap, past which rows are shared.
 
-use crate::model::{Interner, Scope, Thread};
+use crate::model::{Interner, Profile, Query, Scope, SqlFrame, Thread};
 use pprof_frameworks::generated::{stable_name, without_numbers};
 
 /// Past this many, threads whose names differ only in their numbers share a row; past twice as many, all do.
@@ -12,6 +12,7 @@ pub(super) struct Labels {
     thread_names: Interner<String>,
     scope_names: Interner<String>,
     named_scopes: usize,
+    pub(super) sql_frames: Interner<SqlFrame>,
     pub(super) threads: Vec<Thread>,
     pub(super) scopes: Vec<Scope>,
 }
@@ -42,10 +43,27 @@ impl Labels {
         let index = names.intern_within(stable_name(&scope.name).into(), most);
         let index = index.unwrap_or_else(|| names.intern(Scope::OTHERS.into())) as usize;
         if index == self.scopes.len() {
-            self.scopes.push(Scope { name: names.values()[index].clone(), is_test: false });
+            self.scopes.push(Scope { name: names.values()[index].clone(), ..Scope::default() });
             self.named_scopes += usize::from(self.scopes[index].is_named());
         }
         self.scopes[index].is_test |= scope.is_test && self.scopes[index].is_named();
         index as u32
+    }
+
+    /// `scopes` says where each of the profile's scopes went.
+    pub(super) fn add_queries(&mut self, profile: &Profile, scopes: &[u32]) {
+        let stable = |it: &SqlFrame| SqlFrame { class: stable_name(&it.class).into(), ..it.clone() };
+        let frames: Vec<u32> =
+            profile.sql_frames.iter().map(|it| self.sql_frames.intern(stable(it))).collect();
+        let moved = |mut query: Query| {
+            query.stacks.iter_mut().flat_map(|it| &mut it.frames).for_each(|it| *it = frames[*it as usize]);
+            query
+        };
+        for (from, &to) in profile.scopes.iter().zip(scopes) {
+            let to = &mut self.scopes[to as usize];
+            for (sum, more) in [(&mut to.queries, &from.queries), (&mut to.pings, &from.pings)] {
+                *sum = Query::joined(std::mem::take(sum).into_iter().chain(more.iter().cloned().map(moved)));
+            }
+        }
     }
 }

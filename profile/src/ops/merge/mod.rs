@@ -118,6 +118,7 @@ impl Sum {
         let is_full = self.tables.profile.samples.len() > MAX_SAMPLES;
         let threads: Vec<u32> = profile.threads.iter().map(|it| self.labels.thread(it, is_full)).collect();
         let scopes: Vec<u32> = profile.scopes.iter().map(|it| self.labels.scope(it)).collect();
+        self.labels.add_queries(profile, &scopes);
         let to = Renumbering {
             methods: &methods,
             threads: &|thread| threads[thread as usize],
@@ -140,6 +141,7 @@ impl Sum {
             methods: self.methods.list(),
             threads: self.labels.threads.clone(),
             scopes: self.labels.scopes.clone(),
+            sql_frames: self.labels.sql_frames.values().into(),
             ..tables
         }
     }
