@@ -6,13 +6,13 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Up to this many words, reading them all is cheaper than a system call.
-const FEW_WORDS: usize = 1 << 15;
+const FEW_WORDS: usize = 1 << 13;
 const LINE_WORDS: usize = 16;
 
 /// Calls `visit` with the index and the value of each word that is not zero. They are part of a
-/// [`Region`](crate::memory::Region).
-pub fn each_nonzero(words: &[AtomicU64], mut visit: impl FnMut(usize, u64)) {
-    let ranges = if words.len() > FEW_WORDS { touched(words) } else { None };
+/// [`Region`](crate::memory::Region). With `only_recent`, it may miss those that have not been written for long.
+pub fn each_nonzero(words: &[AtomicU64], only_recent: bool, mut visit: impl FnMut(usize, u64)) {
+    let ranges = if words.len() > FEW_WORDS { touched(words, only_recent) } else { None };
     for range in ranges.unwrap_or_else(|| std::iter::once(0..words.len()).collect()) {
         for (first, line) in range.clone().step_by(LINE_WORDS).zip(words[range].chunks(LINE_WORDS)) {
             // Most lines are all zeroes, and one test for each is faster than one for each word.
@@ -30,7 +30,7 @@ pub fn give_back(words: &[AtomicU64]) {
     let Range { start, end } = words.as_ptr_range();
     let (start, end) =
         ((start as usize).next_multiple_of(page_bytes()), end as usize / page_bytes() * page_bytes());
-    if cfg!(target_os = "linux") && words.len() > FEW_WORDS && start < end {
+    if cfg!(target_os = "linux") && words.len() > 4 * FEW_WORDS && start < end {
         // SAFETY: the pages lie within `words`, which are valid as zeroes too.
         unsafe { libc::madvise(start as *mut _, end - start, libc::MADV_DONTNEED) };
     }
@@ -41,21 +41,35 @@ pub(crate) fn page_bytes() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
-/// The words on pages that are in memory or in swap. `mincore` would hide the second kind.
-fn touched(words: &[AtomicU64]) -> Option<Vec<Range<usize>>> {
-    use std::os::unix::fs::FileExt;
-    const PRESENT_OR_SWAPPED: u64 = 0b11 << 62;
+/// The words on pages that are in use.
+fn touched(words: &[AtomicU64], only_recent: bool) -> Option<Vec<Range<usize>>> {
     let (page, start) = (page_bytes(), words.as_ptr() as usize);
     let pages = start / page..(start + size_of_val(words)).div_ceil(page);
-    // Reading maps the first page, so a sandbox whose page map is all zeroes gives itself away.
+    // Reading maps the first page, so a sandbox that reports none gives itself away.
     std::hint::black_box(words[0].load(Relaxed));
+    let in_use = if only_recent { in_memory(&pages) } else { in_memory_or_swap(&pages) };
+    let index = |number: usize| ((number * page).saturating_sub(start) / 8).min(words.len());
+    let used = pages.zip(in_use.filter(|it| it[0] & 1 != 0)?).filter(|it| it.1 & 1 != 0);
+    Some(used.map(|(number, _)| index(number)..index(number + 1)).collect())
+}
+
+/// The low bit of a byte for each page. It takes a tenth of the time of the page map.
+fn in_memory(pages: &Range<usize>) -> Option<Vec<u8>> {
+    let (mut bytes, page) = (vec![0u8; pages.len()], page_bytes());
+    // SAFETY: it writes one byte for each page, and reads none of them.
+    let status = unsafe {
+        libc::mincore((pages.start * page) as *mut _, pages.len() * page, bytes.as_mut_ptr().cast())
+    };
+    (status == 0).then_some(bytes)
+}
+
+fn in_memory_or_swap(pages: &Range<usize>) -> Option<Vec<u8>> {
+    use std::os::unix::fs::FileExt;
+    const PRESENT_OR_SWAPPED: u64 = 0b11 << 62;
     let mut entries = vec![[0; 8]; pages.len()];
     let map = std::fs::File::open("/proc/self/pagemap").ok()?;
     map.read_exact_at(entries.as_flattened_mut(), pages.start as u64 * 8).ok()?;
-    let in_use = |entry: &[u8; 8]| u64::from_ne_bytes(*entry) & PRESENT_OR_SWAPPED != 0;
-    let index = |number: usize| ((number * page).saturating_sub(start) / 8).min(words.len());
-    let used = pages.zip(&entries).filter(|(_, entry)| in_use(entry));
-    in_use(&entries[0]).then(|| used.map(|(number, _)| index(number)..index(number + 1)).collect())
+    Some(entries.into_iter().map(|it| (u64::from_ne_bytes(it) & PRESENT_OR_SWAPPED != 0).into()).collect())
 }
 
 #[cfg(test)]
@@ -69,12 +83,14 @@ mod tests {
         let written = [0, 508, 509, 70_000, words.len() - 1];
         written.iter().for_each(|&index| words[index].store(7, Relaxed));
         let mut found = Vec::new();
-        each_nonzero(words, |index, _| found.push(index));
-        assert_eq!(found, written);
-        if let Some(ranges) = touched(words) {
+        [false, true]
+            .into_iter()
+            .for_each(|recent| each_nonzero(words, recent, |index, _| found.push(index)));
+        assert_eq!(found, [written, written].concat());
+        if let Some(ranges) = touched(words, false) {
             assert!(ranges.len() <= 4, "{ranges:?}");
             give_back(words);
-            assert_eq!(touched(words).unwrap().len(), 2);
+            assert_eq!(touched(words, false).unwrap().len(), 2);
         }
     }
 }

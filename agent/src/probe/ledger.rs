@@ -1,6 +1,6 @@
 //! Reads a block's counters while its thread goes on counting, and manages its cache of edges.
 
-use super::block::{Block, EdgeKey};
+use super::block::{Block, EdgeKey, MAX_COUNTERS};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
@@ -22,6 +22,9 @@ pub type Siblings<'a> = &'a dyn Fn(u32) -> Vec<u32>;
 /// A busy thread pauses at least for the kernel's tick, which comes every 10 ms or sooner.
 const PATIENCE: Duration = Duration::from_millis(20);
 
+/// No page that was written within this time has gone to swap.
+const RECENT: Duration = Duration::from_millis(500);
+
 /// Nobody but the owner may clear a counter, so a harvest remembers what it saw instead.
 #[derive(Default)]
 pub struct Ledger {
@@ -31,6 +34,9 @@ pub struct Ledger {
     /// Calls on edges that the cache had no room for.
     evicted: FxHashMap<EdgeKey, u64>,
     cache_in_use: bool,
+    read_at: Option<Instant>,
+    /// Its counters are zero, and stay so until it is cleared for another owner.
+    is_poured: bool,
 }
 
 impl Ledger {
@@ -56,7 +62,8 @@ impl Ledger {
     pub fn harvest(&mut self, block: Block, slots: usize) -> Harvest {
         let mut harvest = Harvest::default();
         let mut earlier = std::mem::take(&mut self.seen_counts).into_iter().peekable();
-        pprof_native::pages::each_nonzero(block.counters(slots), |slot, count| {
+        let (slots, only_recent) = (if self.is_poured { 0 } else { slots }, self.begin_reading());
+        pprof_native::pages::each_nonzero(block.counters(slots), only_recent, |slot, count| {
             let slot = slot as u32;
             while let Some(passed) = earlier.next_if(|it| it.0 < slot) {
                 self.seen_counts.push(passed);
@@ -76,6 +83,24 @@ impl Ledger {
                 .extend(news(self.seen_edges.entry(key).or_default(), calls).map(|calls| (key, calls)));
         }
         harvest
+    }
+
+    /// Whether all the news are recent.
+    fn begin_reading(&mut self) -> bool {
+        let now = Instant::now();
+        self.read_at.replace(now).is_some_and(|last| now - last < RECENT)
+    }
+
+    /// Moves the counters into another block of the calling thread's, which is several times faster than a harvest.
+    pub fn pour(&mut self, block: Block, into: Block) {
+        let (counters, sums) = (block.counters(MAX_COUNTERS), into.counters(MAX_COUNTERS));
+        if self.seen_counts.is_empty() && counters.len() <= sums.len() {
+            pprof_native::pages::each_nonzero(counters, self.begin_reading(), |slot, count| {
+                sums[slot].store(sums[slot].load(Relaxed) + count, Relaxed);
+                counters[slot].store(0, Relaxed);
+            });
+            self.is_poured = true;
+        }
     }
 
     /// Goes on from a `harvest`, so that each method in it has the counts of one moment.
@@ -106,7 +131,7 @@ impl Ledger {
         // Writing only what is in use leaves the other pages untouched.
         let used = self.cache(block).iter().filter(|entry| read(entry).1 != 0);
         used.for_each(|entry| write(entry, (EdgeKey(0), 0)));
-        *self = Self::default();
+        *self = Self { read_at: self.read_at, ..Self::default() };
     }
 
     fn cache(&self, block: Block) -> &'static [[AtomicU64; 2]] {

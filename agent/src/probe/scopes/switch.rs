@@ -278,7 +278,12 @@ impl Scopes {
         assignment.entries += u64::from(is_entry);
         let scope = assignment.owner;
 
-        let (from, to) = (counters.counting_block(), counters.table(index).0);
+        let current = counters.scope_blocks.current();
+        let ((from, ledger), to) = (counters.table(current), counters.table(index).0);
+        let was_unnamed = state.assignments[current].unnamed.as_ref().zip(state.context.entry());
+        if was_unnamed.is_some_and(|(was, is)| Arc::ptr_eq(was, is)) && ![OWN, index].contains(&current) {
+            lock(ledger).pour(from, to);
+        }
         if from.address() != to.address() {
             to.set_top(from.top());
         }
