@@ -35,6 +35,8 @@ pub struct Session {
     pub follows_tasks: Once,
     /// Whether `duration=` is running.
     pub is_timed: AtomicBool,
+    /// The JVM samples allocations for it.
+    pub has_allocations: AtomicBool,
 }
 
 /// What came to light while classes were being rewritten.
@@ -127,6 +129,7 @@ impl Session {
             uses_api: AtomicBool::new(false),
             follows_tasks: Once::new(),
             is_timed: AtomicBool::new(false),
+            has_allocations: AtomicBool::new(false),
         }))
     }
 

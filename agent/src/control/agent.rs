@@ -13,6 +13,7 @@ use crate::seams::Seams;
 use crate::session::{CurrentSession, Session};
 use crate::support::{forever, say};
 use crate::threads::Threads;
+use pprof_native::thread::OsThread;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
@@ -34,6 +35,8 @@ pub struct Agent {
     pub(super) changes: Mutex<Changes>,
     pub(super) samplings: Mutex<Samplings>,
     pub(super) born: Instant,
+    /// The thread that has started the JVM, until the JVM announces it. By then, every agent has been told of the start.
+    pub(super) starter: Mutex<Option<OsThread>>,
 }
 
 /// The counters and knock-outs that commands have asked for.
@@ -78,6 +81,7 @@ impl Agent {
             changes,
             samplings: Mutex::default(),
             born,
+            starter: Mutex::default(),
         }
     }
 

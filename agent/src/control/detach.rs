@@ -20,6 +20,7 @@ pub fn undo(agent: &Agent, env: &Env, session: &Session) {
     recording::stop(agent, env);
     agent.session.set(None);
     agent.sampler.end_session();
+    agent.sampler.allocations.end_session(env);
     agent.instrumenter.retransform_changed(env);
     let _ = agent.instrumenter.follow_class_loads();
     recording::listen(agent, session, false);

@@ -95,6 +95,7 @@ pub fn started(agent: &'static Agent, env: &Env) {
         }
     }
     run(agent, env, &session).unwrap_or_else(|message| say(&message));
+    *lock(&agent.starter) = Some(OsThread::current());
 }
 
 /// Starts a session in a running JVM.
@@ -117,6 +118,7 @@ pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<
     agent.instrumenter.follow_class_loads()?;
     agent.instrumenter.retransform_selected(env, &session, |_| true);
     agent.instrumenter.review_annotations(env);
+    agent.sampler.allocations.begin_session(env, &session);
     let started = if session.records_at_once() { recording::start(agent, env, &session) } else { Ok(()) };
     started.and_then(|()| run(agent, env, &session)).inspect_err(|_| detach::undo(agent, env, &session))
 }
@@ -134,6 +136,12 @@ pub fn thread_started(agent: &Agent, env: &Env, thread: &Object) {
         scopes.thread_started(env, thread, || counter_pool.current(env));
     }
     agent.sampler.thread_started(env, &live);
+    // An agent that the user has named may want the JVM's sampler of allocations too, and so gets it first.
+    let is_starter = lock(&agent.starter).take_if(|it| *it == live.os).is_some();
+    if let Some(session) = is_starter.then(|| agent.session.get()).flatten() {
+        agent.sampler.allocations.begin_session(env, &session);
+    }
+    agent.sampler.allocations.draw(env);
 }
 
 pub fn thread_ended(agent: &Agent, env: &Env) {

@@ -105,10 +105,13 @@ pub fn start(agent: &Agent, env: &Env, session: &Session) -> Result<(), String> 
         recorder.start();
     }
     agent.sampler.set_interval(session.options.mode.records_samples().then(|| *lock(&session.interval)));
+    agent.sampler.allocations.set_recording(Some(env), true);
     Ok(())
 }
 
 pub fn stop<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) {
+    let env = env.into();
+    agent.sampler.allocations.set_recording(env, false);
     up_to_date(agent, env).stop();
     agent.sampler.set_interval(None);
 }

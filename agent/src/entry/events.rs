@@ -93,6 +93,7 @@ fn callbacks() -> jvmtiEventCallbacks {
     callbacks.VirtualThreadStart = Some(virtual_thread_start);
     callbacks.ClassFileLoadHook = Some(class_file_load);
     callbacks.ClassPrepare = Some(class_prepare);
+    callbacks.SampledObjectAlloc = Some(object_sampled);
     callbacks.DataDumpRequest = Some(data_dump);
     callbacks.GarbageCollectionStart = Some(gc_start);
     callbacks.GarbageCollectionFinish = Some(gc_finish);
@@ -131,6 +132,19 @@ extern "system" fn class_prepare(_: *mut jvmtiEnv, jni: *mut JNIEnv, _: jobject,
     // SAFETY: the JVM lends the class for this call.
     let class = unsafe { Object::from_raw(class) };
     serve(jni, |agent, env| class.map(|class| agent.instrumenter.linked(env, &class)));
+}
+
+extern "system" fn object_sampled(
+    _: *mut jvmtiEnv,
+    jni: *mut JNIEnv,
+    _: jobject,
+    object: jobject,
+    class: jobject,
+    size: i64,
+) {
+    // SAFETY: the JVM lends the object and its class for this call.
+    let (object, class) = unsafe { (Object::from_raw(object), Object::from_raw(class)) };
+    serve(jni, |agent, env| agent.sampler.allocations.sampled(env, &object?, &class?, size as u64));
 }
 
 extern "system" fn gc_start(_: *mut jvmtiEnv) {

@@ -6,6 +6,17 @@ use jvmti_bindings::sys::jni::{jfieldID, jmethodID};
 use jvmti_bindings::sys::jvmti::jvmtiCapabilities;
 use std::ptr::null_mut;
 
+/// Where each of a method's lines starts. A class file has 16 bits for both.
+pub struct Lines(Box<[(u16, u16)]>);
+
+impl Lines {
+    pub fn at(&self, location: i64) -> Option<u32> {
+        // Compiled code that has only just been entered reports -1.
+        let begun = self.0.iter().filter(|&&(start, _)| i64::from(start) <= location.max(0));
+        begun.max_by_key(|(start, _)| start).map(|&(_, line)| line.into())
+    }
+}
+
 impl Env {
     /// Fails for a class that is loaded but not yet linked.
     pub fn methods_of(&self, class: &Object) -> Result<Vec<MethodId>> {
@@ -26,15 +37,17 @@ impl Env {
     }
 
     pub fn line_at(&self, method: MethodId, location: i64) -> Option<u32> {
+        self.lines_of(method).at(location)
+    }
+
+    pub fn lines_of(&self, method: MethodId) -> Lines {
         let (mut count, mut start) = (0, null_mut());
         // SAFETY: on success JVMTI has allocated `count` entries.
         let lines = unsafe {
-            jvmti!(GetLineNumberTable, method.0 as jmethodID, &mut count, &mut start).ok()?;
-            take_array(start, count)
+            jvmti!(GetLineNumberTable, method.0 as jmethodID, &mut count, &mut start)
+                .map(|()| take_array(start, count))
         };
-        // Compiled code that has only just been entered reports -1.
-        let begun = lines.iter().filter(|line| line.start_location <= location.max(0));
-        begun.max_by_key(|line| line.start_location).map(|line| line.line_number as u32)
+        Lines(lines.iter().flatten().map(|it| (it.start_location as u16, it.line_number as u16)).collect())
     }
 
     /// The method's instructions, as the JVM runs them.
@@ -48,6 +61,12 @@ impl Env {
             jvmti!(GetBytecodes, method.0 as jmethodID, &mut length, &mut start)
                 .map(|()| take_array(start, length))
         }
+    }
+
+    pub fn source_file(&self, class: &Object) -> Result<String> {
+        let mut name = null_mut();
+        // SAFETY: JVMTI checks that `class` is one, and on success has allocated `name`.
+        unsafe { jvmti!(GetSourceFileName, class.0, &mut name).map(|()| take_string(name)) }
     }
 
     pub fn source_debug_extension(&self, class: &Object) -> Result<String> {

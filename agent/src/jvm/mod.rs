@@ -24,6 +24,7 @@ mod code;
 mod env;
 mod final_field;
 pub mod flags;
+pub mod heap_sampler;
 mod hierarchy;
 mod object_map;
 mod objects;
@@ -35,6 +36,7 @@ pub mod tool;
 mod weak;
 
 pub use classes::{ClassState, MethodId};
+pub use code::Lines;
 pub use env::{Argument, Env, FieldId, Global, Local, Object};
 pub use final_field::FinalLong;
 pub use object_map::ObjectMap;

@@ -67,6 +67,7 @@ pub unsafe fn connect(
         wanted.set_can_get_thread_cpu_time(possible.can_get_thread_cpu_time());
         // HotSpot keeps the extension only of the classes that it loads while someone has this.
         wanted.set_can_get_source_debug_extension(possible.can_get_source_debug_extension());
+        wanted.set_can_get_source_file_name(possible.can_get_source_file_name());
         wanted.set_can_get_line_numbers(possible.can_get_line_numbers());
         wanted.set_can_support_virtual_threads(possible.can_support_virtual_threads());
         jvmti!(AddCapabilities, &wanted)?;

@@ -47,6 +47,9 @@ impl Folder {
     pub fn fold(&mut self, stack: Stack, activity: &Activity) -> Option<(&[Frame], ThreadState)> {
         let mut state = match activity {
             Activity::Running | Activity::InJvm => ThreadState::default(),
+            Activity::Allocating { class, .. } => {
+                ThreadState { allocated: Some(class.clone()), ..ThreadState::default() }
+            }
             Activity::Waiting { kind, lock, idle } => ThreadState {
                 waiting: Some(*kind),
                 lock: lock.clone(),

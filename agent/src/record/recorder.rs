@@ -6,7 +6,7 @@ use super::fold::Folder;
 use super::jvm_threads::{JvmThreads, JvmTimes};
 use super::lines::{self, Counted, Cut, Doubts};
 use super::recording::Recording;
-use super::rows::Spot;
+use super::rows::{Spot, Time};
 use super::thread_log::ThreadLog;
 use super::timeline::{Slice, Timeline};
 use crate::methods::Methods;
@@ -14,7 +14,7 @@ use crate::probe::ledger::Ledger;
 use crate::probe::scopes::NONE;
 use crate::probe::thread_counters::ThreadCounters;
 use crate::probe::{Probes, lost_calls};
-use crate::sample::{MAX_PAUSES, Pauses, Sample, Stack};
+use crate::sample::{Activity, MAX_PAUSES, Pauses, Sample, Stack};
 use crate::support::lock;
 use crate::threads::{LiveThread, Threads};
 use pprof_options::{Options, glob_matches};
@@ -213,13 +213,16 @@ impl Recorder {
             self.file(sample.thread, &sample.thread.name(), Counts::default());
         }
         let (recording, log) = (&mut self.recording, self.logs.entry(sample.thread.id).or_default());
-        log.times_for(spot.scope)
-            .entry(spot)
-            .or_default()
-            .add((span.duration_ns as f64 * stands_for * sample.unmounted.unwrap_or(1.0)) as u64, 1);
+        log.times_for(spot.scope).entry(spot).or_default().add(match sample.activity {
+            Activity::Allocating { size, bytes, .. } => {
+                let bytes = bytes as f64 * stands_for;
+                Time { objects: bytes / size as f64, ..Time::of(bytes) }
+            }
+            _ => Time::of(span.duration_ns as f64 * stands_for * sample.unmounted.unwrap_or(1.0)),
+        });
         self.unnamed_on.extend((!log.unnamed.is_empty()).then_some(sample.thread.id));
         let pending = &mut log.pending;
-        if !idle {
+        if !idle && !matches!(sample.activity, Activity::Allocating { .. }) {
             let slice = Slice {
                 start_ns: span.start_ns,
                 duration_ns: span.duration_ns,

@@ -17,6 +17,7 @@ pub struct ThreadState {
     pub idle: bool,
     pub inside: Option<u32>,
     pub throwing: bool,
+    pub allocated: Option<Arc<str>>,
 }
 
 /// What samples are added up by.
@@ -29,14 +30,22 @@ pub struct Spot {
 
 #[derive(Clone, Copy, Default)]
 pub struct Time {
-    pub ns: u64,
+    /// Nanoseconds, or in a state of allocating bytes.
+    pub value: u64,
     pub samples: u64,
+    pub objects: f64,
 }
 
 impl Time {
-    pub fn add(&mut self, ns: u64, samples: u64) {
-        self.ns += ns;
-        self.samples += samples;
+    /// Of one sample.
+    pub fn of(value: f64) -> Self {
+        Self { value: value as u64, samples: 1, objects: 0.0 }
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.value += more.value;
+        self.samples += more.samples;
+        self.objects += more.objects;
     }
 }
 
@@ -52,9 +61,7 @@ pub struct Row {
 
 impl Row {
     pub fn add_times(&mut self, times: Times) {
-        times
-            .into_iter()
-            .for_each(|(spot, time)| self.times.entry(spot).or_default().add(time.ns, time.samples));
+        times.into_iter().for_each(|(spot, time)| self.times.entry(spot).or_default().add(time));
     }
 }
 

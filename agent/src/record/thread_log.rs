@@ -40,9 +40,7 @@ impl ThreadLog {
     pub fn name_late(&mut self, scope_of: impl Fn(ScopeId) -> Option<ScopeId>) {
         self.unnamed.retain(|&spot, time| {
             let named = scope_of(spot.scope).map(|scope| Spot { scope, ..spot });
-            named
-                .inspect(|&spot| self.pending.times.entry(spot).or_default().add(time.ns, time.samples))
-                .is_none()
+            named.inspect(|&spot| self.pending.times.entry(spot).or_default().add(*time)).is_none()
         });
     }
 

@@ -2,7 +2,7 @@
 
 use super::Recording;
 use super::fold::Folder;
-use super::rows::{Row, Spot};
+use super::rows::{Row, Spot, Time};
 use crate::methods::Methods;
 use crate::sample::Sample;
 use pprof_native::thread::OsThread;
@@ -40,7 +40,7 @@ impl ThreadRecorder {
             *recording.samples_by_precision.entry(sample.precision).or_default() += 1;
         }
         let spot = Spot { place, state: recording.states.intern(state), scope: 0 };
-        row.times.entry(spot).or_default().add((sample.weight_ns as f64 * stands_for) as u64, 1);
+        row.times.entry(spot).or_default().add(Time::of(sample.weight_ns as f64 * stands_for));
         Some(())
     }
 }

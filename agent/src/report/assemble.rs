@@ -9,13 +9,19 @@ use crate::probe::Probes;
 use crate::record::{Recorder, Recording};
 use crate::session::{Findings, Session};
 use crate::support::lock;
-use pprof_profile::{Analysis, Mode, Profile, Run, Timeline};
+use pprof_profile::{Analysis, Measure, Mode, Profile, Run, Timeline};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probes: &Probes) -> Profile {
     let (recording, mode) = (&recorder.recording, session.options.mode);
     let (findings, registry) = (lock(&session.findings), methods.lock());
     let mut builder = Builder::new(run(session, recorder), recording, &registry, &findings, probes);
+    builder
+        .profile
+        .measures
+        .recorded
+        .set(&[Measure::Bytes, Measure::Objects], session.has_allocations.load(Relaxed));
     builder.add_calls();
     builder.scopes = scopes::add(&mut builder, probes);
     if mode.records_samples() {

@@ -1,7 +1,7 @@
 //! A profile's sampled part: the stacks, the timeline and the JVM's own threads.
 
 use super::builder::Builder;
-use crate::record::rows::{Spot, ThreadState};
+use crate::record::rows::{Spot, ThreadState, Time};
 use crate::record::timeline;
 use pprof_profile::{
     Frame, Interner, Kind, Measure, Method, Node, Sample, ScopeSlice, Slice, State, Thread, Timeline, Track,
@@ -47,17 +47,12 @@ impl<'b, 'a> Stacks<'b, 'a> {
                 let (frame, state) =
                     (self.place(place), self.state(&recording.states.values()[state as usize]));
                 let scope = self.builder.scopes.get(&scope).copied();
-                let (measure, value, samples) =
-                    (self.states.values()[state as usize].measure(), time.ns, time.samples);
-                self.builder.profile.samples.push(Sample {
-                    thread,
-                    frame,
-                    state,
-                    scope,
-                    measure,
-                    value,
-                    samples,
-                });
+                let (measure, &Time { value, samples, objects }) =
+                    (self.states.values()[state as usize].measure(), time);
+                let sample = Sample { thread, frame, state, scope, measure, value, samples };
+                let objects = Sample { measure: Measure::Objects, value: objects.round() as u64, ..sample };
+                self.builder.profile.samples.push(sample);
+                self.builder.profile.samples.extend((measure == Measure::Bytes).then_some(objects));
             }
         }
     }
@@ -163,7 +158,7 @@ impl<'b, 'a> Stacks<'b, 'a> {
             idle: state.idle,
             inside: inside.map(|entry| format!("{}.{}", entry.class(), entry.simple_name())),
             throwing: state.throwing,
-            ..State::default()
+            allocated: state.allocated.as_deref().map(String::from),
         })
     }
 }

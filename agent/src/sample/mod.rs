@@ -3,8 +3,10 @@
 //! docs/internals/sampler.md describes the method.
 
 mod accounts;
+mod allocations;
 mod collector;
 mod containers;
+mod described;
 mod engine;
 mod families;
 mod health;
@@ -18,6 +20,7 @@ mod sampler;
 mod shared;
 mod sink;
 mod stacks;
+mod thinning;
 mod ticker;
 mod traced;
 mod unmounted;

@@ -1,5 +1,6 @@
 //! What the rest of the agent sees of the sources.
 
+use super::allocations::Allocations;
 use super::engine::Engine;
 use super::outlet::Listener;
 use super::pauses::Pauses;
@@ -33,6 +34,7 @@ const BETWEEN_ATTEMPTS: Duration = Duration::from_secs(1);
 const LONGEST_TRACE: Duration = Duration::from_micros(200);
 
 pub struct Sampler {
+    pub allocations: Allocations,
     /// Nobody enters the JVM while holding this.
     engine: Mutex<Engine>,
     threads: &'static Threads,
@@ -65,6 +67,7 @@ impl Sampler {
         let (follows_threads, ticker, has_native_thread, has_java_thread) = Default::default();
         let (second_ticker, has_second_thread, newcomers) = Default::default();
         Self {
+            allocations: Allocations::new(sink, methods, threads, instrumenter),
             engine: Engine::new(sink, methods).into(),
             threads,
             probes,
@@ -199,6 +202,7 @@ impl Sampler {
         traced: &mut Traced,
         mut trace: impl FnMut(&mut Traced, &LiveThread) -> Option<Trace>,
     ) -> Option<Duration> {
+        self.allocations.flush();
         let round = lock(&self.engine).begin_round(false)?;
         traced.begin_round(self.instrumenter.epoch.load(Relaxed), self.pauses);
         let take = |thread: &Arc<LiveThread>| {
@@ -225,6 +229,7 @@ impl Sampler {
 
     /// Gives the sink all that has been sampled.
     pub fn flush(&self) {
+        self.allocations.flush();
         lock(&self.engine).flush();
     }
 
@@ -245,6 +250,7 @@ impl Sampler {
     /// No sample of the calling thread comes after this.
     pub fn thread_ended(&self, thread: &LiveThread) {
         if self.follows_threads.load(SeqCst) {
+            self.allocations.flush();
             lock(&self.engine).remove(thread.id);
         }
     }

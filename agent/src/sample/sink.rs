@@ -33,6 +33,12 @@ pub enum Activity {
         /// It waits for work, as a pool's thread does.
         idle: bool,
     },
+    /// The sample takes no time. It is of one object of this size, and stands for `bytes`.
+    Allocating {
+        class: Arc<str>,
+        size: u64,
+        bytes: u64,
+    },
 }
 
 /// How well a stack tells where its thread was.

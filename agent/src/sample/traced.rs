@@ -2,16 +2,15 @@
 //!
 //! A thread gives its trace at its next safepoint, so time drifts to the places that have one.
 
-use super::names::{Found, Names};
+use super::described::Described;
+use super::names::Names;
 use super::pauses::Pauses;
 use super::sampled_thread::{Observation, SampledThread};
 use super::sink::{Activity, Frame};
 use super::waits::{Held, classify, opens_own_loop};
 use crate::jvm::{self, Env, JavaState, MethodId, Object};
-use crate::methods::{MethodName, loader_kind};
 use crate::threads::LiveThread;
 use pprof_bytecode::LoopPosition;
-use pprof_options::{Loader, is_jdk_class};
 use pprof_profile::Wait;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -36,11 +35,8 @@ impl Trace {
 }
 
 struct Place {
-    name: MethodName,
-    loader: Loader,
-    line: u32,
+    described: Described,
     loop_position: Option<LoopPosition>,
-    id: Option<u32>,
 }
 
 #[derive(Default)]
@@ -88,14 +84,10 @@ impl Traced {
 
     fn learn(&mut self, env: &Env, &jvm::Frame { method, location }: &jvm::Frame) -> Option<()> {
         if let std::collections::hash_map::Entry::Vacant(vacant) = self.places.entry((method, location)) {
-            let class = env.declaring_class(method).ok()?;
-            let loader = loader_kind(env, env.loader_of(&class).ok()?.as_deref());
-            let line = env.line_at(method, location).unwrap_or(0);
-            let name = env.method_name(method).ok()?;
+            let described = Described::of(env, method)?;
             let position = || LoopPosition::of(env.code(method).ok()?, location as usize);
-            let is_written = !name.class.contains('/') && !is_jdk_class(&name.class, loader);
-            let loop_position = is_written.then(|| position().unwrap_or_default());
-            vacant.insert(Place { name, loader, line, loop_position, id: None });
+            let loop_position = described.is_written().then(|| position().unwrap_or_default());
+            vacant.insert(Place { described, loop_position });
         }
         Some(())
     }
@@ -121,22 +113,7 @@ impl Traced {
         names: &mut Names,
     ) -> (Option<Arc<[Frame]>>, Activity) {
         let mut frame = |frame: &jvm::Frame| {
-            let place = self.places.get_mut(&(frame.method, frame.location))?;
-            let MethodName { class, name, descriptor } = &place.name;
-            // A hidden class has a slash in its name, and then an address.
-            let (class, is_hidden) =
-                class.split_once('/').map_or((class.as_str(), false), |(stem, _)| (stem, true));
-            let found = Found {
-                class,
-                name,
-                descriptor,
-                loader: place.loader,
-                is_native: frame.location < 0 && place.line == 0,
-                is_hidden,
-                source_file: None,
-            };
-            place.id = place.id.or_else(|| names.register(&found));
-            Some(Frame { method: place.id?, line: place.line })
+            self.places.get(&(frame.method, frame.location))?.described.frame(frame.location, names)
         };
         let frames: Option<Arc<[Frame]>> =
             trace.frames.as_ref().and_then(|all| all.iter().map(&mut frame).collect());

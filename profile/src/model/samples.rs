@@ -88,9 +88,10 @@ pub enum Wait {
 }
 
 impl State {
-    /// What time in this state counts as.
+    /// What a sample in this state counts as. One of bytes may have others beside it.
     pub fn measure(&self) -> Measure {
         match self.waiting {
+            _ if self.allocated.is_some() => Measure::Bytes,
             _ if self.idle => Measure::Idle,
             Some(_) => Measure::Waiting,
             None => Measure::Running,

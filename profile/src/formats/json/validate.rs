@@ -42,6 +42,9 @@ fn check_places(profile: &Profile) -> Result<(), String> {
     within(owner, ("thread", profile.threads.len()), times().map(|it| it.thread))?;
     within(owner, ("state", profile.states.len()), times().map(|it| it.state))?;
     within(owner, ("scope", profile.scopes.len()), times().filter_map(|it| it.scope))?;
+    if place_times.iter().any(|it| profile.states[it.state as usize].allocated.is_some()) {
+        return Err("a place's time has the state of an allocation".into());
+    }
     for (index, place) in places.iter().enumerate() {
         let parent = place.parent.map(|it| places[..index].get(it as usize).map(|parent| parent.node));
         if parent != nodes[place.node as usize].parent.map(Some) {

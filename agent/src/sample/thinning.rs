@@ -1,0 +1,84 @@
+//! Chooses which of the JVM's sampled objects are worth a stack.
+//!
+//! The JVM is true only where its samples are close together, and a stack costs a hundred times what its event does.
+
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+const KINDS: usize = 1024;
+/// What a sample costs besides its frames, in frames.
+const FIXED_FRAMES: f64 = 10.0;
+/// The distance between stacks for each of their frames: at first, its growth with each stack, and at most. A frame
+/// takes about 0.2 µs, so that is 0.3% of a core in the end, at 1 GB/s.
+const FIRST_BYTES_FOR_A_FRAME: f64 = 2048.0;
+const MORE_BYTES_FOR_A_FRAME: f64 = 4.0;
+const MOST_BYTES_FOR_A_FRAME: f64 = 65_536.0;
+
+/// For each kind of object, the sum of its chances, in which 2³² is one. An object is kept when that overflows. So a
+/// kind gets just its share of stacks, where independent draws would be off by their square root.
+pub struct Chances([AtomicU32; KINDS]);
+
+impl Default for Chances {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| fastrand::u32(..).into()))
+    }
+}
+
+impl Chances {
+    /// The bytes that an object stands for if it is kept. The JVM samples at `interval`, and stacks are wanted at
+    /// `distance`. `place` is whatever tells sites apart at no cost.
+    pub fn weigh(&self, size: u64, place: usize, interval: f64, distance: f64) -> Option<f64> {
+        let bytes = size as f64 / -(-(size as f64) / interval).exp_m1();
+        let chance = bytes / distance;
+        if chance >= 1.0 {
+            return Some(bytes);
+        }
+        // Uneven steps keep it from falling in step with sites that take turns.
+        let step = chance + (2.0 * fastrand::f64() - 1.0) * chance.min(1.0 - chance);
+        let step = (step * 2f64.powi(32)) as u32;
+        let kind =
+            FxBuildHasher.hash_one((place, (size * size.min(1 << 20)).checked_ilog2())) as usize % KINDS;
+        self.0[kind].fetch_add(step, Relaxed).checked_add(step).is_none().then_some(distance)
+    }
+}
+
+/// The distance between stacks where the user has named none. It grows as they accumulate, and with their depth.
+#[derive(Default)]
+pub struct Spacing {
+    stacks: f64,
+    /// Of the recent ones.
+    mean_frames: f64,
+}
+
+impl Spacing {
+    /// Returns the distance to the next.
+    pub fn after(&mut self, frames: usize) -> f64 {
+        self.stacks += 1.0;
+        self.mean_frames += (frames as f64 - self.mean_frames) / self.stacks.min(32.0);
+        let for_a_frame = FIRST_BYTES_FOR_A_FRAME + MORE_BYTES_FOR_A_FRAME * self.stacks;
+        (self.mean_frames + FIXED_FRAMES) * for_a_frame.min(MOST_BYTES_FOR_A_FRAME)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sites_that_take_turns_each_keep_their_bytes() {
+        fastrand::seed(1);
+        // The JVM samples each of these surely. The first two cannot be told apart, and every other one is kept.
+        let (chances, mut kept) = (Chances::default(), [0.0; 3]);
+        for _ in 0..10_000 {
+            for (site, (size, place)) in
+                [(1_000_000, 1), (1_000_000, 1), (100_000, 2)].into_iter().enumerate()
+            {
+                kept[site] +=
+                    chances.weigh(size, place, 1000.0, 2e6).unwrap_or(0.0) / (size as f64 * 10_000.0);
+            }
+        }
+        assert!(kept.iter().all(|share| (0.97..1.03).contains(share)), "{kept:?}");
+    }
+}
