@@ -47,7 +47,7 @@ pub(crate) struct AgentFlags {
     /// Time between samples [default: 1ms]
     #[arg(long, value_name = "TIME", help_heading = HOW)]
     pub interval: Option<String>,
-    /// Mean distance between sampled allocations, such as 512k [default: it follows the program's rate]
+    /// Mean distance between sampled allocations, such as 512k [default: 30k, growing in a long run]
     #[arg(long, value_name = "SIZE|off", help_heading = HOW)]
     pub alloc: Option<String>,
     /// Also keep track of which sampled objects survive, to find leaks
