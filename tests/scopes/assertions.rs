@@ -1,7 +1,7 @@
 //! `Pprof.calls` and the JUnit 5 annotations.
 
 use crate::Programs;
-use crate::frameworks::suites;
+use crate::engines::suites;
 use pprof_testkit::{Jdk, files_under, repository, run};
 
 const COUNTS: &str = "\
@@ -11,7 +11,7 @@ wrapped: 2 calls to app.Asserting.Store.load, but expected at most 1
 late: 1
 recursive: 21891
 never: 0
-other thread: 0
+other thread: 15
 misspelt: pprof-jvm: app.Asserting.fibb matches no method of a loaded class";
 
 #[test]
@@ -31,16 +31,16 @@ fn counts_are_exact_in_any_mode_and_what_cannot_be_counted_is_refused() {
 #[test]
 fn the_annotations_fail_the_tests_that_go_over() {
     let Some(programs) = suites() else { return };
-    let (_, output) = programs.profile("count", "app.Suites limits");
+    let (_, output) = programs.profile("count", "app.Limits");
     for line in [
         "3 calls to app.Work.step, but expected at most 2\n  3 from app.Work.tick, line 7\n",
-        "1 call to app.Work.tick, but expected none\n  1 from app.Suites$Limited.forbidden, line",
+        "1 call to app.Work.tick, but expected none\n  1 from app.Limits$Limited.forbidden, line",
         "\n2 passed",
     ] {
         assert!(output.stdout.contains(line), "{output}");
     }
 
-    let output = run(programs.java().args(["app.Suites", "limits"]));
+    let output = run(programs.java().arg("app.Limits"));
     assert!(
         output.stdout.contains("without the agent") && output.stdout.ends_with("\n0 passed\n"),
         "{output}"

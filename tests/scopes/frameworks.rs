@@ -1,38 +1,9 @@
 //! Tests and handlers are recognised by the real frameworks' annotations.
 
-use crate::{Programs, calls_in, scope, steps};
+use crate::{Programs, scope, steps};
 use pprof_options::Pattern;
 use pprof_testkit::stored;
 use pprof_testkit::{Jdk, maven_jars};
-
-pub fn suites() -> Option<Programs> {
-    let jars = maven_jars(&[
-        "org.junit.jupiter:junit-jupiter:5.10.5",
-        "org.junit.platform:junit-platform-launcher:1.10.5",
-        "junit:junit:4.13.2",
-        "org.testng:testng:7.5.1",
-    ])?;
-    Some(Programs::new(Jdk::usual(), "suites", jars))
-}
-
-#[test]
-fn each_test_of_junit_and_testng_is_a_scope() {
-    let Some(programs) = suites() else { return };
-    let (profile, _) = programs.profile("count,include=app.Work,scope=tests", "app.Suites");
-    let expected = [
-        ("app.Suites$Five.cases", 3, 60),
-        ("app.Suites$Five.composed", 1, 1),
-        ("app.Suites$Five.plain", 1, 1),
-        ("app.Suites$Five.repeated", 40, 400_000),
-        ("app.Suites$Four.timed", 2, 7),
-        ("app.Suites$Next.byClass", 1, 5),
-        ("app.Suites$Next.pooled", 6, 12),
-        ("app.Suites$Three.testOld", 1, 33),
-    ];
-    assert_eq!(steps(&profile), expected);
-    assert!(profile.scopes.iter().all(|it| it.is_test != (it.name == pprof_profile::Scope::ONE_TIME)));
-    assert_eq!(calls_in(&profile, scope(&profile, "cases"), "app.Suites$Five.cases"), 3);
-}
 
 #[test]
 fn handlers_are_named_by_route_and_a_pooled_statement_counts_once() {

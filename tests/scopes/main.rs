@@ -1,6 +1,7 @@
 //! Scopes, the Java API's assertions, `growth` and the gate's recipe, on real JVMs and frameworks.
 
 mod assertions;
+mod engines;
 mod frameworks;
 mod growth;
 mod handovers;

@@ -24,8 +24,7 @@ impl Instrumenter {
     ) -> Result<Option<Vec<u8>>, Error> {
         let methods = class.method_names()?;
         let is_there = |place: &Place| {
-            place.may_be_in(name, loader == Loader::Jdk)
-                && place.methods.split('|').any(|it| methods.contains(&it.as_bytes()))
+            place.may_be_in(name, loader == Loader::Jdk) && methods.iter().any(|it| place.has_name(it))
         };
         let places: Vec<_> = self.seams.wanted(session).filter(|it| is_there(it.0)).collect();
         // A method may be at several places, and gets one hook in each pass.

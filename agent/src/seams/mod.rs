@@ -4,6 +4,8 @@ mod hook;
 mod suspensions;
 mod table;
 mod tasks;
+mod test_engines;
+mod test_names;
 
 pub use hook::Call;
 pub use table::Seams;

@@ -3,6 +3,7 @@
 use super::hook::{Call, Family};
 use super::suspensions::Suspensions;
 use super::tasks::Tasks;
+use super::test_engines::TestEngines;
 use crate::session::Session;
 use crate::support::forever;
 use pprof_frameworks::seams::Place;
@@ -40,6 +41,7 @@ impl Table {
         let mut table = Self::default();
         table.add::<Tasks>();
         table.add::<Suspensions>();
+        table.add::<TestEngines>();
         table
     }
 

@@ -2,4 +2,3 @@
 
 pub mod handlers;
 pub mod one_time;
-pub mod test_methods;

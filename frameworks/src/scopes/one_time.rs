@@ -28,6 +28,10 @@ const METHODS: &[(&str, &[&str])] = &[
     ("sun.reflect.annotation.AnnotationParser", &["parseAnnotations"]),
     ("sun.util.locale.provider.LocaleProviderAdapter", &["getAdapter"]),
     // Frameworks that start on first use.
+    ("groovy.lang.MetaClassImpl", &["initialize"]),
+    ("org.codehaus.groovy.reflection.ClassInfo", &["getMetaClassUnderLock"]),
+    ("org.codehaus.groovy.runtime.callsite.CallSiteArray", &["createCall"]),
+    ("org.codehaus.groovy.vmplugin.v8.Selector$MethodSelector", &["setCallSiteTarget"]),
     ("io.mockk.impl.instantiation.AbstractMockFactory", &["mockk", "spyk"]),
     ("org.easymock.internal.MocksControl", &["createMock"]),
     ("org.hibernate.jpa.HibernatePersistenceProvider", &["createEntityManagerFactory"]),

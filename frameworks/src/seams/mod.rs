@@ -1,11 +1,12 @@
 //! The methods where a request, a test, a task or a statement begins, each with what happens there.
 
 pub mod tasks;
+pub mod test_engines;
 
 /// A method, in any version of its class that has it.
 pub struct Place {
     pub classes: Classes,
-    /// Names, with `|` between them.
+    /// Names, with `|` between them. A `*` may stand for the end of one.
     pub methods: &'static str,
     /// The start of the descriptor, or its end after a `*`.
     pub descriptor: &'static str,
@@ -46,6 +47,13 @@ impl Place {
             Some(end) => descriptor.ends_with(end),
             None => descriptor.starts_with(self.descriptor),
         };
-        fits && self.methods.split('|').any(|it| it == name)
+        fits && self.has_name(name.as_bytes())
+    }
+
+    pub fn has_name(&self, method: &[u8]) -> bool {
+        self.methods.split('|').any(|it| match it.strip_suffix('*') {
+            Some(start) => method.starts_with(start.as_bytes()),
+            None => method == it.as_bytes(),
+        })
     }
 }

@@ -7,7 +7,6 @@ use crate::instrument::history::Names;
 use crate::support::lock;
 use pprof_bytecode::{Annotation, Outline};
 use pprof_frameworks::scopes::handlers::{self, Mark};
-use pprof_frameworks::scopes::test_methods::marks_test;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
 
@@ -103,5 +102,5 @@ impl Annotations {
 }
 
 fn is_mark(annotation: &str) -> bool {
-    marks_test(annotation) || Mark::of(annotation).is_some()
+    Mark::of(annotation).is_some()
 }

@@ -8,7 +8,6 @@ mod matching;
 mod plan;
 mod planner;
 mod subject;
-mod test_methods;
 
 pub use loaded::Loaded;
 pub use matching::how_matched;

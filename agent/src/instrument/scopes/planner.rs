@@ -5,7 +5,7 @@ use super::annotations::Annotations;
 use super::loaded::Loaded;
 use super::plan::{API_COUNT, Planned, SCOPE, STATEMENT, ScopePlan};
 use super::subject::Subject;
-use super::{endpoints, matching, test_methods};
+use super::{endpoints, matching};
 use crate::instrument::by_loader::ByLoader;
 use crate::instrument::history::Names;
 use crate::jvm::{ClassState, Env, Object};
@@ -141,7 +141,7 @@ impl ScopePlanner {
             }
         }
         // Nothing is kept of one-off classes.
-        if (scopes.tests || scopes.endpoints) && !in_jdk && family.is_none() {
+        if scopes.endpoints && !in_jdk && family.is_none() {
             self.annotations.note(outline, scopes.endpoints);
             if !self.annotations.wait_for(subject.missing.take(), &Names::from_iter([outline.name.clone()])) {
                 return self.choose(env, session, outline, linked, loader);
@@ -170,13 +170,10 @@ impl ScopePlanner {
         } else {
             Role::Named
         };
-        let test =
-            (scopes.tests && !in_jdk && test_methods::is_test(subject, method)).then(|| own_name(Role::Test));
-        test.or_else(|| {
-            (scopes.endpoints && !in_jdk)
-                .then(|| endpoints::handler(subject, method, self.has_jax_rs.load(Relaxed)))?
-        })
-        .or_else(|| (can_be_named && scopes.patterns.iter().any(names)).then(|| own_name(role)))
+        (scopes.endpoints && !in_jdk)
+            .then(|| endpoints::handler(subject, method, self.has_jax_rs.load(Relaxed)))
+            .flatten()
+            .or_else(|| (can_be_named && scopes.patterns.iter().any(names)).then(|| own_name(role)))
     }
 }
 

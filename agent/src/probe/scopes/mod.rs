@@ -16,6 +16,7 @@ mod tally;
 
 pub use api_counts::{ApiCount, Match};
 pub use context::{Carried, Context, Until};
+pub use entry::Entry;
 pub use entry_log::{EntryLog, PAUSED_NS};
 pub use handover::{NOTES, Note};
 pub use latency::{Latencies, Latency};
