@@ -38,6 +38,8 @@ enum Command {
     Report(report::Args),
     /// Show what changed between two profiles, and fail if calls grew too much
     Diff(diff::Args),
+    /// Run a build's tests, and fail if a change makes one of them do more work
+    Gate(gate::Args),
     /// Run a command at several sizes, and tell how each method's work grows
     Growth(growth::Args),
     /// Add up the profiles of many JVMs
@@ -86,6 +88,7 @@ fn main() -> ExitCode {
         Command::Timeline(args) => timeline::run(args),
         Command::Report(args) => report::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Gate(args) => gate::run(args),
         Command::Growth(args) => growth::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Ps(args) => ps::run(args),

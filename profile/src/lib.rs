@@ -29,7 +29,7 @@ pub use model::names::{readable_name, readable_names, terminal_safe};
 pub use model::units::{format_bytes, format_count, format_duration, format_percent, format_time};
 pub use model::*;
 pub use ops::diff::{Change, CodeChange, Diff, Trend};
-pub use ops::gate::{CallLimit, Gate, Judgement, Rule};
+pub use ops::gate::{CallLimit, Gate, Judgement, OUTDATED, Rule};
 pub use ops::growth::{Growth, Order};
 pub use ops::merge::{MergeError, Merger};
 pub use ops::query::{Answer, Question, SortKey};

@@ -5,7 +5,9 @@ use crate::inputs::load_all;
 use crate::output::open;
 use crate::terminal::{print, shown};
 use anyhow::{Result, anyhow, bail};
-use pprof_profile::{CallLimit, Diff, Format, Gate, Rule, check_creatable, load_differential, save_with};
+use pprof_profile::{
+    CallLimit, Diff, Format, Gate, Judgement, Rule, check_creatable, load_differential, save_with,
+};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::slice;
@@ -25,18 +27,49 @@ pub struct Args {
     /// How many rows of each table to print on stdout and in Markdown
     #[arg(long, value_name = "ROWS", default_value_t = 25)]
     top: usize,
-    /// Exit with 3 if the calls of a scope (without scopes, the whole run), or of a method in it, grew by more than this, as in +10%
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Limits {
+    /// Exit with 3 if a scope's calls or SQL statements grew by more than this, as in +10%. Without scopes, the run's calls or a method's
     #[arg(long, value_name = "GROWTH", allow_hyphen_values = true)]
     fail_on_calls: Option<CallLimit>,
-    /// Let --fail-on-calls pass over methods that have fewer calls than this
-    #[arg(long, value_name = "CALLS", default_value_t = 0, requires = "fail_on_calls")]
-    min_calls: u64,
+    /// Let --fail-on-calls pass over just what has fewer calls than this [default: a test may gain a few]
+    #[arg(long, value_name = "CALLS", requires = "fail_on_calls")]
+    min_calls: Option<u64>,
     /// The same for the bytecodes executed, which mode=lines counts
     #[arg(long, value_name = "GROWTH", allow_hyphen_values = true)]
     fail_on_work: Option<CallLimit>,
-    /// Let --fail-on-work pass over methods that executed fewer bytecodes than this
-    #[arg(long, value_name = "BYTECODES", default_value_t = 0, requires = "fail_on_work")]
-    min_work: u64,
+    /// Let --fail-on-work pass over just what executed fewer bytecodes than this
+    #[arg(long, value_name = "BYTECODES", requires = "fail_on_work")]
+    min_work: Option<u64>,
+    /// The same for the bytes allocated: each scope's exact ones, or else the run's sampled ones
+    #[arg(long, value_name = "GROWTH", allow_hyphen_values = true)]
+    pub fail_on_bytes: Option<CallLimit>,
+}
+
+impl Limits {
+    fn given(&self) -> Option<Gate> {
+        self.fail_on_calls.or(self.fail_on_work).or(self.fail_on_bytes).map(|_| Gate {
+            calls: self.fail_on_calls.map(|limit| Rule { limit, floor: self.min_calls }),
+            bytecodes: self.fail_on_work.map(|limit| Rule { limit, floor: self.min_work }),
+            statements: self.fail_on_calls,
+            bytes: self.fail_on_bytes,
+        })
+    }
+
+    /// Calls get more room, since extracting a method adds calls and hardly any work.
+    pub(super) fn or_usual(&self) -> Gate {
+        let (given, percent) = (self.given().unwrap_or_default(), CallLimit::percent);
+        Gate {
+            calls: given.calls.or(Some(Rule { limit: percent(25), floor: None })),
+            bytecodes: given.bytecodes.or(Some(Rule { limit: percent(10), floor: None })),
+            statements: given.statements.or(Some(percent(10))),
+            ..given
+        }
+    }
 }
 
 enum Medium {
@@ -47,10 +80,7 @@ enum Medium {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut outputs = args.outputs;
-    for output in &outputs {
-        medium(output)?;
-        check_creatable(output)?;
-    }
+    check_outputs(&outputs)?;
     let ([before, after], labels) = match &args.after {
         Some(after) => {
             let load = |path| load_all(slice::from_ref(path), &outputs);
@@ -63,11 +93,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let (before, after) = ((labels[0].as_str(), &before), (labels[1].as_str(), &after));
     let diff = Diff::new(before, after)?;
-    let gate = Gate {
-        calls: args.fail_on_calls.map(|limit| Rule { limit, floor: args.min_calls }),
-        bytecodes: args.fail_on_work.map(|limit| Rule { limit, floor: args.min_work }),
-    };
-    let judgement = gate.calls.or(gate.bytecodes).map(|_| gate.judge(before, after));
+    let judgement = args.limits.given().map(|gate| gate.judge(before, after));
 
     if args.open && open::choose(&outputs).is_none() {
         outputs.push(open::temporary_page()?);
@@ -75,21 +101,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if outputs.is_empty() {
         print(|out| diff.write_text(args.top, out))?;
     }
-    for output in &outputs {
-        let medium = medium(output)?;
-        save_with(output, |out| match medium {
-            Medium::Text => diff.write_text(usize::MAX, out),
-            Medium::Html => diff.write_html(out),
-            Medium::Markdown => {
-                if let Some(Ok(judgement)) = &judgement {
-                    judgement.write_markdown(out)?;
-                    writeln!(out)?;
-                }
-                diff.write_markdown(args.top, out)
-            }
-        })?;
-        anstream::eprintln!("pprof-jvm: wrote {}", shown(output));
-    }
+    write_outputs(&outputs, &diff, judgement.as_ref().and_then(|it| it.as_ref().ok()), args.top)?;
     if let Some(output) = open::choose(&outputs).filter(|_| args.open) {
         open::open(output)?;
     }
@@ -98,6 +110,35 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let judgement = judgement.map_err(|cause| anyhow!("the gate cannot judge: {cause}"))?;
     anstream::eprint!("\n{}", judgement.text());
     Ok(if judgement.passed() { ExitCode::SUCCESS } else { GATE_FAILED.into() })
+}
+
+pub(super) fn check_outputs(outputs: &[PathBuf]) -> Result<()> {
+    outputs.iter().try_for_each(|output| medium(output).and_then(|_| Ok(check_creatable(output)?)))
+}
+
+pub(super) fn write_outputs(
+    outputs: &[PathBuf],
+    diff: &Diff,
+    judgement: Option<&Judgement>,
+    rows: usize,
+) -> Result<()> {
+    for output in outputs {
+        let medium = medium(output)?;
+        save_with(output, |out| match (medium, judgement) {
+            (Medium::Text, _) => diff.write_text(usize::MAX, out),
+            (Medium::Html, _) => diff.write_html(out),
+            (Medium::Markdown, None) => diff.write_markdown(rows, out),
+            (Medium::Markdown, Some(judgement)) => {
+                judgement.write_markdown(out)?;
+                // New tests and a noisy machine count in it, so it must not look like the verdict.
+                writeln!(out, "\n<details><summary>The whole runs, new scopes included</summary>\n")?;
+                diff.write_markdown(rows, out)?;
+                writeln!(out, "\n</details>")
+            }
+        })?;
+        anstream::eprintln!("pprof-jvm: wrote {}", shown(output));
+    }
+    Ok(())
 }
 
 fn medium(output: &Path) -> Result<Medium> {

@@ -8,6 +8,7 @@ pub(crate) mod demo;
 pub(crate) mod detach;
 pub(crate) mod diff;
 pub(crate) mod dump;
+pub(crate) mod gate;
 pub(crate) mod growth;
 pub(crate) mod jar;
 pub(crate) mod knockout;

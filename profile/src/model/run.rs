@@ -43,7 +43,7 @@ pub struct Run {
     /// It was read from a `.counts` file, and has only what that holds.
     #[serde(skip_serializing_if = "is_default")]
     pub is_baseline: bool,
-    /// A test's scope has its set-up and its work on other threads. In earlier profiles it is the test method alone.
+    /// A test's scope has its work on other threads. In earlier profiles it is the test method's own thread alone.
     #[serde(skip_serializing_if = "is_default")]
     pub has_whole_tests: bool,
 }

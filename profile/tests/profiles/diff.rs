@@ -15,7 +15,8 @@ fn text(before: &Profile, after: &Profile) -> String {
 }
 
 fn judge(before: &Profile, after: &Profile, limit: &str, floor: u64) -> Result<Judgement, String> {
-    let gate = Gate { calls: Some(Rule { limit: limit.parse().unwrap(), floor }), bytecodes: None };
+    let gate =
+        Gate { calls: Some(Rule { limit: limit.parse().unwrap(), floor: Some(floor) }), ..Gate::default() };
     gate.judge(("old.json", &tables(before)), ("new.json", &tables(after)))
 }
 

@@ -1,13 +1,30 @@
-use crate::build::{counts, method};
+use crate::build::{compared, counts, method, parsed, written};
 use crate::scopes::{Sketch, scoped};
-use pprof_profile::{Gate, Judgement, Rule};
+use crate::story::story;
+use pprof_profile::{CallLimit, Format, Gate, Judgement, Mode, Query, Rule};
 use pprof_testkit::stored::tables;
 use pprof_testkit::stored::{Profile, Site};
 
+fn usual() -> Gate {
+    let limit = CallLimit::percent(10);
+    let rule = Some(Rule { limit, floor: None });
+    Gate { calls: rule, bytecodes: rule, statements: Some(limit), bytes: None }
+}
+
+/// A baseline and the profile that it was written from must give one verdict.
 fn try_judge(before: &Profile, after: &Profile) -> Result<Judgement, String> {
-    let rule = Some(Rule { limit: "+10%".parse().unwrap(), floor: 0 });
-    Gate { calls: rule, bytecodes: rule }
-        .judge(("old.counts", &tables(before).as_baseline()), ("new.json", &tables(after)))
+    let [whole, baseline] = [tables(before), tables(before).as_baseline()]
+        .map(|it| usual().judge(("old.counts", &it), ("new.json", &tables(after))));
+    let verdict = |it: &Judgement| it.text().split("\n\n").next().map(String::from);
+    assert_eq!(whole.as_ref().map(verdict), baseline.as_ref().map(verdict));
+    baseline
+}
+
+fn tests(sketches: &[Sketch]) -> Profile {
+    let mut profile = scoped(sketches);
+    profile.scopes.iter_mut().for_each(|it| it.is_test = true);
+    profile.run.has_whole_tests = true;
+    profile
 }
 
 fn passes(before: &[Sketch], after: &[Sketch]) -> bool {
@@ -45,13 +62,109 @@ fn a_method_that_appears_counts_against_its_scope_even_if_the_jdk_does_less() {
 }
 
 #[test]
-fn a_test_that_called_nothing_is_new_once_it_does() {
-    let mut before = scoped(&[SMALL, ("t", 1, &[("T.t", 1, 5)])]);
-    let after = scoped(&[SMALL, ("t", 1, &[("T.t", 1, 12), ("A.load", 2, 2)])]);
-    assert!(!try_judge(&before, &after).unwrap().passed());
-    before.scopes[1].is_test = true;
-    let text = try_judge(&before, &after).unwrap().text();
-    assert!(text.starts_with("Passed") && text.contains("1 scope that is new"), "{text}");
+fn work_that_moved_out_of_the_jdk_passes() {
+    let before: Sketch = ("t", 1, &[("A.total", 100, 9000), ("java.util.ArrayList.add", 50, 4000)]);
+    assert!(passes(&[before], &[("t", 1, &[("A.total", 100, 9000), ("A.add", 50, 4000)])]));
+}
+
+#[test]
+fn a_change_must_matter_to_its_test() {
+    let passes = |[before, after]: [[u64; 2]; 2]| {
+        let run =
+            |[getter, rest]: [u64; 2]| tests(&[("T.t", 1, &[("A.get", getter, 0), ("A.rest", rest, 0)])]);
+        try_judge(&run(before), &run(after)).unwrap().passed()
+    };
+    assert!(
+        passes([[1, 50_000], [2, 50_000]]) && passes([[1, 1], [2, 1]]) && passes([[100, 900], [500, 900]])
+    );
+    assert!(!passes([[100, 900], [501, 900]]) && !passes([[100, 9000], [1100, 9000]]));
+
+    let exact =
+        Gate { calls: Some(Rule { limit: CallLimit::percent(10), floor: Some(0) }), ..Gate::default() };
+    let run = |calls| tables(&tests(&[("T.t", 1, &[("A.get", calls, 0)])]));
+    assert!(!exact.judge(("old", &run(1)), ("new", &run(2))).unwrap().passed());
+}
+
+#[test]
+fn a_test_that_itself_does_more_is_not_judged_and_one_that_does_less_is() {
+    let judged = |entries, own| {
+        let after = tests(&[("T.t", entries, &[("T.t", entries, own), ("A.load", 5000, 5000)])]);
+        try_judge(&tests(&[("T.t", 1, &[("T.t", 1, 50), ("A.load", 1, 1)])]), &after).unwrap().text()
+    };
+    for text in [judged(1, 51), judged(2, 50)] {
+        assert!(text.starts_with("Passed") && text.contains("the test itself does more"), "{text}");
+    }
+    let worded = |own| tests(&[("T.adds up", 1, &[("T$1.invoke", 1, own), ("A.load", own * 100, 0)])]);
+    assert!(try_judge(&worded(10), &worded(90)).unwrap().passed());
+    assert!(judged(1, 50).starts_with("Failed") && judged(1, 40).starts_with("Failed"));
+}
+
+#[test]
+fn the_jdks_work_is_not_judged_across_its_versions() {
+    let run = |jvm: &str, work| {
+        let mut run = scoped(&[("t", 1, &[("A.load", 9, 9), ("java.util.HashMap.put", 9, work)])]);
+        run.run.jvm = format!("OpenJDK 64-Bit Server VM {jvm}");
+        run
+    };
+    let passes = |one, other| try_judge(&run(one, 100), &run(other, 900)).unwrap().passed();
+    assert!(
+        passes("17.0.15+6", "21+35")
+            && passes("25.452-b09", "25.0.1+8-LTS")
+            && !passes("17.0.1+1", "17.0.15+6")
+    );
+}
+
+#[test]
+fn bytes_are_judged_for_each_scope_or_else_for_the_run() {
+    let gate = Gate { bytes: Some(CallLimit::percent(20)), ..Gate::default() };
+    let judged = |before: &Profile, after: &Profile| {
+        gate.judge(("old", &tables(before)), ("new", &tables(after))).map(|it| it.text())
+    };
+    let exact = |entries, bytes| {
+        let mut run = scoped(&[("t", entries, &[])]);
+        run.scopes[0].bytes = Some(bytes);
+        run
+    };
+    assert!(judged(&exact(1, 1000), &exact(2, 2400)).unwrap().starts_with("Passed"));
+    assert!(
+        judged(&exact(1, 1000), &exact(1, 1210)).unwrap().contains("1.00 kB  1.21 kB  +210 B   +21.0%  t")
+    );
+
+    let sampled = |megabytes| {
+        story(Mode::Sample, &[], &[("A.same | new int[]", 900), ("A.copy:7 | new byte[]", megabytes)])
+    };
+    assert!(judged(&sampled(100), &sampled(290)).unwrap().starts_with("Passed"));
+    assert!(judged(&sampled(100), &sampled(900)).unwrap().contains("allocated in A.copy() at line 7"));
+    assert!(judged(&counts(&[("A.a", 1)]), &sampled(1)).unwrap_err().starts_with("old has no bytes"));
+}
+
+#[test]
+fn one_cause_is_told_once_and_sharing_a_callee_is_no_evidence() {
+    let run = |rates: u64| {
+        let methods = [
+            ("a.Shop.audit", 1, 40_000),
+            ("a.Shop.price", 100, 500 + rates * 5),
+            ("a.Shop.rate", 4000 + rates, (4000 + rates) * 6),
+        ];
+        let names = Vec::from_iter((10..60).map(|it| format!("test {it}")));
+        let mut run = scoped(&Vec::from_iter(names.iter().map(|it| (&**it, 1, &methods[..]))));
+        add_site(&mut run, "a.Shop.audit", 3, "a.Shop.rate()V", 50 * 4000);
+        add_site(&mut run, "a.Shop.price", 8, "a.Shop.rate()V", 50 * rates);
+        run
+    };
+    let text = try_judge(&run(100), &run(3000)).unwrap().text();
+    assert_eq!(
+        text,
+        usual().judge(("old", &tables(&run(100))), ("new", &tables(&run(3000)))).unwrap().text()
+    );
+    assert!(
+        text.contains("1. It starts in a.Shop.price() at Shop.java:8") && text.contains("reaches 50 scopes"),
+        "{text}"
+    );
+    assert!(
+        text.matches("price").count() == 1 && !text.contains("audit") && !text.contains("\n2."),
+        "{text}"
+    );
 }
 
 #[test]
@@ -62,10 +175,22 @@ fn counts_are_compared_for_each_entry() {
 }
 
 #[test]
-fn more_statements_fail_without_more_calls() {
-    let (mut before, mut after) = (scoped(&[SMALL]), scoped(&[SMALL]));
-    (before.scopes[0].statements, after.scopes[0].statements) = (1, 51);
-    assert!(try_judge(&before, &after).unwrap().text().contains("+5000.0%  (SQL statements)"));
+fn more_statements_fail_without_more_calls_and_are_quoted() {
+    let run = |visits| {
+        let mut run = scoped(&[SMALL]);
+        let query = |(text, count): (&str, u64)| Query { text: text.into(), count, ..Query::default() };
+        run.scopes[0].queries =
+            [("select * from pet", 1), ("select a\\b from visit where pet = ?", visits)].map(query).into();
+        run.scopes[0].statements = 1 + visits;
+        run
+    };
+    let baseline = parsed(written(&run(1), Format::Counts).as_bytes()).unwrap();
+    let mut comparison = Vec::new();
+    compared(("old", &baseline), ("new", &run(50))).write_text(9, &mut comparison).unwrap();
+    for text in [try_judge(&baseline, &run(50)).unwrap().text(), String::from_utf8(comparison).unwrap()] {
+        assert!(text.contains("2     51     +49  +2450.0%  small") && !text.contains("from pet"), "{text}");
+        assert!(text.contains("1     50     +49  +4900.0%  select a\\b from visit where pet = ?"), "{text}");
+    }
 }
 
 #[test]
@@ -74,7 +199,7 @@ fn one_time_work_fails_no_test_that_happens_to_run_first() {
     let later = [("A.parse", 3, 3)];
     assert!(passes(&[("a", 1, &first), ("b", 1, &later)], &[("a", 1, &later), ("b", 1, &first)]));
     assert!(passes(&[("a", 1, &first), ("b", 1, &later)], &[("b", 1, &first)]));
-    let worse = [("A.fill", 1, 50), ("A.parse", 1006, 1006)];
+    let worse = [("A.fill", 1, 50), ("A.parse", 1500, 1500)];
     assert!(!passes(&[("a", 1, &first), ("b", 1, &later)], &[("a", 1, &later), ("b", 1, &worse)]));
     // One test's gain is not excused by another's loss alone.
     assert!(!passes(&[("a", 1, &first[1..]), ("b", 1, &later)], &[("a", 1, &later), ("b", 1, &first[1..])]));
@@ -118,10 +243,7 @@ fn names_stay_text_in_markdown() {
     let mut markdown = Vec::new();
     try_judge(&before, &after).unwrap().write_markdown(&mut markdown).unwrap();
     let markdown = String::from_utf8(markdown).unwrap();
-    assert!(
-        markdown.contains("### ``` `<b>|\\n`` ```\n") && markdown.contains("| `<i>\\|.a()` |"),
-        "{markdown}"
-    );
+    assert!(markdown.contains("| ``` `<b>\\|\\n`` ``` |\n") && markdown.contains("`<i>|.a()`"), "{markdown}");
 }
 
 #[test]
@@ -136,4 +258,15 @@ fn what_cannot_be_compared_is_refused_rather_than_passed() {
             .contains("old.counts has scopes and new.json has none")
     );
     assert!(try_judge(&scoped(&[SMALL]), &scoped(&[LARGE])).err().unwrap().contains("no scope in common"));
+
+    let mut bare = tests(&[SMALL]);
+    bare.run.has_whole_tests = false;
+    assert!(try_judge(&bare, &tests(&[SMALL])).err().unwrap().contains("must be written anew"));
+    assert!(try_judge(&bare, &bare).unwrap().passed());
+
+    let mut rest = scoped(&[("small", 1, &[("B.main", 1, 1)])]);
+    rest.run.exclude = vec!["A".into()];
+    assert!(
+        try_judge(&scoped(&[SMALL]), &rest).err().unwrap().contains("leave out code that old.counts counts")
+    );
 }

@@ -53,14 +53,15 @@ impl Project {
 
     fn maven() -> Option<Self> {
         let project = Self::new("mvn", "-B -q test")?;
-        for (block, end) in [("<dependency>", "</dependencies>"), ("<argLine>", "</properties>")] {
+        for (block, end) in [("<dependency>", "</dependencies>"), ("-javaagent:${settings", "</properties>")]
+        {
             project.edit("pom.xml", end, &(code_block(PAGE, block) + end));
         }
         Some(project)
     }
 
     fn gradle() -> Option<Self> {
-        let project = Self::new("gradle", "--no-daemon --info test")?;
+        let project = Self::new("gradle", "--no-daemon --build-cache --configuration-cache --info test")?;
         project.edit("build.gradle", "test {", &(code_block(PAGE, "mavenLocal") + "test {"));
         Some(project)
     }
@@ -76,16 +77,17 @@ impl Project {
         run_within(&mut build, Duration::from_secs(900))
     }
 
-    fn try_the_gate(&self, build_file: &str, options: &str) {
-        self.edit(build_file, options, code_block("docs/guides/gate.md", "scope=tests").trim());
+    fn try_the_gate(&self, build_file: &str, profile: &str) {
+        self.edit(build_file, "mode=count", code_block("docs/guides/gate.md", "scope=tests").trim());
         for class in ["Second", "Third"] {
             let test = "@org.junit.jupiter.api.Test void pages() { new Library().pages(3); }";
             let file = self.directory.path().join(TEST.replace("Library", class));
             fs::write(file, format!("package com.acme; class {class}Test {{ {test} }}")).unwrap();
         }
         let after_tests = |word| {
+            let _ = fs::remove_file(self.directory.path().join(profile));
             self.test().assert_success();
-            let line = code_block("docs/guides/gate.md", word);
+            let line = code_block("docs/guides/gate.md", word).replace("tests.json", profile);
             run(pprof_jvm().current_dir(&self.directory).args(line.split_whitespace().skip(1)))
         };
         after_tests("-o baseline.counts").assert_success();
@@ -93,10 +95,10 @@ impl Project {
         self.edit("src/main/java/com/acme/Library.java", "new HashSet<>()", "new ArrayList<>()");
         let failed = after_tests("--fail-on-calls");
         assert!(
-            failed.status.code() == Some(3) && failed.stderr.contains("Failed: 1 of 7 scopes"),
+            failed.status.code() == Some(3) && failed.stderr.contains("Failed: 1 of 8 scopes"),
             "{failed}"
         );
-        let scopes = load_profile(self.directory.path().join("tests.json")).scopes;
+        let scopes = load_profile(self.directory.path().join(profile)).scopes;
         assert_eq!(scopes.iter().find(|it| it.name.ends_with("SecondTest.pages")).unwrap().entries, 1);
     }
 
@@ -105,7 +107,7 @@ impl Project {
                        void limited() { for (int i = 0; i < 9; i++) library.authors(1); }\n@Test\n";
         self.edit(TEST, "@Test\n", limited);
         self.test().assert_success();
-        assert_eq!(calls(&load_profile(self.directory.path().join(profile)), "com.acme.Library.authors"), 10);
+        assert_eq!(calls(&load_profile(self.directory.path().join(profile)), "com.acme.Library.authors"), 11);
 
         self.edit(TEST, "i < 9", "i < 10");
         let failed = self.test();
@@ -128,21 +130,22 @@ fn a_gradle_project_needs_a_dependency_and_one_line() {
 
 #[test]
 #[ignore = "slow"]
-fn the_gate_works_on_what_the_jar_records_in_mavens_forks() {
+fn the_gate_works_on_what_the_jar_records_in_mavens_forks_beside_jacoco() {
     let Some(project) = Project::maven() else { return };
     let forks = "<forkCount>2</forkCount><reuseForks>false</reuseForks></properties>";
+    let jacoco = "<configuration><argLine>@{argLine} -Xss2m</argLine></configuration></plugin><plugin>\
+        <groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId><version>0.8.13</version>\
+        <executions><execution><goals><goal>prepare-agent</goal></goals></execution></executions></plugin>";
+    project.edit("pom.xml", "</plugin>", jacoco);
     project.edit("pom.xml", "</properties>", forks);
-    project.try_the_gate("pom.xml", "mode=count,file=target/tests.json");
+    project.try_the_gate("pom.xml", "target/tests.json");
+    assert!(project.directory.path().join("target/jacoco.exec").exists());
 }
 
 #[test]
 #[ignore = "slow"]
 fn the_gate_works_on_what_the_jar_records_in_gradles_forks() {
     let Some(project) = Project::gradle() else { return };
-    project.edit(
-        "build.gradle",
-        "test {",
-        "test { forkEvery = 1; maxParallelForks = 2; outputs.upToDateWhen { false };",
-    );
-    project.try_the_gate("build.gradle", "mode=count,file=build/tests.json");
+    project.edit("build.gradle", "test {", "test { forkEvery = 1; maxParallelForks = 2;");
+    project.try_the_gate("build.gradle", "build/tests.json");
 }

@@ -1,5 +1,6 @@
 //! Names as a `.counts` file has them: `a.Cart.total(java.util.List, int[]): long`. They read back exactly.
 
+use crate::analysis::baseline::{Role, row};
 use crate::model::names::full_signature;
 use pprof_options::MethodName;
 
@@ -16,6 +17,9 @@ const PRIMITIVES: [(&str, char); 9] = [
 ];
 
 pub(super) fn spell(method: &MethodName) -> String {
+    if Role::of_row(method).is_some() {
+        return method.name.clone();
+    }
     let signature = full_signature(&method.descriptor).filter(|it| {
         let reads_back = !it.ends_with(')') && descriptor(&it[1..]).as_ref() == Some(&method.descriptor);
         reads_back && escaped(it, "") == *it
@@ -30,6 +34,9 @@ pub(super) fn spell(method: &MethodName) -> String {
 }
 
 pub(super) fn parse(text: &str) -> Option<MethodName> {
+    if Role::of_row(&row(text)).is_some() {
+        return Some(row(text));
+    }
     let (method, descriptor) = match text.split_once('(') {
         None => (text, String::new()),
         Some((method, rest)) => match rest.strip_suffix(')') {

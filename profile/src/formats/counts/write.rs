@@ -2,9 +2,8 @@
 
 use super::TITLE;
 use super::spelling::{escaped, spell};
-use crate::analysis::baseline::Counts;
+use crate::analysis::baseline::{Counts, Methods};
 use crate::model::{Measure, Profile};
-use rustc_hash::FxHashMap;
 use std::io::{self, BufWriter, Write};
 
 pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
@@ -13,25 +12,49 @@ pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
             "the profile has no call counts; record it with mode=count or mode=lines",
         ));
     }
-    let (counts, out) = (Counts::of(profile), &mut BufWriter::new(out));
+    let (counts, out) = (Counts::of(profile).summarised(), &mut BufWriter::new(out));
     writeln!(out, "{TITLE}: calls, {}method", if counts.has_bytecodes { "bytecodes, " } else { "" })?;
-    let mut spelled = FxHashMap::default();
+    let run = &counts.run;
+    for (word, values) in
+        [("java", std::slice::from_ref(&run.jvm)), ("include", &run.include), ("exclude", &run.exclude)]
+    {
+        values
+            .iter()
+            .filter(|it| !it.is_empty())
+            .try_for_each(|it| writeln!(out, "{word} {}", escaped(it, "")))?;
+    }
+    if run.has_whole_tests {
+        writeln!(out, "whole tests")?;
+    }
     for (name, part) in &counts.parts {
         writeln!(out)?;
         if counts.is_scoped {
-            let word = if part.is_test { "test" } else { "scope" };
-            writeln!(out, "{word} {}\nentries {}", escaped(name, ""), part.entries)?;
+            writeln!(out, "{} {}", if part.is_test { "test" } else { "scope" }, escaped(name, ""))?;
         }
-        if part.statements > 0 {
-            writeln!(out, "statements {}", part.statements)?;
-        }
-        for (method, tally) in &part.methods {
-            write!(out, "{:>10}", format!("{}{}", tally.calls, if tally.calls_at_least { "+" } else { "" }))?;
-            if counts.has_bytecodes {
-                write!(out, " {:>12}", tally.bytecodes.map_or("?".into(), |it| it.to_string()))?;
+        for (word, count, usual) in [("entries", part.entries, 1), ("statements", part.statements, 0)] {
+            if count != usual && counts.is_scoped {
+                writeln!(out, "{word} {count}")?;
             }
-            writeln!(out, "  {}", spelled.entry(method).or_insert_with(|| spell(method)))?;
         }
+        part.queries
+            .iter()
+            .try_for_each(|(text, count)| writeln!(out, "sql {count} {}", escaped(text, "")))?;
+        write_methods(&part.methods, counts.has_bytecodes, out)?;
+    }
+    if let Some(summed) = &counts.summed {
+        writeln!(out, "\nall scopes")?;
+        write_methods(summed, counts.has_bytecodes, out)?;
     }
     out.flush()
+}
+
+fn write_methods(methods: &Methods, has_bytecodes: bool, out: &mut impl Write) -> io::Result<()> {
+    for (method, tally) in methods {
+        write!(out, "{:>10}", format!("{}{}", tally.calls, if tally.calls_at_least { "+" } else { "" }))?;
+        if has_bytecodes {
+            write!(out, " {:>12}", tally.bytecodes.map_or("?".into(), |it| it.to_string()))?;
+        }
+        writeln!(out, "  {}", spell(method))?;
+    }
+    Ok(())
 }

@@ -6,6 +6,7 @@ mod code;
 mod conclusion;
 pub(crate) mod rows;
 
+pub(crate) use changes::is_beyond_chance;
 pub use changes::{Change, Trend};
 pub use code::CodeChange;
 

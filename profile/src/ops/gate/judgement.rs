@@ -1,52 +1,104 @@
 //! What the gate found.
 
-use super::cause::Cause;
-use super::rule::{Breach, Rule};
-use crate::analysis::baseline::Counts;
-use crate::model::Measure;
-use crate::model::units::plural;
-
-/// Of more failures, the rest are only named.
-pub(crate) const EXPLAINED: usize = 20;
+use super::CallLimit;
+use super::cause::{Evidence, Finder, Start};
+use super::rule::{Breach, gain};
+use super::sides::Sides;
+use crate::analysis::Analysis;
+use crate::analysis::callers::position;
+use crate::model::{Measure, Profile, ranked};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 pub struct Judgement {
-    pub(crate) rules: Vec<(Measure, Rule)>,
+    pub(crate) limits: Vec<(Measure, CallLimit)>,
     pub(crate) is_scoped: bool,
     pub(crate) judged: usize,
     pub(crate) remarks: Vec<String>,
-    /// How many scopes took over one-time work.
-    pub(crate) moved: usize,
-    pub(crate) failures: Vec<Failure>,
+    /// The dearest first.
+    pub(crate) causes: Vec<Cause>,
+}
+
+pub(crate) struct Cause {
+    pub place: Option<Place>,
+    /// The dearest first.
+    pub failures: Vec<Failure>,
+}
+
+pub(crate) struct Place {
+    pub method: String,
+    pub position: Option<String>,
+    pub evidence: Evidence<String>,
 }
 
 pub(crate) struct Failure {
-    pub scope: String,
-    pub entries: [u64; 2],
-    pub tables: Vec<(Measure, Vec<Breach>)>,
-    pub cause: Option<Cause>,
+    /// `None` is the whole run.
+    pub scope: Option<String>,
+    /// The most telling first.
+    pub breaches: Vec<(Measure, Breach)>,
+    /// The statements that it runs more often.
+    pub queries: Vec<Breach>,
+}
+
+impl Failure {
+    /// Any statement is dearer than any bytecodes.
+    fn cost(&self) -> [u64; 4] {
+        let measures = [Measure::Statements, Measure::Bytes, Measure::Bytecodes, Measure::Calls];
+        measures.map(|measure| self.breaches.iter().find(|it| it.0 == measure).map_or(0, |it| gain(it.1.1)))
+    }
 }
 
 impl Judgement {
-    pub(crate) fn new(rules: Vec<(Measure, Rule)>, [before, after]: &[Counts; 2], judged: usize) -> Self {
-        let mut remarks = Vec::new();
-        for (side, place) in [(after, "new"), (before, "only in the baseline")] {
-            let count = (side.parts.len() - judged) as u64;
-            remarks.extend((count > 0).then(|| format!("Not judged: {} {place}.", scopes_are(count))));
-        }
-        let lacks_bytecodes =
-            after.parts.values().flat_map(|it| it.methods.values()).any(|it| it.bytecodes.is_none());
-        if lacks_bytecodes && rules.iter().any(|it| it.0 == Measure::Bytecodes) {
-            remarks
-                .push("Some methods have no exact count of bytecodes, and are judged by calls alone.".into());
-        }
-        Self { rules, is_scoped: after.is_scoped, judged, remarks, moved: 0, failures: Vec::new() }
-    }
-
     pub fn passed(&self) -> bool {
-        self.failures.is_empty()
+        self.causes.is_empty()
     }
 }
 
-fn scopes_are(count: u64) -> String {
-    format!("{} that {}", plural(count, "scope"), if count == 1 { "is" } else { "are" })
+/// Each failure goes to one cause.
+pub(super) fn by_cause(failures: Vec<Failure>, sides: &Sides, [earlier, later]: [&Profile; 2]) -> Vec<Cause> {
+    if failures.is_empty() {
+        return Vec::new();
+    }
+    let later = Analysis::of(later);
+    let finder = Finder::new(sides, earlier, &later);
+    let starts = |it: &Failure| {
+        let scope = it.scope.as_deref().unwrap_or(crate::analysis::baseline::WHOLE_RUN);
+        let is_of_bytes = it.breaches.iter().all(|it| it.0 == Measure::Bytes);
+        match sides.counts[1].parts.get(scope) {
+            Some(part) if !is_of_bytes => finder.starts(scope, part),
+            _ => finder.allocator(it.scope.as_deref()).map(|it| (it, 1)).into_iter().collect(),
+        }
+    };
+    let starts: Vec<Vec<(Start, u64)>> = failures.iter().map(starts).collect();
+    let in_all: BTreeMap<u32, u64> =
+        ranked(starts.iter().flatten().map(|it| (it.0.method, it.1))).into_iter().collect();
+    let mut groups: BTreeMap<Option<u32>, (Vec<_>, Vec<Failure>)> = BTreeMap::new();
+    for (failure, starts) in failures.into_iter().zip(starts) {
+        // Of the methods that explain much of it, the one that explains most elsewhere.
+        let methods = ranked(starts.iter().map(|it| (it.0.method, it.1)));
+        let method =
+            methods.iter().filter(|it| it.1 >= methods[0].1 / 2).map(|it| it.0).max_by_key(|it| in_all[it]);
+        let group = groups.entry(method).or_default();
+        group.0.extend(starts.into_iter().filter(|it| Some(it.0.method) == method));
+        group.1.push(failure);
+    }
+    let place = |&(Start { method, line, evidence }, _): &(Start, u64)| Place {
+        method: later.name(method).into(),
+        position: position(&later.methods[method as usize], line),
+        evidence: match evidence {
+            Evidence::Callee(callee) => Evidence::Callee(later.name(callee).into()),
+            Evidence::OwnCode => Evidence::OwnCode,
+            Evidence::Calls => Evidence::Calls,
+            Evidence::Bytes => Evidence::Bytes,
+        },
+    };
+    let cause = |(starts, mut failures): (Vec<_>, Vec<Failure>)| {
+        failures.sort_by_key(|it| Reverse(it.cost()));
+        Cause { place: ranked(starts).first().map(place), failures }
+    };
+    let mut causes: Vec<Cause> = groups.into_values().map(cause).collect();
+    causes.sort_by_cached_key(|it| {
+        Reverse([0, 1, 2, 3].map(|at| it.failures.iter().map(|it| u128::from(it.cost()[at])).sum::<u128>()))
+    });
+    causes
 }

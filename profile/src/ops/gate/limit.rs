@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 /// How much a count may grow, as in `+10%`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CallLimit {
     /// In millionths, so that a growth of exactly the limit is judged without rounding.
     growth: u64,
@@ -30,6 +30,14 @@ impl fmt::Display for CallLimit {
 }
 
 impl CallLimit {
+    pub const fn percent(growth: u64) -> Self {
+        Self { growth: growth * (WHOLE / 100) }
+    }
+
+    pub(super) fn times(self, factor: u64) -> Self {
+        Self { growth: self.growth * factor }
+    }
+
     pub(super) fn is_broken_by(self, [before, after]: [u64; 2]) -> bool {
         u128::from(after) * u128::from(WHOLE) > u128::from(before) * u128::from(WHOLE + self.growth)
     }

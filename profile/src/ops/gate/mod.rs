@@ -1,91 +1,147 @@
 //! A regression gate on exact counts, which a noisy machine does not disturb.
 
-mod cause;
+pub(crate) mod cause;
 pub(crate) mod judgement;
 mod limit;
 mod moved;
-mod rule;
+pub(crate) mod rule;
+mod sides;
 
 pub use judgement::Judgement;
 pub use limit::CallLimit;
 pub use rule::Rule;
 
-use crate::analysis::Analysis;
-use crate::analysis::baseline::{Counts, Part};
-use crate::analysis::callers::Callers;
+use crate::analysis::baseline::{Counts, Part, WHOLE_RUN};
+use crate::analysis::{GroupBy, Selection, rollup};
 use crate::model::names::terminal_safe;
-use crate::model::{Measure, Profile, Scope};
+use crate::model::units::plural;
+use crate::model::{Figure, Measure, Profile, Scope};
+use crate::ops::diff::is_beyond_chance;
 use judgement::Failure;
+use rule::{Breach, gain};
+use sides::Sides;
+
+/// What is said of a baseline for which [`Profile::has_bare_tests`] holds.
+pub const OUTDATED: &str = "is from before a test's counts included its work on other threads, so it must be \
+    written anew, on a commit that you accept: pprof-jvm gate --update -- COMMAND";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gate {
     pub calls: Option<Rule>,
     pub bytecodes: Option<Rule>,
+    pub statements: Option<CallLimit>,
+    pub bytes: Option<CallLimit>,
+}
+
+impl Profile {
+    /// Whether its tests' scopes are their methods alone, as they first were.
+    pub fn has_bare_tests(&self) -> bool {
+        !self.run.has_whole_tests && self.scopes.iter().any(|it| it.is_test)
+    }
 }
 
 impl Gate {
     /// Compares each scope that is in both profiles, or else the whole runs. Each profile comes with what to call
     /// it. The error says why they cannot be judged.
     pub fn judge(&self, before: (&str, &Profile), after: (&str, &Profile)) -> Result<Judgement, String> {
-        let mut counts = [self.counts_of(before)?, self.counts_of(after)?];
-        // A placeholder that has been filled in is a new test.
-        let [old, new] = &mut counts;
-        old.parts
-            .retain(|name, it| !it.is_placeholder() || new.parts.get(name).is_none_or(Part::is_placeholder));
-        let [old, new] = &counts;
-        let labels = [before.0, after.0].map(terminal_safe);
-        if old.is_scoped != new.is_scoped {
-            let (with, without) = (&labels[usize::from(new.is_scoped)], &labels[usize::from(old.is_scoped)]);
-            return Err(format!(
-                "{with} has scopes and {without} has none; record both with the same scope="
-            ));
+        let profiles = [before.1, after.1];
+        let sides = Sides::new([self.counts_of(before)?, self.counts_of(after)?], [before, after])?;
+        let is_scoped = sides.counts[1].is_scoped;
+        let (mut failures, mut extended, mut moved) = (Vec::new(), 0, 0);
+        for (name, parts) in sides.common() {
+            let breaches = self.breaches(&sides, name, parts);
+            let is_of_work = breaches.iter().all(|it| it.0 != Measure::Statements);
+            match () {
+                () if breaches.is_empty() => {}
+                () if sides.was_extended(name, parts) => extended += 1,
+                () if is_scoped && is_of_work && moved::has_moved(&sides, name) => moved += 1,
+                () => failures.push(Failure {
+                    scope: is_scoped.then(|| name.into()),
+                    breaches,
+                    queries: grown_queries(parts),
+                }),
+            }
         }
-        let common: Vec<&String> = new.parts.keys().filter(|name| old.parts.contains_key(*name)).collect();
-        if common.is_empty() {
-            return Err(format!(
-                "{} and {} have no scope in common; record the baseline again",
-                labels[0], labels[1]
-            ));
-        }
-        let (expected, absent) = (old.parts.len(), old.parts.len() - common.len());
-        if absent > common.len() {
-            return Err(format!(
-                "{} lacks {absent} of the {expected} scopes of {}. If the tests ran in several JVMs that wrote one file, \
-                 give the agent build=; if those tests are gone, record the baseline again",
-                labels[1], labels[0]
-            ));
+        let mut remarks = Vec::new();
+        if let Some(limit) =
+            self.bytes.filter(|_| !is_scoped || !profiles.iter().all(|it| it.has(Measure::ScopeBytes)))
+        {
+            let bytes = [sampled_bytes(before)?, sampled_bytes(after)?];
+            let breach = (Measure::Bytes, (WHOLE_RUN.into(), bytes.map(Figure::weight)));
+            match (limit.is_broken_by(breach.1.1), is_beyond_chance(bytes, 0.0)) {
+                (true, true) => {
+                    failures.push(Failure { scope: None, breaches: vec![breach], queries: Vec::new() })
+                }
+                (true, false) => remarks.push(
+                    "The run's bytes rest on too few samples to tell; a smaller alloc= takes more.".into(),
+                ),
+                _ => {}
+            }
         }
 
-        let mut judgement = Judgement::new(self.rules().collect(), &counts, common.len());
-        if [before.1, after.1].iter().flat_map(|it| &it.scopes).any(|it| it.name == Scope::OTHERS) {
-            judgement.remarks.push(
-                "There were more scopes than a profile has rows for, and the rest are not judged.".into(),
-            );
-        }
-        let later = Analysis::of(after.1);
-        let (moves, callers) = (moved::find(&counts), Callers::new(&later));
-        for name in common {
-            let sources = moves.get(name.as_str());
-            let moved = sources.map(|sources| moved::taken_out(&counts, name, sources));
-            let parts = [
-                &scaled(&old.parts[name], new.parts[name].entries),
-                moved.as_ref().unwrap_or(&new.parts[name]),
-            ];
-            let tables =
-                self.rules().map(|(measure, rule)| (measure, rule.breaches(measure, parts, new.is_scoped)));
-            let tables: Vec<_> = tables.filter(|(_, lines)| !lines.is_empty()).collect();
-            judgement.moved += usize::from(moved.is_some());
-            let Some(&(measure, _)) = tables.first() else { continue };
-            let is_explained = judgement.failures.len() < judgement::EXPLAINED;
-            let cause =
-                is_explained.then(|| cause::find(after.1, &callers, new, name, parts, measure)).flatten();
-            let entries = [old, new].map(|it| it.parts[name].entries);
-            judgement.failures.push(Failure { scope: name.clone(), entries, tables, cause });
-        }
-        Ok(judgement)
+        let judged = sides.common().count();
+        let [gone, new] = sides.counts.each_ref().map(|it| it.parts.len() - judged);
+        let counted = [
+            (new, "new"),
+            (gone, "only in the baseline"),
+            (extended, "over the limit, but the test itself does more"),
+            (moved, "over the limit by one-time work that moved from another"),
+        ];
+        let counted = counted.into_iter().filter(|it| it.0 > 0);
+        remarks.extend(counted.map(|(count, why)| {
+            format!(
+                "Not judged: {} that {} {why}.",
+                plural(count as u64, "scope"),
+                if count == 1 { "is" } else { "are" }
+            )
+        }));
+        let others = [
+            (sides.jdks_differ, "The versions of Java differ, so the JDK's own work is not judged."),
+            (
+                self.bytecodes.is_some() && sides.sums[1].values().any(|it| it.bytecodes.is_none()),
+                "Some methods have no exact count of bytecodes, and are judged by calls alone.",
+            ),
+            (
+                profiles.iter().flat_map(|it| &it.scopes).any(|it| it.name == Scope::OTHERS),
+                "There were more scopes than a profile has rows for, and the rest are not judged.",
+            ),
+        ];
+        remarks.extend(others.iter().filter(|it| it.0).map(|it| it.1.into()));
+        let limits = self.rules().map(|(measure, rule)| (measure, rule.limit));
+        let statements = self.statements.filter(|_| sides.common().any(|it| it.1[1].statements > 0));
+        let limits = limits
+            .chain(statements.map(|it| (Measure::Statements, it)))
+            .chain(self.bytes.map(|it| (Measure::Bytes, it)))
+            .collect();
+        Ok(Judgement {
+            limits,
+            is_scoped,
+            judged,
+            remarks,
+            causes: judgement::by_cause(failures, &sides, profiles),
+        })
     }
 
-    fn rules(&self) -> impl Iterator<Item = (Measure, Rule)> {
+    /// The most telling first.
+    fn breaches(&self, sides: &Sides, name: &str, parts: [&Part; 2]) -> Vec<(Measure, Breach)> {
+        let plain = [
+            (Measure::Statements, self.statements, Some(parts.map(|it| it.statements))),
+            (Measure::Bytes, self.bytes, parts[0].bytes.zip(parts[1].bytes).map(<[u64; 2]>::from)),
+        ];
+        let plain = plain.into_iter().filter_map(|(measure, limit, counts)| {
+            limit?.is_broken_by(counts?).then_some((measure, (name.into(), counts?)))
+        });
+        let work = self.rules().rev().flat_map(|(measure, rule)| {
+            let breaches = match sides.counts[1].is_scoped {
+                true => Vec::from_iter(rule.of_scope(measure, name, sides.totals(name), parts[1].is_test)),
+                false => rule.of_run(measure, parts.map(|it| &it.methods)),
+            };
+            breaches.into_iter().map(move |it| (measure, it))
+        });
+        plain.chain(work).collect()
+    }
+
+    fn rules(&self) -> impl DoubleEndedIterator<Item = (Measure, Rule)> {
         let rules = [(Measure::Calls, self.calls), (Measure::Bytecodes, self.bytecodes)];
         rules.into_iter().filter_map(|(measure, rule)| Some((measure, rule?)))
     }
@@ -93,7 +149,9 @@ impl Gate {
     fn counts_of(&self, (label, profile): (&str, &Profile)) -> Result<Counts, String> {
         let (label, counts) = (terminal_safe(label), Counts::of(profile));
         let tallies = || counts.parts.values().flat_map(|it| it.methods.values());
-        if tallies().all(|it| it.calls == 0) && counts.parts.values().all(|it| it.statements == 0) {
+        if self.rules().next().is_none() {
+            Ok(counts)
+        } else if tallies().all(|it| it.calls == 0) && counts.parts.values().all(|it| it.statements == 0) {
             Err(format!("{label} has no calls to judge"))
         } else if tallies().any(|it| it.calls_at_least) {
             Err(format!("{label} has \"at least\" counts; record it without budget=, and heed its notes"))
@@ -105,19 +163,20 @@ impl Gate {
     }
 }
 
-/// The part as it would be with this many entries: another case of a test, or more requests, are no regression.
-fn scaled(part: &Part, entries: u64) -> Part {
-    let mut scaled = part.clone();
-    if part.entries != entries && part.entries.min(entries) > 0 {
-        let scale = |count: &mut u64| {
-            let exact = (u128::from(*count) * u128::from(entries)).div_ceil(part.entries.into());
-            *count = exact.try_into().unwrap_or(u64::MAX);
-        };
-        scale(&mut scaled.statements);
-        for tally in scaled.methods.values_mut() {
-            scale(&mut tally.calls);
-            tally.bytecodes.iter_mut().for_each(scale);
-        }
-    }
-    scaled
+fn sampled_bytes((label, profile): (&str, &Profile)) -> Result<Figure, String> {
+    let bytes = rollup(profile, Selection::All, GroupBy::Nothing)[0].own(Measure::Bytes);
+    bytes.is_recorded().then_some(bytes).ok_or_else(|| {
+        format!(
+            "{} has no bytes to compare. A .counts file never has: use two .json profiles, both with scope= or with times on JDK 11 or later",
+            terminal_safe(label)
+        )
+    })
+}
+
+fn grown_queries([old, new]: [&Part; 2]) -> Vec<Breach> {
+    // An earlier profile may have the statements without their texts.
+    let queries = new.queries.iter().filter(|_| old.statements == 0 || !old.queries.is_empty());
+    let queries =
+        queries.map(|(text, &count)| (text.clone(), [old.queries.get(text).copied().unwrap_or(0), count]));
+    queries.filter(|it| gain(it.1) > 0).collect()
 }

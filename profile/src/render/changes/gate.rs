@@ -2,14 +2,21 @@
 
 use super::Quote;
 use super::markdown::{code, table};
-use super::sections::{CHANGE_HEADINGS, Line, change_line};
+use super::sections::{CHANGE_HEADINGS, change_line};
 use super::text::write_lines;
-use crate::model::names::terminal_safe;
-use crate::model::units::{format_count, plural};
-use crate::ops::gate::judgement::{EXPLAINED, Failure, Judgement};
+use crate::model::Measure;
+use crate::model::names::shown;
+use crate::model::units::{format_bytes, format_count, plural};
+use crate::ops::gate::cause::Evidence;
+use crate::ops::gate::judgement::{Cause, Judgement};
+use crate::ops::gate::rule::{Breach, gain};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-const ROWS: usize = 20;
+/// So much fits a comment on a pull request.
+const CAUSES: usize = 10;
+const ROWS: usize = 10;
 
 impl Judgement {
     /// For a terminal. Every line ends with a newline.
@@ -24,73 +31,89 @@ impl Judgement {
     }
 
     fn write(&self, markdown: bool, out: &mut dyn Write) -> io::Result<()> {
-        let quote: Quote = if markdown { code } else { |name| terminal_safe(name).into_owned() };
-        let (title, heading, gap) = if markdown { ("## ", "### ", "\n") } else { ("", "", "") };
+        let (quote, title, gap): (Quote, _, _) = if markdown { (code, "## ", "\n") } else { (shown, "", "") };
         writeln!(out, "{title}{}", self.headline())?;
-        let moved = (self.moved > 0).then(|| {
-            format!(
-                "Not counted: one-time work that moved to {} from another.",
-                plural(self.moved as u64, "scope")
-            )
-        });
-        self.remarks.iter().chain(&moved).try_for_each(|remark| writeln!(out, "{gap}{remark}"))?;
-        for failure in self.failures.iter().take(EXPLAINED) {
-            if self.is_scoped {
-                writeln!(out, "\n{heading}{}", quote(&failure.scope))?;
-            }
-            for (measure, breaches) in &failure.tables {
-                let lines: Vec<Line> =
-                    breaches.iter().map(|(name, counts)| change_line(name, *counts, format_count)).collect();
-                let name = format!("{} of", measure.name());
+        self.remarks.iter().try_for_each(|remark| writeln!(out, "{gap}{remark}"))?;
+        for (rank, cause) in (1..).zip(&self.causes).take(CAUSES) {
+            writeln!(out, "\n{rank}. {}", cause.sentence(quote))?;
+            for (name, spell, mut rows) in cause.tables() {
+                rows.sort_by_key(|it| Reverse(gain(it.1)));
+                let lines =
+                    Vec::from_iter(rows.iter().map(|(name, counts)| change_line(name, *counts, spell)));
                 write!(out, "{gap}")?;
                 (if markdown { table } else { write_lines })(CHANGE_HEADINGS, &name, &lines, ROWS, out)?;
             }
-            failure.sentences(quote).iter().try_for_each(|sentence| writeln!(out, "{gap}{sentence}"))?;
         }
-        if let Some(rest) = self.failures.get(EXPLAINED..).filter(|it| !it.is_empty()) {
-            let names: Vec<_> = rest.iter().take(100).map(|it| quote(&it.scope)).collect();
-            let end = if names.len() < rest.len() { ", and others" } else { "" };
-            writeln!(out, "\nAlso over the limit: {}{end}.", names.join(", "))?;
+        match self.causes.len().saturating_sub(CAUSES) {
+            0 => Ok(()),
+            more => writeln!(out, "\nAnd {}.", plural(more as u64, "smaller cause")),
         }
-        if self.failures.iter().take(EXPLAINED).any(|it| it.cause.is_none()) {
-            writeln!(
-                out,
-                "\nTo be told where it starts, compare with a .json profile of mode=lines or mode=graph."
-            )?;
-        }
-        Ok(())
     }
 
     fn headline(&self) -> String {
-        let limits = self.rules.iter().map(|(measure, rule)| format!("{} {}", rule.limit, measure.name()));
+        let limits = self.limits.iter().map(|(measure, limit)| format!("{limit} {}", measure.name()));
         let limits = limits.collect::<Vec<_>>().join(" or ");
         let judged = plural(self.judged as u64, "scope");
-        match (self.is_scoped, self.failures.len()) {
-            (false, 0) => format!("Passed: no count is over {limits}."),
-            (false, _) => format!("Failed: these counts are over {limits}."),
-            (true, 0) => format!("Passed: no count in {judged} is over {limits}."),
-            (true, failed) => {
-                format!("Failed: {} of {judged} went over {limits}.", format_count(failed as u64))
-            }
+        match (self.passed(), self.causes.iter().map(Cause::scopes).sum()) {
+            (true, _) if self.is_scoped => format!("Passed: {judged} judged by {limits}."),
+            (true, _) => format!("Passed: no count is over {limits}."),
+            (false, 0) => format!("Failed: these counts are over {limits}."),
+            (false, failed) => format!("Failed: {} of {judged} went over {limits}.", format_count(failed)),
         }
     }
 }
 
-impl Failure {
-    fn sentences(&self, quote: Quote) -> Vec<String> {
-        let [before, after] = self.entries.map(format_count);
-        let entries = (before != after).then(|| {
-            format!("Its entries went from {before} to {after}, so the earlier counts are scaled to {after}.")
-        });
-        let cause = self.cause.as_ref().map(|cause| {
-            let position = cause.position.as_ref().map(|it| format!(" at {}", quote(it))).unwrap_or_default();
-            let growth = match &cause.callee {
-                Some(callee) => format!("those of {} or below it did", quote(callee)),
-                None => "the work in its own code did".into(),
-            };
-            let (method, calls) = (quote(&cause.method), format_count(cause.calls));
-            format!("It starts in {method}{position}: its calls ({calls}) did not grow, but {growth}.")
-        });
-        entries.into_iter().chain(cause).collect()
+/// What is counted, how it is spelled, and the rows.
+type Table = (String, fn(u64) -> String, Vec<Breach>);
+
+impl Cause {
+    fn scopes(&self) -> u64 {
+        self.failures.iter().filter(|it| it.scope.is_some()).count() as u64
+    }
+
+    fn sentence(&self, quote: Quote) -> String {
+        let reach = if self.scopes() > 0 {
+            format!(" It reaches {}:", plural(self.scopes(), "scope"))
+        } else {
+            String::new()
+        };
+        let Some(place) = &self.place else { return format!("No one method shows as the cause.{reach}") };
+        let position = place.position.as_ref().map(|it| format!(" at {}", quote(it))).unwrap_or_default();
+        let method = quote(&place.method) + &position;
+        match &place.evidence {
+            Evidence::OwnCode => format!("It starts in {method}, which does more work in each call.{reach}"),
+            Evidence::Callee(callee) => {
+                format!("It starts in {method}, which now spends more in {}.{reach}", quote(callee))
+            }
+            Evidence::Calls => format!("{method} is called more often; by whom is not known.{reach}"),
+            Evidence::Bytes => format!("Most of the further bytes are allocated in {method}.{reach}"),
+        }
+    }
+
+    /// A scope stands only under its most telling measure.
+    fn tables(&self) -> Vec<Table> {
+        let (mut rows, mut queries) = (BTreeMap::<_, Vec<Breach>>::new(), BTreeMap::<_, [u64; 2]>::new());
+        for failure in &self.failures {
+            let shown = failure.breaches.iter().take(if failure.scope.is_some() { 1 } else { usize::MAX });
+            shown.for_each(|(measure, breach)| {
+                rows.entry(Reverse(*measure)).or_default().push(breach.clone())
+            });
+            for (text, counts) in &failure.queries {
+                let sums = queries.entry(text.clone()).or_default();
+                *sums = [0, 1].map(|side| sums[side].saturating_add(counts[side]));
+            }
+        }
+        let table = |(Reverse(measure), rows): (Reverse<Measure>, _)| -> Table {
+            (
+                format!("{} of", measure.name()),
+                if measure == Measure::Bytes { format_bytes } else { format_count },
+                rows,
+            )
+        };
+        let mut tables = Vec::from_iter(rows.into_iter().map(table));
+        if !queries.is_empty() {
+            tables.push(("executions of".into(), format_count, queries.into_iter().collect()));
+        }
+        tables
     }
 }

@@ -1,7 +1,7 @@
 //! What changed in each scope.
 
 use super::sections::{CHANGE_HEADINGS, Line, Section, change_line};
-use crate::analysis::{GroupBy, Row};
+use crate::analysis::{Analysis, GroupBy, Row};
 use crate::model::Measure;
 use crate::model::units::format_count;
 use crate::ops::diff::Diff;
@@ -61,11 +61,36 @@ impl Diff {
         };
         vec![
             changes("SQL statements by scope", Measure::Statements),
+            self.queries(),
             changes("Calls by scope", Measure::Calls),
             changes("Bytecodes by scope", Measure::Bytecodes),
             changes("Bytes by scope", Measure::ScopeBytes),
             one_sided("New scopes", "Entered only after.", 1),
             one_sided("Vanished scopes", "Entered only before.", 0),
         ]
+    }
+
+    fn queries(&self) -> Section {
+        let mut counts: BTreeMap<&str, [u64; 2]> = BTreeMap::new();
+        for (side, profile) in self.profiles.iter().enumerate() {
+            let queries = profile.scopes.iter().flat_map(|it| &it.queries);
+            queries.for_each(|it| counts.entry(&it.text).or_default()[side] += it.count);
+        }
+        // An earlier profile may have the statements without their texts.
+        let has_texts = |it: &Analysis| {
+            it.scopes.iter().any(|it| !it.queries.is_empty())
+                || !it.scopes.is_empty()
+                    && it.counts.iter().all(|it| it.measure != Measure::Statements || it.value == 0)
+        };
+        let is_known = self.profiles.iter().all(has_texts);
+        let changed = counts.into_iter().filter(|it| is_known && it.1[0] != it.1[1]);
+        let mut lines = Vec::from_iter(changed.map(|(text, counts)| change_line(text, counts, format_count)));
+        lines.sort_by_key(|line| Reverse(line.change.abs()));
+        Section {
+            title: "SQL statements by text",
+            remark: "Exact counts, over all scopes.",
+            headings: CHANGE_HEADINGS,
+            lines,
+        }
     }
 }

@@ -5,7 +5,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 
-/** The test of the recipe edits it into three regressions, and expects them at their lines. */
+/** The test of the recipe edits it into two regressions, and expects them at their lines. */
 public class Library {
     private static List<String> shelves;
 

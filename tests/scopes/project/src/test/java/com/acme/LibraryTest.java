@@ -35,6 +35,11 @@ class LibraryTest {
     }
 
     @Test
+    void fewAuthors() {
+        assertEquals(3, library.authors(3));
+    }
+
+    @Test
     void isLong() {
         assertFalse(library.isLong(7));
     }

@@ -1,8 +1,12 @@
 //! The counts of a profile that a deterministic program repeats.
 
+mod summary;
+
+pub(crate) use summary::{DRIFT, Role, row};
+
 use crate::analysis::callers::is_jdk;
 use crate::model::names::readable_name;
-use crate::model::{Count, Label, Measure, Measures, Method, Mode, Profile, Run, Scope, What};
+use crate::model::{Count, Label, Measure, Measures, Method, Mode, Profile, Query, Run, Scope, What};
 use pprof_frameworks::generated::{stable_name, unnumbered};
 use pprof_frameworks::intrinsics::is_replaceable;
 use pprof_options::MethodName;
@@ -13,12 +17,19 @@ use std::rc::Rc;
 pub(crate) const WHOLE_RUN: &str = "(whole run)";
 /// The name of the row that stands for all methods of a JDK class.
 const ALL_METHODS: &str = "*";
+
+pub(crate) type Methods = BTreeMap<Rc<MethodName>, Tally>;
+
 #[derive(Default)]
 pub(crate) struct Counts {
     pub has_bytecodes: bool,
     pub is_scoped: bool,
     /// By the scope's name.
     pub parts: BTreeMap<String, Part>,
+    /// The methods of all scopes together, where each scope has only its totals.
+    pub summed: Option<Methods>,
+    /// What the counts depend on: the filters, Java's feature version as `jvm`, and whether tests are whole.
+    pub run: Run,
 }
 
 #[derive(Clone, Default)]
@@ -26,14 +37,11 @@ pub(crate) struct Part {
     pub is_test: bool,
     pub entries: u64,
     pub statements: u64,
-    pub methods: BTreeMap<Rc<MethodName>, Tally>,
-}
-
-impl Part {
-    /// A test that called nothing, as one does that is still empty or returns at once.
-    pub fn is_placeholder(&self) -> bool {
-        self.is_test && self.statements == 0 && self.methods.len() <= 1
-    }
+    /// The statements' executions by their text.
+    pub queries: BTreeMap<String, u64>,
+    /// They depend on the JIT, and are no part of a baseline.
+    pub bytes: Option<u64>,
+    pub methods: Methods,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +55,15 @@ pub(crate) struct Tally {
 impl Tally {
     pub const NONE: Self = Self { calls: 0, calls_at_least: false, bytecodes: Some(0) };
 
+    /// Bytecodes that are not known weigh nothing.
+    pub fn work(self) -> u64 {
+        self.bytecodes.unwrap_or(0)
+    }
+
+    pub fn of(self, measure: Measure) -> u64 {
+        if measure == Measure::Calls { self.calls } else { self.work() }
+    }
+
     fn add(&mut self, other: Self) {
         self.calls = self.calls.saturating_add(other.calls);
         self.calls_at_least |= other.calls_at_least;
@@ -59,7 +76,11 @@ impl Counts {
     pub fn of(profile: &Profile) -> Self {
         let bytecodes_of = |method| profile.count(Label::Run, What::Method(method), Measure::Bytecodes);
         let has_bytecodes = (0..profile.methods.len() as u32).any(|it| bytecodes_of(it).is_some());
-        let mut counts = Self { has_bytecodes, is_scoped: !profile.scopes.is_empty(), ..Self::default() };
+        let Run { include, exclude, has_whole_tests, jvm, .. } = profile.run.clone();
+        let run =
+            Run { include, exclude, has_whole_tests, jvm: feature_version(&jvm).into(), ..Run::default() };
+        let mut counts =
+            Self { has_bytecodes, is_scoped: !profile.scopes.is_empty(), run, ..Self::default() };
         let rows = (0..).zip(&profile.methods).map(|(index, method)| {
             let key = counts.key(method)?;
             // What makes a whole run's count unsure is a call that runs across its end, as none in a closed scope does.
@@ -70,6 +91,9 @@ impl Counts {
         let add = |part: &mut Part, &Count { what, measure, value, .. }: &Count| match (what, measure) {
             (What::All, Measure::Entries) => part.entries = part.entries.saturating_add(value),
             (What::All, Measure::Statements) => part.statements = part.statements.saturating_add(value),
+            (What::All, Measure::ScopeBytes) => {
+                part.bytes = Some(part.bytes.unwrap_or(0).saturating_add(value))
+            }
             (What::Method(index), Measure::Calls | Measure::Bytecodes) => {
                 let Some((key, is_exact)) = &rows[index as usize] else { return };
                 let [calls, bytecodes] = if measure == Measure::Calls { [value, 0] } else { [0, value] };
@@ -95,7 +119,14 @@ impl Counts {
         for (index, scope) in (0..).zip(&profile.scopes).filter(|(_, it)| it.is_named()) {
             let part = counts.parts.entry(stable_name(&scope.name).into()).or_default();
             part.is_test |= scope.is_test;
+            scope.queries.iter().for_each(|it| *part.queries.entry(it.text.clone()).or_default() += it.count);
             profile.counts_of(Label::Scope(index)).iter().for_each(|it| add(part, it));
+        }
+        if rows.iter().flatten().any(|it| Role::of_row(&it.0).is_some()) {
+            let mut all = Part::default();
+            profile.counts_of(Label::Run).iter().for_each(|it| add(&mut all, it));
+            all.methods.retain(|key, _| Role::of_row(key).is_none());
+            counts.summed = Some(all.methods);
         }
         counts
     }
@@ -119,11 +150,18 @@ impl Counts {
     pub fn into_profile(self) -> Profile {
         let mode = if self.has_bytecodes { Mode::Lines } else { Mode::Count };
         let mut profile =
-            Profile { run: Run { mode, is_baseline: true, ..Run::default() }, ..Profile::default() };
+            Profile { run: Run { mode, is_baseline: true, ..self.run.clone() }, ..Profile::default() };
         profile.measures = Measures::of_baseline(mode);
         let mut methods: BTreeMap<&MethodName, (u32, Tally)> = BTreeMap::new();
-        for (key, tally) in self.parts.values().flat_map(|it| &it.methods) {
-            methods.entry(key).or_insert((0, Tally::NONE)).1.add(*tally);
+        for (key, tally) in self.parts.values().flat_map(|it| &it.methods).chain(self.summed.iter().flatten())
+        {
+            // The run has the methods, so a scope's totals would count them again.
+            let none = Tally { calls_at_least: tally.calls_at_least, ..Tally::NONE };
+            methods.entry(key).or_insert((0, Tally::NONE)).1.add(if Role::of_row(key).is_some() {
+                none
+            } else {
+                *tally
+            });
         }
         let rows = |label, method, tally: &Tally| {
             let values = [
@@ -147,8 +185,18 @@ impl Counts {
             profile.counts.extend(rows(Label::Run, next, tally));
         }
         for (name, part) in self.parts.iter().filter(|_| self.is_scoped) {
+            let queries = part.queries.iter().map(|(text, &count)| Query {
+                text: text.clone(),
+                count,
+                ..Query::default()
+            });
             let label = profile.add_scope(
-                Scope { name: name.clone(), is_test: part.is_test, ..Scope::default() },
+                Scope {
+                    name: name.clone(),
+                    is_test: part.is_test,
+                    queries: Query::joined(queries),
+                    ..Scope::default()
+                },
                 part.entries,
                 part.statements,
             );
@@ -161,10 +209,15 @@ impl Counts {
     }
 }
 
-impl Profile {
-    /// What a `.counts` file would hold of it.
-    pub fn as_baseline(&self) -> Profile {
-        Counts::of(self).into_profile()
+/// `17` of `OpenJDK 64-Bit Server VM 17.0.15+6`. JDK 8's VM calls itself 25.x, with a build such as `-b09`.
+fn feature_version(jvm: &str) -> &str {
+    let mut words =
+        jvm.split(' ').filter(|it| it.starts_with(|c: char| c.is_ascii_digit()) && !it.ends_with("-Bit"));
+    let version = words.next().unwrap_or_default();
+    if version.starts_with("25.") && version.contains("-b") && !version.contains('+') {
+        "8"
+    } else {
+        version.split(['.', '+', '-']).next().unwrap_or_default()
     }
 }
 
