@@ -1,6 +1,7 @@
 //! All the seams, by the numbers that their hooks pass.
 
 use super::hook::{Call, Family};
+use super::requests::Requests;
 use super::suspensions::Suspensions;
 use super::tasks::Tasks;
 use super::test_engines::TestEngines;
@@ -40,6 +41,7 @@ impl Table {
     fn new() -> Self {
         let mut table = Self::default();
         table.add::<Tasks>();
+        table.add::<Requests>();
         table.add::<Suspensions>();
         table.add::<TestEngines>();
         table

@@ -38,7 +38,7 @@ impl Family for Tasks {
         use Event::*;
         match event {
             Run(_) | BeginPooled | BeginTimed | Withdraw | DiscardOldest | RunForked | Resume(_)
-            | ResumeCoroutine | Fire => Gate::IfNoted,
+            | Feed(_) | ResumeCoroutine | Fire => Gate::IfNoted,
             Submit(_) | SubmitToPool | Refuse | Refused | NextTask | Fork | Invoke | Bind(_) | Start
             | ChooseDaemon | Stop | Serve | AwaitWork => Gate::InScope,
         }
@@ -83,6 +83,10 @@ impl Family for Tasks {
             }
             Event::Bind(task) => self.bound.put(env, object(call, task)?, scopes.note(counters)?),
             Event::Resume(task) => return Some(run(self.bound_to(env, object(call, task)?), Until::Exit)),
+            Event::Feed(task) => {
+                let carried = self.bound_to(env, object(call, task)?).filter(|it| !it.has_ended())?;
+                return Some(run(Some(carried), Until::Exit));
+            }
             Event::ResumeCoroutine => return Some(run(self.of_coroutine(env, this.as_ref()?)?, Until::Exit)),
             Event::Fire => return Some(run(self.bound_to(env, this.as_ref()?), Until::Exit)),
             Event::Start => scopes.thread_starting(env, counters, this.as_ref()?),

@@ -22,6 +22,8 @@ pub enum Event {
     Bind(Task),
     /// The method runs such a task.
     Resume(Task),
+    /// The same, but only until its entry ends. After that, or if it is nobody's, it is a part of whatever runs it.
+    Feed(Task),
     /// The same for a stage of a `CompletableFuture`, which is done with once it has run.
     Fire,
     /// The same for the coroutine that `this` is a continuation of.
@@ -115,17 +117,52 @@ pub const SEAMS: &[(Place, Event)] = &[
     (at(TOMCAT_POOL, "getTask|processWorkerExit", "("), NextTask),
     (at(TOMCAT_POOL, "addWorker", "("), Stop),
     (at(TOMCAT_POOL, "beforeExecute", "("), BeginPooled),
+    // A request that completes hands its connection on, to serve the next.
+    (at("org.apache.tomcat.util.net.SocketProcessorBase", "run", "("), Serve),
 
     (at("*jetty.util.thread.QueuedThreadPool", "execute", RUNNABLE), Submit(First)),
     (at("*jetty.util.thread.QueuedThreadPool", "runJob", RUNNABLE), Run(First)),
     (at("*jetty.util.thread.QueuedThreadPool", "startThread|startThreads", "("), Stop),
     (at("*jetty.util.thread.ReservedThreadExecutor$ReservedThread", "run", "("), Serve),
+    (at("*jetty.io.ManagedSelector$SelectorProducer", "produce", "("), Serve),
+    (at("*jetty.server.HttpConnection", "onFillable", "("), Serve),
+    (at("*jetty.server.internal.HttpConnection", "onFillable", "("), Serve),
 
     (at("*netty.util.concurrent.SingleThreadEventExecutor", "addTask", RUNNABLE), Submit(First)),
     (at("*netty.util.concurrent.ScheduledFutureTask", "<init>", "("), Submit(This)),
     (at("*netty.util.concurrent.AbstractEventExecutor", "safeExecute", RUNNABLE), Run(First)),
     (at("*netty.util.concurrent.SingleThreadEventExecutor", "doStartThread", "("), Stop),
     (at("*netty.util.concurrent.GlobalEventExecutor", "startThread", "("), Stop),
+    (at("*netty.channel.epoll.AbstractEpollChannel$AbstractEpollUnsafe", "executeEpollInReadyRunnable", "("), Stop),
+    (at("reactor.netty.http.server.HttpTrafficHandler", "run", "("), Serve),
+
+    // Reactor's schedulers are the JDK's pools. Where a callback feeds a pipeline, that belongs to its subscriber.
+    (at("reactor.core.publisher.MonoCreate$Default*", "<init>", "("), Bind(This)),
+    (at("reactor.core.publisher.MonoCreate$Default*", "success|error", "("), Resume(This)),
+    (at("reactor.core.publisher.FluxCreate$BaseSink", "<init>", "("), Bind(This)),
+    (at("reactor.core.publisher.FluxCreate$*", "next|complete|error", "("), Feed(This)),
+    (at("reactor.core.publisher.FluxInterval$IntervalRunnable", "<init>", "("), Bind(This)),
+    (at("reactor.core.publisher.FluxInterval$IntervalRunnable", "run", "("), Feed(This)),
+    (at("reactor.core.publisher.MonoNext$NextSubscriber", "<init>", "("), Bind(This)),
+    (at("reactor.core.publisher.MonoNext$NextSubscriber", "onNext|onComplete|onError", "("), Feed(This)),
+    (at("reactor.core.publisher.SinkManyUnicast", "subscribe", "("), Bind(This)),
+    (at("reactor.core.publisher.SinkManyUnicast", "drain", "("), Feed(This)),
+    (at("reactor.core.publisher.SinkEmptyMulticast", "add", "("), Bind(First)),
+    (at("reactor.core.publisher.SinkEmptyMulticast$VoidInner", "complete|error", "("), Resume(This)),
+    (at("reactor.core.publisher.SinkOneMulticast$NextInner", "error", "("), Resume(This)),
+    (at("reactor.core.publisher.Operators$MonoInnerProducerBase", "complete", "("), Feed(This)),
+    (at("reactor.core.publisher.MonoCacheTime$CacheMonoSubscriber", "<init>", "("), Bind(This)),
+    (at("reactor.core.publisher.Operators$MonoSubscriber", "complete|onComplete|onError", "("), Feed(This)),
+    // On virtual threads, each task starts the next.
+    (at("reactor.core.scheduler.BoundedElasticThreadPerTaskScheduler$SchedulerTask", "<init>", "("), Bind(This)),
+    (at("reactor.core.scheduler.BoundedElasticThreadPerTaskScheduler$SchedulerTask", "run", "("), Resume(This)),
+    // Whoever gives a connection back serves the next in the queue.
+    (at("*pool.AbstractPool$Borrower", "<init>", "("), Bind(This)),
+    (at("*pool.AbstractPool$Borrower", "deliver|fail", "("), Resume(This)),
+    (at("reactor.netty.http.client.HttpClientConnect$HttpIOHandlerObserver", "<init>", "("), Bind(This)),
+    (at("reactor.netty.http.client.HttpClientConnect$HttpIOHandlerObserver", "onStateChange", "("), Resume(This)),
+    (at("reactor.netty.http.client.HttpClientConnect$HttpClientHandler", "requestWithBody", "("), Bind(First)),
+    (at("reactor.netty.http.client.HttpClientOperations", "onInboundNext|onInboundClose", "("), Resume(This)),
 
     (at("kotlinx.coroutines.AbstractCoroutine", "<init>", "("), Bind(This)),
     (at("kotlin.coroutines.jvm.internal.BaseContinuationImpl", "resumeWith", "("), ResumeCoroutine),

@@ -2,7 +2,6 @@
 
 mod ancestry;
 mod annotations;
-mod endpoints;
 mod loaded;
 mod matching;
 mod plan;

@@ -3,9 +3,9 @@
 use super::ancestry::Ancestry;
 use super::annotations::Annotations;
 use super::loaded::Loaded;
+use super::matching;
 use super::plan::{API_COUNT, Planned, SCOPE, STATEMENT, ScopePlan};
 use super::subject::Subject;
-use super::{endpoints, matching};
 use crate::instrument::by_loader::ByLoader;
 use crate::instrument::history::Names;
 use crate::jvm::{ClassState, Env, Object};
@@ -15,11 +15,9 @@ use crate::probe::scopes::{Match, ONE_TIME, Role, packed};
 use crate::session::Session;
 use pprof_bytecode::{Class, Error, Member, Outline};
 use pprof_frameworks::io::{STATEMENT_INTERFACE, STATEMENT_METHODS};
-use pprof_frameworks::scopes::{handlers, one_time};
+use pprof_frameworks::scopes::one_time;
 use pprof_options::{Loader, Pattern, Verdict};
 use rustc_hash::FxHashMap;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 pub struct ScopePlanner {
     methods: &'static Methods,
@@ -28,21 +26,17 @@ pub struct ScopePlanner {
     supertypes: Loaded,
     /// The classes that were planned without their supertypes, which the JVM loads only after the class hook.
     provisional: ByLoader<FxHashMap<String, (Outline, Vec<Planned>)>>,
-    has_jax_rs: AtomicBool,
 }
 
 impl ScopePlanner {
     pub fn new(methods: &'static Methods, probes: &'static Probes) -> Self {
-        let (annotations, supertypes, provisional, has_jax_rs) = Default::default();
-        Self { methods, probes, annotations, supertypes, provisional, has_jax_rs }
+        let (annotations, supertypes, provisional) = Default::default();
+        Self { methods, probes, annotations, supertypes, provisional }
     }
 
     /// Whether the class must be looked at. Nearly any class may have a test, a handler or an initialiser.
     pub fn concerns(&self, session: &Session, class: &str, loader: Loader, is_new: bool) -> bool {
         let options = &session.options;
-        if handlers::is_of_jax_rs(class) {
-            self.has_jax_rs.store(true, Relaxed);
-        }
         let is_named = || options.scopes.patterns.iter().any(|it| it.may_match_class(class));
         let is_open = loader != Loader::Jdk
             || options.filter.names_jdk() && (is_new || one_time::is_listed(class) || is_named());
@@ -121,7 +115,7 @@ impl ScopePlanner {
                 Some((API_COUNT, Match { pattern, implements }.packed()))
             });
             let mut hooks: Vec<_> = api_counts.collect();
-            let scope = self.scope_of(session, &subject, method, family.as_ref(), in_jdk);
+            let scope = self.scope_of(session, &subject, method, family.as_ref());
             if scopes.any() && !in_jdk && is_statement(&subject, method) {
                 hooks.push((STATEMENT, 0));
             }
@@ -156,7 +150,6 @@ impl ScopePlanner {
         subject: &Subject,
         method: &Member,
         family: Option<&String>,
-        in_jdk: bool,
     ) -> Option<(String, Role)> {
         let (scopes, class) = (&session.options.scopes, &subject.class.name);
         let own_name = |role| (format!("{}.{}", family.unwrap_or(class), method.name), role);
@@ -170,10 +163,7 @@ impl ScopePlanner {
         } else {
             Role::Named
         };
-        (scopes.endpoints && !in_jdk)
-            .then(|| endpoints::handler(subject, method, self.has_jax_rs.load(Relaxed)))
-            .flatten()
-            .or_else(|| (can_be_named && scopes.patterns.iter().any(names)).then(|| own_name(role)))
+        (can_be_named && scopes.patterns.iter().any(names)).then(|| own_name(role))
     }
 }
 

@@ -84,6 +84,12 @@ impl Owner {
     }
 }
 
+impl Carried {
+    pub fn has_ended(&self) -> bool {
+        self.owner.entry().is_some_and(|it| it.has_ended())
+    }
+}
+
 impl Context {
     pub fn is_empty(&self) -> bool {
         self.frames.is_empty() && !self.task.in_statement && self.task.api_counts.is_empty()

@@ -4,6 +4,7 @@ use super::entry_log::EntryLog;
 use super::names::{Role, ScopeId, UNNAMED};
 use super::tally::Tally;
 use crate::probe::thread_counters::ThreadCounters;
+use pprof_frameworks::seams::routes::Routing;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex};
@@ -11,6 +12,8 @@ use std::sync::{Arc, Mutex};
 pub struct Entry {
     pub role: Role,
     pub log: Arc<EntryLog>,
+    /// Of a request that has no name yet.
+    pub routing: Mutex<Option<Box<Routing>>>,
     pub(super) scope: AtomicU32,
     pub(super) has_ended: AtomicBool,
     pub(super) state: Mutex<State>,
@@ -29,7 +32,14 @@ pub(super) struct State {
 impl Entry {
     pub(super) fn new(scope: ScopeId, role: Role, name: Option<Arc<str>>) -> Arc<Self> {
         let state = State { name, ..State::default() }.into();
-        Arc::new(Self { role, log: EntryLog::new(), scope: scope.into(), has_ended: false.into(), state })
+        Arc::new(Self {
+            role,
+            routing: None.into(),
+            log: EntryLog::new(),
+            scope: scope.into(),
+            has_ended: false.into(),
+            state,
+        })
     }
 
     /// Until it is named, an id of its own with [`UNNAMED`] set.
