@@ -95,7 +95,7 @@ fn the_suggested_line_removes_the_calls_that_it_promises() {
     let desk = Desk::new();
     desk.record(2_000_000, "count,mine=Shop:Cart,file=all.json,file=all.txt");
     let report = desk.read("all.txt");
-    let (option, promise) = report.lines().last().unwrap().split_once(" removes ").unwrap();
+    let (option, promise) = report.lines().find_map(|it| it.split_once(" removes ")).unwrap();
     assert_eq!(option, "exclude=Tax");
     desk.record(2_000_000, &format!("count,file=rest.json,{option}"));
     let [all, rest] = ["all.json", "rest.json"].map(|it| stored::total_calls(&load_profile(desk.path(it))));

@@ -1,10 +1,10 @@
 //! The heavy paths from the top down, in a screen.
 
 use crate::analysis::Analysis;
-use crate::analysis::stacks::call_tree;
-use crate::model::{Figure, Measure};
+use crate::model::{Figure, Interner, Measure, Node};
 use crate::render::marks;
 use crate::render::table::Table;
+use pprof_frameworks::generated::is_proxy;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
@@ -22,7 +22,7 @@ struct Branch {
 }
 
 pub fn write_tree(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
-    let (nodes, node_of) = call_tree(profile);
+    let (nodes, node_of) = without_recursion(profile);
     // The last is above all the stacks.
     let (top, mut branches) = (nodes.len(), vec![Branch::default(); nodes.len() + 1]);
     for sample in profile.times() {
@@ -49,7 +49,7 @@ pub fn write_tree(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
             return true;
         };
         let is_edge = is_own(index) != is_own(parent as usize) || is_own(index) && !is_own(child);
-        is_edge
+        is_edge && !is_proxy(&profile.methods[nodes[index].method as usize].class)
             || weights[child] < weights[index] / 10 * 8
             || calls(index).known().is_some_and(|it| calls(child).weight() / 10 >= it)
     };
@@ -88,4 +88,19 @@ pub fn write_tree(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
         out,
         "  ... stands for callers that only pass the time on. Calls are the method's, from anywhere."
     )
+}
+
+/// The call tree, and each frame's node in it. A method that its own package calls again stays one node.
+fn without_recursion(profile: &Analysis) -> (Vec<Node>, Vec<u32>) {
+    let (mut nodes, mut node_of) = (Interner::<Node>::default(), Vec::<u32>::new());
+    let packages: Vec<&str> = profile.methods.iter().map(|it| it.package()).collect();
+    for frame in &profile.frames {
+        let (parent, node) =
+            (frame.parent.map(|it| node_of[it as usize]), |it: u32| nodes.values()[it as usize]);
+        let again = std::iter::successors(parent, |&it| node(it).parent)
+            .take_while(|&it| packages[node(it).method as usize] == packages[frame.method as usize])
+            .find(|&it| node(it).method == frame.method);
+        node_of.push(again.unwrap_or_else(|| nodes.intern(Node { parent, method: frame.method })));
+    }
+    (nodes.into_values(), node_of)
 }
