@@ -116,6 +116,18 @@ fn with_lines_counted_the_exceptions_have_their_number() {
 }
 
 #[test]
+fn a_librarys_fault_is_named_with_the_users_line_that_leads_there() {
+    let desk = tempfile::tempdir().unwrap();
+    let (output, profile) =
+        record(desk.path(), Jdk::usual(), "", "-XX:-Inline -cp classes:frame.jar store.Trusting");
+    assert_eq!(places(&profile), planted("frame/Kit"), "{output}");
+    for (line, kind) in planted("store/Trusting") {
+        let finding = findings(&profile).into_iter().find(|it| format!("{:?}", it.kind) == kind).unwrap();
+        assert!(finding.sentence.contains(&format!("(Trusting.java:{line})")), "{output}");
+    }
+}
+
+#[test]
 fn a_healthy_program_gets_no_finding_and_no_advice() {
     let desk = tempfile::tempdir().unwrap();
     let (output, profile) = record(desk.path(), Jdk::usual(), "", "-cp classes:frame.jar store.Healthy");

@@ -6,7 +6,8 @@ import { drag, tooltipAt } from "./canvas.js";
 check("lines", "findings open the report, and lead to their lines", async (page) => {
   const first = page.locator(".page > :first-child li", { hasText: "store.Shelf" });
   assert.match(await first.textContent(), /^Lock\. .*900 ms/);
-  await first.locator("a").first().click();
+  assert.match(await first.locator("a").first().textContent(), /Pool\.borrow/);
+  await first.locator("a", { hasText: "Stock.reserve" }).click();
   assert.equal(await page.textContent("h1"), "store.Stock.reserve()");
   assert.equal(await page.textContent(".source [aria-current] .line"), "40");
 });

@@ -5,6 +5,7 @@ use super::wording::{Spot, in_calls, in_words, share_of_all, without_package};
 use super::work::{Work, is_changeable};
 use super::{Finding, FindingKind};
 use crate::analysis::{Analysis, Site};
+use crate::model::units::format_duration;
 use crate::model::{FEW_SAMPLES, Measure, Sample, SiteKind};
 
 /// Of the program's work. A sound program builds next to no exceptions, so little is enough...
@@ -47,11 +48,11 @@ fn in_method(work_ns: u64, method: u32, its: &Work) -> Option<Finding> {
         let inside =
             inside.map(|(callee, _)| format!(" inside {}", without_package(callee))).unwrap_or_default();
         let count = site.map(|site| format!(", and {}", counted(site))).unwrap_or_default();
-        let (share, calls) = (share_of_all(profile, building.sum), in_calls(profile, method));
+        let (time, calls) = (format_duration(building.sum), in_calls(profile, method));
         (
             building.spot(method),
             &building,
-            format!("spends {about}{share}, building exceptions{inside}{count}{calls}"),
+            format!("spends {about}{time} building exceptions{inside}{count}{calls}"),
         )
     } else {
         let is_dear = its.sum >= LEAST_NS && is_at_least(its.sum, percent(PERCENT), work_ns);
