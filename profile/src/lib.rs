@@ -33,4 +33,4 @@ pub use ops::gate::{CallLimit, Gate, Judgement, OUTDATED, Rule};
 pub use ops::growth::{Growth, Order};
 pub use ops::merge::{MergeError, Merger};
 pub use ops::query::{Answer, Question, SortKey};
-pub use render::text::{summary, write_annotated, write_tree};
+pub use render::text::{summary, write_annotated, write_slowest, write_tree};

@@ -14,6 +14,9 @@ public class Depot {
         Library.serve(400, Depot::render);
         Library.serve(300, Depot::parse);
         Library.serve(300, Depot::load);
+        for (int order = 0; order < 5; order++) {
+            restock(order == 3 ? 3 : 0);
+        }
         for (int i = 0; i < 3; i++) {
             new Thread(Depot::reserve, "depot-reservations-pool-127.0.0.1-worker-" + i).start();
         }
@@ -49,6 +52,13 @@ public class Depot {
     static void load() {
         for (int i = 0; i < 200; i++) {
             sink += Library.read();
+        }
+    }
+
+    static void restock(int retries) throws InterruptedException {
+        Thread.sleep(2);
+        for (int i = 0; i < retries; i++) {
+            Library.sleep();
         }
     }
 

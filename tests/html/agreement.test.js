@@ -60,8 +60,10 @@ for (const name of ["depot-time", "depot-lines", "depot-graph"]) {
     await visit(page, "#/scopes?figures=total");
     const scopes = tableIn(text, "Scopes, in total");
     assert.equal(scopes.at(-1).name, "(outside any scope)");
-    const columns = { entries: "Entries", running: "Running", waiting: "Waiting", calls: "Calls" };
-    assertSame(scopes, await allRowsOf(page, "Scopes"), columns);
+    const times = { entries: "Entries", p50: "p50", max: "Max", running: "Running", waiting: "Waiting" };
+    assertSame(scopes, await allRowsOf(page, "Scopes"), times);
+    const counts = tableIn(text.slice(text.lastIndexOf("Scopes, in total")), "Scopes");
+    assertSame(counts, await allRowsOf(page, "Scopes"), { calls: "Calls", bytes: "Bytes" });
     await visit(page, "#/lines");
     await assertLines(page, text);
   });

@@ -12,4 +12,5 @@ import "./lines.test.js";
 import "./memory.test.js";
 import "./narrow.test.js";
 import "./parts.test.js";
+import "./slowest.test.js";
 import "./tables.test.js";

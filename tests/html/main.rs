@@ -148,7 +148,7 @@ fn record_with_the_agent(directory: &Path) {
         record("Orders", format!("{options},file=agent-{name}.html"));
     }
     for mode in ["time", "lines", "graph"] {
-        let parts = "mine=Depot,scope=Depot.render;Depot.load";
+        let parts = "mine=Depot,scope=Depot.render;Depot.load;Depot.restock";
         record("Depot", format!("mode={mode},{parts},file=depot-{mode}.html,file=depot-{mode}.json"));
     }
 }

@@ -2,7 +2,7 @@
 
 mod trace_processor;
 
-use pprof_profile::{Format, Node, Slice, Track, readable_names, write};
+use pprof_profile::{Format, Node, ScopeSlice, Slice, Track, readable_names, write};
 use pprof_testkit::stored;
 use pprof_testkit::stored::tables;
 use pprof_testkit::stored::{PathTime, Profile};
@@ -63,6 +63,26 @@ fn neighbours_join_and_gaps_do_not() {
             "main|0|0|2|shop.Main.main(String[])",
             "main|0|5|4|shop.Main.main(String[])",
             "main|1|7|2|shop.Cart.load(File, int)",
+        ]
+    );
+}
+
+#[test]
+fn a_scope_is_a_slice_below_its_frames() {
+    let mut profile = stored();
+    profile.scopes.push(stored::Scope { name: "GET /cart".into(), ..Default::default() });
+    let track = &mut profile.timeline.as_mut().unwrap().tracks[0];
+    track.slices = vec![slice(0, 2, 0), slice(2, 3, 0), slice(5, 1, 1), slice(6, 1, 0)];
+    track.scopes = vec![ScopeSlice { start_ns: 2 * MS, duration_ns: 4 * MS, scope: 0 }];
+    let Some(rows) = query(&trace(&profile), SLICES) else { return };
+    assert_eq!(
+        rows[1..],
+        [
+            "main|0|0|2|shop.Main.main(String[])",
+            "main|0|2|4|GET /cart",
+            "main|1|2|4|shop.Main.main(String[])",
+            "main|2|5|1|shop.Cart.load(File, int)",
+            "main|0|6|1|shop.Main.main(String[])",
         ]
     );
 }

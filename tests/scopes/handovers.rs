@@ -55,6 +55,8 @@ fn a_coroutine_stays_with_its_scope_whoever_resumes_it() {
     let options = "count,include=app,scope=app.Jobs.blocking:app.Jobs.suspending";
     let (profile, _) = programs.profile(options, "app.CoroutinesKt");
     assert_eq!(steps(&profile), [("app.Jobs.blocking", 10, 2550), ("app.Jobs.suspending", 10, 10_230)]);
+    let timed = |name| crate::scope(&profile, name).durations.as_ref().unwrap().count();
+    assert_eq!([timed("Jobs.blocking"), timed("Jobs.suspending")], [10, 0]);
 }
 
 #[test]

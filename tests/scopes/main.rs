@@ -7,6 +7,7 @@ mod growth;
 mod handovers;
 mod nesting;
 mod recipe;
+mod slowest;
 
 use pprof_testkit::stored::tables;
 use pprof_testkit::stored::{Profile, Scope};

@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::stacks::Stacks;
-use super::{lines, measured, notes, scopes};
+use super::{entries, lines, measured, notes, scopes};
 use crate::jvm::tool;
 use crate::methods::Methods;
 use crate::probe::Probes;
@@ -24,8 +24,9 @@ pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probe
         .set(&[Measure::Bytes, Measure::Objects], session.has_allocations.load(Relaxed));
     builder.add_calls();
     builder.scopes = scopes::add(&mut builder, probes);
+    let logs = entries::add(&mut builder, probes);
     if mode.records_samples() {
-        Stacks::new(&mut builder).add_all();
+        Stacks::new(&mut builder).add_all(&logs);
     }
     if mode.records_lines() {
         lines::add_lines(&mut builder, probes, &recorder.doubts());
@@ -39,6 +40,7 @@ pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probe
         profile = Profile { run, measures, skipped, gc_pauses, timeline, ..Profile::default() };
     }
     profile.join_rows();
+    profile.sort_out_entries();
     if mode.records_durations() {
         measured::replace_sampled_times(&mut profile, recording, &indexes, probes.timing);
     }
@@ -63,7 +65,7 @@ pub fn assemble_samples(
     let (findings, registry) = (Findings::default(), methods.lock());
     let mut builder = Builder::new(run, recording, &registry, &findings, probes);
     builder.add_calls();
-    Stacks::new(&mut builder).add_all();
+    Stacks::new(&mut builder).add_all(&[]);
     builder.profile.join_rows();
     builder.profile
 }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod builder;
+mod entries;
 mod lines;
 mod measured;
 mod notes;

@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use crate::methods::FIRST_ID;
 use crate::probe::Probes;
-use crate::probe::scopes::{NONE, ScopeId, Tally};
+use crate::probe::scopes::{NONE, ScopeId, Tally, sum_by_key};
 use pprof_options::Options;
 use pprof_profile::{Count, Measure, Profile, Scope, What, format_count};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,11 +13,20 @@ use std::collections::BTreeMap;
 pub fn add(builder: &mut Builder, probes: &Probes) -> FxHashMap<ScopeId, u32> {
     let (recording, names) = (builder.recording, probes.scopes.names());
     let sampled = recording.rows.all.iter().flat_map(|row| row.times.keys()).map(|spot| spot.scope);
-    let ids: FxHashSet<ScopeId> =
-        recording.scopes.keys().copied().chain(sampled).filter(|&id| id != NONE).collect();
+    let ids: FxHashSet<ScopeId> = recording
+        .scopes
+        .keys()
+        .chain(recording.latencies.by_scope.keys())
+        .copied()
+        .chain(sampled)
+        .filter(|&id| id != NONE)
+        .collect();
     let by_name: BTreeMap<&str, ScopeId> = ids.into_iter().map(|id| (names.name(id), id)).collect();
     for (name, id) in &by_name {
-        let scope = Scope { name: (*name).into(), is_test: names.is_test(*id), ..Scope::default() };
+        let durations =
+            Some(recording.latencies.by_scope.get(id).map(|it| it.durations.clone()).unwrap_or_default());
+        let scope =
+            Scope { name: (*name).into(), is_test: names.is_test(*id), durations, ..Scope::default() };
         add_scope(builder, probes, scope, recording.scopes.get(id).unwrap_or(&Tally::default()));
     }
     by_name.into_values().zip(0..).collect()
@@ -25,20 +34,38 @@ pub fn add(builder: &mut Builder, probes: &Probes) -> FxHashMap<ScopeId, u32> {
 
 fn add_scope(builder: &mut Builder, probes: &Probes, scope: Scope, tally: &Tally) {
     let label = builder.profile.add_scope(scope, tally.entries, tally.statements);
-    let mut calls = probes.slots.read().calls(&tally.counters);
-    calls.extend(tally.calls.clone());
     let counted = || tally.counters.iter().copied().collect();
     let bytecodes = builder
         .profile
         .has(Measure::Bytecodes)
         .then(|| probes.lines.lock().bytecodes(probes.slots, &counted()));
-    let calls = builder.profile.has(Measure::Calls).then_some(calls);
+    let calls = builder.profile.has(Measure::Calls).then(|| calls(probes, tally));
     for (measure, pairs) in [(Measure::Calls, calls), (Measure::Bytecodes, bytecodes)] {
-        for (id, value) in pairs.into_iter().flatten().filter(|&(id, _)| id >= FIRST_ID) {
-            let what = What::Method(builder.method(id));
-            builder.profile.counts.push(Count { label, what, measure, value });
+        for (method, value) in by_method(builder, pairs.into_iter().flatten()) {
+            builder.profile.counts.push(Count { label, what: What::Method(method), measure, value });
         }
     }
+}
+
+/// By method id, which may come more than once.
+pub(super) fn calls(probes: &Probes, tally: &Tally) -> Vec<(u32, u64)> {
+    let mut calls = probes.slots.read().calls(&tally.counters);
+    calls.extend(tally.calls.clone());
+    calls
+}
+
+/// With the profile's indexes in place of ids, each once.
+pub(super) fn by_method(
+    builder: &mut Builder,
+    counts: impl IntoIterator<Item = (u32, u64)>,
+) -> Vec<(u32, u64)> {
+    let mut counts = counts
+        .into_iter()
+        .filter(|it| it.0 >= FIRST_ID)
+        .map(|(id, count)| (builder.method(id), count))
+        .collect();
+    sum_by_key(&mut counts);
+    counts
 }
 
 pub fn notes(options: &Options, profile: &Profile) -> Option<String> {

@@ -1,10 +1,12 @@
 //! A profile's sampled part: the stacks, the timeline and the JVM's own threads.
 
 use super::builder::Builder;
+use crate::probe::scopes::EntryLog;
 use crate::record::rows::{Spot, ThreadState, Time};
 use crate::record::timeline;
 use pprof_profile::{
-    Frame, Interner, Kind, Measure, Method, Node, Sample, ScopeSlice, Slice, State, Thread, Timeline, Track,
+    EntryTime, Frame, Interner, Kind, Measure, Method, Node, Sample, ScopeSlice, Slice, State, Thread,
+    Timeline, Track,
 };
 use rustc_hash::FxHashMap;
 use std::iter::successors;
@@ -28,8 +30,12 @@ impl<'b, 'a> Stacks<'b, 'a> {
         Self { builder, frames, states, node_indexes, place_indexes }
     }
 
-    pub fn add_all(mut self) {
+    /// `logs` are those of the profile's entries.
+    pub fn add_all(mut self, logs: &[Option<&EntryLog>]) {
         self.add_samples();
+        for (index, log) in logs.iter().enumerate() {
+            log.inspect(|log| self.add_entry(index, log));
+        }
         self.add_jvm_threads();
         self.add_timeline();
         let profile = &mut self.builder.profile;
@@ -54,6 +60,22 @@ impl<'b, 'a> Stacks<'b, 'a> {
                 self.builder.profile.samples.push(sample);
                 self.builder.profile.samples.extend((measure == Measure::Bytes).then_some(objects));
             }
+        }
+    }
+
+    fn add_entry(&mut self, index: usize, log: &EntryLog) {
+        let mut times = Vec::from_iter(log.facts().times.clone());
+        times.sort_unstable();
+        for ((place, state, is_one_time), (ns, samples)) in times {
+            let (frame, state) =
+                (self.place(place), self.state(&self.builder.recording.states.values()[state as usize]));
+            self.builder.profile.entries[index].times.push(EntryTime {
+                frame,
+                state,
+                is_one_time,
+                ns,
+                samples,
+            });
         }
     }
 

@@ -12,6 +12,7 @@ pub(crate) mod memory;
 pub(crate) mod own;
 mod rollup;
 mod row;
+pub(crate) mod slowest;
 pub(crate) mod source;
 pub(crate) mod stacks;
 mod walk;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy)]
 pub(crate) struct Stack<'a> {
     pub thread: Option<u32>,
+    pub scope: Option<u32>,
     pub top: Frame,
     /// Of a stack of memory.
     pub allocated: Option<&'a str>,
@@ -29,6 +30,7 @@ pub(crate) fn stacks(profile: &Profile) -> Vec<Stack<'_>> {
         let top = profile.frame(it.frame);
         by_method[top.method as usize].push(Stack {
             thread: Some(it.thread),
+            scope: it.scope,
             top,
             allocated: profile.state(it).allocated.as_deref(),
             measure: it.measure,
@@ -46,7 +48,7 @@ pub(crate) fn stacks(profile: &Profile) -> Vec<Stack<'_>> {
             .zip(&shares)
             .for_each(|(it, &share)| it.value = share);
         let (top, value) = (Frame { parent: None, method, line: 0 }, value - shares.iter().sum::<u64>());
-        stacks.push(Stack { thread: None, top, allocated: None, measure, value });
+        stacks.push(Stack { thread: None, scope: None, top, allocated: None, measure, value });
     }
     by_method.into_iter().flatten().filter(|it| it.value > 0).collect()
 }

@@ -1,6 +1,6 @@
 //! Copies the tables of profiles into one that numbers their methods, threads and scopes otherwise.
 
-use super::{Code, Count, Frame, Interner, Label, Part, Profile, Sample, State, What};
+use super::{Code, Count, Entry, EntryTime, Frame, Interner, Label, Part, Profile, Sample, State, What};
 
 /// Where each entry of a profile's lists goes.
 pub(crate) struct Renumbering<'a> {
@@ -47,6 +47,14 @@ impl Builder {
             })
         }));
         let method = |method: u32| to.methods[method as usize];
+        self.profile.entries.extend(from.entries.iter().map(|it| {
+            let times = it.times.iter().filter_map(|it| {
+                Some(EntryTime { frame: frames[it.frame as usize]?, state: states[it.state as usize], ..*it })
+            });
+            let calls =
+                it.calls.as_ref().map(|it| it.iter().filter_map(|it| Some((method(it.0)?, it.1))).collect());
+            Entry { scope: (to.scopes)(it.scope), times: times.collect(), calls, ..it.clone() }
+        }));
         let caller = |caller: Option<u32>| caller.map_or(Some(None), |it| method(it).map(Some));
         let mut moved_code = |it: &Code| {
             let mut code = Code { method: method(it.method)?, ..it.clone() };
@@ -135,9 +143,9 @@ impl Profile {
         for track in self.timeline.iter_mut().flat_map(|it| &mut it.tracks) {
             track.slices.retain_mut(|it| frames[it.node as usize].map(|frame| it.node = frame).is_some());
         }
-        let Profile { samples, counts, frames, code, states, .. } = builder.finish();
+        let Profile { samples, counts, entries, frames, code, states, .. } = builder.finish();
         let methods = self.methods.into_iter().zip(is_kept).filter(|it| *it.1).map(|it| it.0).collect();
-        Self { samples, counts, frames, code, states, methods, ..self }
+        Self { samples, counts, entries, frames, code, states, methods, ..self }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 const SUB_BITS: u32 = 4;
 
 /// So many of a scope's slowest entries are kept.
-pub(crate) const SLOWEST: usize = 3;
+pub(crate) const SLOWEST: usize = 5;
 
 /// Durations in logarithmic buckets, so a percentile is within about 3% and histograms can be added.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +56,10 @@ impl Histogram {
             others.sort_by_key(|it| ns(it).abs_diff(median));
         }
         timed.truncate(SLOWEST + typical);
+    }
+
+    pub fn count(&self) -> u64 {
+        self.counts.iter().fold(0, |sum, &count| sum.saturating_add(count))
     }
 
     /// The shortest, the median, the 99th percentile and the longest.

@@ -74,6 +74,8 @@ impl Profile {
         }
         let slices = self.timeline.iter().flat_map(|it| &it.tracks).flat_map(|it| &it.slices);
         let spans = slices.map(|it| (it.start_ns, it.duration_ns));
+        let scopes = self.timeline.iter().flat_map(|it| &it.tracks).flat_map(|it| &it.scopes);
+        let spans = spans.chain(scopes.map(|it| (it.start_ns, it.duration_ns)));
         let spans = spans.chain(self.gc_pauses.iter().map(|it| (it.start_ns, it.duration_ns)));
         let last_start = spans.clone().map(|(start, _)| start).max();
         let queries = self.scopes.iter().flat_map(|it| it.queries.iter().chain(&it.pings));
@@ -84,6 +86,7 @@ impl Profile {
             ("threads", sum(self.threads.iter().map(|it| it.count.max(1)))),
             ("timeline's times", sum(spans.map(|(_, duration)| duration).chain(last_start))),
             ("statements' figures", sum(queries.flat_map(|it| it.sums()))),
+            ("entries' figures", sum(self.entries.iter().flat_map(|it| it.sums()))),
             ("JVMs' figures", sum(self.jvms.iter().flat_map(|it| [it.calls, it.running_ns]))),
         ];
         let of_counts = of_counts

@@ -6,6 +6,7 @@ pub(crate) mod apportion;
 mod builder;
 pub(crate) mod compact;
 mod counts;
+mod entries;
 mod error;
 mod figure;
 mod histogram;
@@ -22,6 +23,7 @@ pub(crate) mod units;
 
 pub(crate) use builder::{Builder, Renumbering};
 pub use counts::{Count, Label, What};
+pub use entries::{Entry, EntryTime};
 pub use error::Error;
 pub(crate) use figure::ranked;
 pub use figure::{Certainty, FEW_SAMPLES, Figure};
@@ -50,6 +52,8 @@ pub struct Profile {
     pub threads: Vec<Thread>,
     pub states: Vec<State>,
     pub scopes: Vec<Scope>,
+    /// In order, once the profile is built: see [`Self::sort_out_entries`].
+    pub entries: Vec<Entry>,
     /// What the stacks of the scopes' queries refer to.
     pub sql_frames: Vec<SqlFrame>,
     pub timeline: Option<Timeline>,
@@ -195,6 +199,8 @@ pub struct Scope {
     pub name: String,
     /// It is a test, found by `scope=tests`.
     pub is_test: bool,
+    /// The wall times of the entries that ended in the recording. `None` if it was recorded without them.
+    pub durations: Option<Histogram>,
     /// Their counts add up to its statements, unless it was recorded without them.
     pub queries: Vec<Query>,
     /// What a pool ran to test a connection. No other figure counts these.

@@ -43,6 +43,8 @@ impl Profile {
         self.counts = counts.collect();
         let samples = self.samples.iter().filter(|it| it.scope == Some(index as u32));
         self.samples = samples.map(|&it| Sample { scope: Some(0), ..it }).collect();
+        self.entries.retain(|it| it.scope == index as u32);
+        self.entries.iter_mut().for_each(|it| it.scope = 0);
         self.scopes = vec![self.scopes.swap_remove(index)];
         (self.run.samples, self.run.unwalked_samples) =
             (self.samples.iter().filter(|it| it.measure.is_time()).map(|it| it.samples).sum(), 0);
@@ -70,6 +72,7 @@ impl Profile {
         self.threads = threads.values().iter().map(|&it| self.threads[it as usize].clone()).collect();
         let (mut frames, mut methods) = (vec![false; self.frames.len()], vec![false; self.methods.len()]);
         self.samples.iter().for_each(|it| frames[it.frame as usize] = true);
+        self.entries.iter().flat_map(|it| &it.times).for_each(|it| frames[it.frame as usize] = true);
         for (index, frame) in self.frames.iter().enumerate().rev() {
             if frames[index] {
                 methods[frame.method as usize] = true;

@@ -36,15 +36,24 @@ impl Table {
         if more > 0 { writeln!(out, "  and {} more", format_count(more as u64)) } else { Ok(()) }
     }
 
-    /// Leaves out each column in which no row has a figure.
-    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// Without the names.
+    pub(crate) fn width(&self) -> usize {
+        self.widths().iter().map(|(_, width)| 2 + width).sum()
+    }
+
+    /// Of each column in which some row has a figure.
+    fn widths(&self) -> Vec<(usize, usize)> {
         let (heading, body) = (&self.rows[0].0, &self.rows[1..]);
-        let widths: Vec<(usize, usize)> = (0..heading.len())
+        (0..heading.len())
             .filter_map(|column| {
                 let widest = body.iter().map(|(figures, _)| figures[column].chars().count()).max()?;
                 (widest > 0).then(|| (column, widest.max(heading[column].chars().count())))
             })
-            .collect();
+            .collect()
+    }
+
+    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let widths = self.widths();
         for (figures, name) in &self.rows {
             for &(column, width) in &widths {
                 write!(out, "  {:>width$}", figures[column])?;

@@ -5,7 +5,7 @@ use crate::build::{MS, counts, node, profile};
 use crate::trace_log::ONE_RUN;
 use pprof_profile::{Mode, readable_names, save};
 use pprof_testkit::stored::tables;
-use pprof_testkit::stored::{Method, PathTime, Profile, Thread, derive_times};
+use pprof_testkit::stored::{Method, PathTime, Place, PlaceTime, Profile, Scope, Thread, derive_times};
 use pprof_testkit::{repository, run, skip, tool};
 use std::collections::BTreeMap;
 use std::env;
@@ -96,6 +96,23 @@ fn go_pprof_shows_the_bytes() {
         go_pprof(&profile, &["-unit=ns"]).unwrap(),
         [("a.Main.main()".into(), (10 * MS, 10 * MS))].into()
     );
+}
+
+#[test]
+fn go_pprof_can_focus_on_a_scope() {
+    let mut profile = profile(Mode::Time, &[("a.Cart.total", 9)], &[]);
+    let place = node(&mut profile, "a.Cart.total");
+    profile.places.push(Place { parent: None, node: place, line: 0 });
+    profile.states.push(Default::default());
+    let time = |(scope, ms)| PlaceTime { place, scope, ns: ms * MS, samples: ms, ..PlaceTime::default() };
+    profile.place_times = [(Some(0), 30), (Some(1), 4), (None, 1)].map(time).into();
+    let scope =
+        |(name, calls): (&str, u64)| Scope { name: name.into(), calls: vec![(0, calls)], ..Scope::default() };
+    profile.scopes = [("GET /cart", 6), ("job", 2)].map(scope).into();
+    let total = |flags: &[&str]| Some(go_pprof(&profile, flags)?["a.Cart.total()"].0);
+    let Some(running) = total(&["-unit=ns", "-tagfocus=scope=GET /cart"]) else { return };
+    let calls = [&["-sample_index=calls", "-tagfocus=scope=job"][..], &["-sample_index=calls"]].map(total);
+    assert_eq!((running, calls), (30 * MS, [Some(2), Some(9)]));
 }
 
 #[test]

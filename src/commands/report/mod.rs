@@ -10,7 +10,7 @@ use crate::terminal::{print, shown};
 use anyhow::{Context, Result, anyhow, ensure};
 use pprof_profile::{
     Analysis, Format, View, check_writable, find_method, save_as, ticks_to_time, write_annotated, write_as,
-    write_tree,
+    write_slowest, write_tree,
 };
 use question::QuestionFlags;
 use std::num::NonZeroU64;
@@ -41,6 +41,9 @@ pub struct Args {
     /// Show only what ran in this test, endpoint or other scope. A part of its name is enough
     #[arg(long, value_name = "NAME")]
     scope: Option<String>,
+    /// Say why the slowest entries of each scope were slow. With --scope, show their figures too
+    #[arg(long, conflicts_with_all = ["outputs", "open", "lines", "tree", "QuestionFlags"])]
+    slowest: bool,
     /// Count as waiting the time that threads waited for work, as a pool's do
     #[arg(long)]
     idle: bool,
@@ -76,11 +79,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if !args.mine.is_empty() {
         profile.run.mine = AgentFlags { mine: args.mine, ..AgentFlags::default() }.inlined()?.mine;
     }
-    if let Some(name) = &args.scope {
-        let scope = profile.find_scope(name).map_err(|cause| anyhow!(cause))?;
+    let scope =
+        args.scope.map(|name| profile.find_scope(&name)).transpose().map_err(|cause| anyhow!(cause))?;
+    let view = View { idle: args.idle, ..args.sources.view() };
+    if args.slowest {
+        let (profile, scope) = (Analysis::shown(&profile, &view), scope.map(|it| it as u32));
+        return print(|out| write_slowest(&profile, scope, out)).map(|()| ExitCode::SUCCESS);
+    }
+    if let Some(scope) = scope {
         profile = profile.only_scope(scope);
     }
-    let view = View { idle: args.idle, ..args.sources.view() };
     if args.tree {
         ensure!(
             profile.times().next().is_some(),

@@ -42,6 +42,8 @@ pub struct Facts {
     /// With no thread working or waiting for it.
     pub unattended_ns: u64,
     pub bytes: u64,
+    /// By text: how often, and how long.
+    pub queries: FxHashMap<Arc<str>, (u64, u64)>,
     /// Only its calls.
     pub tally: Tally,
     /// By a recording's place and state, and whether it was one-time work: the time and the number of samples.

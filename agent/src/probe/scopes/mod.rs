@@ -22,4 +22,4 @@ pub use handover::{NOTES, Note};
 pub use latency::{Latencies, Latency};
 pub use names::{NONE, ONE_TIME, Role, ScopeId, UNNAMED, UNOBSERVED, packed, unpacked};
 pub use switch::Scopes;
-pub use tally::Tally;
+pub use tally::{Tally, sum_by_key};

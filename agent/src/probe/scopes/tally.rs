@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tally {
     pub entries: u64,
     pub statements: u64,

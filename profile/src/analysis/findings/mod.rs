@@ -16,7 +16,7 @@ mod work;
 
 pub use finding::{Finding, FindingKind};
 pub(crate) use way::leads_there;
-pub(crate) use wording::callee_name;
+pub(crate) use wording::{Spot, callee_name, short_name};
 pub(crate) use work::Work;
 
 use crate::analysis::own::MyCode;

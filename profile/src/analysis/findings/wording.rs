@@ -27,7 +27,7 @@ impl Spot {
     }
 
     /// `Cart.total (Cart.java:12)`
-    pub(super) fn name(self, profile: &Analysis) -> String {
+    pub(crate) fn name(self, profile: &Analysis) -> String {
         let method = self.method(profile);
         match (self.line, &method.source_file) {
             (0, _) => short_name(method),
@@ -62,7 +62,7 @@ pub(super) fn share_of_all(profile: &Analysis, running_ns: u64) -> String {
 }
 
 /// `Cart.total`
-pub(super) fn short_name(method: &Method) -> String {
+pub(crate) fn short_name(method: &Method) -> String {
     match method.kind {
         Kind::Package | Kind::Jvm => format!("[{}]", method.class),
         Kind::Gc => "[GC pause]".into(),

@@ -4,8 +4,8 @@ use super::stored;
 use crate::analysis::{GroupBy, Selection, rollup};
 use crate::model::Measure::{Bytecodes, Calls, Executions, Running, Waiting};
 use crate::model::{
-    Code, Count, Frame, Label, Measure, Measures, Method, Mode, Part, Profile, Sample, Scope, State, Thread,
-    What,
+    Code, Count, Entry, Frame, Label, Measure, Measures, Method, Mode, Part, Profile, Sample, Scope, State,
+    Thread, What,
 };
 
 impl TryFrom<stored::Profile> for Profile {
@@ -27,8 +27,16 @@ impl TryFrom<stored::Profile> for Profile {
             profile.threads.push(Thread { name, count });
             profile.counts.extend(by_method(Label::Thread(index), Calls, calls));
         }
-        for it in scopes {
-            let scope = Scope { name: it.name, is_test: it.is_test, queries: it.queries, pings: it.pings };
+        for (index, it) in (0..).zip(scopes) {
+            let entries = it.slowest.into_iter().chain(it.typical);
+            profile.entries.extend(entries.map(|it| Entry { scope: index, ..it }));
+            let scope = Scope {
+                name: it.name,
+                is_test: it.is_test,
+                durations: it.durations,
+                queries: it.queries,
+                pings: it.pings,
+            };
             let label = profile.add_scope(scope, it.entries, it.statements);
             let bytes = |value| Count { label, what: What::All, measure: Measure::ScopeBytes, value };
             profile.counts.extend(it.bytes.map(bytes));
@@ -48,6 +56,7 @@ impl TryFrom<stored::Profile> for Profile {
         profile.check_sums().map_err(damaged)?;
         profile.check_depths()?;
         profile.join_rows();
+        profile.sort_out_entries();
         keep_times(&mut profile, times);
         profile.check_sums().map_err(damaged)?;
         Ok(profile)

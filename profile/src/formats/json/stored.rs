@@ -3,8 +3,8 @@
 pub use crate::analysis::edges::Edge;
 use crate::model::compact::{is_default, stored_as_array};
 use crate::model::{
-    self, Histogram, Jvm, Kind, Measure, Node, Origin, Query, SiteKind, Skipped, Span, SqlFrame, State,
-    Timeline, Unit,
+    self, Entry, Histogram, Jvm, Kind, Measure, Node, Origin, Query, SiteKind, Skipped, Span, SqlFrame,
+    State, Timeline, Unit,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::{Deref, DerefMut};
@@ -158,6 +158,12 @@ pub struct Scope {
     #[serde(skip_serializing_if = "is_default")]
     pub is_test: bool,
     pub entries: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub durations: Option<Histogram>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub slowest: Vec<Entry>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub typical: Option<Entry>,
     pub calls: Vec<(u32, u64)>,
     #[serde(skip_serializing_if = "is_default")]
     pub bytecodes: Vec<(u32, u64)>,

@@ -5,6 +5,7 @@ use super::stored::Profile;
 pub(super) fn check(profile: &Profile) -> Result<(), String> {
     check_indexes(profile)?;
     check_places(profile)?;
+    check_entries(profile)?;
     match profile.methods.iter().position(|it| it.durations.as_ref().is_some_and(|it| !it.is_valid())) {
         Some(index) => Err(format!("the durations of method {index} have buckets that do not exist")),
         None => Ok(()),
@@ -52,6 +53,26 @@ fn check_places(profile: &Profile) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn check_entries(profile: &Profile) -> Result<(), String> {
+    let Profile { scopes, methods, places, states, .. } = profile;
+    let entries = || scopes.iter().flat_map(|it| it.slowest.iter().chain(&it.typical));
+    within(
+        "an entry",
+        ("method", methods.len()),
+        entries().flat_map(|it| it.calls.iter().flatten()).map(|it| it.0),
+    )?;
+    within("an entry", ("place", places.len()), entries().flat_map(|it| &it.times).map(|it| it.frame))?;
+    // Without these, the profile's states are not read.
+    let states = if profile.place_times.is_empty() { 0 } else { states.len() };
+    within("an entry", ("state", states), entries().flat_map(|it| &it.times).map(|it| it.state))?;
+    let slices = profile.timeline.iter().flat_map(|it| &it.tracks).flat_map(|it| &it.scopes);
+    within("the timeline", ("scope", scopes.len()), slices.map(|it| it.scope))?;
+    match scopes.iter().position(|it| it.durations.as_ref().is_some_and(|it| !it.is_valid())) {
+        Some(index) => Err(format!("the durations of scope {index} have buckets that do not exist")),
+        None => Ok(()),
+    }
 }
 
 fn within(

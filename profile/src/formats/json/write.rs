@@ -25,9 +25,13 @@ impl From<&Profile> for stored::Profile {
             calls: by_method(Label::Thread(index), Calls),
         });
         let scopes = (0..).zip(&profile.scopes).zip(analysis.by(GroupBy::Scope)).map(|((index, it), row)| {
+            let (typical, slowest) = profile.entries_of(index).unzip();
             stored::Scope {
                 name: it.name.clone(),
                 is_test: it.is_test,
+                durations: it.durations.clone(),
+                slowest: slowest.unwrap_or_default().into(),
+                typical: typical.cloned(),
                 entries: row.own(Entries).weight(),
                 calls: by_method(Label::Scope(index), Calls),
                 bytecodes: by_method(Label::Scope(index), Bytecodes),

@@ -1,5 +1,5 @@
 //! The timeline as a Perfetto trace: a track for each thread, on which a frame is one slice for as long as
-//! neighbouring samples share it.
+//! neighbouring samples share it. A scope is a slice below its frames.
 
 mod proto;
 
@@ -13,7 +13,7 @@ const PROCESS_TRACK: u64 = 1;
 const GC_TRACK: u64 = 2;
 const FIRST_THREAD_TRACK: u64 = 3;
 
-/// Slices' names are interned: these from 1 on, and then the methods'.
+/// Slices' names are interned: these from 1 on, then the methods', and then the scopes'.
 const OWN_NAMES: [&str; 3] = ["[waiting]", "[GC pause]", "[more frames]"];
 const WAITING: u64 = 1;
 const GC_PAUSE: u64 = 2;
@@ -38,9 +38,13 @@ pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
             ThreadDescriptor { pid, tid: number as i64 + 1, thread_name: terminal_safe(&track.name).into() };
         trace.track(TrackDescriptor { uuid, thread: Some(thread), ..Default::default() })?;
         let mut lane = Lane::new(&mut trace, uuid);
-        let mut frames = Vec::new();
+        let (mut frames, mut scopes) = (Vec::new(), track.scopes.iter().peekable());
         for slice in &track.slices {
             fill_frames(profile, slice, &mut frames);
+            while scopes.next_if(|it| it.start_ns + it.duration_ns <= slice.start_ns).is_some() {}
+            if let Some(it) = scopes.peek().filter(|it| it.start_ns <= slice.start_ns) {
+                frames.insert(0, FIRST_METHOD + profile.methods.len() as u64 + u64::from(it.scope));
+            }
             lane.show(&frames, slice.start_ns, slice.duration_ns)?;
         }
         lane.close_down_to(0)?;
@@ -145,8 +149,11 @@ impl Writer<'_> {
         let names = readable_names(&profile.methods);
         let methods = names.iter().map(String::as_str).zip(FIRST_METHOD..).zip(is_sampled);
         let all = OWN_NAMES.into_iter().zip(1..).chain(methods.filter_map(|(it, keep)| keep.then_some(it)));
-        let event_names =
-            all.map(|(name, iid)| EventName { iid, name: terminal_safe(name).into() }).collect();
+        let scopes = profile.scopes.iter().map(|it| &*it.name).zip(FIRST_METHOD + names.len() as u64..);
+        let event_names = all
+            .chain(scopes)
+            .map(|(name, iid)| EventName { iid, name: terminal_safe(name).into() })
+            .collect();
         self.packet(TracePacket {
             interned_data: Some(InternedData { event_names }),
             sequence_flags: SEQ_INCREMENTAL_STATE_CLEARED,

@@ -7,7 +7,7 @@ use crate::analysis::source::Sources;
 use crate::analysis::stacks::stacks;
 use crate::analysis::{Analysis, View};
 use crate::model::names::terminal_safe;
-use crate::model::{Interner, Measure};
+use crate::model::{self, Interner, Measure, What};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use prost::Message;
@@ -21,6 +21,9 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
     let key = tables.string("thread");
     let labels: Vec<_> =
         profile.threads.iter().map(|it| Label { key, text: tables.string(&it.name) }).collect();
+    let key = tables.string("scope");
+    let scopes: Vec<_> =
+        profile.scopes.iter().map(|it| Label { key, text: tables.string(&it.name) }).collect();
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
 
     // Joined messages read as one, so the samples need not all be in memory.
@@ -30,15 +33,36 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
         out.write_all(&Root { samples, ..Root::default() }.encode_to_vec())
     };
     for stack in stacks(profile) {
+        let scope = stack.scope.map(|it| scopes[it as usize]);
         let class = stack.allocated.map(|it| Label { key: tables.string("type"), text: tables.string(it) });
         write_sample(
             stack.frames(profile).map(|it| tables.location(it.method, &None, it.line)).collect(),
-            stack.thread.map(|thread| labels[thread as usize]).into_iter().chain(class).collect(),
+            stack
+                .thread
+                .map(|thread| labels[thread as usize])
+                .into_iter()
+                .chain(scope)
+                .chain(class)
+                .collect(),
             (stack.measure, stack.value),
         )?;
     }
-    for (cells, index) in cells(profile).into_iter().zip(0..) {
-        for it in cells {
+    let mut cells = cells(profile);
+    for count in &profile.counts {
+        if let (model::Label::Scope(scope), What::Method(method)) = (count.label, count.what)
+            && let Some(rest) = cells[method as usize].iter_mut().find(|it| it.measure == count.measure)
+        {
+            let value = count.value.min(rest.count);
+            rest.count -= value;
+            write_sample(
+                vec![tables.location(method, &None, 0)],
+                vec![scopes[scope as usize]],
+                (count.measure, value),
+            )?;
+        }
+    }
+    for (cells, index) in cells.into_iter().zip(0..) {
+        for it in cells.iter().filter(|it| it.count > 0) {
             write_sample(vec![tables.location(index, it.file, it.line)], Vec::new(), (it.measure, it.count))?;
         }
     }

@@ -1,6 +1,6 @@
 //! Which threads and scopes of several profiles are one. Both lists have a cap, past which rows are shared.
 
-use crate::model::{Interner, Profile, Query, Scope, SqlFrame, Thread};
+use crate::model::{Histogram, Interner, Profile, Query, Scope, SqlFrame, Thread};
 use pprof_frameworks::generated::{stable_name, without_numbers};
 
 /// Past this many, threads whose names differ only in their numbers share a row; past twice as many, all do.
@@ -43,10 +43,20 @@ impl Labels {
         let index = names.intern_within(stable_name(&scope.name).into(), most);
         let index = index.unwrap_or_else(|| names.intern(Scope::OTHERS.into())) as usize;
         if index == self.scopes.len() {
-            self.scopes.push(Scope { name: names.values()[index].clone(), ..Scope::default() });
+            self.scopes.push(Scope {
+                name: names.values()[index].clone(),
+                durations: Some(Histogram::default()),
+                ..Scope::default()
+            });
             self.named_scopes += usize::from(self.scopes[index].is_named());
         }
         self.scopes[index].is_test |= scope.is_test && self.scopes[index].is_named();
+        // Percentiles of only some of its entries would mislead.
+        let durations = &mut self.scopes[index].durations;
+        *durations = durations.take().zip(scope.durations.as_ref()).map(|(mut sum, more)| {
+            sum.add(more);
+            sum
+        });
         index as u32
     }
 

@@ -127,6 +127,12 @@ impl Sum {
         };
         self.tables.most_frames = Some(MAX_FRAMES);
         self.tables.add(kept.as_ref().unwrap_or(profile), &to);
+        if !profile.entries.is_empty() {
+            let sum = &mut self.tables.profile;
+            std::mem::swap(&mut sum.scopes, &mut self.labels.scopes);
+            sum.sort_out_entries();
+            std::mem::swap(&mut sum.scopes, &mut self.labels.scopes);
+        }
         let rows = |it: &Profile| it.samples.len() + it.counts.len();
         if rows(&self.tables.profile) > 2 * self.joined || self.tables.profile.samples.len() > MAX_SAMPLES {
             self.tables.profile.join_rows();
@@ -205,6 +211,7 @@ fn without_states(mut profile: Profile) -> Profile {
     profile.counts.extend(scopes);
     profile.samples.retain(|it| matches!(it.measure, Measure::Running | Measure::Waiting));
     profile.samples.iter_mut().for_each(|it| (it.state, it.scope) = (0, None));
+    profile.entries.iter_mut().for_each(|it| it.times.clear());
     profile.frames.iter_mut().for_each(|it| it.line = 0);
     profile.states = vec![State::default()];
     let all = vec![true; profile.methods.len()];
@@ -218,6 +225,12 @@ fn keep_what_all_had(profile: &mut Profile) {
     let is_callers = |it: &Count| it.measure == Measure::Calls && matches!(it.what, What::Edge { .. });
     profile.counts.retain(|it| has(it.measure) && (measures.has_callers || !is_callers(it)));
     profile.samples.retain(|it| has(it.measure));
+    profile.sort_out_entries();
+    for entry in &mut profile.entries {
+        entry.start_ns = None;
+        entry.calls.take_if(|_| !has(Measure::Calls));
+        entry.times.retain(|_| has(Measure::Running));
+    }
     for method in &mut profile.methods {
         method.durations.take_if(|_| !measures.has_durations);
         method.counts_at_least &= has(Measure::Bytecodes);

@@ -6,6 +6,7 @@ mod advice;
 mod code;
 mod diff;
 mod parts;
+mod slowest;
 mod source;
 mod stacks;
 mod summary;
@@ -43,6 +44,7 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
         ("stacks", stacks.tables()),
         ("allocations", stacks::allocations(&own)),
         ("timeline", stacks.timeline(profile)),
+        ("slowest", slowest::entries(profile)),
         ("edges", stacks::edges(profile)),
         ("code", code::tables(profile, &excerpts)),
     ];
@@ -88,6 +90,6 @@ mod tests {
             .unwrap();
         let page = String::from_utf8(page).unwrap().to_lowercase();
         assert!(page.contains(r"\u003c!--\u003cscript>\u003c/script>"));
-        assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [9, 9, 0]);
+        assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [10, 10, 0]);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::table::table;
 use crate::analysis::{Analysis, GroupBy, Key, Row, outside_scopes};
-use crate::model::Measure::{Bytecodes, Calls, Entries, Running, Statements, Waiting};
+use crate::model::Measure::{Bytecodes, Calls, Entries, Running, ScopeBytes, Statements, Waiting};
 use crate::model::names::shown;
 use crate::model::{Kind, Label, What};
 use rustc_hash::FxHashMap;
@@ -58,11 +58,20 @@ impl<'a> Parts<'a> {
 
     pub(super) fn scopes(&self) -> Value {
         table(self.scopes.iter().enumerate().map(|(index, row)| {
-            let is_one_time = self.profile.scopes.get(index).is_some_and(|it| it.is_one_time());
+            let scope = self.profile.scopes.get(index);
+            let is_one_time = scope.is_some_and(|it| it.is_one_time());
+            let spread = scope.and_then(|it| it.durations.as_ref()?.spread());
+            let [_, p50, p99, max] = [0, 1, 2, 3].map(|at| spread.map(|it| it[at]).into());
+            let kept = scope.and_then(|_| self.profile.entries_of(index as u32));
             [
                 ("name", shown(&self.profile.title(row.key)).into()),
                 ("outside", (row.key == Key::Scope(None)).into()),
                 ("entries", row.own(Entries).value().filter(|_| !is_one_time).into()),
+                ("p50", p50),
+                ("p99", p99),
+                ("max", max),
+                ("hasSlowest", kept.is_some_and(|it| !it.1.is_empty()).into()),
+                ("bytes", row.own(ScopeBytes).value().into()),
                 ("statements", row.own(Statements).value().into()),
                 ("calls", row.own(Calls).weight().into()),
                 ("atLeast", row.own(Calls).is_lower_bound().into()),

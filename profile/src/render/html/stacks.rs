@@ -125,7 +125,10 @@ impl<'a> Stacks<'a> {
                     (numbers[self.places[it.node as usize].node as usize], it.waiting),
                 )
             });
-            json!({"name": names.distinct(&track.name), "slices": slices(spans.collect())})
+            let scopes = slices(
+                track.scopes.iter().map(|it| (it.start_ns, it.duration_ns, (it.scope, false))).collect(),
+            );
+            json!({"name": names.distinct(&track.name), "slices": slices(spans.collect()), "scopes": scopes})
         });
         let pauses = profile.gc_pauses.iter().map(|it| (it.start_ns, it.duration_ns, (0, false)));
         json!({"interval": timeline.interval_ns, "tracks": tracks.collect::<Value>(), "pauses": slices(pauses.collect())})

@@ -11,11 +11,13 @@ mod my_code;
 mod opening;
 mod scopes;
 mod sections;
+mod slowest;
 mod tree;
 mod waiting;
 
 pub use annotated::write_annotated;
 pub(crate) use header::facts;
+pub use slowest::write_slowest;
 pub use tree::write_tree;
 
 use crate::analysis::excludes::suggest_excludes;

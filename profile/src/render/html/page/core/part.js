@@ -8,7 +8,8 @@ import { timeline } from "core/tracks.js";
 
 /**
  * @typedef {Sums & { id: number, name: string, running: number, bytecodes: number, bytecodesAtLeast: boolean,
- *   entries: number | null, statements: number | null, outside: boolean }} Scope
+ *   outside: boolean, hasSlowest: boolean }
+ *   & Record<"entries" | "statements" | "bytes" | "p50" | "p99" | "max", number | null>} Scope
  */
 
 /** @typedef {{ part: number, method: number, calls: number, bytecodes: number }} Count In a thread or a scope. */
@@ -55,7 +56,7 @@ export function partOf(params, refusals = {}, onTimeline = false) {
   const named = period || onTimeline ? timeline().tracks : busy.sort((a, b) => b.running - a.running);
   const threadNames = named.map(({ name }) => name);
   const [thread, scope] = [params.get("thread"), scopes.find(({ name }) => name === params.get("scope"))];
-  if (period || onTimeline) refused.scope = "the timeline knows no scopes";
+  if (period || onTimeline) refused.scope = "a stretch of time has all scopes";
   if (params.has("scope") && !scope) refused.scope = "this profile has no such scope";
   if (thread !== null && !threadNames.includes(thread))
     refused.thread ||= "it has no figures of its own here";

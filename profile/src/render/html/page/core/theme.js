@@ -88,8 +88,12 @@ export function frameColor(method) {
  * @param {Method} method
  */
 function packageShade({ owner }) {
-  const hue = HUES[packageRanks()[owner.packageId] % HUES.length];
-  const shade = (owner.id % 4) * 0.016;
+  return boxColor(packageRanks()[owner.packageId], (owner.id % 4) * 0.016);
+}
+
+/** @type {(rank: number, shade?: number) => string} */
+export function boxColor(rank, shade = 0) {
+  const hue = HUES[rank % HUES.length];
   return isDark() ? `oklch(${0.44 + shade} 0.088 ${hue})` : `oklch(${0.82 + shade} 0.09 ${hue})`;
 }
 

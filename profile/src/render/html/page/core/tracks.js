@@ -12,11 +12,13 @@ export class Track {
   /**
    * @param {string} name
    * @param {Table} table
+   * @param {Track | null} scopes Of a thread. Their nodes are the scopes' numbers.
    */
-  constructor(name, table) {
+  constructor(name, table, scopes = null) {
     /** @type {{ id: number, gap: number, duration: number, node: number, waiting: boolean }[]} */
     const slices = rowsIn(table);
     this.name = name;
+    this.scopes = scopes;
     this.length = slices.length;
     this.starts = new Float64Array(this.length);
     this.ends = new Float64Array(this.length);
@@ -111,9 +113,9 @@ export class Track {
 
 /** The threads, busiest first, and the GC pauses. */
 export const timeline = once(() => {
-  /** @type {{ interval: number, tracks: { name: string, slices: Table }[], pauses: Table }} */
+  /** @type {{ interval: number, tracks: { name: string, slices: Table, scopes: Table }[], pauses: Table }} */
   const { interval, tracks, pauses } = embedded("timeline");
-  const threadTracks = tracks.map(({ name, slices }) => new Track(name, slices));
+  const threadTracks = tracks.map(({ name, slices, scopes }) => new Track(name, slices, new Track(name, scopes)));
   threadTracks.sort((a, b) => b.sums[0][b.length] - a.sums[0][a.length]);
   const gc = new Track("GC pauses", pauses);
   const end = threadTracks.reduce((latest, track) => Math.max(latest, track.end), Math.max(1, gc.end));

@@ -1,10 +1,11 @@
 // The top of the timeline: the time axis, the GC pauses, and how busy each thread was.
 import { h } from "core/dom.js";
 import { formatDuration, formatInstant } from "core/format.js";
-import { themed } from "core/theme.js";
+import { scopes } from "core/part.js";
+import { boxColor, themed } from "core/theme.js";
 import { timeline } from "core/tracks.js";
-import { Viewport, bindKeys } from "widgets/canvas.js";
-import { waitingHatch } from "widgets/frames.js";
+import { FRAME_HEIGHT, Viewport, bindKeys } from "widgets/canvas.js";
+import { fillFrame, labelFrame, waitingHatch } from "widgets/frames.js";
 import { followPointer } from "timeline/window.js";
 
 /** @typedef {import("core/tracks.js").Track} Track */
@@ -24,6 +25,8 @@ export class ThreadStrips {
   #window;
   #selected;
   #rows;
+  /** With a lane for the scopes, if the timeline has any. */
+  #height = STRIP_HEIGHT + (timeline().tracks.some((it) => it.scopes?.length) ? FRAME_HEIGHT : 0);
 
   /**
    * @param {import("timeline/window.js").TimeWindow} window
@@ -43,7 +46,7 @@ export class ThreadStrips {
       (point) => this.#describe(point),
     );
     this.viewport.element.classList.add("strips");
-    this.viewport.setHeight(AXIS_HEIGHT + this.#rows.length * STRIP_HEIGHT);
+    this.viewport.setHeight(AXIS_HEIGHT + this.#rows.length * this.#height);
     followPointer(this.viewport, {
       click: (point) => {
         const track = this.#trackAt(point);
@@ -100,14 +103,14 @@ export class ThreadStrips {
   /** @param {Track} track */
   select(track) {
     this.#selected = track;
-    this.viewport.reveal(this.#rows.indexOf(track) * STRIP_HEIGHT, AXIS_HEIGHT + STRIP_HEIGHT);
+    this.viewport.reveal(this.#rows.indexOf(track) * this.#height, AXIS_HEIGHT + this.#height);
     this.dropPause();
   }
 
   /** @param {Point} point */
   #trackAt({ y }) {
     const onAxis = y < this.viewport.element.scrollTop + AXIS_HEIGHT;
-    return onAxis ? undefined : this.#rows[Math.floor((y - AXIS_HEIGHT) / STRIP_HEIGHT)];
+    return onAxis ? undefined : this.#rows[Math.floor((y - AXIS_HEIGHT) / this.#height)];
   }
 
   /** @param {Point} point */
@@ -121,7 +124,11 @@ export class ThreadStrips {
   #describe(point) {
     const [track, pause] = [this.#trackAt(point), this.#pauseAt(point)];
     if (pause !== null) return describePause(pause);
-    return track ? [h("b", {}, track.name), h("span", {}, this.#summary(track))] : null;
+    if (!track) return null;
+    const inLane = (point.y - AXIS_HEIGHT) % this.#height >= STRIP_HEIGHT;
+    const slice = track.scopes?.sliceFor(this.#window.periodAt(this.viewport.width, Math.floor(point.x))) ?? null;
+    if (!inLane || !track.scopes || slice === null) return [h("b", {}, track.name), h("span", {}, this.#summary(track))];
+    return describeSlice(scopes[track.scopes.nodes[slice]].name, track.scopes, slice);
   }
 
   /** @param {Track} track */
@@ -133,9 +140,11 @@ export class ThreadStrips {
   /** @param {Surface} surface */
   #paint(surface) {
     const { context, top, bottom } = surface;
-    const last = Math.min(this.#rows.length, Math.ceil(bottom / STRIP_HEIGHT));
-    for (let row = Math.floor(top / STRIP_HEIGHT); row < last; row++) {
-      this.#paintStrip(surface, this.#rows[row], AXIS_HEIGHT + row * STRIP_HEIGHT);
+    const last = Math.min(this.#rows.length, Math.ceil(bottom / this.#height));
+    for (let row = Math.floor(top / this.#height); row < last; row++) {
+      const [track, y] = [this.#rows[row], AXIS_HEIGHT + row * this.#height];
+      this.#paintStrip(surface, track, y);
+      if (track.scopes?.length) this.#paintScopes(surface, track.scopes, y + STRIP_HEIGHT);
     }
     this.#paintAxis(surface);
     if (!this.#marked) return;
@@ -148,7 +157,7 @@ export class ThreadStrips {
   #paintStrip({ context, width }, track, y) {
     if (track === this.#selected) {
       context.fillStyle = themed("selected");
-      context.fillRect(0, y, width, STRIP_HEIGHT);
+      context.fillRect(0, y, width, this.#height);
     }
     context.fillStyle = themed("text");
     context.fillText(track.name, 6, y + 10);
@@ -179,6 +188,22 @@ export class ThreadStrips {
     context.strokeRect(left - 1, floor - BAR_HEIGHT - 1, right - left + 2, BAR_HEIGHT + 2);
   }
 
+  /** @type {(surface: Surface, lane: Track, y: number) => void} */
+  #paintScopes({ context, width }, lane, y) {
+    const slices = Array.from({ length: width }, (_, x) => lane.sliceFor(this.#window.periodAt(width, x)));
+    const ink = themed("text");
+    context.translate(0, y);
+    let left = 0;
+    slices.forEach((slice, x) => {
+      if (slice === slices[x + 1]) return;
+      const box = { left, right: (left = x + 1), depth: 0 };
+      if (slice === null) return;
+      fillFrame(context, box, boxColor(lane.nodes[slice]));
+      labelFrame(context, box, scopes[lane.nodes[slice]].name, ink);
+    });
+    context.translate(0, -y);
+  }
+
   /** @param {Surface} surface */
   #paintAxis({ context, width, top }) {
     const { from, to, span } = this.#window;
@@ -202,10 +227,14 @@ export class ThreadStrips {
   }
 }
 
+/** @type {(name: string, track: Track, slice: number) => HTMLElement[]} */
+function describeSlice(name, { starts, ends }, slice) {
+  const duration = ends[slice] - starts[slice];
+  const when = `${formatDuration(duration)} at ${formatInstant(starts[slice], duration)}`;
+  return [h("b", {}, name), h("span", {}, when)];
+}
+
 /** @param {number} pause */
 function describePause(pause) {
-  const { starts, ends } = timeline().gc;
-  const duration = ends[pause] - starts[pause];
-  const when = `${formatDuration(duration)} at ${formatInstant(starts[pause], duration)}`;
-  return [h("b", {}, "GC pause"), h("span", {}, when)];
+  return describeSlice("GC pause", timeline().gc, pause);
 }

@@ -1,5 +1,6 @@
 // Starts the report.
 import { formatCount } from "core/format.js";
+import { scopes } from "core/part.js";
 import { report, skipped } from "core/report.js";
 import { startShell } from "widgets/shell.js";
 import { flameView } from "flame/view.js";
@@ -11,6 +12,7 @@ import { memoryView } from "views/memory.js";
 import { methodView } from "views/method.js";
 import { overview } from "views/overview.js";
 import { scopesView } from "views/scopes.js";
+import { slowestView } from "views/slowest.js";
 import { waitingView } from "views/waiting.js";
 
 startShell([
@@ -22,6 +24,7 @@ startShell([
   { path: "memory", view: memoryView, tab: report.has.bytes && "Memory" },
   { path: "waiting", view: waitingView, tab: report.has.waitKinds && "Waiting" },
   { path: "scopes", view: scopesView, tab: report.has.scopes && "Scopes" },
+  { path: "slowest", view: slowestView, tab: scopes.some((it) => it.hasSlowest) && "Slowest" },
   { path: "excludes", view: excludesView, tab: "Excludes" },
   {
     path: "skipped",

@@ -1,11 +1,11 @@
 // Each test, request handler or named scope: as a list, and as the scopes in which one method ran.
 import { h, present } from "core/dom.js";
-import { formatCount, samplesFor } from "core/format.js";
+import { formatBytes, formatCount, samplesFor } from "core/format.js";
 import { counts, scopes } from "core/part.js";
 import { report } from "core/report.js";
 import { href } from "core/router.js";
 import { sumOf } from "core/tables.js";
-import { figure, footnote, nameLink, ratioCell, section, timeCell } from "widgets/cells.js";
+import { figure, footnote, nameLink, ratioCell, section, timeCell, unknown } from "widgets/cells.js";
 import { column, countColumn, shareColumn, textColumn } from "widgets/columns.js";
 import { paramChoice } from "widgets/controls.js";
 import { listing } from "widgets/listing.js";
@@ -20,11 +20,13 @@ import { sortableTable } from "widgets/table.js";
  * @property {string} label
  * @property {(scope: Scope) => number | null} value
  * @property {(scope: Scope) => boolean} [atLeast] Only a count has this.
+ * @property {boolean} [isBytes]
  */
 
 /** @type {(quantity: Quantity, scope: Scope, over?: number | null) => string | HTMLElement} */
-function quantityCell({ value, atLeast }, scope, over = 1) {
+function quantityCell({ value, atLeast, isBytes }, scope, over = 1) {
   const amount = value(scope);
+  if (isBytes) return amount === null || !over ? unknown() : formatBytes(Math.floor(amount / over));
   if (atLeast) return ratioCell(amount, over, atLeast(scope));
   return timeCell(amount === null || !over ? null : amount / over, samplesFor(amount));
 }
@@ -49,6 +51,7 @@ function quantities() {
       value: (it) => it.statements,
       atLeast: () => false,
     },
+    scopes.some((it) => it.bytes) && { label: "Bytes", value: (it) => it.bytes, isBytes: true },
     calls && { label: "Calls", value: (it) => it.calls, atLeast: (it) => it.atLeast },
     lineCounts && { label: "Bytecodes", value: (it) => it.bytecodes, atLeast: (it) => it.bytecodesAtLeast },
     times && { label: "Running", value: (it) => it.running },
@@ -65,6 +68,26 @@ const SCOPE_COLUMNS = [
   countColumn("Entries", scopes, "entries"),
 ];
 
+const LATENCIES = /** @type {const} */ ([
+  ["p50", "p50", "Half of its entries took no longer"],
+  ["p99", "p99", "99% of its entries took no longer"],
+  ["Max", "max", "The wall time of its slowest entry"],
+]);
+
+/** The maximum leads to the slowest entries.
+ * @type {(scope: Scope, field: "p50" | "p99" | "max") => HTMLElement}
+ */
+function latencyCell(scope, field) {
+  const [time, target] = [timeCell(scope[field]), href("slowest", { scope: scope.name })];
+  return field === "max" && scope.hasSlowest ? h("a", { href: target, title: "Why was it slow?" }, time) : time;
+}
+
+/** @param {Scope} scope */
+export function latencyFigures(scope) {
+  if (scope.max === null) return [];
+  return LATENCIES.map(([label, field]) => figure(label, latencyCell(scope, field), "wall time of an entry"));
+}
+
 /** @type {(params: URLSearchParams) => View} */
 export function scopesView(params) {
   const { value: figures, control } = paramChoice("Figures", params, "figures", {
@@ -72,6 +95,10 @@ export function scopesView(params) {
     total: "In total",
   });
   const columns = quantities().map((quantity) => quantityColumn(quantity, figures === "each"));
+  /** @type {ScopeColumn[]} */
+  const latencies = LATENCIES.map(([label, field, meaning]) =>
+    column(label, field, (scope) => latencyCell(scope, field), meaning),
+  );
   const meaning = "The running time of all its entries, as a share of that of all threads";
   /** @type {ScopeColumn} */
   const share = shareColumn(
@@ -86,6 +113,7 @@ export function scopesView(params) {
     noun: ["scope", "scopes"],
     columns: [
       ...SCOPE_COLUMNS,
+      ...(scopes.some((it) => it.max !== null) ? latencies : []),
       ...columns,
       // What is no test or request comes last.
       report.has.times && { ...share, value: (it) => (it.entries === null ? null : it.running) },
@@ -97,7 +125,7 @@ export function scopesView(params) {
     controls: [control],
   });
   const remark =
-    "Choose a scope to see its methods and its flame graph. Work handed to another thread is outside any scope.";
+    "Choose a scope to see its methods and its flame graph. Its threads' times overlap, so they need not add up to its wall time.";
   return { title: "Scopes", element: h("div", "page", footnote(remark), ...list) };
 }
 
@@ -115,6 +143,7 @@ export function scopeFigures(scope) {
     "dl",
     "figures card",
     entries !== null && figure("Entries", formatCount(entries), "of this scope"),
+    ...latencyFigures(scope),
     ...figures,
   );
 }
