@@ -1,7 +1,8 @@
 //! The patterns whose calls the Java API has asked to count. Their probes stay until the session ends.
 
 use crate::support::lock;
-use pprof_options::Pattern;
+use pprof_bytecode::Member;
+use pprof_options::{MethodName, Pattern};
 use std::sync::Mutex;
 
 #[derive(Default)]
@@ -15,6 +16,8 @@ pub struct Entry {
     pub fault: Option<String>,
     /// How many classes were loaded when they were last searched for such a method.
     pub classes_searched: usize,
+    /// The methods that match only as a subclass inherits them.
+    inherited: Vec<MethodName>,
 }
 
 impl ApiPatterns {
@@ -37,6 +40,7 @@ impl ApiPatterns {
                 has_probes: false,
                 fault: None,
                 classes_searched: 0,
+                inherited: Vec::new(),
             });
         }
         (known.unwrap_or(entries.len() - 1) as u32, known.is_none())
@@ -52,6 +56,21 @@ impl ApiPatterns {
             entry.has_probes |= fault.is_none();
             entry.fault = entry.fault.take().or(fault);
         }
+    }
+
+    /// True if it is new.
+    pub fn add_inherited(&self, number: u32, method: MethodName) -> bool {
+        let inherited = &mut lock(&self.0)[number as usize].inherited;
+        let is_new = !inherited.contains(&method);
+        inherited.extend(is_new.then_some(method));
+        is_new
+    }
+
+    pub fn is_inherited(&self, number: u32, class: &str, method: &Member) -> bool {
+        let is_it = |it: &MethodName| {
+            it.class == class && it.name == method.name && it.descriptor == method.descriptor
+        };
+        lock(&self.0)[number as usize].inherited.iter().any(is_it)
     }
 
     pub fn note_search(&self, number: u32, classes: usize) {

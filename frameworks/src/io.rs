@@ -1,9 +1,7 @@
 //! The methods that do I/O, and among them those that send SQL.
 
-/// A SQL statement is a call of a method that implements one of this interface's...
-pub const STATEMENT_INTERFACE: &str = "java.sql.Statement";
-/// ...and has one of these names.
-pub const STATEMENT_METHODS: [&str; 6] =
+/// A SQL statement is a call of one of these methods of JDBC's `Statement`.
+const STATEMENT_METHODS: [&str; 6] =
     ["execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "executeBatch", "executeLargeBatch"];
 const STATEMENT_RESULTS: [&str; 6] = [")Z", ")I", ")J", ")[I", ")[J", ")Ljava/sql/ResultSet;"];
 
@@ -22,7 +20,7 @@ pub fn sends_statement<'a>(mut types: impl Iterator<Item = &'a str>, name: &str,
     let simple = |class: &'a str| class.rsplit('.').next().unwrap_or(class);
     STATEMENT_METHODS.contains(&name)
         && STATEMENT_RESULTS.iter().any(|it| descriptor.ends_with(it))
-        && types.any(|class| simple(class).contains(simple(STATEMENT_INTERFACE)))
+        && types.any(|class| simple(class).contains("Statement"))
 }
 
 /// For a method named like `java.net.Socket.connect`.

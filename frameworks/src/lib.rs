@@ -8,4 +8,5 @@ pub mod loading;
 pub mod packages;
 pub mod scopes;
 pub mod seams;
+pub mod sql;
 pub mod waiting;

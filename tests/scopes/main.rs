@@ -6,8 +6,10 @@ mod frameworks;
 mod growth;
 mod handovers;
 mod nesting;
+mod postgres;
 mod recipe;
 mod slowest;
+mod sql;
 
 use pprof_testkit::stored::tables;
 use pprof_testkit::stored::{Profile, Scope};

@@ -26,8 +26,15 @@ pub fn start(agent: &Agent, env: &Env, counters: &ThreadCounters, text: &str) ->
             env.loader_of(class)
                 .is_ok_and(|loader| is_open(&session, name, loader_kind(env, loader.as_deref())))
         };
-        let names: FxHashSet<_> =
-            candidates(env, &pattern).into_iter().filter(is_open).map(|it| it.0).collect();
+        let mut names = FxHashSet::default();
+        for (name, class) in candidates(env, &pattern).into_iter().filter(is_open) {
+            names.extend(agent.instrumenter.scopes.supertypes.note_inherited(
+                env,
+                &class,
+                &session.api_patterns,
+            ));
+            names.insert(name);
+        }
         for (class, reason) in agent.instrumenter.retransform(env, &names) {
             session.api_patterns.note(number, Some(format!("{class} can have no probes: {reason}")));
         }

@@ -1,4 +1,4 @@
-//! The probe class's natives for scopes, statements and the Java API's counts.
+//! The probe class's natives for scopes and the Java API's counts.
 
 use super::context::agent;
 use super::natives::{object_or_null, opening, with_counters};
@@ -63,20 +63,6 @@ extern "system" fn Java_java_lang_PprofProbe_openScope(jni: *mut JNIEnv, _: jobj
 extern "system" fn Java_java_lang_PprofProbe_exitScope(jni: *mut JNIEnv, _: jobject, token: u64) {
     if token != 0 {
         with_counters(jni, |probes, env, counters| probes.scopes.exit(env, counters, token));
-    }
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_enterStatement(jni: *mut JNIEnv, _: jobject, _: u32) -> u64 {
-    opening(jni, |probes, _, counters| probes.scopes.enter_statement(counters).into())
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_exitStatement(jni: *mut JNIEnv, _: jobject, was_counted: u64) {
-    if was_counted != 0 {
-        with_counters(jni, |probes, _, counters| {
-            probes.scopes.with_context(counters, |it| it.task.in_statement = false)
-        });
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Instrumenter {
     pub overrides: Overrides,
     /// Changes whenever some method's code may have.
     pub epoch: AtomicU64,
-    pub(super) scopes: ScopePlanner,
+    pub scopes: ScopePlanner,
     pub(super) methods: &'static Methods,
     pub(super) probes: &'static Probes,
     pub(super) seams: &'static Seams,

@@ -45,6 +45,8 @@ impl Instrumenter {
             self.history.outdate(env, &name, &loader);
             self.blocking_calls.ensure_free_thread(env);
         }
-        self.scopes.annotations.outdated_by(&name)
+        let mut outdated = self.scopes.supertypes.note_inherited(env, class, &session.api_patterns);
+        outdated.extend(self.scopes.annotations.outdated_by(&name).into_iter().flatten());
+        Some(outdated).filter(|it| !it.is_empty())
     }
 }

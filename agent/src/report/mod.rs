@@ -7,6 +7,7 @@ mod lines;
 mod measured;
 mod notes;
 mod origins;
+mod queries;
 mod scopes;
 mod source_maps;
 mod stacks;

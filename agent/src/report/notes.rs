@@ -67,6 +67,7 @@ fn imprecise(session: &Session, recording: &Recording) -> impl Iterator<Item = S
 /// The JVM is always doing something.
 pub fn is_empty(profile: &Profile) -> bool {
     profile.methods.iter().all(|method| method.kind == Kind::Jvm)
+        && profile.scopes.iter().all(|it| it.queries.is_empty())
 }
 
 fn unmatched(

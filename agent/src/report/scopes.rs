@@ -5,7 +5,7 @@ use crate::methods::FIRST_ID;
 use crate::probe::Probes;
 use crate::probe::scopes::{NONE, ScopeId, Tally, sum_by_key};
 use pprof_options::Options;
-use pprof_profile::{Count, Measure, Profile, Scope, What, format_count};
+use pprof_profile::{Count, Interner, Measure, Profile, Scope, What, format_count};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
@@ -22,18 +22,28 @@ pub fn add(builder: &mut Builder, probes: &Probes) -> FxHashMap<ScopeId, u32> {
         .filter(|&id| id != NONE)
         .collect();
     let by_name: BTreeMap<&str, ScopeId> = ids.into_iter().map(|id| (names.name(id), id)).collect();
+    let (mut frames, empty) = (Interner::default(), Tally::default());
     for (name, id) in &by_name {
+        let tally = recording.scopes.get(id).unwrap_or(&empty);
+        let [queries, pings] = super::queries::of(&tally.statements, &mut frames);
         let durations =
             Some(recording.latencies.by_scope.get(id).map(|it| it.durations.clone()).unwrap_or_default());
-        let scope =
-            Scope { name: (*name).into(), is_test: names.is_test(*id), durations, ..Scope::default() };
-        add_scope(builder, probes, scope, recording.scopes.get(id).unwrap_or(&Tally::default()));
+        let scope = Scope {
+            name: (*name).into(),
+            is_test: names.is_test(*id),
+            durations,
+            queries,
+            pings,
+            ..Scope::default()
+        };
+        add_scope(builder, probes, scope, tally);
     }
+    builder.profile.sql_frames = frames.into_values().into_iter().cloned().collect();
     by_name.into_values().zip(0..).collect()
 }
 
 fn add_scope(builder: &mut Builder, probes: &Probes, scope: Scope, tally: &Tally) {
-    let label = builder.profile.add_scope(scope, tally.entries, tally.statements);
+    let label = builder.profile.add_scope(scope, tally.entries, tally.statements.count());
     let counted = || tally.counters.iter().copied().collect();
     let bytecodes = builder
         .profile

@@ -1,6 +1,7 @@
 //! Seams: the methods of others' code where a request, a test, a task or a statement begins. Their hooks count nothing.
 
 mod hook;
+mod jdbc;
 mod requests;
 mod suspensions;
 mod table;

@@ -1,6 +1,7 @@
 //! All the seams, by the numbers that their hooks pass.
 
 use super::hook::{Call, Family};
+use super::jdbc::Jdbc;
 use super::requests::Requests;
 use super::suspensions::Suspensions;
 use super::tasks::Tasks;
@@ -41,6 +42,7 @@ impl Table {
     fn new() -> Self {
         let mut table = Self::default();
         table.add::<Tasks>();
+        table.add::<Jdbc>();
         table.add::<Requests>();
         table.add::<Suspensions>();
         table.add::<TestEngines>();

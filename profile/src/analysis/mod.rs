@@ -10,6 +10,7 @@ pub(crate) mod findings;
 pub(crate) mod lookup;
 pub(crate) mod memory;
 pub(crate) mod own;
+pub(crate) mod queries;
 mod rollup;
 mod row;
 pub(crate) mod slowest;

@@ -79,7 +79,8 @@ impl Query {
         joined
     }
 
-    fn add(&mut self, other: Self) {
+    /// All but its text.
+    pub fn add(&mut self, other: Self) {
         self.count += other.count;
         self.ns += other.ns;
         self.batches += other.batches;

@@ -1,7 +1,8 @@
-//! Finds the methods that open a scope, run a JDBC statement or are counted by the Java API, and gives them probes.
+//! Finds the methods that open a scope or are counted by the Java API, and gives them probes.
 
 mod ancestry;
 mod annotations;
+mod inherited;
 mod loaded;
 mod matching;
 mod plan;

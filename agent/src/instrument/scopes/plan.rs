@@ -8,7 +8,6 @@ use crate::support::lock;
 use pprof_bytecode::{Class, Error, FrameHooks, Outcome, Plan, decode_name};
 
 pub(super) const SCOPE: Hooks = Hooks { enter: "enterScope", exit: "exitScope" };
-pub(super) const STATEMENT: Hooks = Hooks { enter: "enterStatement", exit: "exitStatement" };
 pub(super) const API_COUNT: Hooks = Hooks { enter: "enterApiCount", exit: "exitApiCount" };
 
 #[derive(Clone, Copy, PartialEq)]

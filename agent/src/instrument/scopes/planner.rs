@@ -4,7 +4,7 @@ use super::ancestry::Ancestry;
 use super::annotations::Annotations;
 use super::loaded::Loaded;
 use super::matching;
-use super::plan::{API_COUNT, Planned, SCOPE, STATEMENT, ScopePlan};
+use super::plan::{API_COUNT, Planned, SCOPE, ScopePlan};
 use super::subject::Subject;
 use crate::instrument::by_loader::ByLoader;
 use crate::instrument::history::Names;
@@ -14,7 +14,6 @@ use crate::probe::Probes;
 use crate::probe::scopes::{Match, ONE_TIME, Role, packed};
 use crate::session::Session;
 use pprof_bytecode::{Class, Error, Member, Outline};
-use pprof_frameworks::io::{STATEMENT_INTERFACE, STATEMENT_METHODS};
 use pprof_frameworks::scopes::one_time;
 use pprof_options::{Loader, Pattern, Verdict};
 use rustc_hash::FxHashMap;
@@ -23,7 +22,7 @@ pub struct ScopePlanner {
     methods: &'static Methods,
     probes: &'static Probes,
     pub annotations: Annotations,
-    supertypes: Loaded,
+    pub supertypes: Loaded,
     /// The classes that were planned without their supertypes, which the JVM loads only after the class hook.
     provisional: ByLoader<FxHashMap<String, (Outline, Vec<Planned>)>>,
 }
@@ -111,14 +110,14 @@ impl ScopePlanner {
         for method in outline.methods.iter().filter(|it| !it.is_abstract()) {
             let matching = |pattern| matching::how_matched(pattern, outline, method, || subject.ancestry());
             let api_counts = (0..).zip(&api_patterns).filter_map(|(pattern, text)| {
-                let implements = matching(text).filter(|_| !in_jdk || is_selected(method))?;
+                let inherited =
+                    || session.api_patterns.is_inherited(pattern, &outline.name, method).then_some(true);
+                let implements =
+                    matching(text).or_else(inherited).filter(|_| !in_jdk || is_selected(method))?;
                 Some((API_COUNT, Match { pattern, implements }.packed()))
             });
             let mut hooks: Vec<_> = api_counts.collect();
             let scope = self.scope_of(session, &subject, method, family.as_ref());
-            if scopes.any() && !in_jdk && is_statement(&subject, method) {
-                hooks.push((STATEMENT, 0));
-            }
             if let Some((name, role)) = &scope {
                 hooks.push((SCOPE, packed(self.probes.scopes.names().for_probes(name, *role), *role)));
             } else if scopes.any() && one_time::is_one_time(&outline.name, &method.name, &method.descriptor) {
@@ -165,10 +164,4 @@ impl ScopePlanner {
         };
         (can_be_named && scopes.patterns.iter().any(names)).then(|| own_name(role))
     }
-}
-
-fn is_statement(subject: &Subject, method: &Member) -> bool {
-    STATEMENT_METHODS.contains(&&*method.name)
-        && !method.is_bridge()
-        && subject.ancestry().implemented_by(method).contains(&STATEMENT_INTERFACE)
 }

@@ -4,6 +4,7 @@ use super::context::Context;
 use super::entry::Entry;
 use super::entry_log::EntryLog;
 use super::names::{NONE, ScopeId, UNNAMED};
+use super::statements::Statements;
 use crate::probe::block::{Block, EdgeKey};
 use crate::probe::ledger::Ledger;
 use rustc_hash::FxHashMap;
@@ -49,7 +50,7 @@ pub struct Assignment {
     /// It has just changed hands, so it has no news.
     pub is_fresh: bool,
     pub entries: u64,
-    pub statements: u64,
+    pub statements: Statements,
     pub last_switch: u64,
     /// The owner has been entered just once in the recording, as most tests ever are.
     pub is_trial: bool,

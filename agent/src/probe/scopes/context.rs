@@ -4,6 +4,7 @@ use super::api_counts::{ApiCount, ApiCounts};
 use super::entry::Entry;
 use super::entry_log::{Attendance, EntryLog};
 use super::names::{NONE, ONE_TIME, Role, ScopeId};
+use super::statements::InJdbc;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -19,7 +20,7 @@ pub struct Context {
 /// What a task sets aside when it interrupts another on the same thread.
 #[derive(Default)]
 pub struct TaskState {
-    pub in_statement: bool,
+    pub jdbc: InJdbc,
     pub api_counts: ApiCounts,
     /// How many running methods keep the scope from spreading to other threads.
     pub stops: u32,
@@ -92,7 +93,7 @@ impl Carried {
 
 impl Context {
     pub fn is_empty(&self) -> bool {
-        self.frames.is_empty() && !self.task.in_statement && self.task.api_counts.is_empty()
+        self.frames.is_empty() && self.task.api_counts.is_empty()
     }
 
     /// The innermost scope.
@@ -184,7 +185,9 @@ impl Context {
                 Kind::Task(_, interrupted) => self.task = interrupted,
             }
         }
-        self.task.in_statement &= !self.frames.is_empty();
+        if self.frames.is_empty() {
+            self.task.jdbc = InJdbc::default();
+        }
     }
 
     /// The token of the innermost task, if it is one that ends so.

@@ -11,6 +11,7 @@ mod handover;
 mod late_names;
 mod latency;
 mod names;
+mod statements;
 mod switch;
 mod tally;
 
@@ -21,5 +22,6 @@ pub use entry_log::{EntryLog, PAUSED_NS};
 pub use handover::{NOTES, Note};
 pub use latency::{Latencies, Latency};
 pub use names::{NONE, ONE_TIME, Role, ScopeId, UNNAMED, UNOBSERVED, packed, unpacked};
+pub use statements::{Execution, InJdbc, SqlStack, Statements};
 pub use switch::Scopes;
 pub use tally::{Tally, sum_by_key};

@@ -8,6 +8,7 @@ use super::handover::Handovers;
 use super::late_names::LateNames;
 use super::latency::Ended;
 use super::names::{NONE, Names, ONE_TIME, Role, ScopeId, UNNAMED};
+use super::statements::StackBudget;
 use super::tally::{Tally, add_all};
 use crate::jvm::Env;
 use crate::probe::block::MAX_COUNTERS;
@@ -33,6 +34,7 @@ pub struct Scopes {
     pub ended: Ended,
     readings: Readings,
     pub(super) handovers: Handovers,
+    pub(super) stack_budget: StackBudget,
     names: Mutex<Names>,
     book: Mutex<Book>,
     blocks: AtomicUsize,
@@ -75,6 +77,7 @@ impl Scopes {
     /// A new recording begins, with room for as many scopes as the first.
     pub fn reset(&self) {
         self.names().reset();
+        self.stack_budget.reset();
         self.resets.fetch_add(1, Relaxed);
     }
 
@@ -188,16 +191,6 @@ impl Scopes {
     /// For what neither changes the scope nor empties or fills the context.
     pub fn with_context<T>(&self, counters: &ThreadCounters, work: impl FnOnce(&mut Context) -> T) -> T {
         work(&mut lock(&counters.scope_blocks.state).context)
-    }
-
-    /// Counts a JDBC execution, unless a wrapper's has begun. True if it did.
-    pub fn enter_statement(&self, counters: &ThreadCounters) -> bool {
-        let mut state = lock(&counters.scope_blocks.state);
-        let counts =
-            state.context.scope() != NONE && !state.context.task.in_statement && !counters.is_muted();
-        state.context.task.in_statement |= counts;
-        state.assignments[counters.scope_blocks.current()].statements += u64::from(counts);
-        counts
     }
 
     /// Lets `change` edit the context and say whether that was an entry, then points the probes accordingly.
@@ -350,7 +343,7 @@ impl Scopes {
                 }
             };
             tally.entries += entries;
-            tally.statements += statements;
+            tally.statements.add(statements);
             tally.add_counters(&harvest.counted);
             add_all(&mut tally.calls, calls.iter().copied());
             drop(book);

@@ -1,12 +1,13 @@
 //! What one scope did.
 
+use super::statements::Statements;
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
 #[derive(Clone, Default)]
 pub struct Tally {
     pub entries: u64,
-    pub statements: u64,
+    pub statements: Statements,
     /// In order of their place in a block. Thousands of tests each have hundreds, so a map would be dear.
     pub counters: Vec<(u32, u64)>,
     /// By method: the calls that were counted on edges or by the stopwatch.
@@ -15,7 +16,7 @@ pub struct Tally {
 
 impl Tally {
     pub fn is_empty(&self) -> bool {
-        self.entries == 0 && self.statements == 0 && self.counters.is_empty() && self.calls.is_empty()
+        self.entries == 0 && self.statements.0.is_empty() && self.counters.is_empty() && self.calls.is_empty()
     }
 
     pub fn add(&mut self, other: Self) {
@@ -24,7 +25,7 @@ impl Tally {
             return;
         }
         self.entries += other.entries;
-        self.statements += other.statements;
+        self.statements.add(other.statements);
         self.add_counters(&other.counters);
         add_all(&mut self.calls, other.calls);
     }

@@ -225,12 +225,6 @@ public abstract class PprofProbe {
     public static native void exitScope(long token);
 
     @Hidden
-    public static native long enterStatement(int unused);
-
-    @Hidden
-    public static native void exitStatement(long token);
-
-    @Hidden
     public static native long enterApiCount(int match);
 
     @Hidden
@@ -297,7 +291,6 @@ public abstract class PprofProbe {
         rootInitialised(enterRootConstructor(0), 0);
         exitRoot(caller);
         exitScope(enterScope(0));
-        exitStatement(enterStatement(0));
         exitApiCount(enterApiCount(0));
         seamExited(null, null, null, null, 0, seamEntered(null, null, null, 0));
     }

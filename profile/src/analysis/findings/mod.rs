@@ -9,6 +9,7 @@ mod jvm;
 mod locks;
 mod quadratic;
 mod repeated_io;
+mod repeated_sql;
 mod start_up;
 mod way;
 mod wording;
@@ -33,6 +34,7 @@ pub fn findings(mine: &MyCode) -> Vec<Finding> {
     let (work, mut found) = (Work::of_program(mine), Vec::<Finding>::new());
     // A method's time is explained once, by the most telling kind.
     let faults = [
+        repeated_sql::find(mine),
         repeated_io::find(mine),
         exceptions::find(&work),
         quadratic::find(&work),

@@ -7,6 +7,7 @@ use super::wording::{Spot, exact_calls, grouped, short_name};
 use super::{Finding, FindingKind};
 use crate::analysis::Analysis;
 use crate::analysis::own::MyCode;
+use crate::analysis::queries::mean;
 use crate::model::ranked;
 use crate::model::units::{format_count, format_duration, format_percent, plural};
 use crate::model::{FEW_SAMPLES, Label, Measure, Method, State, Wait, What};
@@ -49,15 +50,20 @@ pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
         });
     let calls =
         grouped(samples).into_iter().map(|((method, scope), samples)| Call { mine, method, scope, samples });
-    let mut found: Vec<Finding> = calls.flat_map(|call| call.findings()).collect();
+    // Where statements were counted by text, no estimate is needed.
+    let is_counted = |call: &Call| {
+        is_statement(&profile.methods[call.method as usize])
+            && call.scope.is_some_and(|it| !profile.scopes[it as usize].queries.is_empty())
+    };
+    let mut found: Vec<Finding> =
+        calls.filter(|it| !is_counted(it)).flat_map(|call| call.findings()).collect();
     found.sort_by_key(|it| std::cmp::Reverse(it.cost_ns));
     found
 }
 
-/// A batch is the cure, not the fault.
 fn is_statement(method: &Method) -> bool {
     let types = method.implements.iter().chain([&method.class]).map(String::as_str);
-    io::sends_statement(types, &method.name, &method.descriptor) && !method.name.ends_with("Batch")
+    io::sends_statement(types, &method.name, &method.descriptor)
 }
 
 fn is_io(state: &State) -> bool {
@@ -181,7 +187,7 @@ impl Call<'_> {
         } else if let Some((scope, entries)) = self.scope.zip(of_scope(Measure::Entries)) {
             let count = of_scope(Measure::Statements).filter(|_| is_statement(call)).unwrap_or(count);
             let scope = &profile.scopes[scope as usize];
-            let (each, entries) = (average(count, entries), format_count(entries));
+            let (each, entries) = (mean(count, entries), format_count(entries));
             let evidence = format!("{} in {entries} entries", format_count(count));
             (format!("takes {cost} in {}, which makes {each} {what} each time: {evidence}", scope.name), None)
         } else {
@@ -224,11 +230,4 @@ impl Call<'_> {
 fn rough(count: u64) -> String {
     let unit = 10u64.pow(count.ilog10());
     format_count((count + unit / 2) / unit * unit)
-}
-
-fn average(count: u64, entries: u64) -> String {
-    match count % entries {
-        0 => format_count(count / entries),
-        _ => format!("{:.1}", count as f64 / entries as f64),
-    }
 }

@@ -6,6 +6,7 @@ mod advice;
 mod code;
 mod diff;
 mod parts;
+mod queries;
 mod slowest;
 mod source;
 mod stacks;
@@ -41,6 +42,7 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
     let blocks = [
         ("summary", summary),
         ("counts", parts.counts()),
+        ("queries", queries::of(profile)),
         ("stacks", stacks.tables()),
         ("allocations", stacks::allocations(&own)),
         ("timeline", stacks.timeline(profile)),
@@ -90,6 +92,6 @@ mod tests {
             .unwrap();
         let page = String::from_utf8(page).unwrap().to_lowercase();
         assert!(page.contains(r"\u003c!--\u003cscript>\u003c/script>"));
-        assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [10, 10, 0]);
+        assert_eq!(["<script", "</script", "<!--"].map(|it| page.matches(it).count()), [11, 11, 0]);
     }
 }

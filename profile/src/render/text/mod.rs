@@ -9,6 +9,7 @@ mod memory;
 mod methods;
 mod my_code;
 mod opening;
+mod queries;
 mod scopes;
 mod sections;
 mod slowest;
@@ -58,6 +59,7 @@ pub(crate) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(&top)
     };
     top_of(scopes::write, out)?;
+    top_of(queries::write, out)?;
     top_of(write_methods, out)?;
     code::write(profile, out)?;
     memory::write(profile, out)?;

@@ -14,6 +14,7 @@ import { listing } from "widgets/listing.js";
 import { figureColumns } from "views/columns.js";
 import { headline } from "views/headline.js";
 import { openedGroup } from "views/opened-group.js";
+import { scopeQueries } from "views/queries.js";
 import { scopeFigures } from "views/scopes.js";
 
 /** @typedef {import("views/opened-group.js").Grouping} Grouping */
@@ -99,6 +100,7 @@ function overviewTop(opened, part) {
     h("nav", "crumbs", h("a", { href: href("", back || {}) }, "← Overview"), h("a", { href: target }, label)),
     h("h1", {}, opened?.name ?? scope?.name),
     !opened && scope && scopeFigures(scope),
+    !opened && scope && scopeQueries(scope),
   ];
 }
 
