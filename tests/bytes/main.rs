@@ -71,6 +71,12 @@ fn bytes_are_true_for_objects_of_every_size() {
 }
 
 #[test]
+fn bytes_are_true_on_deep_stacks_of_which_few_are_read() {
+    let Some(jdk) = Jdk::at_least(17) else { return };
+    assert_true(jdk, &CHEAP, "sample", "sizes deep");
+}
+
+#[test]
 fn bytes_are_true_on_short_lived_and_virtual_threads() {
     let Some(jdk) = Jdk::at_least(21) else { return };
     assert_true(jdk, &CHEAP, "sample", "threads virtual");

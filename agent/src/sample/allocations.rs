@@ -169,7 +169,8 @@ impl Allocations {
         let interval = self.draw(env).filter(|_| self.is_recording.load(Relaxed))?;
         // Few sites have both the same height of the machine's stack and the same size.
         let height = std::ptr::from_ref(&interval) as usize;
-        let bytes = self.chances.weigh(size, height, interval, self.distance.load(Relaxed) as f64)?;
+        let (distance, top) = (self.distance.load(Relaxed) as f64, || (height, env.own_stack_trace(4).ok()));
+        let bytes = self.chances.weigh(size, [interval, distance], height, top)?;
         let thread = self.threads.find(OsThread::current()).filter(|it| !it.is_ours.load(Relaxed))?;
         let (scope, at) = (thread.label.scope().load(Relaxed), Instant::now());
         let (frames, class) = (self.own_stack(env), env.class_name(class).ok()?);

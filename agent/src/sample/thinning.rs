@@ -3,17 +3,19 @@
 //! The JVM is true only where its samples are close together, and a stack costs a hundred times what its event does.
 
 use rustc_hash::FxBuildHasher;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-const KINDS: usize = 1024;
+const KINDS: usize = 4096;
+/// At this distance, chance leaves 500 MB off by 3%. Stacks that are much further apart are chosen by their top frames.
+const BETWEEN_TOP_FRAMES: f64 = 524_288.0;
 /// What a sample costs besides its frames, in frames.
 const FIXED_FRAMES: f64 = 10.0;
 /// The distance between stacks for each of their frames: at first, its growth with each stack, and at most. A frame
-/// takes about 0.2 µs, so that is 0.3% of a core in the end, at 1 GB/s.
+/// takes about 0.5 µs, so that is 0.8% of a core in the end, at 1 GB/s.
 const FIRST_BYTES_FOR_A_FRAME: f64 = 2048.0;
-const MORE_BYTES_FOR_A_FRAME: f64 = 4.0;
+const MORE_BYTES_FOR_A_FRAME: f64 = 16.0;
 const MOST_BYTES_FOR_A_FRAME: f64 = 65_536.0;
 
 /// For each kind of object, the sum of its chances, in which 2³² is one. An object is kept when that overflows. So a
@@ -28,19 +30,33 @@ impl Default for Chances {
 
 impl Chances {
     /// The bytes that an object stands for if it is kept. The JVM samples at `interval`, and stacks are wanted at
-    /// `distance`. `place` is whatever tells sites apart at no cost.
-    pub fn weigh(&self, size: u64, place: usize, interval: f64, distance: f64) -> Option<f64> {
+    /// `distance`. `place` tells some sites apart at no cost, and `top_frames` tells most.
+    pub fn weigh<T: Hash>(
+        &self,
+        size: u64,
+        [interval, distance]: [f64; 2],
+        place: usize,
+        top_frames: impl FnOnce() -> T,
+    ) -> Option<f64> {
         let bytes = size as f64 / -(-(size as f64) / interval).exp_m1();
+        let size_class = (size * size.min(1 << 20)).checked_ilog2();
+        if distance < 2.0 * BETWEEN_TOP_FRAMES || bytes >= distance {
+            return self.thin(bytes, distance, (place, size_class));
+        }
+        let bytes = self.thin(bytes, BETWEEN_TOP_FRAMES, (place, size_class))?;
+        self.thin(bytes, distance, top_frames())
+    }
+
+    fn thin(&self, bytes: f64, distance: f64, kind: impl Hash) -> Option<f64> {
         let chance = bytes / distance;
         if chance >= 1.0 {
             return Some(bytes);
         }
         // Uneven steps keep it from falling in step with sites that take turns.
         let step = chance + (2.0 * fastrand::f64() - 1.0) * chance.min(1.0 - chance);
-        let step = (step * 2f64.powi(32)) as u32;
-        let kind =
-            FxBuildHasher.hash_one((place, (size * size.min(1 << 20)).checked_ilog2())) as usize % KINDS;
-        self.0[kind].fetch_add(step, Relaxed).checked_add(step).is_none().then_some(distance)
+        let (step, sum) =
+            ((step * 2f64.powi(32)) as u32, &self.0[FxBuildHasher.hash_one(kind) as usize % KINDS]);
+        sum.fetch_add(step, Relaxed).checked_add(step).is_none().then_some(distance)
     }
 }
 
@@ -75,8 +91,8 @@ mod tests {
             for (site, (size, place)) in
                 [(1_000_000, 1), (1_000_000, 1), (100_000, 2)].into_iter().enumerate()
             {
-                kept[site] +=
-                    chances.weigh(size, place, 1000.0, 2e6).unwrap_or(0.0) / (size as f64 * 10_000.0);
+                kept[site] += chances.weigh(size, [1000.0, 2e6], place, || place).unwrap_or(0.0)
+                    / (size as f64 * 10_000.0);
             }
         }
         assert!(kept.iter().all(|share| (0.97..1.03).contains(share)), "{kept:?}");

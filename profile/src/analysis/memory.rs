@@ -21,16 +21,19 @@ pub(crate) fn allocating_lines(profile: &Profile, measure: Measure) -> Vec<Alloc
     }
     let line = |((method, line), samples): ((u32, u32), Vec<&Sample>)| {
         let (bytes, count) = samples.iter().fold((0, 0), |sum, it| (sum.0 + it.value, sum.1 + it.samples));
-        let (state, most) = ranked(samples.iter().map(|it| (it.state, it.value)))[0];
-        let state = &profile.states[state as usize];
+        let (inside, in_it) = ranked(samples.iter().map(|it| (&profile.state(it).inside, it.value)))[0];
+        let there = samples.iter().filter(|it| profile.state(it).inside == *inside);
+        let class = ranked(there.map(|it| (profile.state(it).allocated.as_deref(), it.value)))[0];
+        // A method of the JDK's that makes many kinds of object says more than any of them.
+        let (class, most) =
+            if inside.is_some() && class.1 < in_it / 2 { (Some("objects"), in_it) } else { class };
         let extent = match most as f64 / bytes as f64 {
             0.95.. => "",
             0.5.. => "mostly ",
             _ => "partly ",
         };
-        let class = last_parts(state.allocated.as_deref().unwrap_or_default(), 1);
-        let inside =
-            state.inside.as_deref().map(|it| format!(" in {}", last_parts(it, 2))).unwrap_or_default();
+        let class = last_parts(class.unwrap_or_default(), 1);
+        let inside = inside.as_deref().map(|it| format!(" in {}", last_parts(it, 2))).unwrap_or_default();
         AllocatingLine {
             method,
             line,

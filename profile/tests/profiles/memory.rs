@@ -125,11 +125,13 @@ fn a_busy_collector_is_told_with_the_lines_that_feed_it() {
         ("[Garbage_collector]", 900),
         ("app.A.run:3 app.A.join:7 | new byte[] inside java.lang.String.concat", 7000),
         ("app.A.run:3 app.A.join:7 | new java.lang.String inside java.lang.String.concat", 1000),
-        ("app.A.run:4 | new app.Point", 1500),
+        ("app.A.run:4 | new char[] inside java.lang.String.format", 600),
+        ("app.A.run:4 | new byte[] inside java.lang.String.format", 500),
+        ("app.A.run:4 | new java.util.Formatter inside java.lang.String.format", 400),
         ("app.A.run:5 | new app.Rare", 500),
     ];
     let profile = tables(&story(Mode::Time, &[], &samples));
     let found = findings(&MyCode::of(&Analysis::of(&profile)));
-    let feeders = "Of 10.0 GB, A.join (line 7) makes 80.0% (mostly byte[] in String.concat), and A.run (line 4) makes 15.0% (Point).";
+    let feeders = "Of 10.0 GB, A.join (line 7) makes 80.0% (mostly byte[] in String.concat), and A.run (line 4) makes 15.0% (objects in String.format).";
     assert!(found[0].kind == FindingKind::Gc && found[0].sentence.contains(feeders), "{found:?}");
 }

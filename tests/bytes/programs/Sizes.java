@@ -87,11 +87,16 @@ public class Sizes {
         for (Thread thread : threads) thread.join();
     }
 
-    /** The arguments are the rounds, and any of `sizes`, `threads` and `virtual`. */
+    static void rounds(int rounds, int depth) {
+        if (depth > 0) rounds(rounds, depth - 1);
+        else for (int round = 0; round < rounds; round++) round(round);
+    }
+
+    /** The arguments are the rounds, and any of `sizes`, `deep`, `threads` and `virtual`. */
     public static void main(String[] args) throws Exception {
         int rounds = Integer.parseInt(args[0]);
         List<String> parts = java.util.Arrays.asList(args);
-        for (int round = 0; round < rounds && parts.contains("sizes"); round++) round(round);
+        if (parts.contains("sizes")) rounds(rounds, parts.contains("deep") ? 100 : 0);
         if (parts.contains("threads")) shortThreads(20 * rounds);
         if (parts.contains("virtual")) virtualThreads(20 * rounds);
         COUNTED.forEach((name, bytes) -> System.out.println(name + " " + bytes));

@@ -1,7 +1,7 @@
 // The sampled allocations of a part of the run, as html/stacks.rs embeds them. Read on first use.
 import { report } from "core/report.js";
 import { located, stackOf, within } from "core/samples.js";
-import { embedded, entry, once, sumOf } from "core/tables.js";
+import { embedded, entry, groupBy, once, sumOf } from "core/tables.js";
 
 /** @typedef {Record<"bytes" | "bytesSamples" | "objects" | "live" | "liveSamples", number>} Memory */
 /** @typedef {import("core/samples.js").Located & Memory & { inside: string | null, type: string }} Allocation */
@@ -56,10 +56,20 @@ export function allocatorsOf(allocations, part, by) {
   return [...allocators.values()];
 }
 
-/** As in "byte[] in StringBuilder.append". The method in which others' code was is nothing to the user's.
- * @type {(allocation: Allocation, part: Part) => string}
+/** As in "byte[] in StringBuilder.append", the largest first. The rules are those of the text.
+ * @type {(allocations: Allocation[], part: Part) => (Memory & { name: string })[]}
  */
-export function whatIsAllocated({ type, inside, owner, place }, { mine }) {
-  const callee = (!mine || owner === place) && inside?.split(".").slice(-2).join(".");
-  return type.slice(type.lastIndexOf(".") + 1) + (callee ? ` in ${callee}` : "");
+export function kindsOf(allocations, { mine }) {
+  /** @param {Allocation} it What others' code had called is nothing to the user's. */
+  const calleeOf = (it) => (!mine || it.owner === it.place) && it.inside?.split(".").slice(-2).join(".");
+  /** @type {(a: Memory, b: Memory) => number} */
+  const largestFirst = (a, b) => b.bytes - a.bytes;
+  const kinds = [...groupBy(allocations, (it) => calleeOf(it) || null)].flatMap(([callee, all]) => {
+    const types = [...groupBy(all, ({ type }) => type.slice(type.lastIndexOf(".") + 1))]
+      .map(([type, group]) => ({ name: callee ? `${type} in ${callee}` : type, ...memoryOf(group) }))
+      .sort(largestFirst);
+    const whole = { name: `objects in ${callee}`, ...memoryOf(all) };
+    return callee && types[0].bytes < whole.bytes / 2 ? whole : types;
+  });
+  return kinds.sort(largestFirst);
 }

@@ -2,7 +2,7 @@
 import { sourceTextAt } from "core/code.js";
 import { h } from "core/dom.js";
 import { formatBytes, formatCount } from "core/format.js";
-import { allocationsIn, allocatorsOf, memoryOf, whatIsAllocated } from "core/memory.js";
+import { allocationsIn, allocatorsOf, kindsOf, memoryOf } from "core/memory.js";
 import { partOf } from "core/part.js";
 import { report } from "core/report.js";
 import { href, hrefWith } from "core/router.js";
@@ -19,14 +19,6 @@ import { WHERE_COLUMN } from "views/lines.js";
 
 /** What a line allocates is named from this share of its bytes. */
 const LEAST_SHARE = 0.1;
-
-/** The largest first.
- * @type {(allocations: Allocation[], part: Part) => (Memory & { name: string })[]}
- */
-function kindsOf(allocations, part) {
-  const kinds = [...groupBy(allocations, (it) => whatIsAllocated(it, part))];
-  return kinds.map(([name, group]) => ({ name, ...memoryOf(group) })).sort((a, b) => b.bytes - a.bytes);
-}
 
 /** @type {(allocations: Allocation[], part: Part) => HTMLElement[]} */
 export function allocationChips(allocations, part) {
