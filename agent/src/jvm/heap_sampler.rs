@@ -91,18 +91,21 @@ impl Countdown {
         unsafe { field(env, self.size) }.load(SeqCst) * WORD
     }
 
-    /// For the calling thread, as it starts or has just been sampled.
-    pub fn set(&self, env: &Env, bytes: usize) {
+    /// For the calling thread, as it starts or has just been sampled. A buffer that it had before sampling began would
+    /// be filled unseen, so the `first` distance ends that early too.
+    pub fn set(&self, env: &Env, bytes: usize, first: bool) {
         // SAFETY: these are fields of the thread's own record. Only `end` says where objects may go. A collection can
         // meanwhile take the buffer away or remap it: the end is then either changed already, or set after this.
         unsafe {
             field(env, self.bytes).store(bytes, Relaxed);
-            let Some(planned) = self.planned else { return };
+            if self.planned.is_none() && !first {
+                return;
+            }
             let (end, room) = (field(env, self.end), bytes / WORD * WORD);
             let (old_end, top) = (end.load(SeqCst), field(env, self.top).load(SeqCst));
             let is_sooner = top != 0 && (room + 1..1 << 31).contains(&old_end.wrapping_sub(top));
             if is_sooner && end.compare_exchange(old_end, top + room, SeqCst, SeqCst).is_ok() {
-                field(env, planned).store(bytes, Relaxed);
+                self.planned.inspect(|&planned| field(env, planned).store(bytes, Relaxed));
             }
         }
     }

@@ -158,7 +158,11 @@ impl Allocations {
                 2 * interval
             };
             let mean = mean.min(self.distance.load(Relaxed));
-            countdown.set(env, (-(1.0 - fastrand::f64()).ln() * mean as f64) as usize + 1);
+            countdown.set(
+                env,
+                (-(1.0 - fastrand::f64()).ln() * mean as f64) as usize + 1,
+                MEAN.get().is_none(),
+            );
             mean
         });
         Some(MEAN.replace(mean).unwrap_or(interval) as f64)
