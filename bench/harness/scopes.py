@@ -62,11 +62,20 @@ def scopes(settings: Settings) -> None:
                 f"median of {settings.runs}", ["", *modes], rows)
 
 
-def hand_overs(settings: Settings) -> None:
-    arguments = ["-cp", settings.jdk.compile("hand-overs", sources("HandOvers"), []), "bench.HandOvers"]
-    options = {"without scope=": "count", "no scope open": "count,scope=api", "in a scope": "count,scope=bench.HandOvers.batch"}
+def nanoseconds(settings: Settings, program: str, options: dict[str, str], each: str, columns: list[str]) -> None:
+    """The program prints a figure for each column."""
+    arguments = ["-cp", settings.jdk.compile(program.lower(), sources(program), []), f"bench.{program}"]
     results = interleaved({name: settings.java(it, *arguments) for name, it in options.items()}, settings.runs)
     rows = [[name, *(f"{median(map(int, column)):.0f}" for column in zip(*(it.stdout.split() for it in runs)))]
             for name, runs in results.items()]
-    print_table(f"CPU nanoseconds for each empty task, on both threads, JDK {settings.jdk.version}, median of {settings.runs}",
-                ["", "ThreadPoolExecutor", "ForkJoinPool", "CompletableFuture"], rows)
+    print_table(f"CPU nanoseconds for each {each}, JDK {settings.jdk.version}, median of {settings.runs}", ["", *columns], rows)
+
+
+def hand_overs(settings: Settings) -> None:
+    options = {"without scope=": "count", "no scope open": "count,scope=api", "in a scope": "count,scope=bench.HandOvers.batch"}
+    nanoseconds(settings, "HandOvers", options, "empty task, on both threads", ["ThreadPoolExecutor", "ForkJoinPool", "CompletableFuture"])
+
+
+def entries(settings: Settings) -> None:
+    options = {"no scope": "count", "a scope": "count,scope=bench.Entries.unit"}
+    nanoseconds(settings, "Entries", options, "call", ["one thread", "every core"])

@@ -37,7 +37,16 @@ check(
       [...document.querySelectorAll("main :is(td, th, a, button)")]
         .filter((it) => it.getBoundingClientRect().right > innerWidth || it.getBoundingClientRect().left < 0)
         .map((it) => it.textContent);
-    for (const view of ["", "scopes", "slowest", "slowest?scope=Depot.restock", "waiting", "lines", "excludes", "method?name=Depot.render()"]) {
+    for (const view of [
+      "",
+      "scopes",
+      "slowest",
+      "slowest?scope=Depot.restock",
+      "waiting",
+      "lines",
+      "excludes",
+      "method?name=Depot.render()",
+    ]) {
       await visit(page, `#/${view}`);
       assert.deepEqual(await page.evaluate(cutOff), [], view);
     }

@@ -8,7 +8,13 @@ check("depot-time", "a scope's maximum leads to why that entry was slow", async 
   await page.locator("tr", { hasText: "Depot.restock" }).getByTitle("Why was it slow?").click();
   const sentence = await page.textContent("main a[aria-current]");
   assert.match(sentence, /against .*: .* asleep at Depot\.restock \(Depot\.java:\d+\)/);
-  const [[what, slow, typical]] = await cellsOf(page, "Time, on all its threads", "Spent on", "This one", "Typical");
+  const [[what, slow, typical]] = await cellsOf(
+    page,
+    "Time, on all its threads",
+    "Spent on",
+    "This one",
+    "Typical",
+  );
   assert.ok(what === "sleep" && valueOf(slow) > 3e8 && valueOf(typical) < 3e8, `${what} ${slow} ${typical}`);
   const calls = await cellsOf(page, "Calls", "Method", "This one", "Typical");
   assert.deepEqual(calls[0], ["Library.sleep()", "3", "0"]);
@@ -16,7 +22,10 @@ check("depot-time", "a scope's maximum leads to why that entry was slow", async 
   await page.$eval("main", (main) => main.scrollTo(0, main.scrollHeight));
   const [name, time] = await tooltipAt(page, 0.2, 2);
   assert.equal(name, "Depot.restock(int)");
-  assert.ok(Math.abs(valueOf(time.split(" on ")[0]) / valueOf(sentence.split(" against")[0]) - 1) < 0.5, time);
+  assert.ok(
+    Math.abs(valueOf(time.split(" on ")[0]) / valueOf(sentence.split(" against")[0]) - 1) < 0.5,
+    time,
+  );
 });
 
 check("depot-time", "a slow entry is a slice on the timeline", async (page) => {

@@ -48,7 +48,7 @@ fn assert_reasons(profile: &Profile, context: &str) {
         format!("queueing for the lock at Outliers.takeStock (Outliers.java:{})", line_of("{ Work.sink++"));
     let reasons = [
         ("lock", &["the same work, and ", &lock][..]),
-        ("task", &["it called Work.step 2,005 times against 5, and ", " running"]),
+        ("task", &["it called Work.step 2,005 times against 5, ", " running"]),
         ("class", &["of one-time work"]),
         ("outer", &["in the scopes inside it"]),
         ("pause", &["stopped by GC pauses"]),
@@ -68,6 +68,9 @@ fn the_slowest_entries_are_set_beside_a_typical_one() {
         assert_durations(&profile, &output.stdout);
         assert_reasons(&profile, &format!("JDK {}", jdk.version));
 
+        for entry in &scope(&profile, "warm").slowest {
+            assert!(entry.times.iter().map(|it| it.ns).sum::<u64>() <= entry.duration_ns, "{entry:?}");
+        }
         // More of its entries are slow than are kept.
         let often = scope(&profile, "often");
         assert_eq!(steps_of(&profile, often.typical.as_ref().unwrap()), Some(5));
@@ -110,4 +113,12 @@ fn an_entry_counts_in_the_recording_in_which_it_ends() {
     assert_eq!((cut.entries, cut.durations.as_ref().unwrap().count()), (3, 4));
     assert!(why_slow(&profile, "cut").contains("it began before the recording did"));
     assert!(cut.slowest.iter().all(|it| !it.is_partial || it.calls.is_none() && it.times.is_empty()));
+}
+
+#[test]
+fn a_request_that_waits_in_a_queue_has_no_thread() {
+    let (profile, _) = Programs::plain(Jdk::usual()).profile("include=app,scope=endpoints", "app.Deferred");
+    let queued = scope(&profile, "/later").slowest.iter().max_by_key(|it| it.unattended_ns).unwrap();
+    assert!((1_000_000_000..queued.duration_ns).contains(&queued.unattended_ns), "{queued:?}");
+    assert!(why_slow(&profile, "/later").contains("in which no thread worked for it"));
 }

@@ -64,9 +64,11 @@ impl<'b, 'a> Stacks<'b, 'a> {
     }
 
     fn add_entry(&mut self, index: usize, log: &EntryLog) {
+        let scale = log.facts().scale_of_times();
         let mut times = Vec::from_iter(log.facts().times.clone());
         times.sort_unstable();
         for ((place, state, is_one_time), (ns, samples)) in times {
+            let ns = (ns as f64 * scale) as u64;
             let (frame, state) =
                 (self.place(place), self.state(&self.builder.recording.states.values()[state as usize]));
             self.builder.profile.entries[index].times.push(EntryTime {

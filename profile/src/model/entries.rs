@@ -2,7 +2,7 @@
 
 use super::compact::{is_default, stored_as_array};
 use super::histogram::SLOWEST;
-use super::{Profile, Query};
+use super::{Profile, Query, Scope};
 use serde::{Deserialize, Serialize};
 
 /// One run of a scope, on all its threads. The scope's own figures include it.
@@ -52,6 +52,16 @@ impl Entry {
             .chain(times)
             .chain(self.calls.iter().flatten().map(|it| it.1))
             .chain(self.queries.iter().flat_map(Query::sums))
+    }
+}
+
+impl Scope {
+    /// The median, the 99th percentile and the maximum of its entries' wall times.
+    pub fn latencies(&self) -> Option<[u64; 3]> {
+        let durations = self.durations.as_ref()?;
+        let [_, p50, p99, max] = durations.spread()?;
+        // Of so few, it is the slowest, which is known exactly.
+        Some([p50, if durations.count() < 100 { max } else { p99 }, max])
     }
 }
 

@@ -197,10 +197,16 @@ fn every_later_index_and_sum_is_checked() {
         "/place_times/0/4",
         "/place_times/0/5",
         "/scopes/0/entries",
+        "/scopes/0/slowest/0/times/0/3",
         "/jvms/0/calls",
     ];
-    let indexes = indexes.into_iter().chain(in_times).map(|pointer| (pointer, 99));
-    for (pointer, value) in indexes.chain(sums.map(|it| (it, u64::MAX))).chain([("/places/1/1", 0)]) {
+    let in_entries =
+        ["/scopes/0/slowest/0/calls/0/0", "/scopes/0/slowest/0/times/0/0", "/scopes/0/slowest/0/times/0/1"];
+    let indexes = indexes.into_iter().chain(in_times).chain(in_entries).map(|pointer| (pointer, 99));
+    for (pointer, value) in indexes
+        .chain(sums.map(|it| (it, u64::MAX)))
+        .chain([("/places/1/1", 0), ("/scopes/0/durations/first_bucket", 65_535)])
+    {
         let mut profile: Value = serde_json::from_str(EVERY_KEY).unwrap();
         *profile.pointer_mut(pointer).unwrap() = value.into();
         assert!(refusal(profile.to_string().as_bytes()).contains("damaged"), "{pointer}");

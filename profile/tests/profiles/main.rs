@@ -19,6 +19,7 @@ mod merge;
 mod own;
 mod questions;
 mod scopes;
+mod slowest;
 mod source;
 mod story;
 mod suggest;

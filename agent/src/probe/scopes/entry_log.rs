@@ -52,6 +52,7 @@ pub struct Facts {
     pub start_ns: Option<u64>,
     outer: Option<Arc<EntryLog>>,
     workers: u32,
+    most_workers: u32,
     left_at: Option<Instant>,
 }
 
@@ -107,12 +108,22 @@ impl EntryLog {
     }
 
     pub(super) fn attend(self: &Arc<Self>) -> Attendance {
-        self.facts().attend_from(Instant::now);
+        let facts = &mut *self.facts();
+        facts.attend_from(Instant::now);
+        facts.most_workers = facts.most_workers.max(facts.workers);
         Attendance(self.clone())
     }
 }
 
 impl Facts {
+    /// A sample stands for a whole interval, so a short entry's may add up to more than its threads can have spent.
+    /// This is the factor that makes them fit.
+    pub fn scale_of_times(&self) -> f64 {
+        let attended_ns = self.duration_ns.unwrap_or(0).saturating_sub(self.unattended_ns);
+        let most_ns = attended_ns.saturating_mul(self.most_workers.into()).saturating_sub(self.nested_ns);
+        (most_ns as f64 / self.times.values().map(|it| it.0 as f64).sum::<f64>()).min(1.0)
+    }
+
     fn attend_from(&mut self, now: impl FnOnce() -> Instant) {
         self.workers += 1;
         self.unattended_ns += self.left_at.take().map_or(0, |it| (now() - it).as_nanos() as u64);

@@ -112,3 +112,25 @@ impl Ended {
         all
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_scopes_keep_every_duration_and_few_logs() {
+        let (ended, mut logs) = (Ended::default(), Vec::new());
+        for entry in 0..100_000 {
+            let (scope, log) = (entry % 20_000, EntryLog::new());
+            log.lacks_calls.store(true, Relaxed);
+            let ns =
+                if entry == 40_777 { 50 * LONG_NS } else { u64::from(1 + scope % 2 * 2_000_000 + entry % 7) };
+            ended.add(scope, ns, &log);
+            logs.push(Arc::downgrade(&log));
+        }
+        assert!(logs.iter().filter(|it| it.strong_count() > 0).count() < 2_500);
+        let all = ended.take().by_scope;
+        assert!(all.len() == 20_000 && all.values().all(|it| it.durations.count() == 5));
+        assert_eq!(all[&777].entries[0].0, 50 * LONG_NS);
+    }
+}

@@ -67,7 +67,8 @@ impl Activity {
     }
 }
 
-/// For each scope that has any, its slow entries, the slowest first. The scopes come by the excess of that one.
+/// For each scope that has any, its slowest entry, and the others that took half as long again as the typical one.
+/// The scopes come by the excess of their slowest.
 pub(crate) fn slow_entries<'a>(profile: &'a Analysis<'a>) -> Vec<Vec<SlowEntry<'a>>> {
     if profile.entries.is_empty() {
         return Vec::new();
@@ -78,7 +79,8 @@ pub(crate) fn slow_entries<'a>(profile: &'a Analysis<'a>) -> Vec<Vec<SlowEntry<'
     let mut scopes: Vec<Vec<_>> = kept
         .filter(|(_, slowest)| !slowest.is_empty())
         .map(|(typical, slowest)| {
-            slowest.iter().map(|it| SlowEntry::new(profile, &own, [it, typical])).collect()
+            let others = slowest[1..].iter().filter(|it| it.duration_ns / 3 > typical.duration_ns / 2);
+            slowest[..1].iter().chain(others).map(|it| SlowEntry::new(profile, &own, [it, typical])).collect()
         })
         .collect();
     scopes.sort_by_key(|it| Reverse(it[0].excess_ns()));
@@ -96,11 +98,16 @@ impl<'a> SlowEntry<'a> {
             (method, Figure::counted(calls, profile.methods[method as usize].calls_at_least))
         };
         let calls = entry.calls.as_ref().zip(typical.calls.as_ref());
+        let mut times = paired(both.map(|it| times(profile, own, it)));
+        // Every entry is unattended for the moment between its exit and its end.
+        times.retain(|it| {
+            it.of.on != Activity::Unattended || it.slow.max(it.typical).weight() > entry.duration_ns / 100
+        });
         Self {
             profile,
             entry,
             typical,
-            times: paired(both.map(|it| times(profile, own, it))),
+            times,
             statements: of_queries(|it| it.count),
             statement_times: of_queries(|it| it.ns),
             calls: calls.map(|(slow, typical)| paired([slow, typical].map(|it| it.iter().map(counted)))),
@@ -146,8 +153,9 @@ fn paired<K: Ord>(both: [impl IntoIterator<Item = (K, Figure)>; 2]) -> Vec<Pair<
     let mut sums: BTreeMap<K, [Figure; 2]> = BTreeMap::new();
     for (side, figures) in both.into_iter().enumerate() {
         for (key, figure) in figures {
-            let sum = &mut sums.entry(key).or_insert([Figure::exact(0); 2])[side];
-            *sum = if sum.weight() == 0 { figure } else { *sum + figure };
+            let none = figure.samples.map_or(Figure::exact(0), |_| Figure::sampled(0, 0));
+            let sum = &mut sums.entry(key).or_insert([none; 2])[side];
+            *sum = *sum + figure;
         }
     }
     let mut pairs: Vec<_> =

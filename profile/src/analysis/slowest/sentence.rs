@@ -8,6 +8,8 @@ use std::cmp::Reverse;
 
 /// A cause is named if it explains this part of the excess. So a sentence has few.
 const LEAST_PART: u64 = 4;
+/// Samples explain only an excess of this many intervals, and of this length: waits are looked at no more often.
+const LEAST_SAMPLED: (u64, u64) = (3, 20_000_000);
 /// A count is named if it is this many times the typical one, and so much more.
 const MANY_MORE: (u64, u64) = (2, 10);
 /// The work is the same if it grew by less than this part.
@@ -57,13 +59,22 @@ impl SlowEntry<'_> {
             clauses.insert(0, "the same work".into());
         }
         if causes.is_empty() && self.calls_clause().is_none() {
-            let is_sampled = self.profile.has(Measure::Running);
-            clauses.push(
-                if is_sampled { "no sample shows why" } else { "this mode has no samples to show why" }
-                    .into(),
-            );
+            clauses.push(self.why_unexplained().into());
         }
-        clauses.join(", and ")
+        let last = clauses.pop().unwrap_or_default();
+        if clauses.is_empty() { last } else { format!("{}, and {last}", clauses.join(", ")) }
+    }
+
+    fn why_unexplained(&self) -> &'static str {
+        match self.profile.has(Measure::Running) {
+            false => "this mode has no samples to show why",
+            true if self.can_samples_tell() => "its samples show no one cause",
+            true => "too small a difference for samples to explain",
+        }
+    }
+
+    fn can_samples_tell(&self) -> bool {
+        self.excess_ns() >= self.profile.run.interval_ns.saturating_mul(LEAST_SAMPLED.0).max(LEAST_SAMPLED.1)
     }
 
     fn by_activity(&self) -> Vec<Pair<Activity>> {
@@ -75,6 +86,7 @@ impl SlowEntry<'_> {
     /// what those before it have left of the excess.
     fn causes(&self) -> Vec<Pair<Activity>> {
         let mut all = self.by_activity();
+        all.retain(|it| it.slow.samples.is_none() || self.can_samples_tell());
         all.sort_by_key(|it| match it.of {
             Activity::Waiting(Wait::Park | Wait::ObjectWait) => it.of,
             _ => it.of.min(Activity::Running),
@@ -128,7 +140,9 @@ impl SlowEntry<'_> {
 
     /// Most of the cost of many quick statements lies around them, as in an ORM.
     fn statement_clause(&self, is_held_up: bool) -> Option<String> {
-        let in_sql: u64 = self.statement_times.iter().map(Pair::excess).sum();
+        // A pause stops a statement too.
+        let in_sql =
+            self.statement_times.iter().map(Pair::excess).sum::<u64>().saturating_sub(self.entry.paused_ns);
         let dearest = self.statement_times.first().filter(|_| in_sql > self.excess_ns() / 2);
         let most =
             self.statements.iter().find(|it| dearest.map_or(!is_held_up, |dearest| dearest.of == it.of))?;
@@ -156,7 +170,8 @@ impl SlowEntry<'_> {
             matches!(it.of, Activity::Running | Activity::Nested | Activity::OneTime)
                 && it.excess() > self.excess_ns() / SAME_PART
         });
-        let is_sampled_well = !self.causes().is_empty() && self.profile.has(Measure::Running);
+        let is_sampled_well =
+            !self.causes().is_empty() && self.profile.has(Measure::Running) && self.can_samples_tell();
         !ran_more && is_same(&self.statements) && self.calls.as_deref().map_or(is_sampled_well, is_same)
     }
 }

@@ -60,8 +60,8 @@ impl<'a> Parts<'a> {
         table(self.scopes.iter().enumerate().map(|(index, row)| {
             let scope = self.profile.scopes.get(index);
             let is_one_time = scope.is_some_and(|it| it.is_one_time());
-            let spread = scope.and_then(|it| it.durations.as_ref()?.spread());
-            let [_, p50, p99, max] = [0, 1, 2, 3].map(|at| spread.map(|it| it[at]).into());
+            let spread = scope.and_then(|it| it.latencies());
+            let [p50, p99, max] = [0, 1, 2].map(|at| spread.map(|it| it[at]).into());
             let kept = scope.and_then(|_| self.profile.entries_of(index as u32));
             [
                 ("name", shown(&self.profile.title(row.key)).into()),

@@ -3,7 +3,7 @@
 use crate::analysis::{Analysis, GroupBy, Key, Row};
 use crate::model::Measure::{Bytecodes, Calls, Entries, Running, ScopeBytes, Statements, Waiting};
 use crate::model::units::{format_bytes, format_count, format_duration, three_digits};
-use crate::model::{Figure, Histogram, Unit};
+use crate::model::{Figure, Histogram, Scope, Unit};
 use crate::render::marks;
 use crate::render::table::Table;
 use std::cmp::Reverse;
@@ -36,9 +36,8 @@ pub(super) fn write(profile: &Analysis, most: usize, out: &mut dyn Write) -> io:
         (!scope(row).is_some_and(|it| it.is_named()), Reverse(size), profile.title(row.key))
     });
     let shown = rows.iter().take(most).chain(&outside);
-    let shown: Vec<_> = shown
-        .map(|row| (cells(row, entries(row), durations(row), shows_each), profile.title(row.key)))
-        .collect();
+    let shown: Vec<_> =
+        shown.map(|row| (cells(row, entries(row), scope(row), shows_each), profile.title(row.key))).collect();
     let table = |columns: Range<usize>| {
         let headings: Vec<_> = HEADINGS.split(' ').collect();
         let mut table = Table::new(&[&headings[..1], &headings[columns.clone()]].concat(), "scope");
@@ -57,10 +56,10 @@ pub(super) fn write(profile: &Analysis, most: usize, out: &mut dyn Write) -> io:
     super::slowest::write_brief(profile, out)
 }
 
-fn cells(row: &Row, entries: Figure, durations: Option<&Histogram>, shows_each: bool) -> Vec<String> {
+fn cells(row: &Row, entries: Figure, scope: Option<&Scope>, shows_each: bool) -> Vec<String> {
     let each = if shows_each { entries } else { Figure::default() };
-    let [_, p50, p99, max] =
-        durations.and_then(Histogram::spread).map(|it| it.map(format_duration)).unwrap_or_default();
+    let [p50, p99, max] =
+        scope.and_then(Scope::latencies).map(|it| it.map(format_duration)).unwrap_or_default();
     let none = String::new;
     let walls = if shows_each { [none(), p50, p99, max] } else { [max, none(), none(), none()] };
     let times = [Running, Waiting]

@@ -63,11 +63,11 @@ pub fn write_slowest(profile: &Analysis, scope: Option<u32>, out: &mut dyn Write
 fn latency(profile: &Analysis, scope: u32) -> String {
     let scope = &profile.scopes[scope as usize];
     let durations =
-        scope.durations.as_ref().and_then(|it| Some((it.count(), it.spread()?.map(format_duration))));
+        scope.durations.as_ref().and_then(|it| Some((it.count(), scope.latencies()?.map(format_duration))));
     match durations {
         None => format!("{}: no entry was timed from its beginning to its end", scope.name),
         Some((1, [.., max])) => format!("{}: one entry of {max}", scope.name),
-        Some((count, [_, p50, p99, max])) => {
+        Some((count, [p50, p99, max])) => {
             format!("{}: {} entries, p50 {p50}, p99 {p99}, max {max}", scope.name, format_count(count))
         }
     }

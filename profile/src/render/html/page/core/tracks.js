@@ -115,7 +115,9 @@ export class Track {
 export const timeline = once(() => {
   /** @type {{ interval: number, tracks: { name: string, slices: Table, scopes: Table }[], pauses: Table }} */
   const { interval, tracks, pauses } = embedded("timeline");
-  const threadTracks = tracks.map(({ name, slices, scopes }) => new Track(name, slices, new Track(name, scopes)));
+  const threadTracks = tracks.map(
+    ({ name, slices, scopes }) => new Track(name, slices, new Track(name, scopes)),
+  );
   threadTracks.sort((a, b) => b.sums[0][b.length] - a.sums[0][a.length]);
   const gc = new Track("GC pauses", pauses);
   const end = threadTracks.reduce((latest, track) => Math.max(latest, track.end), Math.max(1, gc.end));

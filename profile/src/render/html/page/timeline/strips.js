@@ -126,8 +126,10 @@ export class ThreadStrips {
     if (pause !== null) return describePause(pause);
     if (!track) return null;
     const inLane = (point.y - AXIS_HEIGHT) % this.#height >= STRIP_HEIGHT;
-    const slice = track.scopes?.sliceFor(this.#window.periodAt(this.viewport.width, Math.floor(point.x))) ?? null;
-    if (!inLane || !track.scopes || slice === null) return [h("b", {}, track.name), h("span", {}, this.#summary(track))];
+    const slice =
+      track.scopes?.sliceFor(this.#window.periodAt(this.viewport.width, Math.floor(point.x))) ?? null;
+    if (!inLane || !track.scopes || slice === null)
+      return [h("b", {}, track.name), h("span", {}, this.#summary(track))];
     return describeSlice(scopes[track.scopes.nodes[slice]].name, track.scopes, slice);
   }
 

@@ -79,7 +79,9 @@ const LATENCIES = /** @type {const} */ ([
  */
 function latencyCell(scope, field) {
   const [time, target] = [timeCell(scope[field]), href("slowest", { scope: scope.name })];
-  return field === "max" && scope.hasSlowest ? h("a", { href: target, title: "Why was it slow?" }, time) : time;
+  return field === "max" && scope.hasSlowest
+    ? h("a", { href: target, title: "Why was it slow?" }, time)
+    : time;
 }
 
 /** @param {Scope} scope */

@@ -38,11 +38,14 @@ export function slowestView(params) {
   const { scope } = part;
   if (!scope) {
     const lists = [...slowEntries()].map(([id, entries]) => section(scopes[id].name, entryList(entries)));
-    const remark = footnote("The slowest entries of each scope, against its typical one. Choose one to see more.");
+    const remark = footnote(
+      "The slowest entries of each scope, against its typical one. Choose one to see more.",
+    );
     return { title: "Slowest", element: h("div", "page", remark, ...lists), part };
   }
   const entries = slowEntries().get(scope.id);
-  if (!entries) return { ...emptyView(scope.name, "No entry was kept that is slower than the typical one."), part };
+  if (!entries)
+    return { ...emptyView(scope.name, "No entry was kept that is slower than the typical one."), part };
   const chosen = entries[Number(params.get("entry"))] ?? entries[0];
   const { start, duration } = chosen;
   const stretch = start !== null && href("timeline", { scope: null, from: start, to: start + duration });
@@ -53,7 +56,13 @@ export function slowestView(params) {
     h("h1", {}, scope.name),
     h("dl", "figures card", ...latencyFigures(scope)),
     section("The slowest, against the typical one", entryList(entries, chosen)),
-    h("p", "footnote", chosen.remarks, " ", stretch && report.has.timeline && h("a", { href: stretch }, "Show it on the timeline")),
+    h(
+      "p",
+      "footnote",
+      chosen.remarks,
+      " ",
+      stretch && report.has.timeline && h("a", { href: stretch }, "Show it on the timeline"),
+    ),
     pairTable("Time, on all its threads", "Spent on", chosen.times, formatSampled),
     pairTable("Statements", "Statement", chosen.statements, formatCount),
     pairTable("Calls", "", chosen.calls, formatCount),
@@ -65,7 +74,11 @@ export function slowestView(params) {
 /** @type {(entries: SlowEntry[], chosen?: SlowEntry) => HTMLElement} */
 function entryList(entries, chosen) {
   const items = entries.map((it, entry) => {
-    const link = h("a", { href: href("slowest", { scope: scopes[it.scope].name, entry: entry || null }) }, it.sentence);
+    const link = h(
+      "a",
+      { href: href("slowest", { scope: scopes[it.scope].name, entry: entry || null }) },
+      it.sentence,
+    );
     link.ariaCurrent = it === chosen ? "true" : null;
     return h("li", {}, link);
   });
@@ -94,7 +107,10 @@ function pairTable(label, heading, table, spell) {
       (it) => it.slow > it.typical && `+${spell(it.slow - it.typical, null)}`,
     ),
   ];
-  return section(label, sortableTable({ label, columns, rows, sort: { key: "more", ascending: false }, firstRows: 5 }));
+  return section(
+    label,
+    sortableTable({ label, columns, rows, sort: { key: "more", ascending: false }, firstRows: 5 }),
+  );
 }
 
 /** @type {(params: URLSearchParams, entry: SlowEntry) => Child} */
@@ -106,5 +122,8 @@ function entryFlame(params, entry) {
   for (const { place, time } of samples) own[places[place].node] += time;
   const flame = new Flame(tree, shapeParam(params), { own, inclusive: withDescendants(tree, own) });
   const style = profileStyle(flame, (frame) => samplesFor(frame.time), true, formatTime);
-  return section("Flame graph of this one, running and waiting", h("div", "entry-flame", ...flamePanel(params, flame, style)));
+  return section(
+    "Flame graph of this one, running and waiting",
+    h("div", "entry-flame", ...flamePanel(params, flame, style)),
+  );
 }
