@@ -222,7 +222,7 @@ impl<'a> Class<'a> {
     }
 }
 
-fn skip_attributes(reader: &mut Reader<'_>) -> Result<(), Error> {
+pub(crate) fn skip_attributes(reader: &mut Reader<'_>) -> Result<(), Error> {
     for _ in 0..reader.u16()? {
         let _name = reader.u16()?;
         let len = reader.u32()?;

@@ -54,7 +54,7 @@ pub use lines::{
 };
 pub use loops::LoopPosition;
 pub use outcome::{Outcome, Reason, Rewritten};
-pub use outline::{Annotation, Member, Outline};
+pub use outline::{Member, Outline};
 pub use parameters::Parameter;
 pub use plan::{FrameHooks, MethodInfo, Plan, Probes, RESUMED, ReturnValue, THREW};
 pub use pool::decode_name;

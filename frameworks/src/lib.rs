@@ -6,7 +6,6 @@ pub mod io;
 pub mod launchers;
 pub mod loading;
 pub mod packages;
-pub mod scopes;
 pub mod seams;
 pub mod sql;
 pub mod waiting;

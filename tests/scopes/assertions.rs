@@ -29,20 +29,41 @@ fn counts_are_exact_in_any_mode_and_what_cannot_be_counted_is_refused() {
 }
 
 #[test]
+fn a_count_waits_for_its_tasks_and_tells_of_calls_that_it_cannot_trace() {
+    let expected = "\
+old pool: 3
+not joined: 4
+delayed: 5
+cancelled: 0
+left idle: 1
+stuck: pprof-jvm: the count is not complete, since 1 of the tasks that the code handed over did not finish; \
+let it wait for them, or cancel them
+untraced, within: 0
+untraced: pprof-jvm: expected at most 6 and counted 0, but meanwhile threads that no hand-over leads to made \
+7 calls to app.Work.step
+  7 from app.Work.tick, line 7
+beside others: 0
+";
+    for jdk in Jdk::all().first().into_iter().chain(Jdk::all()[1..].last()) {
+        assert_eq!(Programs::plain(jdk).profile("sample", "app.Awaiting").1.stdout, expected);
+    }
+}
+
+#[test]
 fn the_annotations_fail_the_tests_that_go_over() {
     let Some(programs) = suites() else { return };
     let (_, output) = programs.profile("count", "app.Limits");
     for line in [
         "3 calls to app.Work.step, but expected at most 2\n  3 from app.Work.tick, line 7\n",
         "1 call to app.Work.tick, but expected none\n  1 from app.Limits$Limited.forbidden, line",
-        "\n2 passed",
+        "\n[[1] 3, forbidden(), inherited(), made 2, nested(), repeated(), timed()]\n6 passed",
     ] {
         assert!(output.stdout.contains(line), "{output}");
     }
 
     let output = run(programs.java().arg("app.Limits"));
     assert!(
-        output.stdout.contains("without the agent") && output.stdout.ends_with("\n0 passed\n"),
+        output.stdout.contains("without the agent") && output.stdout.ends_with("\n2 passed\n"),
         "{output}"
     );
 }

@@ -131,6 +131,7 @@ fn each_test_of_kotest_is_a_scope_that_lasts_while_it_is_suspended() {
     ];
     let fifth = ["io.kotest:kotest-runner-junit5-jvm:5.9.1", "io.kotest:kotest-framework-datatest-jvm:5.9.1"];
     for engine in [&fifth[..], &["io.kotest:kotest-runner-junit5-jvm:6.0.3"]] {
-        assert_spec(engine, (&kotlinc, compiler), "CartSpec.kt", &expected);
+        let engine = [&["org.jetbrains.kotlin:kotlin-stdlib:2.2.20"], engine].concat();
+        assert_spec(&engine, (&kotlinc, compiler), "CartSpec.kt", &expected);
     }
 }

@@ -1,6 +1,8 @@
 //! Scopes, the Java API's assertions, `growth` and the gate's recipe, on real JVMs and frameworks.
 
 mod assertions;
+mod attach;
+mod bytes;
 mod engines;
 mod frameworks;
 mod growth;

@@ -2,7 +2,7 @@
 
 use crate::jvm::{Env, Frame};
 use crate::methods::{MethodName, is_hidden, package_of};
-use crate::probe::scopes::ApiCount;
+use crate::probe::scopes::Sum;
 use crate::support::lock;
 use pprof_frameworks::launchers::is_test_runner;
 use pprof_options::{Loader, is_jdk_class};
@@ -13,9 +13,9 @@ use std::sync::atomic::Ordering::Relaxed;
 const SHOWN: usize = 10;
 
 /// The calls, and then a line for each caller, the most frequent first.
-pub fn describe(env: &Env, count: &ApiCount) -> String {
-    let (stacks, mut names) = (lock(&count.stacks).clone(), FxHashMap::default());
-    let calls = count.calls.load(Relaxed);
+pub fn describe(env: &Env, sum: &Sum) -> String {
+    let (stacks, mut names) = (lock(&sum.stacks).clone(), FxHashMap::default());
+    let calls = sum.total.load(Relaxed);
     for frame in stacks.keys().flatten() {
         names.entry(frame.method).or_insert_with(|| env.method_name(frame.method).unwrap_or_default());
     }
@@ -28,12 +28,12 @@ pub fn describe(env: &Env, count: &ApiCount) -> String {
     callers.sort_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));
     callers.truncate(SHOWN);
     let mut text: String =
-        callers.iter().map(|(caller, calls)| format!("  {calls} from {caller}\n")).collect();
-    match calls - callers.iter().map(|it| it.1).sum::<u64>() {
+        callers.iter().map(|(caller, calls)| format!("\n  {calls} from {caller}")).collect();
+    match calls.saturating_sub(callers.iter().map(|it| it.1).sum()) {
         0 => {}
-        rest => text += &format!("  and {rest} more\n"),
+        rest => text += &format!("\n  and {rest} more"),
     }
-    format!("{calls}\n{text}")
+    format!("{calls}{text}")
 }
 
 /// The nearest caller in the test's own code, and the direct one if that is another. `frames` start with the probe

@@ -34,7 +34,6 @@ fn catch_up(agent: &'static Agent, env: &Env) {
     let probed = || lock(&session.findings).probed_methods;
     let before = probed();
     agent.instrumenter.retransform_selected(env, &session, |loader| loader != Loader::Jdk);
-    agent.instrumenter.review_annotations(env);
     if probed() > before {
         lock(&session.findings).began_late = true;
         session.note(
@@ -117,7 +116,6 @@ pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<
     agent.session.set(Some(session.clone()));
     agent.instrumenter.follow_class_loads()?;
     agent.instrumenter.retransform_selected(env, &session, |_| true);
-    agent.instrumenter.review_annotations(env);
     agent.sampler.allocations.begin_session(env, &session);
     let started = if session.records_at_once() { recording::start(agent, env, &session) } else { Ok(()) };
     started.and_then(|()| run(agent, env, &session)).inspect_err(|_| detach::undo(agent, env, &session))

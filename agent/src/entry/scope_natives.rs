@@ -32,10 +32,9 @@ fn reply(
             .counter_pool
             .current(env)
             .ok_or("this thread could get no memory to count in".into());
-        env.string(
-            &counters.and_then(|counters| work(agent, env, counters)).unwrap_or_else(|it| format!("!{it}")),
-        )
-        .ok()
+        let reply =
+            counters.and_then(|counters| work(agent, env, counters)).unwrap_or_else(|it| format!("!{it}"));
+        agent.probes.unobserved(env, || env.string(&reply).ok())
     })
 }
 
@@ -69,11 +68,14 @@ extern "system" fn Java_java_lang_PprofProbe_exitScope(jni: *mut JNIEnv, _: jobj
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_enterApiCount(jni: *mut JNIEnv, _: jobject, number: u32) -> u64 {
     opening(jni, |probes, env, counters| {
-        let (token, tracing) = probes.scopes.with_context(counters, |it| it.task.api_counts.enter(number));
+        let (token, tracing, is_traced) = probes.scopes.with_context(counters, |it| {
+            let is_in_test = it.entry_as(Role::Test).is_some();
+            it.task.api_counts.enter(number, is_in_test)
+        });
         if !tracing.is_empty()
             && let Ok(stack) = env.own_stack_trace(TRACED_FRAMES)
         {
-            tracing.iter().for_each(|count| count.add_stack(&stack));
+            tracing.iter().for_each(|count| count.add_stack(&stack, is_traced));
         }
         token
     })
@@ -94,11 +96,19 @@ extern "system" fn Java_java_lang_PprofProbe_startWatch(
     _: jobject,
     pattern: jobject,
 ) -> jobject {
-    // SAFETY: the JVM lends the argument for this call.
-    reply(jni, |agent, env, counters| api_counts::start(agent, env, counters, &unsafe { text(env, pattern) }))
+    reply(jni, |agent, env, counters| {
+        // SAFETY: the JVM lends the argument for this call.
+        let pattern = (!pattern.is_null()).then(|| unsafe { text(env, pattern) });
+        api_counts::start(agent, env, counters, pattern.as_deref())
+    })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_endWatch(jni: *mut JNIEnv, _: jobject, token: u64) -> jobject {
-    reply(jni, |agent, env, counters| api_counts::end(agent, env, counters, token))
+extern "system" fn Java_java_lang_PprofProbe_endWatch(
+    jni: *mut JNIEnv,
+    _: jobject,
+    token: u64,
+    may_wait: u8,
+) -> jobject {
+    reply(jni, |agent, env, counters| api_counts::end(agent, env, counters, (token, may_wait != 0)))
 }

@@ -22,20 +22,10 @@ impl Instrumenter {
         }
     }
 
-    /// An attach passes the loaded classes through the hook in any order, so some come before their annotations.
-    pub fn review_annotations(&'static self, env: &Env) {
-        let annotations = &self.scopes.annotations;
-        let outdated: Names =
-            annotations.awaited().iter().filter_map(|it| annotations.outdated_by(it)).flatten().collect();
-        if !outdated.is_empty() {
-            self.retransform(env, &outdated);
-        }
-    }
-
     /// Returns the other classes that need new probes because of this one.
     fn review(&'static self, env: &Env, class: &Object) -> Option<Names> {
         let (session, is_unobserved) = (self.session.get()?, self.probes.is_unobserved());
-        (is_unobserved || session.options.scopes.any() || session.api_patterns.any()).then_some(())?;
+        (is_unobserved || session.api_patterns.any()).then_some(())?;
         let (loader, name) = (env.loader_of(class).ok()??, env.class_name(class).ok()?);
         let kind = Some(loader_kind(env, Some(&loader))).filter(|&kind| kind != Loader::Jdk)?;
         if is_unobserved && concerns(&session, &name, kind) {
@@ -45,8 +35,7 @@ impl Instrumenter {
             self.history.outdate(env, &name, &loader);
             self.blocking_calls.ensure_free_thread(env);
         }
-        let mut outdated = self.scopes.supertypes.note_inherited(env, class, &session.api_patterns);
-        outdated.extend(self.scopes.annotations.outdated_by(&name).into_iter().flatten());
+        let outdated = self.scopes.supertypes.note_inherited(env, class, &session.api_patterns);
         Some(outdated).filter(|it| !it.is_empty())
     }
 }

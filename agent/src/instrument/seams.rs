@@ -6,7 +6,6 @@ use crate::jvm::{Env, Object};
 use crate::probe::shim;
 use crate::session::Session;
 use pprof_bytecode::{Class, Error, MethodInfo, Plan, decode_name};
-use pprof_frameworks::scopes::one_time;
 use pprof_frameworks::seams::{Classes, Place};
 use pprof_options::Loader;
 
@@ -60,11 +59,10 @@ impl Instrumenter {
         let loaded = if session.has_seams() { env.loaded_classes().unwrap_or_default() } else { Vec::new() };
         let named: Vec<_> = loaded.iter().filter_map(|it| Some((env.class_name(it).ok()?, it))).collect();
         let places = self.seams.wanted(session).map(|it| it.0);
-        let mut kin_of: Vec<_> = places
+        let kin_of: Vec<_> = places
             .clone()
             .filter_map(|it| if let Classes::KinOf(name) = it.classes { Some(name) } else { None })
             .collect();
-        kin_of.extend(session.options.scopes.any().then_some(one_time::CLASS_LOADER));
         let types: Vec<_> = named.iter().filter(|it| kin_of.contains(&&*it.0)).map(|it| it.1).collect();
         let subtypes: Vec<_> = named
             .iter()
@@ -79,7 +77,7 @@ impl Instrumenter {
         named.iter().filter(|(name, class)| is_due(name, class)).map(|it| it.0.clone()).collect()
     }
 
-    /// A class that is not yet linked cannot be asked, and may have one if it is named. Class loading counts as one.
+    /// A class that is not yet linked cannot be asked, and may have one if it is named.
     pub(super) fn declares_a_seam(&self, env: &Env, session: &Session, class: &Object) -> bool {
         let is_jdks = env
             .loader_of(class)
@@ -87,10 +85,10 @@ impl Instrumenter {
         let Ok(outline) = env.outline(class) else { return is_jdks };
         let places: Vec<_> =
             self.seams.wanted(session).filter(|it| it.0.may_be_in(&outline.name, is_jdks)).collect();
-        outline.methods.iter().filter(|it| !it.is_abstract()).any(|method| {
-            let loads = !is_jdks && one_time::loads_a_class(&method.name, &method.descriptor);
-            loads && session.options.scopes.any()
-                || places.iter().any(|it| it.0.names_method(&method.name, &method.descriptor))
-        })
+        outline
+            .methods
+            .iter()
+            .filter(|it| !it.is_abstract())
+            .any(|method| places.iter().any(|it| it.0.names_method(&method.name, &method.descriptor)))
     }
 }

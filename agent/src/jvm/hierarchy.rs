@@ -19,7 +19,7 @@ impl Env {
         }
     }
 
-    /// Without annotations. It fails for a class that the JVM has not yet linked.
+    /// It fails for a class that the JVM has not yet linked.
     pub fn outline(&self, class: &Object) -> Result<Outline> {
         let (ids, mut is_interface) = (self.methods_of(class)?, 0);
         // SAFETY: JVMTI checks that `class` is one.
@@ -32,7 +32,7 @@ impl Env {
                 jvmti!(GetMethodModifiers, id, &mut access)?;
                 jvmti!(GetMethodName, id, &mut name, &mut descriptor, null_mut())?;
                 let (name, descriptor) = (take_string(name), take_string(descriptor));
-                Ok(Member { access: access as u16, name, descriptor, annotations: Vec::new() })
+                Ok(Member { access: access as u16, name, descriptor })
             }
         };
         Ok(Outline {
@@ -43,7 +43,6 @@ impl Env {
                 .iter()
                 .map(|it| self.class_name(it))
                 .collect::<Result<_>>()?,
-            annotations: Vec::new(),
             methods: ids.into_iter().map(member).collect::<Result<_>>()?,
         })
     }

@@ -19,6 +19,7 @@ macro_rules! jvmti {
     }};
 }
 
+mod allocated;
 mod classes;
 mod code;
 mod env;
@@ -36,6 +37,7 @@ mod threads;
 pub mod tool;
 mod weak;
 
+pub use allocated::{Allocator, counts_allocated_bytes};
 pub use classes::{ClassState, MethodId};
 pub use code::Lines;
 pub use env::{Argument, Env, FieldId, Global, Local, Object};

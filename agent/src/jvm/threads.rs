@@ -106,6 +106,14 @@ impl Env {
         field.get_or_init(find).map_or(0, |field| self.long_field(thread, field))
     }
 
+    /// As `System.nanoTime` has it.
+    pub fn nano_time(&self) -> u64 {
+        let mut ns = 0;
+        // SAFETY: writes only `ns`.
+        let _ = unsafe { jvmti!(GetTime, &mut ns) };
+        ns as u64
+    }
+
     pub fn thread_cpu_ns(&self, thread: &Object) -> Result<u64> {
         let mut ns = 0;
         // SAFETY: writes only `ns`.

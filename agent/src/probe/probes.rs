@@ -112,7 +112,12 @@ impl Probes {
         let thread = muted.and_then(ThreadCounters::thread);
         muted.inspect(|counters| counters.set_muted(env, true));
         thread.as_ref().inspect(|thread| _ = thread.label.scope().fetch_or(UNOBSERVED, Relaxed));
+        let bytes = || muted.and_then(|_| env.allocated_bytes()).map_or(0, |it| it.1);
+        let before = bytes();
         let result = work();
+        muted.inspect(|it| {
+            _ = it.scope_blocks.agents_bytes.fetch_add(bytes().saturating_sub(before), Relaxed)
+        });
         thread.inspect(|thread| _ = thread.label.scope().fetch_and(!UNOBSERVED, Relaxed));
         muted.inspect(|counters| counters.set_muted(env, false));
         result

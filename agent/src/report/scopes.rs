@@ -1,6 +1,7 @@
 //! A profile's scopes.
 
 use super::builder::Builder;
+use crate::jvm::counts_allocated_bytes;
 use crate::methods::FIRST_ID;
 use crate::probe::Probes;
 use crate::probe::scopes::{NONE, ScopeId, Tally, sum_by_key};
@@ -44,6 +45,11 @@ pub fn add(builder: &mut Builder, probes: &Probes) -> FxHashMap<ScopeId, u32> {
 
 fn add_scope(builder: &mut Builder, probes: &Probes, scope: Scope, tally: &Tally) {
     let label = builder.profile.add_scope(scope, tally.entries, tally.statements.count());
+    if counts_allocated_bytes() {
+        builder.profile.measures.recorded.set(&[Measure::ScopeBytes], true);
+        let (what, measure) = (What::All, Measure::ScopeBytes);
+        builder.profile.counts.push(Count { label, what, measure, value: tally.bytes });
+    }
     let counted = || tally.counters.iter().copied().collect();
     let bytecodes = builder
         .profile

@@ -2,6 +2,7 @@
 
 mod hook;
 mod jdbc;
+mod one_time;
 mod requests;
 mod suspensions;
 mod table;

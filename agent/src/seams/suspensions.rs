@@ -32,7 +32,7 @@ impl Family for Suspensions {
         match event {
             Suspension::Prepare => {
                 let carried = scopes.with_context(counters, |it| it.carried())?;
-                self.0.put(env, continuation, Note::new(carried));
+                self.0.put(env, continuation, Note::new(carried).unawaited());
                 None
             }
             Suspension::Resume => {

@@ -2,6 +2,7 @@
 
 use super::hook::{Call, Family};
 use super::jdbc::Jdbc;
+use super::one_time::OneTime;
 use super::requests::Requests;
 use super::suspensions::Suspensions;
 use super::tasks::Tasks;
@@ -46,6 +47,8 @@ impl Table {
         table.add::<Requests>();
         table.add::<Suspensions>();
         table.add::<TestEngines>();
+        table.add::<OneTime<false>>();
+        table.add::<OneTime<true>>();
         table
     }
 

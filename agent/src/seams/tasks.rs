@@ -38,9 +38,9 @@ impl Family for Tasks {
         use Event::*;
         match event {
             Run(_) | BeginPooled | BeginTimed | Withdraw | DiscardOldest | RunForked | Resume(_)
-            | Feed(_) | ResumeCoroutine | Fire => Gate::IfNoted,
+            | Feed(_) | ResumeCoroutine | Cancel | Fire => Gate::IfNoted,
             Submit(_) | SubmitToPool | Refuse | Refused | NextTask | Fork | Invoke | Bind(_) | Start
-            | ChooseDaemon | Stop | Serve | AwaitWork => Gate::InScope,
+            | ChooseDaemon | Stop | Serve | AwaitWork | Delay => Gate::InScope,
         }
     }
 
@@ -81,7 +81,7 @@ impl Family for Tasks {
                 let is_invoked = scopes.with_context(counters, |it| std::mem::take(&mut it.task.is_invoking));
                 return (carried.is_some() || !is_invoked).then(|| run(carried, Until::Exit));
             }
-            Event::Bind(task) => self.bound.put(env, object(call, task)?, scopes.note(counters)?),
+            Event::Bind(task) => self.bound.put(env, object(call, task)?, scopes.note(counters)?.unawaited()),
             Event::Resume(task) => return Some(run(self.bound_to(env, object(call, task)?), Until::Exit)),
             Event::Feed(task) => {
                 let carried = self.bound_to(env, object(call, task)?).filter(|it| !it.has_ended())?;
@@ -94,8 +94,19 @@ impl Family for Tasks {
                 scopes.with_context(counters, |it| it.task.stops += 1);
                 return Some(1);
             }
-            Event::Serve => scopes.disown_task(env, counters, false),
-            Event::Refuse | Event::ChooseDaemon | Event::AwaitWork => return Some(1),
+            Event::Serve => {
+                scopes.with_context(counters, |it| it.task.api_counts.set_awaited(false));
+                scopes.disown_task(env, counters, false);
+            }
+            Event::AwaitWork => {
+                scopes.with_context(counters, |it| it.task.api_counts.set_awaited(false));
+                return Some(1);
+            }
+            Event::Cancel => self.unawait(env, this.as_ref()?),
+            Event::Delay => {
+                return scopes.with_context(counters, |it| (!it.task.api_counts.is_empty()).then_some(1));
+            }
+            Event::Refuse | Event::ChooseDaemon => return Some(1),
         }
         None
     }
@@ -104,9 +115,13 @@ impl Family for Tasks {
         let (Call { env, counters, this, .. }, scopes) = (call, call.probes.scopes);
         match event {
             Event::Refuse if call.threw => self.unqueue(env, call.first.as_ref()?, this.as_ref()),
-            Event::Refuse => {}
+            Event::Delay if is_distant(env, call.first.as_ref()?) => self.unawait(env, call.first.as_ref()?),
+            Event::Refuse | Event::Delay => {}
             Event::ChooseDaemon => scopes.daemon_chosen(env, this.as_ref()?),
-            Event::AwaitWork => scopes.disown_task(env, counters, true),
+            Event::AwaitWork => {
+                scopes.with_context(counters, |it| it.task.api_counts.set_awaited(true));
+                scopes.disown_task(env, counters, true);
+            }
             Event::Invoke => scopes.with_context(counters, |it| it.task.is_invoking = false),
             Event::Stop => {
                 scopes.with_context(counters, |it| it.task.stops = it.task.stops.saturating_sub(1))
@@ -135,6 +150,12 @@ impl Tasks {
             notes.get_or_insert_with(|| VecDeque::with_capacity(1)).push_back((pool, note));
         });
         Some(())
+    }
+
+    fn unawait(&self, env: &Env, task: &Object) {
+        let unawaited = |(pool, note): (i32, Note)| (pool, note.unawaited());
+        self.queued
+            .with(env, task, |notes| *notes = notes.take().map(|it| it.into_iter().map(unawaited).collect()));
     }
 
     /// Takes the task's oldest note for this pool.
@@ -192,6 +213,18 @@ impl Tasks {
             note.take_if(|_| target.is_some_and(|it| env.object_field(stage, it).is_none()))
         });
     }
+}
+
+/// Whether a delayed task is due only after `Count.java` has stopped waiting, as a timeout or housekeeping is.
+fn is_distant(env: &Env, task: &Object) -> bool {
+    const PATIENCE_NS: u64 = 10_000_000_000;
+    let read = |name| Some(env.long_field(task, env.field(&*env.class_of(task)?, name, c"J").ok()?));
+    let of_timer = || {
+        let now = std::time::UNIX_EPOCH.elapsed().ok()?.as_millis() as u64;
+        Some(read(c"nextExecutionTime")?.saturating_sub(now).saturating_mul(1_000_000))
+    };
+    let of_pool = read(c"time").map(|due| (due.wrapping_sub(env.nano_time()) as i64).max(0) as u64);
+    of_pool.or_else(of_timer).is_none_or(|ns| ns > PATIENCE_NS)
 }
 
 fn hash_of(env: &Env, pool: Option<&Object>) -> i32 {

@@ -1,6 +1,7 @@
 //! The methods where a request, a test, a task or a statement begins, each with what happens there.
 
 pub mod jdbc;
+pub mod one_time;
 pub mod requests;
 pub mod routes;
 pub mod tasks;

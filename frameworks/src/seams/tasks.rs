@@ -35,6 +35,10 @@ pub enum Event {
     BeginTimed,
     NextTask,
     Withdraw,
+    /// The task may stay in its queue, but will do nothing.
+    Cancel,
+    /// The first parameter has been queued for some time to come.
+    Delay,
     /// The pool has no room. If the method throws, the task is not queued.
     Refuse,
     /// A policy for that case does not queue its first parameter.
@@ -82,6 +86,12 @@ pub const SEAMS: &[(Place, Event)] = &[
     (at("*ThreadPoolExecutor$CallerRunsPolicy", "rejectedExecution", RUNNABLE), Refused),
     (at("*ThreadPoolExecutor$DiscardPolicy", "rejectedExecution", RUNNABLE), Refused),
     (at("*ThreadPoolExecutor$DiscardOldestPolicy", "rejectedExecution", RUNNABLE), DiscardOldest),
+
+    (at("java.util.concurrent.FutureTask", "cancel", "("), Cancel),
+    (at("java.util.TimerTask", "cancel", "("), Cancel),
+    (at("java.util.concurrent.ScheduledThreadPoolExecutor", "delayedExecute", "("), Delay),
+    (at("java.util.Timer", "sched", "("), Delay),
+    (at("*netty.util.concurrent.AbstractScheduledEventExecutor", "schedule", "("), Delay),
 
     (at("java.util.Timer", "sched", "("), Submit(First)),
     (at("java.util.TaskQueue", "removeMin|rescheduleMin", "("), BeginTimed),

@@ -1,27 +1,24 @@
 package pprof;
 
 /**
- * The exact calls that one thread makes to the methods that a pattern names.
+ * The exact calls that a thread and its tasks make to the methods that a pattern names.
  *
  * <p>A pattern that names an interface or a class also matches the methods that implement or override its own. Such
  * a call counts once, however many wrappers it passes through.
  */
 public final class Calls implements AutoCloseable {
-    private final Thread owner = Thread.currentThread();
     private final String pattern;
-    private final long token;
+    private final Count count;
     /** The count, then a line for each caller. Null while the calls are being counted. */
     private String report;
+    /** The same for the calls that were made meanwhile, and may or may not be for this thread. */
+    private String untraced;
 
     private Calls(String pattern) {
-        if (!Agent.isLoaded()) {
-            throw new IllegalStateException("pprof-jvm: calls to " + pattern + " cannot be counted without the agent;"
-                    + " run the tests under pprof-jvm run, or give their JVM -agentpath");
-        }
-        PprofProbe.requireStack();
+        Count.requireAgent("calls to " + pattern);
         this.pattern = pattern;
         loadNamedClass(pattern);
-        token = Long.parseLong(accepted(PprofProbe.startWatch(pattern)));
+        count = new Count(pattern);
     }
 
     /**
@@ -51,17 +48,16 @@ public final class Calls implements AutoCloseable {
     }
 
     /**
-     * Stops counting.
+     * Waits for the tasks that were handed over, and stops counting.
      *
-     * @throws IllegalStateException if the pattern matches nothing that could be counted, or on another thread
+     * @throws IllegalStateException if not all calls could be counted, or on another thread
      */
     @Override
     public void close() {
         if (report == null) {
-            if (Thread.currentThread() != owner) {
-                throw new IllegalStateException("pprof-jvm: stop counting on the thread that started");
-            }
-            report = accepted(PprofProbe.endWatch(token));
+            String[] parts = count.end().split("\n\n");
+            report = parts[0];
+            untraced = parts[1];
         }
     }
 
@@ -72,7 +68,7 @@ public final class Calls implements AutoCloseable {
      */
     public long count() {
         close();
-        return Long.parseLong(report.substring(0, report.indexOf('\n')));
+        return total(report);
     }
 
     /**
@@ -81,7 +77,7 @@ public final class Calls implements AutoCloseable {
      * @param limit the most calls that are allowed
      */
     public void assertAtMost(long limit) {
-        check(count() <= limit, limit == 0 ? "none" : "at most " + limit);
+        check(0, limit, limit == 0 ? "none" : "at most " + limit);
     }
 
     /**
@@ -90,7 +86,7 @@ public final class Calls implements AutoCloseable {
      * @param expected the number of calls
      */
     public void assertExactly(long expected) {
-        check(count() == expected, "exactly " + expected);
+        check(expected, expected, "exactly " + expected);
     }
 
     /** Throws an {@link AssertionError} that names the callers if there was any call. */
@@ -98,19 +94,23 @@ public final class Calls implements AutoCloseable {
         assertAtMost(0);
     }
 
-    /** The agent's refusal starts with an exclamation mark. */
-    private static String accepted(String reply) {
-        if (reply == null || reply.startsWith("!")) {
-            throw new IllegalStateException("pprof-jvm: " + (reply == null ? "the agent failed" : reply.substring(1)));
+    private void check(long least, long most, String expected) {
+        if (count() < least || count() > most) {
+            throw new AssertionError(describe(report, ", but expected " + expected));
         }
-        return reply;
+        if (total(untraced) > most - count()) {
+            throw new IllegalStateException("pprof-jvm: expected " + expected + " and counted " + count()
+                    + ", but meanwhile threads that no hand-over leads to made " + describe(untraced, ""));
+        }
     }
 
-    private void check(boolean holds, String expected) {
-        if (!holds) {
-            String callers = report.substring(report.indexOf('\n'), report.length() - 1);
-            throw new AssertionError(
-                    count() + (count() == 1 ? " call" : " calls") + " to " + pattern + ", but expected " + expected + callers);
-        }
+    private String describe(String calls, String remark) {
+        long total = total(calls);
+        String callers = calls.substring(Long.toString(total).length());
+        return total + (total == 1 ? " call" : " calls") + " to " + pattern + remark + callers;
+    }
+
+    private static long total(String calls) {
+        return Long.parseLong(calls.split("\n")[0]);
     }
 }

@@ -6,9 +6,9 @@ import java.util.Objects;
 /**
  * Steers the pprof-jvm agent from the program that it profiles.
  *
- * <p>Without the agent, {@link #timeline} runs its code once, {@link #calls} throws, and the other methods do
- * nothing. With it, a request that the agent refuses, such as a file that cannot be written, throws
- * {@link IllegalStateException}. There is one recording in a JVM, and it covers every thread.
+ * <p>Without the agent, {@link #timeline} runs its code once, {@link #calls} and {@link #bytes} throw, and the
+ * other methods do nothing. With it, a request that the agent refuses, such as a file that cannot be written,
+ * throws {@link IllegalStateException}. There is one recording in a JVM, and it covers every thread.
  */
 public final class Pprof {
     private Pprof() {}
@@ -82,20 +82,33 @@ public final class Pprof {
     }
 
     /**
-     * Runs {@code code}, and counts its calls on this thread to the methods that a pattern names.
+     * Runs {@code code}, and counts the calls that it and its tasks make to the methods that a pattern names.
      *
      * @param <E> what the code may throw
      * @param pattern a package, class or method, such as {@code java.sql.Statement.execute*}
      * @param code what to run; what it throws reaches the caller
      * @return the calls, to assert on
      * @throws E if the code does
-     * @throws IllegalStateException without the agent, or if the pattern matches nothing that can be counted
+     * @throws IllegalStateException without the agent, or if not all calls could be counted
      */
     public static <E extends Throwable> Calls calls(String pattern, Code<E> code) throws E {
         try (Calls calls = Calls.watch(pattern)) {
             code.run();
             return calls;
         }
+    }
+
+    /**
+     * Runs {@code code}, and counts the bytes that it and its tasks allocate.
+     *
+     * @param <E> what the code may throw
+     * @param code what to run; what it throws reaches the caller
+     * @return the bytes, to assert on
+     * @throws E if the code does
+     * @throws IllegalStateException without the agent, or if a task does not finish
+     */
+    public static <E extends Throwable> Bytes bytes(Code<E> code) throws E {
+        return Bytes.of(code);
     }
 
     /**

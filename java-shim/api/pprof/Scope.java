@@ -1,6 +1,6 @@
 package pprof;
 
-/** A part of the profile that {@link Pprof#scope} has opened. It holds what its thread does until it is closed. */
+/** A part of the profile that {@link Pprof#scope} has opened. It holds the work of its thread, and that of its tasks. */
 public final class Scope implements AutoCloseable {
     private final Thread owner = Thread.currentThread();
     private final long token;

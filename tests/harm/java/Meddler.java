@@ -1,6 +1,6 @@
 import java.lang.instrument.Instrumentation;
 
-/** A Java agent that retransforms a test's class before the JVM has linked it, as a mocking library may. */
+/** A Java agent that retransforms a counted class before the JVM has linked it, as a mocking library may. */
 public class Meddler {
     static Instrumentation instrumentation;
 
@@ -9,8 +9,9 @@ public class Meddler {
     }
 
     public static void main(String[] args) throws Exception {
-        instrumentation.retransformClasses(Class.forName("Secretive$Old", false, Meddler.class.getClassLoader()));
-        new Secretive.Old().testSum();
-        System.out.println("ran");
+        pprof.Calls calls = pprof.Calls.watch("Secretive$Base.work");
+        instrumentation.retransformClasses(Class.forName("Secretive$Job", false, Meddler.class.getClassLoader()));
+        new Secretive.Job().work();
+        System.out.println(calls.count());
     }
 }

@@ -1,33 +1,15 @@
-import java.lang.annotation.Retention;
-import java.lang.annotation.RetentionPolicy;
-import java.lang.reflect.Method;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Paths;
-import junit.framework.TestCase;
-import org.junit.platform.commons.annotation.Testable;
 
-/** Runs two tests from a loader that gives out no resource, and prints what that loader was asked for. */
+/** Runs a job from a loader that gives out no resource, and prints what that loader was asked for. */
 public class Secretive extends ClassLoader {
-    @Testable
-    @Retention(RetentionPolicy.RUNTIME)
-    public @interface Check {}
-
-    @Check
-    @Retention(RetentionPolicy.RUNTIME)
-    public @interface QuickCheck {}
-
-    public static class Modern {
-        @QuickCheck
-        public void checks() {}
-
-        public void testOnlyByName() {}
+    public abstract static class Base {
+        public abstract void work();
     }
 
-    public static class Base extends TestCase {}
-
-    public static class Old extends Base {
-        public void testSum() {}
+    public static class Job extends Base {
+        public void work() {}
     }
 
     static final ThreadLocal<String> HEIRLOOM = new InheritableThreadLocal<String>() {
@@ -73,14 +55,7 @@ public class Secretive extends ClassLoader {
 
     public static void main(String[] args) throws Exception {
         if (!System.getProperty("java.version").startsWith("1.")) HEIRLOOM.set("kept");
-        ClassLoader loader = new Secretive();
-        for (String name : new String[] {"Secretive$Modern", "Secretive$Old"}) {
-            Class<?> type = loader.loadClass(name);
-            for (Method method : type.getDeclaredMethods()) {
-                // As a framework does, it looks through the annotations on annotations.
-                for (java.lang.annotation.Annotation it : method.getAnnotations()) it.annotationType().getAnnotations();
-                method.invoke(type.getConstructor().newInstance());
-            }
-        }
+        Class<?> type = new Secretive().loadClass("Secretive$Job");
+        type.getMethod("work").invoke(type.getConstructor().newInstance());
     }
 }

@@ -1,13 +1,11 @@
 //! Finds the methods that open a scope or are counted by the Java API, and gives them probes.
 
 mod ancestry;
-mod annotations;
 mod inherited;
 mod loaded;
 mod matching;
 mod plan;
 mod planner;
-mod subject;
 
 pub use loaded::Loaded;
 pub use matching::how_matched;

@@ -1,27 +1,23 @@
 //! Decides which of a class's methods get these probes.
 
 use super::ancestry::Ancestry;
-use super::annotations::Annotations;
 use super::loaded::Loaded;
 use super::matching;
 use super::plan::{API_COUNT, Planned, SCOPE, ScopePlan};
-use super::subject::Subject;
 use crate::instrument::by_loader::ByLoader;
-use crate::instrument::history::Names;
 use crate::jvm::{ClassState, Env, Object};
 use crate::methods::{MethodName, Methods, is_hidden, is_ours};
 use crate::probe::Probes;
 use crate::probe::scopes::{Match, ONE_TIME, Role, packed};
 use crate::session::Session;
 use pprof_bytecode::{Class, Error, Member, Outline};
-use pprof_frameworks::scopes::one_time;
 use pprof_options::{Loader, Pattern, Verdict};
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 
 pub struct ScopePlanner {
     methods: &'static Methods,
     probes: &'static Probes,
-    pub annotations: Annotations,
     pub supertypes: Loaded,
     /// The classes that were planned without their supertypes, which the JVM loads only after the class hook.
     provisional: ByLoader<FxHashMap<String, (Outline, Vec<Planned>)>>,
@@ -29,16 +25,15 @@ pub struct ScopePlanner {
 
 impl ScopePlanner {
     pub fn new(methods: &'static Methods, probes: &'static Probes) -> Self {
-        let (annotations, supertypes, provisional) = Default::default();
-        Self { methods, probes, annotations, supertypes, provisional }
+        let (supertypes, provisional) = Default::default();
+        Self { methods, probes, supertypes, provisional }
     }
 
-    /// Whether the class must be looked at. Nearly any class may have a test, a handler or an initialiser.
+    /// Whether the class must be looked at. Any new one may have an initialiser, which is one-time work.
     pub fn concerns(&self, session: &Session, class: &str, loader: Loader, is_new: bool) -> bool {
         let options = &session.options;
         let is_named = || options.scopes.patterns.iter().any(|it| it.may_match_class(class));
-        let is_open = loader != Loader::Jdk
-            || options.filter.names_jdk() && (is_new || one_time::is_listed(class) || is_named());
+        let is_open = (loader != Loader::Jdk || options.filter.names_jdk()) && (is_new || is_named());
         !is_ours(class)
             && !is_hidden(class)
             && (options.scopes.any() && is_open || loader != Loader::Jdk && session.api_patterns.any())
@@ -102,13 +97,16 @@ impl ScopePlanner {
                 .filter(|_| !in_jdk)
                 .map_or_else(Ancestry::default, |it| self.supertypes.ancestry(env, it, outline))
         };
-        let subject = Subject::new(outline, &self.annotations, &read_ancestry);
+        // A new class that needs it must be looked at twice.
+        let ancestry = OnceCell::new();
         let is_selected = |method: &Member| {
             session.options.filter.class(&outline.name, loader).method(&method.name) == Verdict::In
         };
         let mut plan = Vec::new();
         for method in outline.methods.iter().filter(|it| !it.is_abstract()) {
-            let matching = |pattern| matching::how_matched(pattern, outline, method, || subject.ancestry());
+            let matching = |pattern| {
+                matching::how_matched(pattern, outline, method, || ancestry.get_or_init(read_ancestry))
+            };
             let api_counts = (0..).zip(&api_patterns).filter_map(|(pattern, text)| {
                 let inherited =
                     || session.api_patterns.is_inherited(pattern, &outline.name, method).then_some(true);
@@ -117,10 +115,10 @@ impl ScopePlanner {
                 Some((API_COUNT, Match { pattern, implements }.packed()))
             });
             let mut hooks: Vec<_> = api_counts.collect();
-            let scope = self.scope_of(session, &subject, method, family.as_ref());
+            let scope = scope_of(session, &outline.name, method, family.as_ref());
             if let Some((name, role)) = &scope {
                 hooks.push((SCOPE, packed(self.probes.scopes.names().for_probes(name, *role), *role)));
-            } else if scopes.any() && one_time::is_one_time(&outline.name, &method.name, &method.descriptor) {
+            } else if scopes.any() && method.name == "<clinit>" {
                 hooks.push((SCOPE, packed(ONE_TIME, Role::Named)));
             }
             if !hooks.is_empty() {
@@ -133,35 +131,26 @@ impl ScopePlanner {
                 });
             }
         }
-        // Nothing is kept of one-off classes.
-        if scopes.endpoints && !in_jdk && family.is_none() {
-            self.annotations.note(outline, scopes.endpoints);
-            if !self.annotations.wait_for(subject.missing.take(), &Names::from_iter([outline.name.clone()])) {
-                return self.choose(env, session, outline, linked, loader);
-            }
-        }
-        (plan, subject.needed_ancestry())
+        (plan, ancestry.get().is_some() && outline.supertypes != ["java.lang.Object"])
     }
+}
 
-    fn scope_of(
-        &self,
-        session: &Session,
-        subject: &Subject,
-        method: &Member,
-        family: Option<&String>,
-    ) -> Option<(String, Role)> {
-        let (scopes, class) = (&session.options.scopes, &subject.class.name);
-        let own_name = |role| (format!("{}.{}", family.unwrap_or(class), method.name), role);
-        // A package or a class stands for the methods that one calls by name.
-        let is_unnamed = method.is_synthetic() || method.name == "<clinit>";
-        let names = |it: &Pattern| it.matches(class, &method.name) && !(is_unnamed && it.matches(class, ""));
-        // No handler can cover `super()`, so a constructor's scope would stay open if that threw.
-        let can_be_named = !method.is_bridge() && method.name != "<init>";
-        let role = if pprof_bytecode::may_suspend(method.name.as_bytes(), method.descriptor.as_bytes()) {
-            Role::Suspending
-        } else {
-            Role::Named
-        };
-        (can_be_named && scopes.patterns.iter().any(names)).then(|| own_name(role))
-    }
+fn scope_of(
+    session: &Session,
+    class: &String,
+    method: &Member,
+    family: Option<&String>,
+) -> Option<(String, Role)> {
+    let own_name = |role| (format!("{}.{}", family.unwrap_or(class), method.name), role);
+    // A package or a class stands for the methods that one calls by name.
+    let is_unnamed = method.is_synthetic() || method.name == "<clinit>";
+    let names = |it: &Pattern| it.matches(class, &method.name) && !(is_unnamed && it.matches(class, ""));
+    // No handler can cover `super()`, so a constructor's scope would stay open if that threw.
+    let can_be_named = !method.is_bridge() && method.name != "<init>";
+    let role = if pprof_bytecode::may_suspend(method.name.as_bytes(), method.descriptor.as_bytes()) {
+        Role::Suspending
+    } else {
+        Role::Named
+    };
+    (can_be_named && session.options.scopes.patterns.iter().any(names)).then(|| own_name(role))
 }

@@ -1,5 +1,6 @@
 //! The blocks that one thread keeps for its scopes, and which scope each belongs to at present.
 
+use super::bytes::Reading;
 use super::context::Context;
 use super::entry::Entry;
 use super::entry_log::EntryLog;
@@ -9,7 +10,7 @@ use crate::probe::block::{Block, EdgeKey};
 use crate::probe::ledger::Ledger;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 /// The index of the thread's own block.
@@ -24,6 +25,8 @@ pub struct ScopeBlocks {
     current: AtomicUsize,
     /// Its context is not empty.
     pub is_in_scope: AtomicBool,
+    /// What the agent has allocated on the thread.
+    pub agents_bytes: AtomicU64,
     pub(super) state: Mutex<State>,
 }
 
@@ -33,6 +36,8 @@ pub struct State {
     pub scope: ScopeId,
     /// Likewise its entry's id.
     pub entry: u32,
+    /// Up to here its bytes are charged. `None` while its context is empty.
+    pub bytes: Option<Reading>,
     pub assignments: Vec<Assignment>,
     /// Counts that were read when a block changed hands, and that the recorder has yet to see.
     pub counters: FxHashMap<u32, u64>,
@@ -51,6 +56,7 @@ pub struct Assignment {
     pub is_fresh: bool,
     pub entries: u64,
     pub statements: Statements,
+    pub bytes: u64,
     pub last_switch: u64,
     /// The owner has been entered just once in the recording, as most tests ever are.
     pub is_trial: bool,
@@ -66,6 +72,7 @@ impl Default for State {
             context,
             scope: NONE,
             entry: 0,
+            bytes: None,
             assignments: vec![Assignment::default()],
             counters,
             edges,

@@ -1,6 +1,6 @@
 //! What a Java thread is in the middle of. A virtual thread takes it along when it moves.
 
-use super::api_counts::{ApiCount, ApiCounts};
+use super::api_counts::{ApiCounts, Share};
 use super::entry::Entry;
 use super::entry_log::{Attendance, EntryLog};
 use super::names::{NONE, ONE_TIME, Role, ScopeId};
@@ -39,7 +39,7 @@ pub struct Owner {
 #[derive(Clone, Default)]
 pub struct Carried {
     pub(super) owner: Owner,
-    api_counts: Vec<Arc<ApiCount>>,
+    pub(super) api_counts: Vec<Share>,
 }
 
 /// What ends a task.

@@ -20,6 +20,12 @@ impl Note {
         Self(carried)
     }
 
+    /// For what may never run. A count of the Java API does not wait for it.
+    pub fn unawaited(mut self) -> Self {
+        self.0.api_counts.iter_mut().for_each(|it| it.set_awaited(false));
+        self
+    }
+
     pub fn into_carried(mut self) -> Carried {
         std::mem::take(&mut self.0)
     }
@@ -106,6 +112,7 @@ impl Scopes {
             lock(&entry.state).daemons.push(counters);
             self.disown_task(env, counters, true);
         }
+        self.with_context(counters, |it| it.task.api_counts.set_awaited(!is_background));
     }
 
     pub fn forget_notes(&self) {

@@ -3,6 +3,7 @@
 
 mod api_counts;
 pub(super) mod blocks;
+mod bytes;
 mod context;
 mod entry;
 mod entry_calls;
@@ -15,7 +16,7 @@ mod statements;
 mod switch;
 mod tally;
 
-pub use api_counts::{ApiCount, Match};
+pub use api_counts::{Match, Sum};
 pub use context::{Carried, Context, Until};
 pub use entry::Entry;
 pub use entry_log::{EntryLog, PAUSED_NS};

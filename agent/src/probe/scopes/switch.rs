@@ -1,6 +1,7 @@
 //! Moves a thread from scope to scope, and adds up what each scope did.
 
 use super::blocks::{OWN, State};
+use super::bytes::Reading;
 use super::context::{Context, Owner};
 use super::entry::Entry;
 use super::entry_calls::Readings;
@@ -161,6 +162,7 @@ impl Scopes {
     /// That thread may be counting, so its block changes hands, and its probes stay as they are.
     fn disown_daemon(&self, counters: &ThreadCounters, entry: &Arc<Entry>) {
         let state = &mut *lock(&counters.scope_blocks.state);
+        state.charge_bytes_so_far(counters);
         state.context.disown_task(|owner| owner.is_some_and(|it| Arc::ptr_eq(it, entry)));
         if state.context.scope() == NONE && state.scope != NONE {
             let index = counters.scope_blocks.current();
@@ -203,8 +205,11 @@ impl Scopes {
         if self.has_thread_globs.load(Relaxed) {
             counters.thread().inspect(|thread| thread.refresh_name(env));
         }
+        let bytes = Reading::of_own_thread(env, counters);
         let mut state = lock(&counters.scope_blocks.state);
+        state.charge_bytes(counters, bytes);
         let (result, is_entry) = change(&mut state.context);
+        state.bytes = state.bytes.or(bytes).filter(|_| !state.context.is_empty());
         let (scope, is_in_scope) = (state.context.scope(), !state.context.is_empty());
         let ending = std::mem::take(&mut state.context.ending);
         let (was, entry) = ((state.scope, state.entry), state.context.entry_id());
@@ -329,6 +334,7 @@ impl Scopes {
         let calls: Vec<_> = calls.chain(timed.flatten().into_iter().flatten()).collect();
         let (entries, statements) =
             (std::mem::take(&mut assignment.entries), std::mem::take(&mut assignment.statements));
+        let bytes = std::mem::take(&mut assignment.bytes);
 
         let mut unnamed = assignment.unnamed.as_ref().map(|entry| (lock(&entry.state), entry.scope()));
         let mut book = lock(&self.book);
@@ -343,6 +349,7 @@ impl Scopes {
                 }
             };
             tally.entries += entries;
+            tally.bytes += bytes;
             tally.statements.add(statements);
             tally.add_counters(&harvest.counted);
             add_all(&mut tally.calls, calls.iter().copied());
@@ -359,6 +366,7 @@ impl Scopes {
     /// All that the thread has counted since the last harvest, in any block. A key may come more than once.
     pub fn harvest(&self, counters: &ThreadCounters, steady: Option<Siblings>) -> Harvest {
         let state = &mut *lock(&counters.scope_blocks.state);
+        state.charge_bytes_so_far(counters);
         let mut all = Harvest {
             counted: state.counters.drain().collect(),
             edges: state.edges.drain().collect(),

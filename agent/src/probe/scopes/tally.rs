@@ -8,6 +8,7 @@ use std::hash::Hash;
 pub struct Tally {
     pub entries: u64,
     pub statements: Statements,
+    pub bytes: u64,
     /// In order of their place in a block. Thousands of tests each have hundreds, so a map would be dear.
     pub counters: Vec<(u32, u64)>,
     /// By method: the calls that were counted on edges or by the stopwatch.
@@ -16,7 +17,11 @@ pub struct Tally {
 
 impl Tally {
     pub fn is_empty(&self) -> bool {
-        self.entries == 0 && self.statements.0.is_empty() && self.counters.is_empty() && self.calls.is_empty()
+        self.entries == 0
+            && self.bytes == 0
+            && self.statements.0.is_empty()
+            && self.counters.is_empty()
+            && self.calls.is_empty()
     }
 
     pub fn add(&mut self, other: Self) {
@@ -25,6 +30,7 @@ impl Tally {
             return;
         }
         self.entries += other.entries;
+        self.bytes += other.bytes;
         self.statements.add(other.statements);
         self.add_counters(&other.counters);
         add_all(&mut self.calls, other.calls);

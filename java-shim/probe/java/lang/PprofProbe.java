@@ -256,12 +256,12 @@ public abstract class PprofProbe {
     @Hidden
     private static native void seamExited(Object outcome, Object self, Object first, Object second, int seam, long token);
 
-    /** For the Java API's {@code Scope} and {@code Calls}. */
+    /** For the Java API's {@code Scope} and {@code Count}. */
     public static native long openScope(String name);
 
     public static native String startWatch(String pattern);
 
-    public static native String endWatch(long token);
+    public static native String endWatch(long token, boolean mayWait);
 
     /** Throws a {@code StackOverflowError} unless there is room for a request of the Java API. */
     public static native void requireStack();

@@ -11,6 +11,15 @@ public interface InvocationInterceptor extends Extension {
             Invocation<Void> invocation, ReflectiveInvocationContext<Method> test, ExtensionContext context)
             throws Throwable;
 
+    <T> T interceptTestFactoryMethod(
+            Invocation<T> invocation, ReflectiveInvocationContext<Method> factory, ExtensionContext context)
+            throws Throwable;
+
+    void interceptDynamicTest(Invocation<Void> invocation, DynamicTestInvocationContext test, ExtensionContext context)
+            throws Throwable;
+
+    void interceptDynamicTest(Invocation<Void> invocation, ExtensionContext context) throws Throwable;
+
     interface Invocation<T> {
         T proceed() throws Throwable;
     }

@@ -1,4 +1,0 @@
-//! Where a test or a request begins, and what is no part of either.
-
-pub mod handlers;
-pub mod one_time;

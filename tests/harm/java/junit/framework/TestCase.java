@@ -1,3 +1,0 @@
-package junit.framework;
-
-public class TestCase {}
