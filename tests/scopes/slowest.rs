@@ -122,3 +122,11 @@ fn a_request_that_waits_in_a_queue_has_no_thread() {
     assert!((1_000_000_000..queued.duration_ns).contains(&queued.unattended_ns), "{queued:?}");
     assert!(why_slow(&profile, "/later").contains("in which no thread worked for it"));
 }
+
+#[test]
+fn an_entry_has_its_own_statements() {
+    let Some(programs) = crate::sql::programs(Jdk::usual()) else { return };
+    let (profile, _) = programs.profile("count,include=app,scope=app.Visits.show", "app.Visits");
+    let text = why_slow(&profile, "show");
+    assert!(text.contains("it ran `select id from visit where pet = ?` 2,000 times against 5."), "{text}");
+}

@@ -21,7 +21,7 @@ const JOB: [(u64, u64, &str); 7] = [
     (1, 0, "select id from hidden"),
 ];
 
-fn programs(jdk: &'static Jdk) -> Option<Programs> {
+pub fn programs(jdk: &'static Jdk) -> Option<Programs> {
     let jars = maven_jars(&[
         "com.h2database:h2:2.2.224",
         "org.xerial:sqlite-jdbc:3.50.3.0",

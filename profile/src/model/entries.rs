@@ -74,7 +74,11 @@ impl Profile {
         let median =
             self.scopes[scope as usize].durations.as_ref().filter(|_| !kept.is_empty())?.percentile(0.5)?;
         let whole = kept.iter().enumerate().filter(|it| !it.1.is_partial);
-        let (at, typical) = whole.min_by_key(|it| it.1.duration_ns.abs_diff(median))?;
+        let (at, typical) = whole.min_by_key(|(_, it)| {
+            // The median is known no better than this, so one that has its calls serves as well.
+            let distance = it.duration_ns.abs_diff(median);
+            (it.calls.is_none() || distance > median / 16, distance)
+        })?;
         Some((typical, &kept[..at.min(SLOWEST)]))
     }
 

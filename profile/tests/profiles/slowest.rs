@@ -50,7 +50,7 @@ fn reason(profile: &Profile) -> String {
 #[test]
 fn the_sentence_names_what_explains_the_excess() {
     let visits = "`select … from visit v where v.pet_id=?`";
-    let cases: [(Sketch, String); 7] = [
+    let cases: [(Sketch, String); 9] = [
         (
             (3100, &[(RUNNING, 2900), (IO, 200)], (2000, 200)),
             format!("it ran {visits} 2,000 times against 5."),
@@ -72,6 +72,12 @@ fn the_sentence_names_what_explains_the_excess() {
         (
             (3000, &[(RUNNING, 600), (QUEUED, 2400)], (5, 10)),
             "600 ms running at Web.get (line 3), and 2.40 s queueing for a CPU.".into(),
+        ),
+        ((3000, &[(RUNNING, 2960), (IO, 40)], (20, 40)), "2.96 s running at Web.get (line 3).".into()),
+        // So few samples of running are chance.
+        (
+            (140, &[(RUNNING, 9), (QUEUED, 120)], (5, 10)),
+            "the same work, and 120 ms queueing for a CPU.".into(),
         ),
         ((45, &[(LOCK, 45)], (5, 10)), "too small a difference for samples to explain.".into()),
     ];

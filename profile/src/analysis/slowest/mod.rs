@@ -153,7 +153,8 @@ fn paired<K: Ord>(both: [impl IntoIterator<Item = (K, Figure)>; 2]) -> Vec<Pair<
     let mut sums: BTreeMap<K, [Figure; 2]> = BTreeMap::new();
     for (side, figures) in both.into_iter().enumerate() {
         for (key, figure) in figures {
-            let none = figure.samples.map_or(Figure::exact(0), |_| Figure::sampled(0, 0));
+            let none =
+                figure.samples.map_or(Figure::counted(0, figure.is_lower_bound()), |_| Figure::sampled(0, 0));
             let sum = &mut sums.entry(key).or_insert([none; 2])[side];
             *sum = *sum + figure;
         }

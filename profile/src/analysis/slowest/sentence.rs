@@ -8,6 +8,8 @@ use std::cmp::Reverse;
 
 /// A cause is named if it explains this part of the excess. So a sentence has few.
 const LEAST_PART: u64 = 4;
+/// In PetClinic, loading classes is down to a sixth of a first request. The rest fills caches.
+const LEAST_ONE_TIME_PART: u64 = 10;
 /// Samples explain only an excess of this many intervals, and of this length: waits are looked at no more often.
 const LEAST_SAMPLED: (u64, u64) = (3, 20_000_000);
 /// A count is named if it is this many times the typical one, and so much more.
@@ -100,18 +102,26 @@ impl SlowEntry<'_> {
                 let claim = it.excess().min(left);
                 left -= claim;
                 // On a crowded machine, more work also means more queueing.
-                let brings_queueing =
-                    it.of == Activity::Running && running > (queued / 16).max(it.typical.weight());
+                let brings_queueing = it.of == Activity::Running
+                    && !it.slow.is_rough()
+                    && running > (queued / 16).max(it.typical.weight());
                 (claim + if brings_queueing { queued } else { 0 }, it)
             })
-            .filter(|it| it.0 > self.excess_ns() / LEAST_PART)
+            .filter(|(claim, it)| {
+                *claim
+                    > self.excess_ns()
+                        / if it.of == Activity::OneTime { LEAST_ONE_TIME_PART } else { LEAST_PART }
+            })
             .collect();
-        claims.sort_by_key(|it| Reverse(it.0));
+        claims.sort_by_key(|(claim, it)| (it.of == Activity::Waiting(Wait::Cpu), Reverse(*claim)));
         claims.into_iter().map(|it| it.1).collect()
     }
 
     fn clause(&self, cause: &Pair<Activity>) -> String {
-        let chief = self.times.iter().find(|it| it.of.on == cause.of).and_then(|it| Some((it, it.of.at?)));
+        let chief = self.times.iter().find(|it| it.of.on == cause.of);
+        let chief = chief
+            .filter(|it| it.excess() >= cause.excess() / LEAST_PART)
+            .and_then(|it| Some((it, it.of.at?)));
         let place = chief.map_or_else(String::new, |(it, (method, line))| {
             let is_most = it.excess() >= cause.excess() / 4 * 3;
             format!(
@@ -141,12 +151,14 @@ impl SlowEntry<'_> {
     /// Most of the cost of many quick statements lies around them, as in an ORM.
     fn statement_clause(&self, is_held_up: bool) -> Option<String> {
         // A pause stops a statement too.
-        let in_sql =
-            self.statement_times.iter().map(Pair::excess).sum::<u64>().saturating_sub(self.entry.paused_ns);
+        let in_sql = sum(&self.statement_times, Pair::excess).saturating_sub(self.entry.paused_ns);
         let dearest = self.statement_times.first().filter(|_| in_sql > self.excess_ns() / 2);
         let most =
             self.statements.iter().find(|it| dearest.map_or(!is_held_up, |dearest| dearest.of == it.of))?;
-        if has_many_more(most) {
+        // The typical entry shows how much a statement can cost at most.
+        let each_ns = self.typical.duration_ns / sum(&self.statements, |it| it.typical.weight()).max(1);
+        let can_explain = most.excess().saturating_mul(each_ns) >= self.excess_ns() / SAME_PART;
+        if has_many_more(most) && (dearest.is_some() || can_explain) {
             return Some(format!("it ran `{}` {}", shortened(most.of), times(most)));
         }
         let [slow, typical] = [dearest?.slow, dearest?.typical].map(|it| format_duration(it.weight()));
@@ -159,10 +171,15 @@ impl SlowEntry<'_> {
     /// The user's own method tells more than the library's that it calls.
     fn calls_clause(&self) -> Option<String> {
         let method = |it: &Pair<u32>| &self.profile.methods[it.of as usize];
-        let calls = self.calls.as_ref().filter(|it| !is_same(it))?;
+        let calls = self.calls.as_ref().filter(|it| !are_same_calls(it))?;
         let more = || calls.iter().filter(|it| has_many_more(it) && !method(it).calls_at_least);
-        let most = more().find(|it| self.profile.own_code().contains(method(it))).or(more().next())?;
-        Some(format!("it called {} {}", short_name(method(most)), times(most)))
+        let chief = more().next().filter(|it| it.excess() >= sum(calls, Pair::excess) / LEAST_PART);
+        if let Some(most) = more().find(|it| self.profile.own_code().contains(method(it))).or(chief) {
+            return Some(format!("it called {} {}", short_name(method(most)), times(most)));
+        }
+        let ratio =
+            sum(calls, |it| it.slow.weight()) as f64 / sum(calls, |it| it.typical.weight()).max(1) as f64;
+        (ratio >= MANY_MORE.0 as f64).then(|| format!("it made {ratio:.1} times as many calls"))
     }
 
     fn is_same_work(&self) -> bool {
@@ -172,7 +189,9 @@ impl SlowEntry<'_> {
         });
         let is_sampled_well =
             !self.causes().is_empty() && self.profile.has(Measure::Running) && self.can_samples_tell();
-        !ran_more && is_same(&self.statements) && self.calls.as_deref().map_or(is_sampled_well, is_same)
+        !ran_more
+            && is_same(&self.statements)
+            && self.calls.as_deref().map_or(is_sampled_well, are_same_calls)
     }
 }
 
@@ -181,8 +200,16 @@ fn has_many_more<K>(pair: &Pair<K>) -> bool {
 }
 
 fn is_same<K>(counts: &[Pair<K>]) -> bool {
-    counts.iter().map(Pair::excess).sum::<u64>()
-        <= counts.iter().map(|it| it.typical.weight()).sum::<u64>() / SAME_PART
+    sum(counts, Pair::excess) <= sum(counts, |it| it.typical.weight()) / SAME_PART
+}
+
+/// Even a wait takes a few.
+fn are_same_calls(calls: &[Pair<u32>]) -> bool {
+    is_same(calls) || sum(calls, Pair::excess) < MANY_MORE.1
+}
+
+fn sum<K>(pairs: &[Pair<K>], figure: impl Fn(&Pair<K>) -> u64) -> u64 {
+    pairs.iter().map(figure).sum()
 }
 
 fn times<K>(pair: &Pair<K>) -> String {

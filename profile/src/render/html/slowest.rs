@@ -35,6 +35,7 @@ fn pairs<'a, K>(pairs: &'a [Pair<K>], subject: impl Fn(&'a K) -> (&'a str, Optio
             ("what", shown(what).into()),
             ("method", at.map(|it| it.0).into()),
             ("line", at.map_or(0, |it| it.1).into()),
+            ("atLeast", it.slow.is_lower_bound().into()),
             ("slow", it.slow.weight().into()),
             ("slowSamples", it.slow.samples.into()),
             ("typical", it.typical.weight().into()),

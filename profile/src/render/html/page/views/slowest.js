@@ -22,7 +22,7 @@ import { latencyFigures } from "views/scopes.js";
 
 /**
  * A figure of the slow entry, and that of the typical one.
- * @typedef {{ what: string, method: number | null, line: number, slow: number, typical: number }
+ * @typedef {{ what: string, method: number | null, line: number, slow: number, typical: number, atLeast: boolean }
  *   & Record<"slowSamples" | "typicalSamples", number | null>} Pair
  */
 
@@ -99,12 +99,12 @@ function pairTable(label, heading, table, spell) {
         ({ method }) => (method === null ? null : methods[method].name),
         ({ method, line }) => method !== null && lineLink(methods[method], line),
       ),
-    column("This one", "slow", (it) => spell(it.slow, it.slowSamples)),
-    column("Typical", "typical", (it) => spell(it.typical, it.typicalSamples)),
+    column("This one", "slow", (it) => (it.atLeast ? "≥ " : "") + spell(it.slow, it.slowSamples)),
+    column("Typical", "typical", (it) => (it.atLeast ? "≥ " : "") + spell(it.typical, it.typicalSamples)),
     column(
       "More",
       (it) => it.slow - it.typical,
-      (it) => it.slow > it.typical && `+${spell(it.slow - it.typical, null)}`,
+      (it) => it.slow > it.typical && !it.atLeast && `+${spell(it.slow - it.typical, null)}`,
     ),
   ];
   return section(
