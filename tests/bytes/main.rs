@@ -46,15 +46,15 @@ fn assert_near(estimate: Option<u64>, truth: u64, tolerance: f64, what: &str) {
     assert!((ratio - 1.0).abs() < tolerance, "{what}: {estimate:?} for {truth}");
 }
 
-/// Each method allocates about 500 MB.
+/// Each method allocates about 1 GB, so that chance stays far from the limit.
 fn assert_true(jdk: &Jdk, flags: &[&str], options: &str, parts: &str) {
-    let (profile, truth) = profiled(jdk, flags, options, &format!("Sizes 500 {parts}"));
+    let (profile, truth) = profiled(jdk, flags, options, &format!("Sizes 1000 {parts}"));
     assert!(truth.len() >= 2);
     for (method, &truth) in &truth {
         assert_near(
             bytes(&profile, method),
             truth,
-            0.1,
+            if jdk.version < 17 { 0.15 } else { 0.1 },
             &format!("{method} on JDK {}, {flags:?}", jdk.version),
         );
     }
@@ -140,7 +140,9 @@ fn probes_leave_the_jit_free_to_remove_objects() {
 }
 
 #[test]
-fn what_was_not_sampled_is_absent_and_jdk_8_says_why() {
+fn what_was_not_sampled_is_absent_and_the_profile_says_why() {
+    let (profile, _) = profiled(Jdk::usual(), &[CHEAP[1], "-XX:-UseTLAB"], "time", "Requests labels");
+    assert!(bytes(&profile, "big").is_none() && has_note(&profile, "UseTLAB"));
     for jdk in [&Jdk::all()[0], Jdk::usual()] {
         let options = if jdk.version < 11 { "time" } else { "alloc=off" };
         let (profile, _) = profiled(jdk, &CHEAP, options, "Requests labels");

@@ -7,6 +7,7 @@ use super::names::Names;
 use super::sink::{Activity, Frame, Precision, Sample, Sink, Stack};
 use super::thinning::{Chances, Spacing};
 use crate::instrument::Instrumenter;
+use crate::jvm::flags::Flags;
 use crate::jvm::heap_sampler::{self, Countdown};
 use crate::jvm::{self, Env, MethodId, Object, tool};
 use crate::methods::Methods;
@@ -105,6 +106,12 @@ impl Allocations {
             Alloc::Auto => (INTERVAL, Some(Spacing::default())),
             Alloc::Every(bytes) => (bytes, None),
         };
+        // Compiled code then takes its objects from the heap itself, unseen.
+        if Flags::find().and_then(|flags| flags.is_on("UseTLAB")) == Some(false) {
+            return session.note(
+                "There are no bytes by method: with -XX:-UseTLAB, the JVM's samples miss most.".into(),
+            );
+        }
         if let Err(error) = heap_sampler::acquire(INTERVAL.min(distance)) {
             return session.note(match error {
                 jvm::Error::Missing(_) => {

@@ -15,7 +15,7 @@ const FIXED_FRAMES: f64 = 10.0;
 /// The distance between stacks for each of their frames: at first, its growth with each stack, and at most. A frame
 /// takes about 0.5 µs, so that is 0.8% of a core in the end, at 1 GB/s.
 const FIRST_BYTES_FOR_A_FRAME: f64 = 2048.0;
-const MORE_BYTES_FOR_A_FRAME: f64 = 16.0;
+const MORE_BYTES_FOR_A_FRAME: f64 = 48.0;
 const MOST_BYTES_FOR_A_FRAME: f64 = 65_536.0;
 
 /// For each kind of object, the sum of its chances, in which 2³² is one. An object is kept when that overflows. So a

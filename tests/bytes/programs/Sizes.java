@@ -97,7 +97,7 @@ public class Sizes {
         int rounds = Integer.parseInt(args[0]);
         List<String> parts = java.util.Arrays.asList(args);
         if (parts.contains("sizes")) rounds(rounds, parts.contains("deep") ? 100 : 0);
-        if (parts.contains("threads")) shortThreads(20 * rounds);
+        if (parts.contains("threads")) shortThreads(10 * rounds);
         if (parts.contains("virtual")) virtualThreads(20 * rounds);
         COUNTED.forEach((name, bytes) -> System.out.println(name + " " + bytes));
     }
