@@ -39,8 +39,8 @@ impl Family for Tasks {
         match event {
             Run(_) | BeginPooled | BeginTimed | Withdraw | DiscardOldest | RunForked | Resume(_)
             | Feed(_) | ResumeCoroutine | Cancel | Fire => Gate::IfNoted,
-            Submit(_) | SubmitToPool | Refuse | Refused | NextTask | Fork | Invoke | Bind(_) | Start
-            | ChooseDaemon | Stop | Serve | AwaitWork | Delay => Gate::InScope,
+            Submit(_) | SubmitToPool | Refuse | Refused | RunRefused | NextTask | Fork | Invoke | Bind(_)
+            | Start | ChooseDaemon | Stop | Serve | AwaitWork | Delay => Gate::InScope,
         }
     }
 
@@ -63,9 +63,15 @@ impl Family for Tasks {
             }
             Event::NextTask => scopes.end_pooled_task(env, counters),
             Event::Withdraw => _ = self.dequeue(env, first.as_ref()?, this.as_ref()),
-            Event::Refused => self.unqueue(env, first.as_ref()?, second.as_ref()),
+            Event::Refused => _ = self.unqueue(call, second.as_ref()),
+            Event::RunRefused => {
+                // If an earlier run of the same object has taken its note, this one stands in for that.
+                scopes.with_context(counters, |it| it.carried())?;
+                let other = || self.dequeue(env, first.as_ref()?, second.as_ref());
+                return self.unqueue(call, second.as_ref()).is_none().then(|| run(other(), Until::Exit));
+            }
             Event::DiscardOldest => {
-                self.unqueue(env, first.as_ref()?, second.as_ref());
+                self.unqueue(call, second.as_ref());
                 let queue = POOL_QUEUE.of(env, second.as_ref()?)?;
                 let oldest =
                     call.probes.unobserved(env, || env.invoke(&queue, c"peek", c"()Ljava/lang/Object;", &[]));
@@ -114,7 +120,7 @@ impl Family for Tasks {
     fn exit(&self, event: Event, call: &Call, token: u64) -> Option<()> {
         let (Call { env, counters, this, .. }, scopes) = (call, call.probes.scopes);
         match event {
-            Event::Refuse if call.threw => self.unqueue(env, call.first.as_ref()?, this.as_ref()),
+            Event::Refuse if call.threw => _ = self.unqueue(call, this.as_ref()),
             Event::Delay if is_distant(env, call.first.as_ref()?) => self.unawait(env, call.first.as_ref()?),
             Event::Refuse | Event::Delay => {}
             Event::ChooseDaemon => scopes.daemon_chosen(env, this.as_ref()?),
@@ -163,9 +169,12 @@ impl Tasks {
         self.remove(env, task, pool, |notes, pool| notes.iter().position(|it| it.0 == pool))
     }
 
-    /// Drops its newest.
-    fn unqueue(&self, env: &Env, task: &Object, pool: Option<&Object>) {
-        self.remove(env, task, pool, |notes, pool| notes.iter().rposition(|it| it.0 == pool));
+    /// Takes back the note that this thread has just made for the call's first parameter.
+    fn unqueue(&self, call: &Call, pool: Option<&Object>) -> Option<Carried> {
+        let own = call.probes.scopes.with_context(call.counters, |it| it.carried())?;
+        self.remove(call.env, call.first.as_ref()?, pool, |notes, pool| {
+            notes.iter().rposition(|it| it.0 == pool && it.1.0.is_like(&own))
+        })
     }
 
     fn remove(

@@ -43,6 +43,8 @@ pub enum Event {
     Refuse,
     /// A policy for that case does not queue its first parameter.
     Refused,
+    /// It runs it at once.
+    RunRefused,
     DiscardOldest,
 
     Fork,
@@ -83,7 +85,7 @@ pub const SEAMS: &[(Place, Event)] = &[
     (at(POOL, "addWorker", "("), Stop),
     (at(POOL, "remove", RUNNABLE), Withdraw),
     (at(POOL, "reject", RUNNABLE), Refuse),
-    (at("*ThreadPoolExecutor$CallerRunsPolicy", "rejectedExecution", RUNNABLE), Refused),
+    (at("*ThreadPoolExecutor$CallerRunsPolicy", "rejectedExecution", RUNNABLE), RunRefused),
     (at("*ThreadPoolExecutor$DiscardPolicy", "rejectedExecution", RUNNABLE), Refused),
     (at("*ThreadPoolExecutor$DiscardOldestPolicy", "rejectedExecution", RUNNABLE), DiscardOldest),
 

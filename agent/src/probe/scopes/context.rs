@@ -86,6 +86,11 @@ impl Owner {
 }
 
 impl Carried {
+    pub fn is_like(&self, other: &Self) -> bool {
+        let key = |it: &Self| (it.owner.scope, it.owner.entry().map(Arc::as_ptr), it.api_counts.len());
+        key(self) == key(other)
+    }
+
     pub fn has_ended(&self) -> bool {
         self.owner.entry().is_some_and(|it| it.has_ended())
     }
