@@ -37,23 +37,6 @@ fn check_phases(jdk: &Jdk, flags: &[&str], mode: &str, program: &str) {
     run.assert_walked(0.98);
 }
 
-/// Those that this JDK was built with.
-pub fn collectors(jdk: &Jdk) -> Vec<Vec<&'static str>> {
-    let all: [&[&str]; 4] = [
-        &["-XX:+UseG1GC"],
-        &["-XX:+UseShenandoahGC"],
-        &["-XX:+UseZGC"],
-        &["-XX:+UseZGC", "-XX:+ZGenerational"],
-    ];
-    let common = ["-XX:+UnlockExperimentalVMOptions", "-XX:+ExplicitGCInvokesConcurrent"];
-    let all = all.into_iter().map(|flags| [&common, flags].concat());
-    all.filter(|flags| {
-        let said = run(jdk.java().args(flags).arg("-version"));
-        said.status.success() && !said.stderr.contains("Ignoring option")
-    })
-    .collect()
-}
-
 pub fn with_virtual_threads() -> Vec<&'static Jdk> {
     Jdk::at_least(21).map_or(Vec::new(), |_| Jdk::all().iter().filter(|jdk| jdk.version >= 21).collect())
 }
@@ -66,7 +49,7 @@ fn an_intrinsics_time_goes_to_the_method_that_calls_it() {
 #[test]
 fn a_barriers_time_goes_to_the_method_that_loads_or_stores() {
     let Some(jdk) = Jdk::at_least(21) else { return };
-    for collector in collectors(jdk) {
+    for collector in jdk.concurrent_collectors() {
         check_phases(jdk, &[&collector, C2].concat(), "time", "Barriers");
     }
 }
@@ -110,7 +93,7 @@ fn every_stub_has_its_caller_in_each_tier_of_code() {
     let ways = [(C2, "sample"), (C2, "time"), (C1, "time")];
     for (jdk, (tier, mode)) in Jdk::all().iter().flat_map(|jdk| ways.map(|way| (jdk, way))) {
         check_phases(jdk, tier, mode, "Intrinsics");
-        for collector in collectors(jdk) {
+        for collector in jdk.concurrent_collectors() {
             check_phases(jdk, &[&collector, tier].concat(), mode, "Barriers");
         }
         if jdk.version >= 21 {

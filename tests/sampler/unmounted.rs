@@ -1,6 +1,6 @@
 //! Virtual threads that wait, against what they measured of themselves.
 
-use crate::stubs::{collectors, with_virtual_threads};
+use crate::stubs::with_virtual_threads;
 use crate::{Run, Stretch};
 use pprof_profile::Wait;
 use pprof_testkit::{Jdk, Running, agent_flag, load_profile, pprof_jvm, repository, run, run_within};
@@ -137,7 +137,7 @@ fn a_few_virtual_threads_are_seen_among_thousands() {
 #[ignore = "slow"]
 fn a_hundred_thousand_parked_threads_cost_no_more_than_a_few_under_each_collector() {
     for jdk in with_virtual_threads() {
-        for flags in collectors(jdk) {
+        for flags in jdk.concurrent_collectors() {
             let run = check_throng(jdk, &flags, "100000", "10000");
             let ours = run.running_ns(|it| it.has("pprof-jvm")) / run.profile.run.duration_ns as f64;
             println!("JDK {} {flags:?}: the agent's threads took {ours:.3} of a core", jdk.version);

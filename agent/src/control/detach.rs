@@ -1,7 +1,7 @@
 //! Ends a session while the JVM goes on.
 
 use super::agent::Agent;
-use super::{delivery, recording};
+use super::{delivery, leaks, recording};
 use crate::jvm::Env;
 use crate::session::Session;
 
@@ -28,4 +28,5 @@ pub fn undo(agent: &Agent, env: &Env, session: &Session) {
     agent.probes.scopes.forget_notes();
     agent.probes.roots.enforce(env, None);
     agent.recorder.lock().reset();
+    leaks::end_session(env);
 }

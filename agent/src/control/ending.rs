@@ -1,7 +1,7 @@
 //! The end of the JVM, whether it announces that or not.
 
 use super::agent::Agent;
-use super::{delivery, recording};
+use super::{delivery, leaks, recording};
 use crate::jvm::Env;
 use crate::support::{guarded, say};
 use std::sync::mpsc::channel;
@@ -36,6 +36,7 @@ pub fn abrupt(agent: &'static Agent) {
 /// The JVM is stopped at a safepoint, and about to run a command that commonly kills it.
 pub fn threatened(agent: &Agent) {
     if let Some(session) = agent.session.get().filter(|_| agent.probes.is_installed()) {
+        leaks::heap_ran_out(agent);
         delivery::dump(agent, None, &session, &[], false).unwrap_or_else(|message| say(&message));
     }
 }
@@ -43,6 +44,7 @@ pub fn threatened(agent: &Agent) {
 fn end_session(agent: &Agent, env: Option<&Env>) {
     let _alone = agent.service.shut_down();
     if let Some(session) = agent.session.get().filter(|_| agent.probes.is_installed()) {
+        env.map_or_else(|| leaks::ending_abruptly(agent), |env| leaks::settle_doubts(agent, env));
         recording::stop(agent, env);
         agent.session.set(None);
         agent.sampler.end_session();

@@ -1,7 +1,7 @@
 //! The start of the JVM and of a session, and the start and end of threads.
 
 use super::agent::Agent;
-use super::{detach, in_flight, install, long_calls, recording, timers};
+use super::{detach, in_flight, install, leaks, long_calls, recording, timers};
 use crate::instrument::hook::Offered;
 use crate::instrument::inlining;
 use crate::jvm::tool::{self, Events};
@@ -124,6 +124,9 @@ pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<
 /// Starts the threads and timers that the options ask for.
 fn run(agent: &'static Agent, env: &Env, session: &Arc<Session>) -> Result<(), String> {
     agent.sampler.begin_session(env, session)?;
+    if session.options.live {
+        agent.probes.unobserved(env, || leaks::hear_of_exhaustion(env));
+    }
     timers::set(agent, env, session)
 }
 

@@ -11,6 +11,7 @@ pub mod ending;
 mod in_flight;
 mod inspect;
 mod install;
+pub mod leaks;
 pub mod lifecycle;
 mod long_calls;
 mod mailbox;

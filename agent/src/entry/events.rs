@@ -2,13 +2,13 @@
 
 use super::context::{agent, serve};
 use super::copies;
-use crate::control::{Agent, ending, lifecycle, requests};
+use crate::control::{Agent, ending, leaks, lifecycle, requests};
 use crate::instrument::hook::Offered;
 use crate::jvm::flags::Flags;
 use crate::jvm::{self, Env, Object, tool};
 use crate::support::{guarded, say};
 use jvmti_bindings::sys::jni::{JNI_ERR, JNI_OK, JNIEnv, JavaVM, jobject};
-use jvmti_bindings::sys::jvmti::{jvmtiEnv, jvmtiEventCallbacks};
+use jvmti_bindings::sys::jvmti::{JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP, jvmtiEnv, jvmtiEventCallbacks};
 use pprof_native::exit;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::Ordering::Release;
@@ -31,7 +31,7 @@ pub(super) fn take_charge() {
     exit::on_exit(|| _ = guarded(|| ending::abrupt(agent())));
     // HotSpot's `report_java_out_of_memory` acts on these flags before any event is sent.
     let Some(flags) = Flags::find() else { return };
-    if ["ExitOnOutOfMemoryError", "CrashOnOutOfMemoryError"].iter().any(|it| flags.is_on(it) == Some(true)) {
+    if flags.exits_when_out_of_memory() {
         exit::on_quick_exit_of(tool::library_address());
     }
     if flags.text("OnOutOfMemoryError").is_some() {
@@ -94,6 +94,7 @@ fn callbacks() -> jvmtiEventCallbacks {
     callbacks.ClassFileLoadHook = Some(class_file_load);
     callbacks.ClassPrepare = Some(class_prepare);
     callbacks.SampledObjectAlloc = Some(object_sampled);
+    callbacks.ResourceExhausted = Some(resource_exhausted);
     callbacks.DataDumpRequest = Some(data_dump);
     callbacks.GarbageCollectionStart = Some(gc_start);
     callbacks.GarbageCollectionFinish = Some(gc_finish);
@@ -145,6 +146,18 @@ extern "system" fn object_sampled(
     // SAFETY: the JVM lends the object and its class for this call.
     let (object, class) = unsafe { (Object::from_raw(object), Object::from_raw(class)) };
     serve(jni, |agent, env| agent.sampler.allocations.sampled(env, &object?, &class?, size as u64));
+}
+
+extern "system" fn resource_exhausted(
+    _: *mut jvmtiEnv,
+    _: *mut JNIEnv,
+    what: i32,
+    _: *const c_void,
+    _: *const c_char,
+) {
+    if what & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP != 0 {
+        guarded(|| leaks::heap_ran_out(agent()));
+    }
 }
 
 extern "system" fn gc_start(_: *mut jvmtiEnv) {

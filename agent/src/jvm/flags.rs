@@ -41,6 +41,16 @@ impl Flags {
         unsafe { read::<*const u8>(flag + self.value).as_ref() }.map(|&value| value != 0)
     }
 
+    /// ZGC or Shenandoah.
+    pub fn has_concurrent_collector(&self) -> bool {
+        ["UseZGC", "UseShenandoahGC"].iter().any(|name| self.is_on(name) == Some(true))
+    }
+
+    /// Whether an `OutOfMemoryError` ends the process before any event tells of it.
+    pub fn exits_when_out_of_memory(&self) -> bool {
+        ["ExitOnOutOfMemoryError", "CrashOnOutOfMemoryError"].iter().any(|it| self.is_on(it) == Some(true))
+    }
+
     /// The value of a text flag that the program cannot change, unless it is empty.
     pub fn text(&self, name: &str) -> Option<String> {
         let flag = self.named(name)?;

@@ -22,6 +22,7 @@ macro_rules! jvmti {
 mod allocated;
 mod classes;
 mod code;
+mod collections;
 mod env;
 mod final_field;
 pub mod flags;
@@ -31,15 +32,18 @@ mod members;
 mod object_map;
 mod objects;
 mod parameters;
+mod reachability;
 mod reflect;
 mod structures;
 mod threads;
 pub mod tool;
+mod tracked;
 mod weak;
 
 pub use allocated::{Allocator, counts_allocated_bytes};
 pub use classes::{ClassState, MethodId};
 pub use code::Lines;
+pub use collections::CollectionCounters;
 pub use env::{Argument, Env, FieldId, Global, Local, Object};
 pub use final_field::FinalLong;
 pub use members::{Members, Value};
@@ -47,6 +51,7 @@ pub use object_map::ObjectMap;
 pub use parameters::ParameterTables;
 pub use reflect::Field;
 pub use threads::{Frame, JavaState};
+pub use tracked::Tracked;
 pub use weak::Weak;
 
 use jvmti_bindings::sys::jvmti::jvmtiError;

@@ -26,6 +26,7 @@ pub enum Events {
     ClassLoads,
     ClassLinks,
     GarbageCollections,
+    Exhaustion,
 }
 
 pub(super) fn raw() -> *mut jvmtiEnv {
@@ -68,6 +69,9 @@ pub unsafe fn connect(
         // HotSpot keeps the extension only of the classes that it loads while someone has this.
         wanted.set_can_get_source_debug_extension(possible.can_get_source_debug_extension());
         wanted.set_can_get_source_file_name(possible.can_get_source_file_name());
+        wanted.set_can_generate_resource_exhaustion_heap_events(
+            possible.can_generate_resource_exhaustion_heap_events(),
+        );
         wanted.set_can_get_line_numbers(possible.can_get_line_numbers());
         wanted.set_can_support_virtual_threads(possible.can_support_virtual_threads());
         jvmti!(AddCapabilities, &wanted)?;
@@ -102,6 +106,7 @@ pub fn listen(events: Events, on: bool) -> Result<()> {
         Events::DeathAndDumps => &[sys::JVMTI_EVENT_VM_DEATH, sys::JVMTI_EVENT_DATA_DUMP_REQUEST],
         Events::Threads => &[sys::JVMTI_EVENT_THREAD_END, sys::JVMTI_EVENT_THREAD_START],
         Events::VirtualThreadStarts => &[sys::JVMTI_EVENT_VIRTUAL_THREAD_START],
+        Events::Exhaustion => &[sys::JVMTI_EVENT_RESOURCE_EXHAUSTED],
         Events::ClassLoads => &[sys::JVMTI_EVENT_CLASS_FILE_LOAD_HOOK],
         Events::ClassLinks => &[sys::JVMTI_EVENT_CLASS_PREPARE],
         Events::GarbageCollections => {

@@ -4,7 +4,8 @@ use super::{Env, Local, Object};
 use jvmti_bindings::sys::jni::jobject;
 use std::ptr::null_mut;
 
-pub struct Weak(usize);
+#[derive(Debug, PartialEq, Eq)]
+pub struct Weak(pub(super) usize);
 
 impl Weak {
     pub fn new(env: &Env, object: &Object) -> Option<Self> {

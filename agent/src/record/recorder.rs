@@ -7,6 +7,7 @@ use super::jvm_threads::{JvmThreads, JvmTimes};
 use super::lines::{self, Counted, Cut, Doubts};
 use super::recording::Recording;
 use super::rows::{Spot, Time};
+use super::survivors::Survivors;
 use super::thread_log::ThreadLog;
 use super::timeline::{Slice, Timeline};
 use crate::methods::Methods;
@@ -29,6 +30,9 @@ const RENAMING_REST: u32 = 100;
 
 pub struct Recorder {
     pub recording: Recording,
+    /// With `live`, from the recording's start.
+    pub survivors: Option<Survivors>,
+    is_live: bool,
     methods: &'static Methods,
     threads: &'static Threads,
     probes: &'static Probes,
@@ -66,6 +70,8 @@ impl Recorder {
     ) -> Self {
         Self {
             recording: Recording::default(),
+            survivors: None,
+            is_live: false,
             methods,
             threads,
             probes,
@@ -91,6 +97,7 @@ impl Recorder {
     pub fn configure(&mut self, options: &Options) {
         self.since = None;
         self.counts_lines = options.mode.records_lines();
+        self.is_live = options.live;
         self.thread_globs = options.threads.clone();
         self.folder = Some(Folder::new(self.methods, options));
         let is_whole = options.roots.is_empty() && options.threads.is_empty();
@@ -105,6 +112,7 @@ impl Recorder {
         self.recording = Recording { timeline, ..Recording::default() };
         self.logs.clear();
         self.since = self.since.and(self.collected_at);
+        self.survivors = (self.is_live && self.is_recording()).then(|| self.new_survivors());
         if self.is_recording() {
             self.recording.doubts.begin_at(&self.cut);
         }
@@ -113,8 +121,13 @@ impl Recorder {
     pub fn start(&mut self) {
         if !self.is_recording() {
             self.since = Some(Instant::now());
+            self.survivors = self.survivors.take().or_else(|| self.is_live.then(|| self.new_survivors()));
             self.recording.doubts.begin_at(&self.cut);
         }
+    }
+
+    fn new_survivors(&self) -> Survivors {
+        Survivors::new(self.pauses, &self.probes.scopes.late_names)
     }
 
     pub fn stop(&mut self) {
@@ -189,6 +202,7 @@ impl Recorder {
             let now_ns = self.recorded().as_nanos() as u64;
             let since_ns = now_ns - std::mem::replace(&mut self.recording.ticked_ns, now_ns);
             self.recording.intervals += since_ns as f64 / interval.as_nanos() as f64;
+            self.survivors.iter_mut().filter(|it| it.is_due()).for_each(Survivors::review);
             if self.jvm_threads.as_ref().is_some_and(JvmThreads::is_due) {
                 self.collect_jvm_threads();
             }
@@ -208,6 +222,18 @@ impl Recorder {
         let spot = Spot { place, state: recording.states.intern(state), scope: sample.scope };
         if self.thread_globs.is_empty() || self.is_wanted(sample.thread) {
             entries::add_sample(sample, spot, (span.duration_ns as f64 * stands_for) as u64);
+        }
+        if let Activity::Allocating { object: Some(object), size, bytes, .. } = &sample.activity
+            && self.is_wanted(sample.thread)
+            && let Some(survivors) = &mut self.survivors
+        {
+            let row = self.recording.rows.named(&former_name.clone().unwrap_or_else(|| sample.thread.name()));
+            survivors.add(
+                object.clone(),
+                (row, spot),
+                sample.seen_at,
+                (*size as f64, *bytes as f64 * stands_for),
+            );
         }
         if former_name.is_some() {
             self.file(sample.thread, &sample.thread.name(), Counts::default());
@@ -275,6 +301,7 @@ impl Recorder {
         }
         self.recording.gc_pauses.truncate(MAX_PAUSES);
         self.collect_jvm_threads();
+        self.survivors.iter_mut().filter(|_| self.since.is_some()).for_each(Survivors::review);
         let calls = lost_calls::harvest(self.probes, &mut self.origin_ledger);
         if self.is_recording() {
             calls

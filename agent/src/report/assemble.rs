@@ -22,11 +22,12 @@ pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probe
         .measures
         .recorded
         .set(&[Measure::Bytes, Measure::Objects], session.has_allocations.load(Relaxed));
+    let survivors = recorder.survivors.as_ref().filter(|_| session.has_allocations.load(Relaxed));
     builder.add_calls();
     builder.scopes = scopes::add(&mut builder, probes);
     let logs = entries::add(&mut builder, probes);
     if mode.records_samples() {
-        Stacks::new(&mut builder).add_all(&logs);
+        Stacks::new(&mut builder).add_all(&logs, survivors);
     }
     if mode.records_lines() {
         lines::add_lines(&mut builder, probes, &recorder.doubts());
@@ -49,6 +50,7 @@ pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probe
         let notes = lines::notes(&Analysis::of(&profile));
         profile.notes.extend(notes);
     }
+    profile.notes.extend(survivors.and_then(|it| notes::about_survivors(it, recording, &registry)));
     profile.notes.extend(scopes::notes(&session.options, &profile));
     profile
 }
@@ -65,7 +67,7 @@ pub fn assemble_samples(
     let (findings, registry) = (Findings::default(), methods.lock());
     let mut builder = Builder::new(run, recording, &registry, &findings, probes);
     builder.add_calls();
-    Stacks::new(&mut builder).add_all(&[]);
+    Stacks::new(&mut builder).add_all(&[], None);
     builder.profile.join_rows();
     builder.profile
 }

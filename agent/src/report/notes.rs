@@ -2,6 +2,7 @@
 
 use crate::methods::Registry;
 use crate::probe::Probes;
+use crate::record::Survivors;
 use crate::record::{Recording, tree};
 use crate::sample::{MAX_PAUSES, Precision};
 use crate::session::{Findings, MAX_SKIPPED, Session};
@@ -135,4 +136,21 @@ fn why_empty(session: &Session, findings: &Findings, profile: &Profile) -> Strin
     } else {
         "no probed method was called while recording".into()
     }
+}
+
+/// What the collections have left open.
+pub fn about_survivors(survivors: &Survivors, recording: &Recording, registry: &Registry) -> Option<String> {
+    let advice = "To tell, record for longer or with a smaller heap, or run `jcmd PID GC.run` before a dump.";
+    if let Some(time) = survivors.unexamined() {
+        let time = pprof_profile::format_duration(time.as_nanos() as u64);
+        return Some(format!(
+            "Live bytes leave out the last {time}, whose objects no collection has examined. {advice}"
+        ));
+    }
+    let method = registry.get(recording.tree.place(survivors.doubtful(&recording.tree)?).frame.method)?;
+    Some(format!(
+        "What {}.{} allocates piles up, but may be garbage: the old generation has not been collected of late. {advice}",
+        method.class(),
+        method.simple_name()
+    ))
 }

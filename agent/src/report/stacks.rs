@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use crate::probe::scopes::EntryLog;
 use crate::record::rows::{Spot, ThreadState, Time};
-use crate::record::timeline;
+use crate::record::{Survivors, timeline};
 use pprof_profile::{
     EntryTime, Frame, Interner, Kind, Measure, Method, Node, Sample, ScopeSlice, Slice, State, Thread,
     Timeline, Track,
@@ -31,11 +31,12 @@ impl<'b, 'a> Stacks<'b, 'a> {
     }
 
     /// `logs` are those of the profile's entries.
-    pub fn add_all(mut self, logs: &[Option<&EntryLog>]) {
+    pub fn add_all(mut self, logs: &[Option<&EntryLog>], survivors: Option<&Survivors>) {
         self.add_samples();
         for (index, log) in logs.iter().enumerate() {
             log.inspect(|log| self.add_entry(index, log));
         }
+        survivors.inspect(|it| self.add_live(it));
         self.add_jvm_threads();
         self.add_timeline();
         let profile = &mut self.builder.profile;
@@ -79,6 +80,27 @@ impl<'b, 'a> Stacks<'b, 'a> {
                 samples,
             });
         }
+    }
+
+    fn add_live(&mut self, survivors: &Survivors) {
+        let recording = self.builder.recording;
+        for ((row, spot), (Time { value, samples, .. }, leaks)) in survivors.live(&recording.tree) {
+            let (frame, state) =
+                (self.place(spot.place), self.state(&recording.states.values()[spot.state as usize]));
+            let state = self.states.intern(State { leaks, ..self.states.values()[state as usize].clone() });
+            let (thread, scope) = (row as u32, self.builder.scopes.get(&spot.scope).copied());
+            self.builder.profile.samples.push(Sample {
+                thread,
+                frame,
+                state,
+                scope,
+                measure: Measure::Live,
+                value,
+                samples,
+            });
+        }
+        self.builder.profile.measures.recorded.set(&[Measure::Live], true);
+        self.builder.profile.run.heap_ran_out = survivors.at_exhaustion().is_some();
     }
 
     /// Their time is read from the CPU clock, so it rests on no samples.
@@ -183,6 +205,7 @@ impl<'b, 'a> Stacks<'b, 'a> {
             inside: inside.map(|entry| format!("{}.{}", entry.class(), entry.simple_name())),
             throwing: state.throwing,
             allocated: state.allocated.as_deref().map(String::from),
+            leaks: 0,
         })
     }
 }

@@ -61,7 +61,7 @@ fn profile_of(options: &str, samples: &[(&str, &str, u64, Activity)]) -> Profile
     let run = Run { mode: options.mode, unwalked_samples, ..Run::default() };
     let mut builder = Builder::new(run, &recorder.recording, &registry, &findings, probes);
     builder.add_calls();
-    Stacks::new(&mut builder).add_all(&[]);
+    Stacks::new(&mut builder).add_all(&[], None);
     builder.profile.join_rows();
     Profile::from(&builder.profile)
 }

@@ -9,7 +9,7 @@ use super::thinning::{Chances, Spacing};
 use crate::instrument::Instrumenter;
 use crate::jvm::flags::Flags;
 use crate::jvm::heap_sampler::{self, Countdown};
-use crate::jvm::{self, Env, MethodId, Object, tool};
+use crate::jvm::{self, Env, MethodId, Object, Tracked, tool};
 use crate::methods::Methods;
 use crate::session::Session;
 use crate::support::lock;
@@ -34,6 +34,8 @@ const SAMPLES_IN_A_BUFFER: u64 = 16;
 const DEPTHS: [usize; 3] = [1 << 10, 1 << 13, 1 << 20];
 /// With more than this many waiting, the ticker is behind, and a thread hands them over itself.
 const MAX_WAITING: usize = 2_000;
+/// With `live`, stacks are so much closer together, since a leak is a tiny part of what is allocated.
+const CLOSER_FOR_LIVE: f64 = 4.0;
 const MAX_DESCRIBED: usize = 20_000;
 
 pub struct Allocations {
@@ -45,6 +47,7 @@ pub struct Allocations {
     /// The mean distance between the objects that get a stack.
     distance: AtomicU64,
     is_recording: AtomicBool,
+    is_live: AtomicBool,
     chances: Chances,
     countdown: OnceLock<Option<Countdown>>,
     uses_countdown: AtomicBool,
@@ -72,6 +75,7 @@ struct Allocation {
     class: String,
     size: u64,
     bytes: f64,
+    object: Option<Arc<Tracked>>,
 }
 
 impl Allocations {
@@ -91,6 +95,7 @@ impl Allocations {
             interval,
             distance,
             is_recording,
+            is_live: false.into(),
             chances,
             countdown,
             uses_countdown,
@@ -129,6 +134,7 @@ impl Allocations {
             let _ = self.countdown.set(Countdown::find(env));
         }
         self.uses_countdown.store(uses_countdown, SeqCst);
+        self.is_live.store(session.options.live, SeqCst);
         lock(&self.inbox).spacing = spacing;
         self.distance.store(distance.into(), SeqCst);
         self.interval.store(INTERVAL.min(distance), SeqCst);
@@ -176,7 +182,7 @@ impl Allocations {
     }
 
     /// The calling thread has allocated an object that the JVM chose.
-    pub fn sampled(&self, env: &Env, _object: &Object, class: &Object, size: u64) -> Option<()> {
+    pub fn sampled(&self, env: &Env, object: &Object, class: &Object, size: u64) -> Option<()> {
         let interval = self.draw(env).filter(|_| self.is_recording.load(Relaxed))?;
         // Few sites have both the same height of the machine's stack and the same size.
         let height = std::ptr::from_ref(&interval) as usize;
@@ -185,11 +191,14 @@ impl Allocations {
         let thread = self.threads.find(OsThread::current()).filter(|it| !it.is_ours.load(Relaxed))?;
         let (scope, at) = (thread.label.scope().load(Relaxed), Instant::now());
         let (frames, class) = (self.own_stack(env), env.class_name(class).ok()?);
+        let object = self.is_live.load(Relaxed).then(|| Arc::new(Tracked::new(env, object)));
         let mut inbox = lock(&self.inbox);
         if let Some(spacing) = &mut inbox.spacing {
-            self.distance.store(spacing.after(frames.as_ref().map_or(0, Vec::len)) as u64, Relaxed);
+            let closer = if object.is_some() { CLOSER_FOR_LIVE } else { 1.0 };
+            self.distance
+                .store((spacing.after(frames.as_ref().map_or(0, Vec::len)) / closer) as u64, Relaxed);
         }
-        inbox.waiting.push(Allocation { thread, scope, at, frames, class, size, bytes });
+        inbox.waiting.push(Allocation { thread, scope, at, frames, class, size, bytes, object });
         let is_full = inbox.waiting.len() > MAX_WAITING;
         drop(inbox);
         is_full.then(|| self.flush())
@@ -219,7 +228,7 @@ impl Allocations {
     pub fn flush(&self) {
         let mut names = lock(&self.names);
         let waiting = std::mem::take(&mut lock(&self.inbox).waiting);
-        for Allocation { thread, scope, at, frames, class, size, bytes } in waiting {
+        for Allocation { thread, scope, at, frames, class, size, bytes, object } in waiting {
             let frames: Option<Vec<Frame>> = frames.and_then(|all| {
                 all.iter().map(|(method, location)| method.frame(*location, &mut names)).collect()
             });
@@ -235,6 +244,7 @@ impl Allocations {
                     class: stable_name(&class).into(),
                     size,
                     bytes: bytes as u64,
+                    object,
                 },
                 scope,
                 entry: 0,

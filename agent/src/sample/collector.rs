@@ -22,8 +22,7 @@ pub struct ConcurrentCollector {
 
 impl ConcurrentCollector {
     pub fn find() -> Option<Self> {
-        let flags = Flags::find()?;
-        ["UseZGC", "UseShenandoahGC"].iter().any(|name| flags.is_on(name) == Some(true)).then(Self::default)
+        Flags::find()?.has_concurrent_collector().then(Self::default)
     }
 
     pub fn is_working(&mut self) -> bool {

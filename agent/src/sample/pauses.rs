@@ -45,6 +45,10 @@ impl Pauses {
         lock(&self.0).current.map(|(start, _)| start)
     }
 
+    pub fn last_end(&self) -> Option<Instant> {
+        lock(&self.0).last_end
+    }
+
     /// How many pauses had ended by `moment`, unless one has ended since.
     pub fn count_if_none_since(&self, moment: Instant) -> Option<u64> {
         let log = lock(&self.0);

@@ -1,5 +1,6 @@
 //! What a source of samples emits, and where to.
 
+use crate::jvm::Tracked;
 use crate::threads::LiveThread;
 use pprof_profile::Wait;
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub enum Activity {
         class: Arc<str>,
         size: u64,
         bytes: u64,
+        /// With `live`.
+        object: Option<Arc<Tracked>>,
     },
 }
 

@@ -46,6 +46,9 @@ pub struct Run {
     /// A test's scope has its work on other threads. In earlier profiles it is the test method's own thread alone.
     #[serde(skip_serializing_if = "is_default")]
     pub has_whole_tests: bool,
+    /// The live bytes are those of the moment of an `OutOfMemoryError`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub heap_ran_out: bool,
 }
 
 impl Run {

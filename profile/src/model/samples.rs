@@ -66,6 +66,9 @@ pub struct State {
     /// In a sample of memory, the class of the objects, as Java spells it: `byte[]`.
     #[serde(skip_serializing_if = "is_default")]
     pub allocated: Option<String>,
+    /// In a sample of live bytes, by how many they keep growing in a minute.
+    #[serde(skip_serializing_if = "is_default")]
+    pub leaks: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

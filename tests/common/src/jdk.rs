@@ -82,6 +82,23 @@ impl Jdk {
         self.command("java")
     }
 
+    /// The flags for each of those that this JDK was built with.
+    pub fn concurrent_collectors(&self) -> Vec<Vec<&'static str>> {
+        let all: [&[&str]; 4] = [
+            &["-XX:+UseG1GC"],
+            &["-XX:+UseShenandoahGC"],
+            &["-XX:+UseZGC"],
+            &["-XX:+UseZGC", "-XX:+ZGenerational"],
+        ];
+        let common = ["-XX:+UnlockExperimentalVMOptions", "-XX:+ExplicitGCInvokesConcurrent"];
+        let all = all.into_iter().map(|flags| [&common, flags].concat());
+        all.filter(|flags| {
+            let said = run(self.java().args(flags).arg("-version"));
+            said.status.success() && !said.stderr.contains("Ignoring option")
+        })
+        .collect()
+    }
+
     /// Compiles `sources` once with further javac `flags`, and returns the directory of the classes.
     pub fn compile(&self, sources: &[PathBuf], flags: &[&str]) -> PathBuf {
         let read = |path| fs::read(path).unwrap_or_else(|error| panic!("{path:?}: {error}"));

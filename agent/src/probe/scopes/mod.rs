@@ -21,6 +21,7 @@ pub use context::{Carried, Context, Until};
 pub use entry::Entry;
 pub use entry_log::{EntryLog, PAUSED_NS};
 pub use handover::{NOTES, Note};
+pub use late_names::LateNames;
 pub use latency::{Latencies, Latency};
 pub use names::{NONE, ONE_TIME, Role, ScopeId, UNNAMED, UNOBSERVED, packed, unpacked};
 pub use statements::{Execution, InJdbc, SqlStack, Statements};

@@ -37,6 +37,8 @@ pub enum FindingKind {
     Lock,
     RepeatedIo,
     Exceptions,
+    Leak,
+    OutOfMemory,
     Gc,
     StartUp,
     Jit,
@@ -57,6 +59,8 @@ impl FindingKind {
             Self::Lock => "Lock",
             Self::RepeatedIo => "Repeated I/O",
             Self::Exceptions => "Exceptions",
+            Self::Leak => "Leak",
+            Self::OutOfMemory => "Out of memory",
             Self::Gc => "GC",
             Self::StartUp => "Where the start's time goes",
         }

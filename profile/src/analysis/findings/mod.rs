@@ -6,6 +6,7 @@ mod exceptions;
 mod finding;
 mod hot_spots;
 mod jvm;
+mod leaks;
 mod locks;
 mod quadratic;
 mod repeated_io;
@@ -57,6 +58,8 @@ pub fn findings(mine: &MyCode) -> Vec<Finding> {
     // The collector's time is most often the symptom of another finding, so it leads only where it dwarfs them.
     let weight = |it: &Finding| if it.kind == FindingKind::Gc { it.cost_ns / 4 } else { it.cost_ns };
     found.sort_by_key(|it| (Reverse(weight(it)), it.method, it.line));
+    // A leak costs no time, until it ends the program.
+    found.splice(..0, leaks::find(mine));
     found.truncate(MOST);
     found.extend(start_up);
     found

@@ -59,6 +59,7 @@ impl Runs {
         sum.pid = 0;
         sum.mode = mode;
         sum.is_baseline |= next.is_baseline;
+        sum.heap_ran_out |= next.heap_ran_out;
         // A run that called nothing has no code, and takes none from the sum.
         let mut measures = profile.measures;
         let has_code = [self.measures, measures].iter().any(|it| it.recorded.has(Measure::Executions));

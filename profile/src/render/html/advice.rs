@@ -40,6 +40,12 @@ fn views_of(kind: FindingKind, profile: &Analysis) -> Vec<Value> {
         (kind == Exceptions && counts_lines, "All exceptions", "lines", json!({"table": "exceptions"})),
         (kind == StartUp, "Time by package", "", json!({"group": "package"})),
         (kind == Gc && profile.has(Measure::Bytes), "All allocations", "memory", json!({})),
+        (
+            matches!(kind, FindingKind::Leak | FindingKind::OutOfMemory),
+            "All live bytes",
+            "memory",
+            json!({"sort": "live"}),
+        ),
         (matches!(kind, Gc | Jit), "Time by thread", "", json!({"group": "thread"})),
     ];
     let wanted = views.into_iter().filter(|it| it.0);
