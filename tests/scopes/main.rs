@@ -10,6 +10,7 @@ mod handovers;
 mod nesting;
 mod postgres;
 mod recipe;
+mod requests;
 mod slowest;
 mod sql;
 

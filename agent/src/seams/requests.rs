@@ -122,7 +122,8 @@ impl<'a> Visit<'a> {
                 self.text(path).and_then(|route| edit(&|it| it.add_part(&route)))?;
                 self.route(Step::Matched)
             }
-            _ => ask(&Routing::matched).and_then(|()| self.name(&entry, "")),
+            Step::Matched => ask(&Routing::matched).and_then(|()| self.name(&entry, "")),
+            _ => None,
         }
     }
 

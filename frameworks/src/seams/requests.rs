@@ -84,7 +84,10 @@ pub const SEAMS: &[(Place, &[Step])] = &[
     (at(COYOTE_ADAPTER, "asyncDispatch", "("), &[Join("first")]),
     (at("org.apache.coyote.AbstractProcessor", "asyncPostProcess", "("), &[Join("this request")]),
     (at("org.apache.catalina.connector.Request", "recycle", "()"), &[End { key: "this coyoteRequest", status: "this coyoteRequest response status" }]),
-    (at("org.apache.catalina.core.StandardContextValve", "invoke", "("), &[Servlet { context: "first mappingData context path", mapping: "first getHttpServletMapping() pattern" }]),
+    // For a wildcard of JSPs, Tomcat gives the request's own path as the mapping.
+    (at("org.apache.catalina.core.StandardContextValve", "invoke", "("), &[
+        Unless("first mappingData jspWildCard"), Servlet { context: "first mappingData context path", mapping: "first getHttpServletMapping() pattern" },
+    ]),
     (at("org.apache.catalina.core.ApplicationDispatcher", "invoke", "("), &[Forward]),
     (at("org.apache.catalina.core.StandardHostValve", "custom", "("), &[ErrorPage]),
 
@@ -93,8 +96,9 @@ pub const SEAMS: &[(Place, &[Step])] = &[
     (at("*jetty.server.HttpChannel", "onCompleted", "()"), &[End { key: "this", status: "this _response _status" }]),
     (at("*jetty.server.Dispatcher", "error", "("), &[ErrorPage]),
     // Jetty 12, which has a package for each version of the servlet API.
-    (at(JETTY_INVOKER, "run", "()"), &[Door { key: "this this$0", verb: "this this$0 _request _metaData _method" }]),
-    (at(JETTY_INVOKER, "completeStream", "("), &[End { key: "this this$0", status: "this this$0 _response _status" }]),
+    (at(JETTY_INVOKER, "run", "()"), &[Door { key: "this this$0 _request", verb: "this this$0 _request _metaData _method" }]),
+    (at(JETTY_INVOKER, "completeStream", "("), &[End { key: "this this$0 _request", status: "this this$0 _response _status" }]),
+    (at("*jetty.server.internal.HttpChannelState", "completeStream|recycle", "("), &[End { key: "this _request", status: "this _response _status" }]),
     (at("*.servlet.ServletChannel", "associate", "*Callback;)V"), &[Tie("this")]),
     (at("*.servlet.ServletChannel", "handle", "()"), &[Join("this")]),
     (at("*.servlet.Dispatcher", "error", "("), &[ErrorPage]),
@@ -163,7 +167,7 @@ pub const SEAMS: &[(Place, &[Step])] = &[
     // Jersey.
     (at("org.glassfish.jersey.server.ServerRuntime", "process", "("), &[InnerDoor { key: "first", verb: "first httpMethod" }, Tie("first"), Reach(Stage::Router)]),
     (at(JERSEY_ROUTING, "pushTemplates", "("), &[Part("first template"), Part("second template")]),
-    (at(JERSEY_ROUTING, "setEndpoint", "("), &[Verb("this requestContext httpMethod"), Matched]),
+    (at(JERSEY_ROUTING, "setEndpoint", "("), &[Matched]),
     (at(JERSEY_RESPONDER, "process", "("), &[Join("this processingContext request")]),
     (at(JERSEY_RESPONDER, "release", "("), &[Exit, End { key: "this processingContext request", status: "" }]),
 

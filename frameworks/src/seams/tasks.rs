@@ -140,6 +140,11 @@ pub const SEAMS: &[(Place, Event)] = &[
     (at("*jetty.server.HttpConnection", "onFillable", "("), Serve),
     (at("*jetty.server.internal.HttpConnection", "onFillable", "("), Serve),
 
+    // Undertow's workers.
+    (at("org.jboss.threads.EnhancedQueueExecutor$Task", "<init>", "("), Submit(This)),
+    (at("org.jboss.threads.EnhancedQueueExecutor$Task", "run", "("), Run(This)),
+    (at("org.jboss.threads.EnhancedQueueExecutor", "doStartThread", "("), Stop),
+
     (at("*netty.util.concurrent.SingleThreadEventExecutor", "addTask", RUNNABLE), Submit(First)),
     (at("*netty.util.concurrent.ScheduledFutureTask", "<init>", "("), Submit(This)),
     (at("*netty.util.concurrent.AbstractEventExecutor", "safeExecute", RUNNABLE), Run(First)),
@@ -159,8 +164,9 @@ pub const SEAMS: &[(Place, Event)] = &[
     (at("reactor.core.publisher.MonoNext$NextSubscriber", "onNext|onComplete|onError", "("), Feed(This)),
     (at("reactor.core.publisher.SinkManyUnicast", "subscribe", "("), Bind(This)),
     (at("reactor.core.publisher.SinkManyUnicast", "drain", "("), Feed(This)),
-    (at("reactor.core.publisher.SinkEmptyMulticast", "add", "("), Bind(First)),
+    (at("reactor.core.publisher.SinkEmptyMulticast$VoidInner", "<init>", "("), Bind(This)),
     (at("reactor.core.publisher.SinkEmptyMulticast$VoidInner", "complete|error", "("), Resume(This)),
+    (at("reactor.core.publisher.SinkOneMulticast$NextInner", "<init>", "("), Bind(This)),
     (at("reactor.core.publisher.SinkOneMulticast$NextInner", "error", "("), Resume(This)),
     (at("reactor.core.publisher.Operators$MonoInnerProducerBase", "complete", "("), Feed(This)),
     (at("reactor.core.publisher.MonoCacheTime$CacheMonoSubscriber", "<init>", "("), Bind(This)),
