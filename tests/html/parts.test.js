@@ -79,6 +79,16 @@ check("lines", "scopes have figures for each entry and in total", async (page) =
   assert.deepEqual(await cellsOf(page, "Calls by scope", "Scope", "Calls / entry"), [["GET /cart", "51"]]);
 });
 
+check("lines", "a scope's statements are text, each with its line", async (page) => {
+  await openTab(page, "Scopes");
+  await follow(page, "GET /cart");
+  assert.deepEqual(await cellsOf(page, "SQL statements", "Count / entry", "Time"), [["4", "8.00 ms"]]);
+  assert.deepEqual(await page.locator(".statement > *").allTextContents(), [
+    "select <b>a</b> from `</script>` where c < ?",
+    "40 from Cart.java:21",
+  ]);
+});
+
 check("lines", "choosing a scope filters the tables and the flame graph", async (page) => {
   await openTab(page, "Scopes");
   await follow(page, "GET /cart");

@@ -68,6 +68,11 @@ pub fn profile(mode: Mode) -> Profile {
         Scope { statements: 510, ..scope("GET /cart", 10, &["invoke", "total", "price", "query"], &profile) },
         scope("POST /reserve", 4, &["reserve", "borrow"], &profile),
     ];
+    let text = "select <b>a</b> from `</script>` where c < ?".into();
+    let stacks = vec![pprof_profile::SqlStack { count: 40, frames: vec![0] }];
+    profile.scopes[0].queries =
+        vec![pprof_profile::Query { text, count: 40, ns: 8_000_000, stacks, ..Default::default() }];
+    profile.sql_frames = vec![("store.Cart".into(), "price".into(), Some("Cart.java".into()), 21).into()];
     if mode.records_lines() {
         count_lines(&mut profile);
     }

@@ -38,9 +38,12 @@ fn assert_jobs(scope: &Scope, jobs: u64, url: &str) {
     let can_run = |text: &str| !(url.contains("sqlite") && text.contains("called"));
     let expected: Vec<_> =
         JOB.iter().filter(|it| can_run(it.2)).map(|it| (it.0 * jobs, it.1 * jobs, it.2)).collect();
-    let seen: Vec<_> = scope.queries.iter().map(|it| (it.count, it.batched, &*it.text)).collect();
+    // A driver also runs some of its own, as it connects or is asked for its schema.
+    let jobs =
+        scope.queries.iter().filter(|it| !it.text.starts_with("pragma") && !it.text.contains("current_"));
+    let seen: Vec<_> = jobs.map(|it| (it.count, it.batched, &*it.text)).collect();
     assert_eq!(seen, expected, "{} on {url}", scope.name);
-    assert_eq!(scope.statements, expected.iter().map(|it| it.0).sum::<u64>());
+    assert_eq!(scope.statements, scope.queries.iter().map(|it| it.count).sum::<u64>());
     assert!(scope.queries.iter().all(|it| it.ns > 0) && scope.queries[2].largest_batch == 4);
 }
 

@@ -9,9 +9,9 @@ pub(super) fn of<'a>(statements: &'a Statements, frames: &mut Interner<&'a SqlFr
         Query::joined(statements.0.iter().filter(|it| it.0.1 == are_pings).map(|((text, _), executions)| {
             let figures = &executions.figures;
             let traced: u64 = executions.stacks.values().map(|it| it.1).sum();
-            let scale = if figures.stacks_sampled { figures.count as f64 / traced as f64 } else { 1.0 };
+            let whole = if figures.stacks_sampled { figures.count } else { traced };
             let stacks = executions.stacks.values().map(|(stack, count)| SqlStack {
-                count: (*count as f64 * scale) as u64,
+                count: (u128::from(*count) * u128::from(whole) / u128::from(traced)) as u64,
                 frames: stack.iter().map(|it| frames.intern(it)).collect(),
             });
             Query { text: text.to_string(), stacks: stacks.collect(), ..figures.clone() }

@@ -17,6 +17,7 @@ mod lines;
 mod memory;
 mod merge;
 mod own;
+mod queries;
 mod questions;
 mod scopes;
 mod slowest;

@@ -35,6 +35,7 @@ pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
             );
         }
     }
+    found.sort_by_key(|it| std::cmp::Reverse(it.cost_ns));
     found
 }
 

@@ -16,7 +16,9 @@ const queries = once(() => rowsIn(embedded("queries")));
 
 /** @param {Query} query */
 function statementCell({ text, ping, sampled, causes }) {
-  const lines = causes.map(({ name, count }) => `${sampled ? "About " : ""}${formatCount(count)} from ${name}`);
+  const lines = causes.map(
+    ({ name, count }) => `${sampled ? "About " : ""}${formatCount(count)} from ${name}`,
+  );
   const remarks = ping ? ["A pool's ping, not counted among the statements"] : lines;
   return h("div", "statement", h("code", {}, text), ...remarks.map((it) => h("div", "faint", it)));
 }
@@ -41,5 +43,8 @@ export function scopeQueries({ id, entries }) {
     hasBatches && countColumn("Largest batch", rows, (it) => it.largestBatch || null),
   ];
   const label = "SQL statements";
-  return section(label, sortableTable({ label, columns, rows, sort: { key: "count", ascending: false }, firstRows: 8 }));
+  return section(
+    label,
+    sortableTable({ label, columns, rows, sort: { key: "count", ascending: false }, firstRows: 8 }),
+  );
 }
