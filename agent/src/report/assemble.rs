@@ -87,7 +87,7 @@ fn run(session: &Session, recorder: &Recorder) -> Run {
         interval_ns: recorder.recording.interval_ns(),
         samples: recorder.recording.samples,
         unwalked_samples: recorder.recording.unwalked_samples,
-        has_whole_tests: options.scopes.tests,
+        has_whole_scopes: true,
         ..Run::default()
     }
 }

@@ -43,9 +43,9 @@ pub struct Run {
     /// It was read from a `.counts` file, and has only what that holds.
     #[serde(skip_serializing_if = "is_default")]
     pub is_baseline: bool,
-    /// A test's scope has its work on other threads. In earlier profiles it is the test method's own thread alone.
+    /// A scope has its work on other threads, and a request its filters. In earlier profiles it is one method on one thread.
     #[serde(skip_serializing_if = "is_default")]
-    pub has_whole_tests: bool,
+    pub has_whole_scopes: bool,
     /// The live bytes are those of the moment of an `OutOfMemoryError`.
     #[serde(skip_serializing_if = "is_default")]
     pub heap_ran_out: bool,

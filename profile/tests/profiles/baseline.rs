@@ -10,7 +10,7 @@ const BASELINE: &str = "\
 pprof-jvm counts: calls, bytecodes, method
 java 17
 include a
-whole tests
+whole scopes
 
 scope a.CartTest.empty
          1            0  (program)
@@ -47,7 +47,7 @@ fn suite() -> Profile {
     method(&mut suite, "java.util.Arrays.copyOf").calls_at_least = true;
     method(&mut suite, "a.Cart.huge").bytecodes = None;
     (suite.run.jvm, suite.run.include) = ("OpenJDK 64-Bit Server VM 17.0.15+6".into(), vec!["a".into()]);
-    suite.run.has_whole_tests = true;
+    suite.run.has_whole_scopes = true;
     suite
 }
 

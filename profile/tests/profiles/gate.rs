@@ -23,7 +23,7 @@ fn try_judge(before: &Profile, after: &Profile) -> Result<Judgement, String> {
 fn tests(sketches: &[Sketch]) -> Profile {
     let mut profile = scoped(sketches);
     profile.scopes.iter_mut().for_each(|it| it.is_test = true);
-    profile.run.has_whole_tests = true;
+    profile.run.has_whole_scopes = true;
     profile
 }
 
@@ -260,9 +260,13 @@ fn what_cannot_be_compared_is_refused_rather_than_passed() {
     assert!(try_judge(&scoped(&[SMALL]), &scoped(&[LARGE])).err().unwrap().contains("no scope in common"));
 
     let mut bare = tests(&[SMALL]);
-    bare.run.has_whole_tests = false;
+    bare.run.has_whole_scopes = false;
     assert!(try_judge(&bare, &tests(&[SMALL])).err().unwrap().contains("must be written anew"));
     assert!(try_judge(&bare, &bare).unwrap().passed());
+    let handler = scoped(&[("GET /books", 1, &[("A.load", 1, 1)])]);
+    let mut request = scoped(&[("GET /books", 1, &[("A.load", 1, 1), ("A.filter", 9, 9)])]);
+    request.run.has_whole_scopes = true;
+    assert!(try_judge(&handler, &request).err().unwrap().contains("must be written anew"));
 
     let mut rest = scoped(&[("small", 1, &[("B.main", 1, 1)])]);
     rest.run.exclude = vec!["A".into()];

@@ -83,7 +83,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
                 "there is no {file}; write it with --update, or do without by --against origin/main"
             );
             let before = load(&args.baseline)?;
-            ensure!(!before.has_bare_tests(), "{file} {OUTDATED}");
+            ensure!(!before.has_outdated_scopes(), "{file} {OUTDATED}");
             ensure!(
                 args.limits.fail_on_bytes.is_none() || !before.run.is_baseline,
                 "a baseline has no bytes; --fail-on-bytes needs --against"

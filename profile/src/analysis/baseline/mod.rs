@@ -28,7 +28,7 @@ pub(crate) struct Counts {
     pub parts: BTreeMap<String, Part>,
     /// The methods of all scopes together, where each scope has only its totals.
     pub summed: Option<Methods>,
-    /// What the counts depend on: the filters, Java's feature version as `jvm`, and whether tests are whole.
+    /// What the counts depend on: the filters, Java's feature version as `jvm`, and whether scopes are whole.
     pub run: Run,
 }
 
@@ -76,9 +76,9 @@ impl Counts {
     pub fn of(profile: &Profile) -> Self {
         let bytecodes_of = |method| profile.count(Label::Run, What::Method(method), Measure::Bytecodes);
         let has_bytecodes = (0..profile.methods.len() as u32).any(|it| bytecodes_of(it).is_some());
-        let Run { include, exclude, has_whole_tests, jvm, .. } = profile.run.clone();
+        let Run { include, exclude, has_whole_scopes, jvm, .. } = profile.run.clone();
         let run =
-            Run { include, exclude, has_whole_tests, jvm: feature_version(&jvm).into(), ..Run::default() };
+            Run { include, exclude, has_whole_scopes, jvm: feature_version(&jvm).into(), ..Run::default() };
         let mut counts =
             Self { has_bytecodes, is_scoped: !profile.scopes.is_empty(), run, ..Self::default() };
         let rows = (0..).zip(&profile.methods).map(|(index, method)| {

@@ -58,7 +58,7 @@ impl<'a> Reader<'a> {
             ("java", version) => self.counts.run.jvm = text(version)?,
             ("include", pattern) => self.counts.run.include.push(text(pattern)?),
             ("exclude", pattern) => self.counts.run.exclude.push(text(pattern)?),
-            ("whole", "tests") => self.counts.run.has_whole_tests = true,
+            ("whole", "scopes") => self.counts.run.has_whole_scopes = true,
             ("all", "scopes") if self.counts.is_scoped => {
                 self.counts.summed.get_or_insert_default();
                 self.part = None;

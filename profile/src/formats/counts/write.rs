@@ -23,8 +23,8 @@ pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
             .filter(|it| !it.is_empty())
             .try_for_each(|it| writeln!(out, "{word} {}", escaped(it, "")))?;
     }
-    if run.has_whole_tests {
-        writeln!(out, "whole tests")?;
+    if run.has_whole_scopes && counts.is_scoped {
+        writeln!(out, "whole scopes")?;
     }
     for (name, part) in &counts.parts {
         writeln!(out)?;

@@ -5,6 +5,7 @@ use super::cause::{Evidence, Finder, Start};
 use super::rule::{Breach, gain};
 use super::sides::Sides;
 use crate::analysis::Analysis;
+use crate::analysis::baseline::WHOLE_RUN;
 use crate::analysis::callers::position;
 use crate::model::{Measure, Profile, ranked};
 use std::cmp::Reverse;
@@ -62,7 +63,7 @@ pub(super) fn by_cause(failures: Vec<Failure>, sides: &Sides, [earlier, later]: 
     let later = Analysis::of(later);
     let finder = Finder::new(sides, earlier, &later);
     let starts = |it: &Failure| {
-        let scope = it.scope.as_deref().unwrap_or(crate::analysis::baseline::WHOLE_RUN);
+        let scope = it.scope.as_deref().unwrap_or(WHOLE_RUN);
         let is_of_bytes = it.breaches.iter().all(|it| it.0 == Measure::Bytes);
         match sides.counts[1].parts.get(scope) {
             Some(part) if !is_of_bytes => finder.starts(scope, part),

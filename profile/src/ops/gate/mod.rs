@@ -21,9 +21,9 @@ use judgement::Failure;
 use rule::{Breach, gain};
 use sides::Sides;
 
-/// What is said of a baseline for which [`Profile::has_bare_tests`] holds.
-pub const OUTDATED: &str = "is from before a test's counts included its work on other threads, so it must be \
-    written anew, on a commit that you accept: pprof-jvm gate --update -- COMMAND";
+/// What is said of a baseline for which [`Profile::has_outdated_scopes`] holds.
+pub const OUTDATED: &str = "is from before a scope's counts included its work on other threads and a request's filters, \
+    so it must be written anew, on a commit that you accept: use pprof-jvm gate --update, or report -o";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gate {
@@ -34,9 +34,9 @@ pub struct Gate {
 }
 
 impl Profile {
-    /// Whether its tests' scopes are their methods alone, as they first were.
-    pub fn has_bare_tests(&self) -> bool {
-        !self.run.has_whole_tests && self.scopes.iter().any(|it| it.is_test)
+    /// Whether it has tests or requests, such as `GET /books`, that are each one method on one thread.
+    pub fn has_outdated_scopes(&self) -> bool {
+        !self.run.has_whole_scopes && self.scopes.iter().any(|it| it.is_test || it.name.contains(" /"))
     }
 }
 
@@ -50,16 +50,19 @@ impl Gate {
         let (mut failures, mut extended, mut moved) = (Vec::new(), 0, 0);
         for (name, parts) in sides.common() {
             let breaches = self.breaches(&sides, name, parts);
-            let is_of_work = breaches.iter().all(|it| it.0 != Measure::Statements);
-            match () {
-                () if breaches.is_empty() => {}
-                () if sides.was_extended(name, parts) => extended += 1,
-                () if is_scoped && is_of_work && moved::has_moved(&sides, name) => moved += 1,
-                () => failures.push(Failure {
+            if breaches.is_empty() {
+                continue;
+            }
+            if sides.was_extended(name, parts) {
+                extended += 1;
+            } else if is_scoped && breaches[0].0 != Measure::Statements && moved::has_moved(&sides, name) {
+                moved += 1;
+            } else {
+                failures.push(Failure {
                     scope: is_scoped.then(|| name.into()),
                     breaches,
                     queries: grown_queries(parts),
-                }),
+                });
             }
         }
         let mut remarks = Vec::new();
@@ -79,23 +82,44 @@ impl Gate {
             }
         }
 
-        let judged = sides.common().count();
-        let [gone, new] = sides.counts.each_ref().map(|it| it.parts.len() - judged);
+        remarks.extend(self.remarks(&sides, profiles, extended, moved));
+        let limits = self.rules().map(|(measure, rule)| (measure, rule.limit));
+        let statements = self.statements.filter(|_| sides.common().any(|it| it.1[1].statements > 0));
+        let limits = limits
+            .chain(statements.map(|it| (Measure::Statements, it)))
+            .chain(self.bytes.map(|it| (Measure::Bytes, it)))
+            .collect();
+        Ok(Judgement {
+            limits,
+            is_scoped,
+            judged: sides.common().count(),
+            remarks,
+            causes: judgement::by_cause(failures, &sides, profiles),
+        })
+    }
+
+    /// What was not judged, or not as it stands.
+    fn remarks(&self, sides: &Sides, profiles: [&Profile; 2], extended: usize, moved: usize) -> Vec<String> {
+        let [gone, new] = sides.counts.each_ref().map(|it| it.parts.len() - sides.common().count());
         let counted = [
             (new, "new"),
             (gone, "only in the baseline"),
             (extended, "over the limit, but the test itself does more"),
             (moved, "over the limit by one-time work that moved from another"),
         ];
-        let counted = counted.into_iter().filter(|it| it.0 > 0);
-        remarks.extend(counted.map(|(count, why)| {
-            format!(
-                "Not judged: {} that {} {why}.",
-                plural(count as u64, "scope"),
-                if count == 1 { "is" } else { "are" }
-            )
-        }));
+        let counted = counted.into_iter().filter(|it| it.0 > 0).map(|(count, why)| {
+            let verb = if count == 1 { "is" } else { "are" };
+            format!("Not judged: {} that {verb} {why}.", plural(count as u64, "scope"))
+        });
         let others = [
+            (
+                sides.common().any(|(_, [old, new])| !new.is_test && old.entries != new.entries),
+                "Where the entries differ, the earlier counts are scaled to the later entries.",
+            ),
+            (
+                sides.counts[0].is_scoped && profiles.map(|it| it.run.has_whole_scopes) == [false, true],
+                "The earlier scopes lack their work on other threads. If that is what grew, write the baseline anew.",
+            ),
             (sides.jdks_differ, "The versions of Java differ, so the JDK's own work is not judged."),
             (
                 self.bytecodes.is_some() && sides.sums[1].values().any(|it| it.bytecodes.is_none()),
@@ -106,20 +130,7 @@ impl Gate {
                 "There were more scopes than a profile has rows for, and the rest are not judged.",
             ),
         ];
-        remarks.extend(others.iter().filter(|it| it.0).map(|it| it.1.into()));
-        let limits = self.rules().map(|(measure, rule)| (measure, rule.limit));
-        let statements = self.statements.filter(|_| sides.common().any(|it| it.1[1].statements > 0));
-        let limits = limits
-            .chain(statements.map(|it| (Measure::Statements, it)))
-            .chain(self.bytes.map(|it| (Measure::Bytes, it)))
-            .collect();
-        Ok(Judgement {
-            limits,
-            is_scoped,
-            judged,
-            remarks,
-            causes: judgement::by_cause(failures, &sides, profiles),
-        })
+        counted.chain(others.iter().filter(|it| it.0).map(|it| it.1.into())).collect()
     }
 
     /// The most telling first.

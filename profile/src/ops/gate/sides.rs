@@ -31,7 +31,7 @@ impl Sides {
                 "{with} has scopes and {without} has none; record both with the same scope="
             ));
         }
-        if [before.1, after.1].map(Profile::has_bare_tests) == [true, false] {
+        if [before.1, after.1].map(Profile::has_outdated_scopes) == [true, false] {
             return Err(format!("{} {}", labels[0], super::OUTDATED));
         }
         let common = new.parts.keys().filter(|name| old.parts.contains_key(*name)).count();
