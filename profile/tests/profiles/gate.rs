@@ -100,6 +100,28 @@ fn a_test_that_itself_does_more_is_not_judged_and_one_that_does_less_is() {
 }
 
 #[test]
+fn the_jdks_work_must_double_if_no_site_of_the_program_leads_to_it() {
+    let passes = |class, target, more: u64| {
+        let run = |work: u64| {
+            let mut run = scoped(&[(
+                "t",
+                1,
+                &[("a.A.send", 1, 900), (&format!("java.util.{class}.fill"), work / 100, work)],
+            )]);
+            add_site(&mut run, "a.A.send", 4, target, 1);
+            run
+        };
+        try_judge(&run(50_000), &run(50_000 + more)).unwrap().passed()
+    };
+    assert!(
+        passes("Arrays", "java.net.Socket.close()V", 20_000)
+            && !passes("Arrays", "java.net.Socket.close()V", 60_000)
+    );
+    assert!(!passes("Arrays", "java.util.Arrays.fill()V", 20_000));
+    assert!(!passes("Formatter", "java.lang.String.format()V", 20_000));
+}
+
+#[test]
 fn the_jdks_work_is_not_judged_across_its_versions() {
     let run = |jvm: &str, work| {
         let mut run = scoped(&[("t", 1, &[("A.load", 9, 9), ("java.util.HashMap.put", 9, work)])]);

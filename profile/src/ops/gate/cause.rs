@@ -14,6 +14,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const FOLLOWED: usize = 12;
 /// What a call weighs that shows no sign of having changed, beside one that is new.
 const UNCHANGED: f64 = 1e-6;
+/// What `String`, which is not counted, calls in `java.util`, and how the names of its methods start that do.
+const THROUGH_STRINGS: [(&str, &[&str]); 2] = [
+    ("java.util.Formatter", &["format"]),
+    ("java.util.regex.", &["split", "replaceAll", "replaceFirst", "matches"]),
+];
 
 /// The methods are indexes into the later profile's.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,8 +150,16 @@ impl<'a> Finder<'a> {
             if here.role != Role::Jdk && (here.calls <= 0.0 || here.calls < growth / 2.0) {
                 return if at.line == 0 { Start { line: self.grown_line(at.method), ..at } } else { at };
             }
-            let calls = self.callers.of(at.method, &|it| ran.contains_key(&it) && !seen.contains(&it));
-            let weighed = calls.into_iter().map(|call| (self.weight(&call, ran[&call.caller]), call));
+            let present = |it| ran.contains_key(&it) && !seen.contains(&it);
+            let callee = &self.later.methods[at.method as usize];
+            let target = format!("{}{}", callee.name, callee.descriptor);
+            let mut calls =
+                Vec::from_iter(self.callers.of(at.method, &present).into_iter().map(|it| (it, &*target)));
+            if calls.is_empty() {
+                calls.extend(self.through_strings(at.method).filter(|it| present(it.0.caller)));
+            }
+            let weighed =
+                calls.into_iter().map(|(call, target)| (self.weight(&call, target, ran[&call.caller]), call));
             let Some((_, call)) = weighed.max_by(|a, b| a.0.total_cmp(&b.0)) else {
                 return Start { line: 0, evidence: Evidence::Calls, ..at };
             };
@@ -156,11 +169,27 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// The sites that lead to the callee through a method of `String`, each with its target.
+    fn through_strings(&self, callee: u32) -> impl Iterator<Item = (Call, &str)> {
+        let class = &self.later.methods[callee as usize].class;
+        let starts = THROUGH_STRINGS.iter().filter(|it| class.starts_with(it.0)).flat_map(|it| it.1);
+        starts.flat_map(move |start| {
+            let sites = self.later.sites(None).filter(move |it| {
+                it.target.strip_prefix("java.lang.String.").is_some_and(|it| it.starts_with(start))
+            });
+            sites.map(move |it| {
+                (
+                    Call { caller: it.code.method, callee, line: it.code.line, count: it.count.weight() },
+                    it.target,
+                )
+            })
+        })
+    }
+
     /// About how many calls it adds to the scope. Sharing a callee is no evidence: the caller or the site must have changed.
-    fn weight(&self, call: &Call, caller: Ran) -> f64 {
-        let callee = &self.later.methods[call.callee as usize];
+    fn weight(&self, call: &Call, target: &str, caller: Ran) -> f64 {
         let changed = 1.0 - (-caller.work.abs().max(caller.calls)).exp();
-        let added = match self.site(call.caller, &format!("{}{}", callee.name, callee.descriptor)) {
+        let added = match self.site(call.caller, target) {
             Some([0, _]) => 1.0,
             Some(site) => (changed * gain(site) as f64 / site[1].max(1) as f64).sqrt(),
             None => changed,

@@ -6,7 +6,8 @@ use super::rule::{Breach, gain};
 use super::sides::Sides;
 use crate::analysis::Analysis;
 use crate::analysis::baseline::WHOLE_RUN;
-use crate::analysis::callers::position;
+use crate::analysis::callers::{is_jdk, position};
+use crate::analysis::queries::Causes;
 use crate::model::{Measure, Profile, ranked};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -37,6 +38,8 @@ pub(crate) struct Failure {
     pub scope: Option<String>,
     /// The most telling first.
     pub breaches: Vec<(Measure, Breach)>,
+    /// It is over the limit only with the JDK's work, and has not doubled.
+    pub is_slight_in_jdk: bool,
     /// The statements that it runs more often.
     pub queries: Vec<Breach>,
 }
@@ -55,7 +58,8 @@ impl Judgement {
     }
 }
 
-/// Each failure goes to one cause.
+/// Each failure goes to one cause. One that is slight is dropped if no counted site leads to it: how often the JDK's
+/// sockets or a library's pools use `java.util` depends on timing.
 pub(super) fn by_cause(failures: Vec<Failure>, sides: &Sides, [earlier, later]: [&Profile; 2]) -> Vec<Cause> {
     if failures.is_empty() {
         return Vec::new();
@@ -75,6 +79,15 @@ pub(super) fn by_cause(failures: Vec<Failure>, sides: &Sides, [earlier, later]: 
         ranked(starts.iter().flatten().map(|it| (it.0.method, it.1))).into_iter().collect();
     let mut groups: BTreeMap<Option<u32>, (Vec<_>, Vec<Failure>)> = BTreeMap::new();
     for (failure, starts) in failures.into_iter().zip(starts) {
+        let is_foreign = |it: &(Start, u64)| {
+            it.0.evidence == Evidence::Calls && is_jdk(&later.methods[it.0.method as usize].class)
+        };
+        if failure.is_slight_in_jdk
+            && later.has(Measure::Invocations)
+            && starts.first().is_some_and(is_foreign)
+        {
+            continue;
+        }
         // Of the methods that explain much of it, the one that explains most elsewhere.
         let methods = ranked(starts.iter().map(|it| (it.0.method, it.1)));
         let method =
@@ -93,7 +106,19 @@ pub(super) fn by_cause(failures: Vec<Failure>, sides: &Sides, [earlier, later]: 
             Evidence::Bytes => Evidence::Bytes,
         },
     };
+    let behind = Causes::of(&later);
     let cause = |(starts, mut failures): (Vec<_>, Vec<Failure>)| {
+        for Failure { scope, queries, .. } in &mut failures {
+            let known =
+                later.scopes.iter().filter(|it| Some(&it.name) == scope.as_ref()).flat_map(|it| &it.queries);
+            for (text, _) in queries {
+                let line = known
+                    .clone()
+                    .find(|it| it.text == *text)
+                    .and_then(|it| behind.behind(it).first()?.name());
+                text.extend(line.map(|it| format!(" (from {it})")));
+            }
+        }
         failures.sort_by_key(|it| Reverse(it.cost()));
         Cause { place: ranked(starts).first().map(place), failures }
     };

@@ -11,7 +11,7 @@ pub use judgement::Judgement;
 pub use limit::CallLimit;
 pub use rule::Rule;
 
-use crate::analysis::baseline::{Counts, Part, WHOLE_RUN};
+use crate::analysis::baseline::{Counts, Part, Tally, WHOLE_RUN};
 use crate::analysis::{GroupBy, Selection, rollup};
 use crate::model::names::terminal_safe;
 use crate::model::units::plural;
@@ -49,7 +49,7 @@ impl Gate {
         let is_scoped = sides.counts[1].is_scoped;
         let (mut failures, mut extended, mut moved) = (Vec::new(), 0, 0);
         for (name, parts) in sides.common() {
-            let breaches = self.breaches(&sides, name, parts);
+            let breaches = self.breaches(name, parts, is_scoped.then(|| sides.totals(name)));
             if breaches.is_empty() {
                 continue;
             }
@@ -58,7 +58,12 @@ impl Gate {
             } else if is_scoped && breaches[0].0 != Measure::Statements && moved::has_moved(&sides, name) {
                 moved += 1;
             } else {
+                let own = sides.totals(name).map(|[test, program, _]| [test, program, Tally::NONE]);
+                let work = sides.work(name, sides.measure());
+                let is_slight_in_jdk =
+                    is_scoped && gain(work) < work[0] && self.breaches(name, parts, Some(own)).is_empty();
                 failures.push(Failure {
+                    is_slight_in_jdk,
                     scope: is_scoped.then(|| name.into()),
                     breaches,
                     queries: grown_queries(parts),
@@ -72,9 +77,12 @@ impl Gate {
             let bytes = [sampled_bytes(before)?, sampled_bytes(after)?];
             let breach = (Measure::Bytes, (WHOLE_RUN.into(), bytes.map(Figure::weight)));
             match (limit.is_broken_by(breach.1.1), is_beyond_chance(bytes, 0.0)) {
-                (true, true) => {
-                    failures.push(Failure { scope: None, breaches: vec![breach], queries: Vec::new() })
-                }
+                (true, true) => failures.push(Failure {
+                    is_slight_in_jdk: false,
+                    scope: None,
+                    breaches: vec![breach],
+                    queries: Vec::new(),
+                }),
                 (true, false) => remarks.push(
                     "The run's bytes rest on too few samples to tell; a smaller alloc= takes more.".into(),
                 ),
@@ -82,30 +90,33 @@ impl Gate {
             }
         }
 
-        remarks.extend(self.remarks(&sides, profiles, extended, moved));
+        let failed = failures.len();
+        let causes = judgement::by_cause(failures, &sides, profiles);
+        let foreign = failed - causes.iter().map(|it| it.failures.len()).sum::<usize>();
+        remarks.extend(self.remarks(&sides, profiles, [extended, moved, foreign]));
         let limits = self.rules().map(|(measure, rule)| (measure, rule.limit));
         let statements = self.statements.filter(|_| sides.common().any(|it| it.1[1].statements > 0));
         let limits = limits
             .chain(statements.map(|it| (Measure::Statements, it)))
             .chain(self.bytes.map(|it| (Measure::Bytes, it)))
             .collect();
-        Ok(Judgement {
-            limits,
-            is_scoped,
-            judged: sides.common().count(),
-            remarks,
-            causes: judgement::by_cause(failures, &sides, profiles),
-        })
+        Ok(Judgement { limits, is_scoped, judged: sides.common().count(), remarks, causes })
     }
 
     /// What was not judged, or not as it stands.
-    fn remarks(&self, sides: &Sides, profiles: [&Profile; 2], extended: usize, moved: usize) -> Vec<String> {
+    fn remarks(
+        &self,
+        sides: &Sides,
+        profiles: [&Profile; 2],
+        [extended, moved, foreign]: [usize; 3],
+    ) -> Vec<String> {
         let [gone, new] = sides.counts.each_ref().map(|it| it.parts.len() - sides.common().count());
         let counted = [
             (new, "new"),
             (gone, "only in the baseline"),
             (extended, "over the limit, but the test itself does more"),
             (moved, "over the limit by one-time work that moved from another"),
+            (foreign, "over the limit by the JDK's work for code that is not counted"),
         ];
         let counted = counted.into_iter().filter(|it| it.0 > 0).map(|(count, why)| {
             let verb = if count == 1 { "is" } else { "are" };
@@ -133,8 +144,13 @@ impl Gate {
         counted.chain(others.iter().filter(|it| it.0).map(|it| it.1.into())).collect()
     }
 
-    /// The most telling first.
-    fn breaches(&self, sides: &Sides, name: &str, parts: [&Part; 2]) -> Vec<(Measure, Breach)> {
+    /// The most telling first. A scope is judged by its `totals`, and a whole run by its methods.
+    fn breaches(
+        &self,
+        name: &str,
+        parts: [&Part; 2],
+        totals: Option<[[Tally; 3]; 2]>,
+    ) -> Vec<(Measure, Breach)> {
         let plain = [
             (Measure::Statements, self.statements, Some(parts.map(|it| it.statements))),
             (Measure::Bytes, self.bytes, parts[0].bytes.zip(parts[1].bytes).map(<[u64; 2]>::from)),
@@ -143,9 +159,9 @@ impl Gate {
             limit?.is_broken_by(counts?).then_some((measure, (name.into(), counts?)))
         });
         let work = self.rules().rev().flat_map(|(measure, rule)| {
-            let breaches = match sides.counts[1].is_scoped {
-                true => Vec::from_iter(rule.of_scope(measure, name, sides.totals(name), parts[1].is_test)),
-                false => rule.of_run(measure, parts.map(|it| &it.methods)),
+            let breaches = match totals {
+                Some(totals) => Vec::from_iter(rule.of_scope(measure, name, totals, parts[1].is_test)),
+                None => rule.of_run(measure, parts.map(|it| &it.methods)),
             };
             breaches.into_iter().map(move |it| (measure, it))
         });

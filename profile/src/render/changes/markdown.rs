@@ -34,10 +34,16 @@ pub(crate) fn table(
     rows: usize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    writeln!(out, "| {} | {name} |\n|{}:--|", headings.join(" | "), "--:|".repeat(headings.len()))?;
+    let is_used = |&column: &usize| lines.iter().take(rows).any(|it| !it.figures[column].is_empty());
+    let columns = Vec::from_iter((0..headings.len()).filter(is_used));
+    let titles: String = columns.iter().map(|&it| format!("| {} ", headings[it])).collect();
+    writeln!(out, "{titles}| {name} |\n|{}:--|", "--:|".repeat(columns.len()))?;
     for line in lines.iter().take(rows) {
         let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || " ,.+-%→".contains(c));
-        let figures = line.figures.iter().map(|it| if is_plain(it) { it.clone() } else { code(it) });
+        let figures = columns
+            .iter()
+            .map(|&it| &line.figures[it])
+            .map(|it| if is_plain(it) { it.clone() } else { code(it) });
         // A bar ends a cell even in a code span.
         let cells: Vec<_> = figures.chain([code(&line.name)]).map(|it| it.replace('|', "\\|")).collect();
         writeln!(out, "| {} |", cells.join(" | "))?;
