@@ -58,6 +58,8 @@ fn most_of_the_baselines_tests_must_have_run() {
 fn a_method_that_appears_counts_against_its_scope_even_if_the_jdk_does_less() {
     let before: Sketch = ("t", 1, &[("A.total", 1, 9000), ("java.util.ArrayList.add", 9000, 90_000)]);
     assert!(!passes(&[before], &[("t", 1, &[("A.total", 1, 9000), ("A.price", 1000, 0)])]));
+    // Nor is it one-time work, although it alone calls a method and the other scope has gained as little in all.
+    assert!(!passes(&[before, SMALL], &[("t", 1, &[("A.total", 1, 9000), ("A.price", 1000, 0)]), SMALL]));
     assert!(passes(&[SMALL], &[("small", 1, &[("A.renamed", 100, 100)])]));
 }
 

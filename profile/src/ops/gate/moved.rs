@@ -15,13 +15,19 @@ pub(super) fn has_moved(sides: &Sides, scope: &str) -> bool {
             && part.role(scope, key) == Role::Program
             && !sides.counts[0].parts[scope].methods.contains_key(key)
     });
-    let measures = [Measure::Calls, Measure::Bytecodes];
-    let gains = measures.map(|it| gain(sides.work(scope, it)));
+    let figures = |scope: &str| {
+        let own = |measure| sides.totals(scope).map(|it| it[Role::Program as usize].of(measure));
+        [Measure::Calls, Measure::Bytecodes]
+            .into_iter()
+            .flat_map(|it| [sides.work(scope, it), own(it)])
+            .collect::<Vec<_>>()
+    };
+    let gains = Vec::from_iter(figures(scope).into_iter().map(gain));
     let calls = |key| [old, new].map(|it| it.get(key).unwrap_or(&Tally::NONE).calls);
-    let has_grown =
-        part.methods.keys().map(|key| gain(calls(key))).fold(0, u64::saturating_add) > gains[0] / 2;
+    let has_grown = part.methods.keys().map(|key| gain(calls(key))).fold(0, u64::saturating_add)
+        > gains[0].max(gains[1]) / 2;
     let has_lost = |other: &String| {
-        measures.iter().zip(gains).all(|(&measure, gain)| match sides.work(other, measure) {
+        figures(other).into_iter().zip(&gains).all(|(figure, &gain)| match figure {
             [before, _] if !sides.counts[1].parts.contains_key(other) => before >= gain && !has_grown,
             [before, after] => before.saturating_sub(after).abs_diff(gain) <= gain / 10,
         })
