@@ -1,8 +1,8 @@
 //! `scope=tests` under the real engines.
 
 use crate::{Programs, calls_in, steps};
-use pprof_testkit::{Jdk, cached, class_path, maven_jars, repository, run_within};
-use std::time::Duration;
+use pprof_testkit::{Jdk, compile_with, kotlinc, maven_jars, repository};
+use std::path::PathBuf;
 
 /// Versions of Jupiter, of the platform, and of TestNG.
 const OLDER: [&str; 3] = ["5.10.5", "1.10.5", "7.5.1"];
@@ -76,27 +76,16 @@ fn an_engines_first_test_has_the_counts_of_its_second() {
     }
 }
 
-/// Compiles a `CartSpec` with `compiler`, which is a main class and its flags, and runs it on the platform.
+/// Runs a `CartSpec` on the platform. `compile` takes its class path.
 fn assert_spec(
     engine: &[&str],
-    (jars, compiler): (&[&str], &str),
-    file: &str,
+    compile: impl FnOnce(&[PathBuf]) -> Option<PathBuf>,
     expected: &[(&str, u64, u64)],
 ) {
     let launcher = ["org.junit.platform:junit-platform-launcher:1.13.4"];
-    let (Some(jdk), Some(engine)) = (Jdk::at_least(17), maven_jars(&[&launcher, engine].concat())) else {
-        return;
-    };
-    let mut programs = Programs::new(jdk, "platform", engine);
-    let (source, path) = (repository(format!("tests/scopes/languages/{file}")), &programs.class_path);
-    let classes = cached("classes", (path, std::fs::read(&source).unwrap()), |draft| {
-        let mut java = jdk.java();
-        java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]);
-        java.arg(class_path(maven_jars(jars).unwrap().iter().chain(path))).args(compiler.split(' '));
-        java.arg("-cp").arg(class_path(path)).arg("-d").arg(draft).arg(&source);
-        run_within(&mut java, Duration::from_secs(900)).assert_success();
-    });
-    programs.class_path.push(classes);
+    let Some(jars) = maven_jars(&[&launcher, engine].concat()) else { return };
+    let mut programs = Programs::new(Jdk::usual(), "platform", jars);
+    programs.class_path.extend(compile(&programs.class_path));
     let (profile, output) = programs.profile("count,include=app.Work,scope=tests", "app.Launch app.CartSpec");
     assert_eq!(steps(&profile), expected, "{output}");
 }
@@ -110,19 +99,15 @@ fn each_feature_of_spock_is_a_scope() {
         ("app.CartSpec.holds #steps items", 2, 30),
         ("app.CartSpec.is inherited", 1, 2),
     ];
-    assert_spec(
-        &spock,
-        (&spock, "org.codehaus.groovy.tools.FileSystemCompiler"),
-        "CartSpec.groovy",
-        &expected,
-    );
+    let source = repository("tests/scopes/languages/CartSpec.groovy");
+    let groovyc = ["org.codehaus.groovy.tools.FileSystemCompiler"];
+    assert_spec(&spock, |path| Some(compile_with(Jdk::usual(), path, &groovyc, &source, path)), &expected);
 }
 
 #[test]
 #[ignore = "slow"]
 fn each_test_of_kotest_is_a_scope_that_lasts_while_it_is_suspended() {
-    let kotlinc = ["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.2.20"];
-    let compiler = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler -no-stdlib -no-reflect -jvm-target 17";
+    let source = repository("tests/scopes/languages/CartSpec.kt");
     let expected = [
         ("app.CartSpec.a full cart", 1, 55),
         ("app.CartSpec.a full cart (dynamic)", 2, 30),
@@ -132,6 +117,6 @@ fn each_test_of_kotest_is_a_scope_that_lasts_while_it_is_suspended() {
     let fifth = ["io.kotest:kotest-runner-junit5-jvm:5.9.1", "io.kotest:kotest-framework-datatest-jvm:5.9.1"];
     for engine in [&fifth[..], &["io.kotest:kotest-runner-junit5-jvm:6.0.3"]] {
         let engine = [&["org.jetbrains.kotlin:kotlin-stdlib:2.2.20"], engine].concat();
-        assert_spec(&engine, (&kotlinc, compiler), "CartSpec.kt", &expected);
+        assert_spec(&engine, |path| kotlinc("2.2.20", &source, path), &expected);
     }
 }

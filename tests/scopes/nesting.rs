@@ -22,7 +22,7 @@ fn each_step_is_in_the_innermost_scope_in_every_mode() {
         let (named, others): (Vec<_>, Vec<_>) =
             steps(&profile).into_iter().partition(|it| it.0.starts_with("named"));
         let expected = [
-            ("app.Nesting$Jobs.delegating", 1, 0),
+            ("app.Nesting$Jobs.delegating", 1, 20_000),
             ("app.Nesting$Jobs.failing", 3, 15),
             ("app.Nesting$Jobs.initialising", 3, 21),
             ("app.Nesting$Jobs.inner", 3, 900),

@@ -3,6 +3,7 @@
 use super::history::Names;
 use super::instrumenter::Instrumenter;
 use crate::jvm::{Env, Object};
+use crate::methods::is_ours;
 use crate::probe::shim;
 use crate::session::Session;
 use pprof_bytecode::{Class, Error, MethodInfo, Plan, decode_name};
@@ -11,7 +12,8 @@ use pprof_options::Loader;
 
 impl Instrumenter {
     pub(super) fn may_have_seams(&self, session: &Session, class: &str, loader: Loader) -> bool {
-        self.seams.wanted(session).any(|(place, _)| place.may_be_in(class, loader == Loader::Jdk))
+        !is_ours(class)
+            && self.seams.wanted(session).any(|(place, _)| place.may_be_in(class, loader == Loader::Jdk))
     }
 
     /// Adds the hooks around all other probes, to what those have `changed` or else to the `class` as it came.

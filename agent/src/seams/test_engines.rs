@@ -53,6 +53,7 @@ impl Family for TestEngines {
             Event::Invoke => self.name_if_test(env, first?, second)?,
             Event::InvokeHeld => self.name_if_test(env, &*HELD_METHOD.of(env, this?)?, first)?,
             Event::InvokeHeldTest => test_names::of_method(env, &*HELD_METHOD.of(env, this?)?, first)?,
+            Event::InvokeCopy => self.name_if_test(env, &*HELD_METHOD.of(env, first?)?, None)?,
             Event::RunTestCase => test_names::of_test_case(env, this?)?,
             Event::RunDynamic => test_names::in_jupiter(call, this?)?,
             Event::RunSpock => test_names::of_feature(env, this?, first?)?,

@@ -27,6 +27,8 @@ pub enum Event {
     InvokeHeld,
     /// The same, and it is a test.
     InvokeHeldTest,
+    /// An extension calls a copy of the method that the first parameter holds, in place of Jupiter.
+    InvokeCopy,
     /// `this` is a `TestCase` of JUnit 3.
     RunTestCase,
     /// `this` is the descriptor of a dynamic test.
@@ -49,6 +51,7 @@ pub const SEAMS: &[(Place, Event)] = &[
     (at("org.junit.jupiter.engine.descriptor.DynamicTestTestDescriptor", "lambda$*", "()Ljava/lang/Void;"), RunDynamic),
     // From JUnit 6 on, a test may be a `suspend` function.
     (at("org.junit.jupiter.engine.support.MethodReflectionUtils", "invoke", CALL), Invoke),
+    (at("io.quarkus.test.junit.QuarkusTestExtension", "runExtensionMethod", "("), InvokeCopy),
     // Any engine of the platform, such as jqwik.
     (at(METHOD_SOURCE, "from", METHOD), Declare(First)),
     (at(METHOD_SOURCE, "from", "(Ljava/lang/Class;Ljava/lang/reflect/Method;"), Declare(Second)),

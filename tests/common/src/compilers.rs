@@ -12,12 +12,12 @@ pub fn compile_with(
     source: &Path,
     path: &[PathBuf],
 ) -> PathBuf {
-    cached("classes", (compiler, words, fs::read(source).unwrap()), |draft| {
+    cached("classes", (compiler, words, fs::read(source).unwrap(), path), |draft| {
         let mut java = jdk.java();
         java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"])
             .arg(class_path(compiler))
             .args(words);
-        java.args(["-nowarn", "-cp"]).arg(class_path(path)).arg("-d").arg(draft).arg(source);
+        java.arg("-cp").arg(class_path(path)).arg("-d").arg(draft).arg(source);
         run(&mut java).assert_success();
     })
 }

@@ -32,10 +32,6 @@ impl Ancestry {
         self.types.iter().map(|it| &**it)
     }
 
-    pub fn has(&self, names: &[&str]) -> bool {
-        self.types().any(|it| names.contains(&it.name.as_str()))
-    }
-
     /// The supertypes whose method this is: those that declare or inherit it, and those to which an interface
     /// adds it as an overload, as `PreparedStatement` adds `executeQuery()` to `Statement`.
     pub fn implemented_by(&self, method: &Member) -> Vec<&str> {
