@@ -58,11 +58,11 @@ for (const name of ["depot-time", "depot-lines", "depot-graph"]) {
     assertSame(tableIn(text, "My code, with"), await allRowsOf(page, "Overview"), mine);
     assert.ok((await page.textContent("main")).includes(/Left out: .*? of start-up/.exec(text)[0]));
     await visit(page, "#/scopes?figures=total");
-    const scopes = tableIn(text, "Scopes, in total");
+    const titles = text.match(/^Scopes, in total.*/gm);
+    const [scopes, counts] = [titles[0], titles.at(-1)].map((title) => tableIn(text, title));
     assert.equal(scopes.at(-1).name, "(outside any scope)");
     const times = { entries: "Entries", p50: "p50", max: "Max", running: "Running", waiting: "Waiting" };
     assertSame(scopes, await allRowsOf(page, "Scopes"), times);
-    const counts = tableIn(text.slice(text.lastIndexOf("Scopes, in total")), "Scopes");
     assertSame(counts, await allRowsOf(page, "Scopes"), { calls: "Calls", bytes: "Bytes" });
     await visit(page, "#/lines");
     await assertLines(page, text);

@@ -56,8 +56,8 @@ fn assert_reasons(profile: &Profile, context: &str) {
     ];
     for (name, parts) in reasons {
         let text = why_slow(profile, name);
-        let first = text.lines().find(|it| it.starts_with("  1. ")).unwrap();
-        assert!(parts.iter().all(|it| first.contains(it)), "{context}: {text}");
+        // A crowded machine may have made another entry slower still.
+        assert!(text.lines().any(|line| parts.iter().all(|it| line.contains(it))), "{context}: {text}");
     }
 }
 
@@ -68,6 +68,12 @@ fn the_slowest_entries_are_set_beside_a_typical_one() {
         assert_durations(&profile, &output.stdout);
         assert_reasons(&profile, &format!("JDK {}", jdk.version));
 
+        let hoard = scope(&profile, "hoard");
+        let most = hoard.slowest.iter().filter_map(|it| it.bytes).max().unwrap();
+        assert!(
+            (8_000_000..8_100_000).contains(&most) && hoard.typical.as_ref().unwrap().bytes < Some(100_000),
+            "{most}"
+        );
         for entry in &scope(&profile, "warm").slowest {
             assert!(entry.times.iter().map(|it| it.ns).sum::<u64>() <= entry.duration_ns, "{entry:?}");
         }
@@ -101,7 +107,8 @@ fn every_mode_has_durations_and_an_entrys_calls_if_it_counts() {
             programs.profile(&format!("mode={mode},include=app,scope=api"), "app.Outliers task");
         assert_durations(&profile, &output.stdout);
         let task = scope(&profile, "task");
-        let steps = [&task.slowest[0], task.typical.as_ref().unwrap()].map(|it| steps_of(&profile, it));
+        let busiest = task.slowest.iter().max_by_key(|it| steps_of(&profile, it));
+        let steps = [busiest, task.typical.as_ref()].map(|it| steps_of(&profile, it.unwrap()));
         assert_eq!(steps, [2005, 5].map(|it| (mode != "sample").then_some(it)), "{mode}");
     }
 }

@@ -101,6 +101,7 @@ public class Outliers {
 
     static void measureOthers() throws Exception {
         measure("lock", ENTRIES, entry -> { if (entry == SLOW) holdStock(); }, entry -> takeStock());
+        measure("hoard", entry -> { heap.add(new long[1_000_000]); Thread.sleep(150); });
         measure("class", entry -> Catalog.use());
         measure("outer", entry -> { try (Scope scope = Pprof.scope("inner")) { delay(); } });
         measure("often", 21, entry -> {}, entry -> { if (entry % 3 == 1 && entry > 1) { Work.tick(100); Thread.sleep(150); } });
