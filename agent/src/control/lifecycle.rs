@@ -5,7 +5,7 @@ use super::{detach, in_flight, install, leaks, long_calls, recording, timers};
 use crate::instrument::hook::Offered;
 use crate::instrument::inlining;
 use crate::jvm::tool::{self, Events};
-use crate::jvm::{Env, Object};
+use crate::jvm::{Env, Object, count_each_tlab_once};
 use crate::probe::Probes;
 use crate::probe::scopes::Context;
 use crate::session::Session;
@@ -52,6 +52,7 @@ fn open(agent: &'static Agent, options: &str) -> Result<bool, String> {
         join(&first, &session);
         return Ok(false);
     }
+    count_each_tlab_once();
     if session.options.adjust_inlining {
         inlining::make_room_for_probes(session.options.mode);
     }

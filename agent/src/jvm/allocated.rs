@@ -2,6 +2,7 @@
 //! part of its current one.
 
 use super::Env;
+use super::flags::Flags;
 use super::structures::Structure;
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
@@ -24,6 +25,12 @@ pub struct Allocator(usize);
 
 pub fn counts_allocated_bytes() -> bool {
     FIELDS.is_some()
+}
+
+/// Where JDK 8's C1 refills a TLAB itself, the one that fills the heap is counted twice, which adds up to 2%. Call this
+/// before the JIT starts.
+pub fn count_each_tlab_once() {
+    Flags::find().inspect(|flags| flags.set("FastTLABRefill", false));
 }
 
 impl Env {

@@ -62,9 +62,14 @@ impl Flags {
     /// Sets a boolean flag, unless the user has set it. Returns whether it was on already.
     pub fn turn_on(&self, name: &str) -> bool {
         let was_on = self.is_on(name) == Some(true);
-        // SAFETY: a boolean flag is one byte.
-        self.unless_set(name).inspect(|&value| unsafe { value.write(1) });
+        self.set(name, true);
         was_on
+    }
+
+    /// The same, to either value.
+    pub fn set(&self, name: &str, is_on: bool) {
+        // SAFETY: a boolean flag is one byte.
+        self.unless_set(name).inspect(|&value| unsafe { value.write(is_on.into()) });
     }
 
     /// Changes a small non-negative integer flag, unless the user has set it. Call it before the JIT starts.

@@ -40,7 +40,7 @@ pub mod tool;
 mod tracked;
 mod weak;
 
-pub use allocated::{Allocator, counts_allocated_bytes};
+pub use allocated::{Allocator, count_each_tlab_once, counts_allocated_bytes};
 pub use classes::{ClassState, MethodId};
 pub use code::Lines;
 pub use collections::CollectionCounters;
