@@ -28,7 +28,7 @@ function tableIn(text, title) {
 
 /** Each row of the text is on the page with the same figures, but for their marks. A blank stands for none. */
 function assertSame(textRows, pageRows, columns, nameOf = (row) => row.name) {
-  const plain = (text = "") => text.replace(/^(~|>=|≥ )+/, "").replace(/^(0|0\.0%|–|in caller)$/, "");
+  const plain = (text = "") => text.replace(/^(~|>=|≥ )+/, "").replace(/^(0|0 B|0\.0%|–|in caller)$/, "");
   assert.ok(textRows.length > 0);
   for (const expected of textRows) {
     const row = pageRows.find((row) => nameOf(row) === expected.name);
@@ -45,6 +45,7 @@ const METHOD_COLUMNS = {
   total: "Total time",
   "total%": "Total %",
   calls: "Calls",
+  bytes: "Bytes",
 };
 
 for (const name of ["depot-time", "depot-lines", "depot-graph"]) {
@@ -54,7 +55,13 @@ for (const name of ["depot-time", "depot-lines", "depot-graph"]) {
     const text = report(file);
     assertSame(tableIn(text, "Methods, by self"), await allRowsOf(page, "Overview"), METHOD_COLUMNS);
     await visit(page, "#/?code=mine");
-    const mine = { running: "Self time", "running%": "Self %", waiting: "Waiting", calls: "Calls" };
+    const mine = {
+      running: "Self time",
+      "running%": "Self %",
+      waiting: "Waiting",
+      bytes: "Bytes",
+      calls: "Calls",
+    };
     assertSame(tableIn(text, "My code, with"), await allRowsOf(page, "Overview"), mine);
     assert.ok((await page.textContent("main")).includes(/Left out: .*? of start-up/.exec(text)[0]));
     await visit(page, "#/scopes?figures=total");
