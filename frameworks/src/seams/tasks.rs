@@ -75,6 +75,9 @@ pub const SEAMS: &[(Place, Event)] = &[
     (at("java.lang.VirtualThread", "start", "(Ljdk/"), Start),
     // Their scheduler is a fork-join pool, whose tasks are no work of whoever wakes them.
     (at("java.lang.VirtualThread", "submitRunContinuation|lazySubmitRunContinuation|externalSubmitRunContinuation|externalSubmitRunContinuationOrThrow|scheduleUnpark|schedule", "("), Stop),
+    // The first to use them starts the JDK's own threads.
+    (at("java.lang.VirtualThread", "<clinit>", "("), Stop),
+    (at("sun.nio.ch.Poller", "<clinit>", "("), Stop),
 
     (at(POOL, "execute", RUNNABLE), SubmitToPool),
     // Only the first run of a periodic task passes here.
