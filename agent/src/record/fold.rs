@@ -47,9 +47,11 @@ impl Folder {
     pub fn fold(&mut self, stack: Stack, activity: &Activity) -> Option<(&[Frame], ThreadState)> {
         let mut state = match activity {
             Activity::Running | Activity::InJvm => ThreadState::default(),
-            Activity::Allocating { class, .. } => {
-                ThreadState { allocated: Some(class.clone()), ..ThreadState::default() }
-            }
+            Activity::Allocating { class, size, .. } => ThreadState {
+                allocated: Some(class.clone()),
+                size_class: (*size >= 512).then(|| size.ilog2() as u8),
+                ..ThreadState::default()
+            },
             Activity::Waiting { kind, lock, idle } => ThreadState {
                 waiting: Some(*kind),
                 lock: lock.clone(),

@@ -18,6 +18,7 @@ pub struct ThreadState {
     pub inside: Option<u32>,
     pub throwing: bool,
     pub allocated: Option<Arc<str>>,
+    pub size_class: Option<u8>,
 }
 
 /// What samples are added up by.

@@ -205,6 +205,7 @@ impl<'b, 'a> Stacks<'b, 'a> {
             inside: inside.map(|entry| format!("{}.{}", entry.class(), entry.simple_name())),
             throwing: state.throwing,
             allocated: state.allocated.as_deref().map(String::from),
+            size_class: state.size_class,
             leaks: 0,
         })
     }

@@ -66,6 +66,9 @@ pub struct State {
     /// In a sample of memory, the class of the objects, as Java spells it: `byte[]`.
     #[serde(skip_serializing_if = "is_default")]
     pub allocated: Option<String>,
+    /// And for objects of 512 bytes or more, the power of two that their size rounds down to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub size_class: Option<u8>,
     /// In a sample of live bytes, by how many they keep growing in a minute.
     #[serde(skip_serializing_if = "is_default")]
     pub leaks: u64,

@@ -167,14 +167,20 @@ fn only_counts_that_cannot_agree_by_chance_are_called_quadratic() {
 }
 
 #[test]
-fn a_copy_is_found_by_its_bytes_and_a_buffer_of_one_size_is_none() {
+fn a_copy_that_grows_is_told_from_a_buffer_that_doubles_or_keeps_its_size() {
     let grow = "app.Main.main:1 lib.Text.add:4 lib.Text.grow:9";
-    for (each, kind) in [(60_000, Copying), (65_536 + 16, HotSpot), (200, HotSpot)] {
-        let bytes = format!("{grow} | new byte[]");
-        let samples = [(grow, 100), ("app.Main.main:1 lib.Text.add:4", 500), (&bytes, 3_000)];
+    let stacks = [13, 14, 15, 16].map(|class| format!("{grow} | new byte[] size {class}"));
+    for (megabytes, kind) in
+        [([50, 200, 800, 3200], Copying), ([300, 600, 1200, 2400], HotSpot), ([0, 0, 0, 4000], HotSpot)]
+    {
+        let mut samples = Vec::from_iter(stacks.iter().map(String::as_str).zip(megabytes));
+        // The JIT has charged most of the copy to its caller.
+        samples.extend([(grow, 100), ("app.Main.main:1 lib.Text.add:4", 500)]);
         let mut profile = story(Mode::Time, &[], &samples);
-        profile.place_objects.as_mut().unwrap()[0].ns = 3_000_000_000 / each;
-        assert_eq!(Vec::from_iter(findings(&profile).iter().map(|it| it.kind)), [kind], "{each}");
+        for (objects, class) in profile.place_objects.iter_mut().flatten().zip(13..) {
+            objects.ns = (objects.ns * 100) >> class;
+        }
+        assert_eq!(Vec::from_iter(findings(&profile).iter().map(|it| it.kind)), [kind], "{megabytes:?}");
     }
 }
 

@@ -56,6 +56,7 @@ fn state(words: &str) -> State {
             "lock" => (state.waiting, state.lock) = (Some(Wait::Lock), words.next().map(String::from)),
             "inside" => state.inside = words.next().map(String::from),
             "new" | "live" => state.allocated = words.next().map(String::from),
+            "size" => state.size_class = words.next().map(|it| it.parse().unwrap()),
             "throwing" => state.throwing = true,
             "io" => state.waiting = Some(Wait::Native),
             "sleep" => state.waiting = Some(Wait::Sleep),
