@@ -158,6 +158,8 @@ fn only_counts_that_cannot_agree_by_chance_are_called_quadratic() {
         (20_000, 20_000 * 19_999 / 2, Quadratic),
         (7_919, 7_919 * 7_919, Quadratic),
         (20_000, 20_000 * 10_000, HotSpot),
+        (20_000, 20_000 * 10_000 + 7, HotSpot),
+        (20_020, 20_020 * 10_000, HotSpot),
         (20_000, 20_000 * 9_000, HotSpot),
         (50, 50 * 49 / 2, HotSpot),
     ] {

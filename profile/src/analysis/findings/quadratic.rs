@@ -74,6 +74,9 @@ fn in_method(work: &Work, method: u32) -> Option<Finding> {
 /// Whether each of `calls` goes over all the items, or over those before its own. Round numbers agree by chance, as
 /// in a thousand rounds over a thousand items.
 fn is_square(calls: u64, steps_each: f64) -> bool {
-    let is_round = calls.is_multiple_of(100) && steps_each % 50.0 == 0.0;
-    !is_round && [calls as f64, calls as f64 / 2.0].iter().any(|it| (steps_each - it).abs() <= 2.0)
+    let is_round = (steps_each + 0.25) % 50.0 < 0.5;
+    // A few of the calls may be for something else.
+    let slack = if is_round { 1.0 } else { (calls as f64 / 500.0).max(2.0) };
+    !(is_round && calls.is_multiple_of(100))
+        && [1.0, 2.0].iter().any(|it| (steps_each - calls as f64 / it).abs() <= slack)
 }

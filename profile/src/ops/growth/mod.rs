@@ -116,7 +116,7 @@ fn rows(sizes: &[u64], profiles: &[Analysis], measure: Measure) -> Vec<Row> {
             series.sampled_order()
         };
         let steepest = series.steepest(measure == Bytecodes);
-        let doubt = (order.is_none() && matters && steepest >= STEEP).then(|| Order::of(steepest));
+        let doubt = (order.is_none() && matters && steepest >= STEEP).then(|| Order::of(steepest.round()));
         // Time that only moved from one method to another leaves the whole as it was.
         let has_moved = measure == Running
             && order.or(doubt) > Some(Order::LINEAR)
