@@ -73,10 +73,9 @@ impl Growth {
 
     fn explain(&self, row: &Row, callers: &Callers) -> Vec<String> {
         let (profile, method, (unit, spell)) = (&self.largest, self.method(row.method), unit(row.measure));
-        let busiest = profile
-            .loops(Some(row.method))
-            .max_by_key(|it| it.1.weight())
-            .filter(|_| row.measure == Measure::Bytecodes);
+        let busiest = profile.loops(Some(row.method)).max_by_key(|it| it.1.weight()).filter(|it| {
+            row.measure == Measure::Bytecodes && it.1.weight() >= profile.calls(row.method).weight()
+        });
         let evidence = match busiest {
             Some((it, iterations)) => {
                 let place =

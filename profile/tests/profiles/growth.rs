@@ -63,3 +63,9 @@ fn time_that_moves_between_methods_is_no_growth() {
     });
     assert_eq!(said, "The steepest growth is linear.");
 }
+
+#[test]
+fn a_hiccup_in_time_is_no_order() {
+    let said = verdict(|k| vec![("app.Main.main:3 lib.Text.add:8", if k == 4 { 120 } else { 12 })]);
+    assert_eq!(said, "The steepest growth is linear.");
+}

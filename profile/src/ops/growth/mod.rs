@@ -58,7 +58,8 @@ impl Growth {
         let mut timed = rows(&sizes, &profiles, Running);
         timed.retain(|row| {
             let explains = |it: &Row| it.method == row.method || time(it) >= row.values[sizes.len() - 1] / 4;
-            !found.iter().any(|it| it.order >= row.order.or(row.doubt) && explains(it))
+            let enough = row.order.or(row.doubt).min(Some(Order::of(STEEP)));
+            !found.iter().any(|it| it.order >= enough && explains(it))
         });
         found.extend(timed);
         found.sort_by_key(|row| {

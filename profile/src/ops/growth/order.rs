@@ -59,22 +59,26 @@ impl Series<'_> {
         let power = self.power(0)?;
         let agrees = self.slopes().iter().all(|it| (it.min(STEEPEST) - power).abs() <= 0.5)
             || self.power(1).is_some_and(|before| (before - power).abs() <= 0.25);
-        // Nothing is at stake in a figure that grows no faster than a sort.
-        (agrees || matches!(order, Order::LINEAR | Order::N_LOG_N)).then_some(order)
+        // Three points on a straight line agree, whatever the fixed cost.
+        (agrees || order == Order::LINEAR).then_some(order)
     }
 
     /// Samples tell only whole powers apart. A fixed cost, such as warming up, flattens the first step most.
     pub fn sampled_order(&self) -> Option<Order> {
         let [first, last] = self.slopes();
         let is_near = |power: f64, within: f64| (power - last.round()).abs() <= within;
-        let agrees = is_near(first, 0.45) || self.power(0).is_some_and(|it| is_near(it, 0.45));
+        let agrees = is_near(first, 0.45) || last < 2.5 && self.power(0).is_some_and(|it| is_near(it, 0.45));
         (last >= 0.5 && is_near(last, 0.4) && agrees).then(|| Order::of(last.round()))
     }
 
     pub fn steepest(&self, is_exact: bool) -> f64 {
         let [first, last] = self.slopes();
+        if !is_exact {
+            // One steep step of a sampled figure, beside a flat one, is a hiccup of the machine.
+            return if first.min(last) >= 0.8 { last } else { 0.0 };
+        }
         // A large fixed cost flattens both steps.
-        first.max(last).max(self.power(0).filter(|_| is_exact && last >= 0.5).unwrap_or(0.0).min(2.0))
+        first.max(last).max(self.power(0).filter(|_| last >= 0.5).unwrap_or(0.0).min(2.0))
     }
 
     /// Of the last two steps.
