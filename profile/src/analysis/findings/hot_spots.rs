@@ -46,7 +46,7 @@ pub(super) fn find(mine: &MyCode, work: &Work, found: &[Finding]) -> Vec<Finding
             let mut named = it.related.iter().map(|it| it.0);
             let is_same = named.any(|it| it == spot.method)
                 || it.method.is_some_and(|it| is_at_least(spot.samples.under(it).sum, 50, spot.samples.sum));
-            it.method == Some(spot.method) || is_same && is_at_least(it.cost_ns, 50, spot.samples.sum)
+            is_same && is_at_least(it.cost_ns, 50, spot.samples.sum)
         };
         if found.iter().any(explains) {
             continue;
