@@ -6,7 +6,7 @@ use super::fold::Folder;
 use super::jvm_threads::{JvmThreads, JvmTimes};
 use super::lines::{self, Counted, Cut, Doubts};
 use super::recording::Recording;
-use super::rows::{Spot, Time};
+use super::rows::{Spot, ThreadState, Time};
 use super::survivors::Survivors;
 use super::thread_log::ThreadLog;
 use super::timeline::{Slice, Timeline};
@@ -228,9 +228,12 @@ impl Recorder {
             && let Some(survivors) = &mut self.survivors
         {
             let row = self.recording.rows.named(&former_name.clone().unwrap_or_else(|| sample.thread.name()));
+            // A buffer that keeps growing is one leak, whatever its size.
+            let states = &mut self.recording.states;
+            let state = ThreadState { size_class: None, ..states.values()[spot.state as usize].clone() };
             survivors.add(
                 object.clone(),
-                (row, spot),
+                (row, Spot { state: states.intern(state), ..spot }),
                 sample.seen_at,
                 (*size as f64, *bytes as f64 * stands_for),
             );
