@@ -146,9 +146,11 @@ impl<'a> Visit<'a> {
     }
 
     fn name(&self, entry: &Entry, status: Path) -> Option<()> {
-        let routing = lock(&entry.routing).take()?;
+        (!entry.is_named()).then_some(())?;
         let status = if let Some(Value::Number(status)) = self.value(status) { Some(status) } else { None };
-        self.call.probes.scopes.name(self.call.env, self.call.counters, entry, &routing.name(status));
+        // Held to the end, so that no other thread ends the entry before it has its name.
+        let mut routing = lock(&entry.routing);
+        self.call.probes.scopes.name(self.call.env, self.call.counters, entry, &routing.take()?.name(status));
         Some(())
     }
 

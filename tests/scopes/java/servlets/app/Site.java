@@ -149,7 +149,7 @@ public class Site implements WebMvcConfigurer {
             Socket poll = Http.send("GET /shop/poll");
             ask(200, "POST /shop/publish");
             Http.expect(200, poll);
-            ask(200, "GET /shop/files/12?onward", "PUT /shop/13.do", "GET /shop/exact", "SECRET /shop/exact", "GET /shop/jobs/14?async");
+            ask(200, "PUT /shop/files/12", "GET /shop/13.do?onward", "GET /shop/exact", "SECRET /shop/exact", "GET /shop/jobs/14?async");
             ask(200, "GET /shop/api/shelves/15", "GET /shop/api/shelves/16/rows/17/label");
         }
 
