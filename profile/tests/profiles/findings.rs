@@ -249,3 +249,14 @@ fn the_text_has_every_section_before_the_long_tables() {
     assert!(top.lines().count() < 150 && top.contains("\nWaiting") && top.contains("\nPackages"), "{top}");
     assert_eq!(rest.matches(".A.a()").count(), 500);
 }
+
+#[test]
+fn threads_that_meet_at_a_librarys_empty_cache_are_no_fault() {
+    let samples =
+        [("app.Job.run:3 lib.Cache.get:5 lib.Cache.fill:9 | lock lib.Cache", 900), ("app.Job.run:4", 2000)];
+    let profile = |fills| story(Mode::Time, &[("lib.Cache.get", 5000), ("lib.Cache.fill", fills)], &samples);
+    assert_eq!(
+        [8, 5000].map(|it| kinds(&profile(it))),
+        [vec![(HotSpot, Some(4))], vec![(HotSpot, Some(4)), (Lock, Some(9))]]
+    );
+}

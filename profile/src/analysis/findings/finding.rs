@@ -47,12 +47,12 @@ pub enum FindingKind {
 impl FindingKind {
     /// The others rest on a share of time alone, which every program has.
     pub fn is_fault(self) -> bool {
-        !matches!(self, Self::HotSpot | Self::StartUp | Self::Jit)
+        !matches!(self, Self::HotSpot | Self::StartUp | Self::Gc | Self::Jit)
     }
 
     pub fn title(self) -> &'static str {
         match self {
-            Self::HotSpot | Self::Jit => "Where the time goes",
+            Self::HotSpot | Self::Gc | Self::Jit => "Where the time goes",
             Self::Quadratic => "Quadratic",
             Self::Copying => "Copying",
             Self::BuiltAnew => "Built anew",
@@ -61,7 +61,6 @@ impl FindingKind {
             Self::Exceptions => "Exceptions",
             Self::Leak => "Leak",
             Self::OutOfMemory => "Out of memory",
-            Self::Gc => "GC",
             Self::StartUp => "Where the start's time goes",
         }
     }

@@ -28,7 +28,7 @@ pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
     let mut found = Vec::new();
     if gc >= LEAST_GC_NS && is_at_least(gc, PERCENT_GC, all) {
         let sentence = format!(
-            "Collecting garbage takes {}: the heap is too small, or too much is allocated.",
+            "Collecting garbage (GC) takes {}. A larger heap, or fewer allocations, would lessen it.",
             share(gc)
         );
         found.push(with_feeders(profile, Finding::new(FindingKind::Gc, gc, sentence)));

@@ -11,6 +11,8 @@ use crate::model::units::{format_duration, plural};
 /// Of the running time of the user's code, and of the recording's duration.
 const PERCENT_OF_RUNNING: u64 = 10;
 const PERCENT_OF_DURATION: u64 = 1;
+/// A library fills its caches in fewer calls.
+const MANY_CALLS: u64 = 100;
 
 pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
     let profile = mine.profile;
@@ -23,6 +25,11 @@ pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
             || !is_at_least(waited, PERCENT_OF_RUNNING, mine.running_ns)
             || !is_at_least(waited, PERCENT_OF_DURATION, profile.run.duration_ns)
         {
+            continue;
+        }
+        // Threads meet once at a library's empty cache. That is a fault only if it outlasts their work.
+        let is_rare = exact_calls(profile, spot.method).is_some_and(|calls| calls < MANY_CALLS);
+        if is_rare && waited < mine.running_ns && !profile.own_code().contains(spot.method(profile)) {
             continue;
         }
         let classes = waits.split(|it| profile.state(it).lock_class());
