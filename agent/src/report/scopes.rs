@@ -29,14 +29,7 @@ pub fn add(builder: &mut Builder, probes: &Probes) -> FxHashMap<ScopeId, u32> {
         let [queries, pings] = super::queries::of(&tally.statements, &mut frames);
         let durations =
             Some(recording.latencies.by_scope.get(id).map(|it| it.durations.clone()).unwrap_or_default());
-        let scope = Scope {
-            name: (*name).into(),
-            is_test: names.is_test(*id),
-            durations,
-            queries,
-            pings,
-            ..Scope::default()
-        };
+        let scope = Scope { name: (*name).into(), is_test: names.is_test(*id), durations, queries, pings };
         add_scope(builder, probes, scope, tally);
     }
     builder.profile.sql_frames = frames.into_values().into_iter().cloned().collect();

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex};
 
-/// Spring Data and Hibernate put some 70 between the user's line and the driver.
+/// Room for Spring Data's and Hibernate's, which lie between the user's line and the driver.
 const TRACED_FRAMES: usize = 256;
 /// About 30 MB of them. A statement with a further one has no line.
 const MAX_STACKS: usize = 50_000;
