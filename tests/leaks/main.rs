@@ -93,7 +93,8 @@ fn check_exhaustion(jdk: &Jdk, flags: &[&str]) {
         "{label}"
     );
     assert!(!run.output.stdout.contains("jvmti") && !run.output.stdout.contains("WARNING"), "{label}");
-    assert!((25e6..70e6).contains(&bytes_after(first, "held")), "{label}");
+    let hoarded: f64 = run.output.stdout.lines().rev().find_map(|it| it.parse().ok()).unwrap();
+    assert!((0.75..1.25).contains(&(bytes_after(first, "held") / hoarded)), "{label}");
 }
 
 #[test]
