@@ -37,7 +37,7 @@ const AWAIT_WORK: &[(&str, &[&str])] = &[
     ("java.lang.ProcessHandleImpl", &["waitForProcessExit0"]),
     ("java.lang.UNIXProcess", &["waitForProcessExit"]),
     ("java.awt.EventQueue", &["getNextEvent"]),
-    ("sun.nio.ch.Poller", &["pollLoop", "pollerLoop", "subPollerLoop"]),
+    ("sun.nio.ch.Poller", &["pollLoop", "pollerLoop", "subPollerLoop", "updateLoop"]),
     ("sun.nio.ch.EPollPort$EventHandlerTask", &["run"]),
     ("sun.net.httpserver.ServerImpl$Dispatcher", &["run"]),
     ("sun.net.www.http.KeepAliveCache", &["run"]),

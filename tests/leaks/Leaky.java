@@ -4,8 +4,8 @@ import java.util.*;
 
 /**
  * One leak among much that only looks like one, all through the same helper. It goes by the clock, so a slow machine
- * changes no rate. With `closes`, it collects now and then, and lets go of the leak as it ends. With `local`, it never
- * collects, and only `main` holds the cache that turns over.
+ * changes no rate. With `closes`, it collects now and then, and lets go of the leak as it ends. With `once`, it
+ * collects near the end. With `local`, it leaks nothing, and only `main` holds the cache that turns over.
  */
 public class Leaky {
     static final int STEPS = 4000, SIZE = 3000;
@@ -48,6 +48,7 @@ public class Leaky {
             remember(keys, step);
             discard();
             if (args[0].equals("closes") && step % 500 == 499) System.gc();
+            if (args[0].equals("once") && step == STEPS - 100) System.gc();
         }
         System.out.println(LEAKED.size() * SIZE * 60e9 / (System.nanoTime() - start));
         if (args[0].equals("closes")) LEAKED.clear();

@@ -48,7 +48,8 @@ fn check_leaky(jdk: &Jdk, ending: &str) {
     // Much is promoted, and the old generation never fills.
     under_each_collector(jdk, &["-Xms200m", "-Xmx200m", "-Xmn4m", "-XX:TieredStopAtLevel=1"], |flags| {
         let run = record(jdk, flags, ".", &["Leaky", ending]);
-        let label = format!("JDK {} {flags:?}: {:#?} {:?}", jdk.version, run.findings, run.profile.notes);
+        let label =
+            format!("JDK {} {ending} {flags:?}: {:#?} {:?}", jdk.version, run.findings, run.profile.notes);
         if ending == "local" {
             let is_doubted = has_note(&run.profile, "may be garbage");
             return assert!(
@@ -109,7 +110,7 @@ fn a_run_that_exhausts_the_heap_opens_with_what_held_it() {
 #[ignore = "slow"]
 fn all_that_holds_on_each_jdk() {
     for jdk in Jdk::all().iter().filter(|jdk| jdk.version >= 11) {
-        ["closes", "keeps", "local"].into_iter().for_each(|ending| check_leaky(jdk, ending));
+        ["closes", "keeps", "once", "local"].into_iter().for_each(|ending| check_leaky(jdk, ending));
         under_each_collector(jdk, &["-Xmx64m"], |flags| check_exhaustion(jdk, flags));
     }
 }

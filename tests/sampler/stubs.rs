@@ -1,7 +1,7 @@
 //! Code that no method's table describes: intrinsics, barriers, foreign calls and the return barrier.
 
 use crate::Run;
-use pprof_testkit::{Jdk, agent_flag, load_profile, repository, run, run_within, skip};
+use pprof_testkit::{Jdk, agent_flag, load_profile, repository, run_within, skip};
 use std::time::Duration;
 
 const C2: &[&str] = &["-XX:-TieredCompilation", "-XX:CompileThreshold=1000"];

@@ -63,18 +63,18 @@ pub fn settle_doubts(agent: &Agent, env: &Env) {
     agent.sampler.allocations.flush();
     let mut recorder = agent.recorder.lock();
     let is_recording = recorder.is_recording();
-    let Recorder { survivors, recording, .. } = &mut *recorder;
-    let taken = survivors.take_if(|it| {
-        is_recording && {
-            it.review();
-            it.unexamined().is_some() || it.doubtful(&recording.tree).is_some()
-        }
-    });
+    let Recorder { survivors: kept, recording, .. } = &mut *recorder;
+    let Some(survivors) = kept.as_mut().filter(|_| is_recording) else { return };
+    survivors.review();
+    let walks_twice = survivors.lacks_second_census(&recording.tree);
+    let is_in_doubt =
+        walks_twice || survivors.unexamined().is_some() || survivors.doubtful(&recording.tree).is_some();
+    let Some(mut survivors) = kept.take_if(|_| is_in_doubt) else { return };
     drop(recorder);
-    let Some(mut survivors) = taken else { return };
-    if let Ok(Some(reached)) =
-        env.reachable(&Vec::from_iter(survivors.objects()), Instant::now() + LONGEST_WALK)
-    {
+    let (objects, deadline) = (Vec::from_iter(survivors.objects()), Instant::now() + LONGEST_WALK);
+    let walk = |even_weakly| env.reachable(&objects, even_weakly, deadline).ok().flatten();
+    if let Some(reached) = walk(false) {
+        walks_twice.then(|| walk(true)).flatten().into_iter().for_each(|it| survivors.take_weak_walk(it));
         survivors.take_walk(reached);
     }
     agent.recorder.lock().survivors = Some(survivors);

@@ -14,13 +14,19 @@ const WEAK: i64 = -1;
 struct Walk {
     reached: Vec<bool>,
     steps: u32,
+    even_weakly: bool,
     /// `None` once it has passed.
     deadline: Option<Instant>,
 }
 
 impl Env {
     /// `None` if the heap is too large to be walked by the deadline.
-    pub fn reachable(&self, objects: &[&Tracked], deadline: Instant) -> Result<Option<Vec<bool>>> {
+    pub fn reachable(
+        &self,
+        objects: &[&Tracked],
+        even_weakly: bool,
+        deadline: Instant,
+    ) -> Result<Option<Vec<bool>>> {
         // SAFETY: the object is a live reference.
         let tag = |object: &Object, tag| unsafe { jvmti!(SetTag, object.0, tag) };
         let mut wanted = jvmtiCapabilities::default();
@@ -41,7 +47,8 @@ impl Env {
                 tag(&class, WEAK)?;
             }
         }
-        let mut walk = Walk { reached: vec![false; objects.len()], steps: 0, deadline: Some(deadline) };
+        let mut walk =
+            Walk { reached: vec![false; objects.len()], steps: 0, even_weakly, deadline: Some(deadline) };
         let callbacks = jvmtiHeapCallbacks { heap_reference_callback: Some(visit), ..Default::default() };
         // SAFETY: `visit` knows the type of the data, which outlives the call.
         unsafe { jvmti!(FollowReferences, 0, null_mut(), null_mut(), &callbacks, (&raw mut walk).cast()) }?;
@@ -66,7 +73,7 @@ unsafe extern "system" fn visit(
     if walk.steps % 4096 == 0 && walk.deadline.take_if(|it| *it < Instant::now()).is_some() {
         return sys::JVMTI_VISIT_ABORT;
     }
-    if referrers_class == WEAK {
+    if referrers_class == WEAK && !walk.even_weakly {
         return 0;
     }
     if let Some(reached) = walk.reached.get_mut(tag.wrapping_sub(1) as usize) {

@@ -62,6 +62,8 @@ pub struct Survivors {
     /// The latest, from a collection of the whole heap and from a walk of it.
     census: Look,
     walked: Look,
+    /// The time of the census before.
+    earlier_census: Duration,
     /// When the heap last ran out, and what it held.
     exhausted: Option<(Duration, Live)>,
 }
@@ -83,6 +85,7 @@ impl Survivors {
             floors: Floors::default(),
             census: Look::default(),
             walked: Look::default(),
+            earlier_census: Duration::ZERO,
             exhausted: None,
         }
     }
@@ -137,6 +140,8 @@ impl Survivors {
             let look = self.look(until, |it| it.born <= until);
             self.floors.add(&look);
             if is_whole {
+                self.earlier_census =
+                    if until > self.census.at { self.census.at } else { self.earlier_census };
                 self.census = look;
             }
         }
@@ -194,6 +199,25 @@ impl Survivors {
         let look = self.look(until, |it| it.born <= until && !it.is_reached);
         let (site, _) = self.leaks_in(&look, tree).into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
         Some(self.sites.values()[site as usize].0)
+    }
+
+    /// Whether a leak rests on one collection. What waits for a `WeakHashMap` or a finalizer to let go takes two.
+    pub fn lacks_second_census(&self, tree: &Tree) -> bool {
+        // Two looks may have seen one concurrent collection.
+        (self.earlier_census < self.census.at / 4 || matches!(self.collector, Collector::Concurrent))
+            && self.at_exhaustion().is_none()
+            && !self.leaks_in(&self.census, tree).is_empty()
+    }
+
+    /// Takes which of the `objects` can be reached at all. Their sites are then judged by `take_walk` alone.
+    pub fn take_weak_walk(&mut self, reached: Vec<bool>) {
+        // The last review must not take the census anew.
+        self.collector = Collector::Unknown;
+        self.all
+            .iter()
+            .zip(reached)
+            .filter(|it| it.1)
+            .for_each(|(it, _)| _ = self.census.by_site.remove(&it.site));
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Tracked> {
