@@ -17,7 +17,9 @@ fn record(jdk: &Jdk, flags: &[&str], libraries: &str, program: &[&str]) -> Run {
     let classes = jdk.compile(&[repository(format!("tests/leaks/{}.java", program[0]))], &["-cp", libraries]);
     let (directory, mut java) = (tempfile::tempdir().unwrap(), jdk.java());
     java.arg(format!("-Dlaunched={}", UNIX_EPOCH.elapsed().unwrap().as_millis()));
-    java.current_dir(&directory).args(flags).arg(agent_flag("live,file=p.json"));
+    // Its 12 MB leak then has 750 samples, so that chance moves the rate by 5%.
+    let distance = if program[0] == "Leaky" { "alloc=16k," } else { "" };
+    java.current_dir(&directory).args(flags).arg(agent_flag(&format!("live,{distance}file=p.json")));
     java.args(["-cp", &format!("{}:{libraries}", classes.display()), &format!("app.{}", program[0])]);
     let output = run_within(java.args(&program[1..]), Duration::from_secs(600));
     let report = run(pprof_jvm().current_dir(&directory).args(["report", "p.json"]));
