@@ -92,7 +92,9 @@ fn the_slowest_entries_are_set_beside_a_typical_one() {
         assert!(on_timeline > scope(&profile, "lock").slowest[0].duration_ns / 2, "{on_timeline}");
 
         let mut merger = Merger::default();
-        [&profile, &only_scope(&profile, "task"), &profile].map(|it| merger.add(tables(it)).unwrap());
+        for it in [&profile, &only_scope(&profile, "task"), &profile] {
+            merger.add(tables(it)).unwrap();
+        }
         let sum = Profile::from(&merger.finish());
         assert_eq!(scope(&sum, "task").durations.as_ref().unwrap().count(), 27);
         assert_reasons(&sum, "merged");
