@@ -30,5 +30,6 @@ mod watch_list;
 
 pub use families::Family;
 pub use pauses::{MAX_PAUSES, Pauses};
+pub use sampled_threads::own_cpu;
 pub use sampler::{Listening, Sampler};
 pub use sink::{Activity, Frame, Precision, Sample, Sink, Stack};

@@ -7,7 +7,7 @@ use super::rows::{Spot, Time};
 use super::tree::Tree;
 use crate::jvm::Tracked;
 use crate::probe::scopes::{LateNames, NONE, UNNAMED};
-use crate::sample::Pauses;
+use crate::sample::{Pauses, own_cpu};
 use evidence::{Collector, Evidence};
 use growth::{Floors, Look};
 use pprof_profile::Interner;
@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 
 /// Each is a root that every collection visits, for about 10 ns. Past this many, fewer stand for more.
 const MOST: usize = 30_000;
-/// The least time between reviews, and the same as a multiple of the time that one takes.
+/// The least time between reviews, and the same as a multiple of the CPU time that one takes.
 const BETWEEN_REVIEWS: Duration = Duration::from_millis(50);
 const REST: u32 = 300;
 /// A program that has gone on for longer than this after its heap ran out, and for half as long again as before,
@@ -110,7 +110,8 @@ impl Survivors {
     }
 
     pub fn is_due(&self) -> bool {
-        self.began.elapsed() >= self.next_review
+        let now = self.began.elapsed();
+        now >= self.next_review || self.floors.lacks(now)
     }
 
     /// Forgets the objects that have been collected, and takes stock of the others.
@@ -121,7 +122,7 @@ impl Survivors {
     }
 
     fn review_with(&mut self, Evidence { young_until, is_whole }: Evidence) {
-        let (now, before) = (self.began.elapsed(), self.examined_until);
+        let (now, cpu, before) = (self.began.elapsed(), own_cpu(), self.examined_until);
         let mut until = young_until.map_or(before, |it| before.max(it - self.began));
         self.all.retain_mut(|it| {
             if it.spot.scope & UNNAMED != 0 {
@@ -151,8 +152,7 @@ impl Survivors {
         if self.all.len() < MOST / 4 {
             self.least_bytes /= 2.0;
         }
-        self.next_review =
-            now + BETWEEN_REVIEWS.max((self.began.elapsed() - now) * REST).min(Duration::from_secs(1));
+        self.next_review = now + BETWEEN_REVIEWS.max((own_cpu() - cpu) * REST);
     }
 
     fn look(&self, at: Duration, counts: impl Fn(&Survivor) -> bool) -> Look {
