@@ -50,7 +50,7 @@ fn assert_planted(output: &Output, profile: &Profile) {
 
 /// Each line that ends in a comment, with the comment.
 fn planted(class: &str) -> Vec<(u32, String)> {
-    let source = fs::read_to_string(repository(&format!("tests/findings/java/{class}.java"))).unwrap();
+    let source = fs::read_to_string(repository(format!("tests/findings/java/{class}.java"))).unwrap();
     (1..)
         .zip(source.lines())
         .filter_map(|(line, text)| Some((line, text.split_once(" // ")?.1.into())))
