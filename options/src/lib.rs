@@ -26,4 +26,4 @@ pub use pattern::{MethodName, Pattern};
 pub use scopes::Scopes;
 pub use secrets::{is_secret, mask_arguments, mask_java_command, mask_text};
 pub use syntax::{escape, expand_file};
-pub use values::{parse_duration, parse_slots};
+pub use values::{Alloc, parse_duration, parse_slots};

@@ -4,6 +4,7 @@ use crate::filter::Filter;
 use crate::mode::Mode;
 use crate::pattern::Pattern;
 use crate::scopes::Scopes;
+use crate::values::Alloc;
 use std::time::Duration;
 
 /// How probes find their thread's counters.
@@ -15,16 +16,6 @@ pub enum Probe {
     Checked,
     /// Through JNI, relying on no JVM internals.
     Portable,
-}
-
-/// Which allocations are sampled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Alloc {
-    Off,
-    /// The agent chooses the distance between them.
-    Auto,
-    /// One in this many bytes, on average.
-    Every(u32),
 }
 
 #[derive(Clone, Debug, PartialEq)]

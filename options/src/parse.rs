@@ -3,9 +3,10 @@
 use crate::error::{Error, nearest, printable};
 use crate::filter::{Filter, Loaders};
 use crate::mode::Mode;
-use crate::model::{Alloc, Options, Probe};
+use crate::model::{Options, Probe};
 use crate::pattern::Pattern;
 use crate::scopes::Scopes;
+use crate::values::Alloc;
 use crate::values::{
     alloc, build_id, choice, duration_from, interval, parse_duration, parse_slots, percentage,
 };

@@ -1,7 +1,6 @@
 //! Durations, sizes, counts, percentages and choices.
 
 use crate::error::{Error, printable};
-use crate::model::Alloc;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -69,6 +68,16 @@ pub fn parse_slots(text: &str) -> Result<u64, Error> {
         return Err(Error::new(format!("write a whole number from {least} to {most}, such as 500000 or 2M")));
     }
     Ok(slots as u64)
+}
+
+/// Which allocations are sampled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alloc {
+    Off,
+    /// The agent chooses the distance between them.
+    Auto,
+    /// One in this many bytes, on average.
+    Every(u32),
 }
 
 /// `off`, or a size such as `64k`, `512KB` or `2m`, in powers of 1,024 as in the JVM's flags.

@@ -4,7 +4,9 @@
 
 use super::{Env, Object, Weak};
 use crate::support::lock;
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 use std::sync::Mutex;
 
 const SHARDS: usize = 64;
@@ -15,40 +17,39 @@ pub struct ObjectMap<T>(Box<[Mutex<Shard<T>>]>);
 
 #[repr(align(64))]
 struct Shard<T> {
-    by_hash: FxHashMap<i32, Vec<(Weak, T)>>,
+    /// With its object's hash. A value is absent only while it is edited.
+    entries: HashTable<(u64, Weak, Option<T>)>,
     swept_at: usize,
 }
 
 impl<T> Default for ObjectMap<T> {
     fn default() -> Self {
-        Self(
-            (0..SHARDS)
-                .map(|_| Shard { by_hash: FxHashMap::default(), swept_at: LEAST_SWEPT }.into())
-                .collect(),
-        )
+        Self((0..SHARDS).map(|_| Shard { entries: HashTable::new(), swept_at: LEAST_SWEPT }.into()).collect())
     }
 }
 
 impl<T> ObjectMap<T> {
     /// Lets `edit` read, set or take the object's value. It runs under a lock, so it must run no Java code.
     pub fn with<R>(&self, env: &Env, object: &Object, edit: impl FnOnce(&mut Option<T>) -> R) -> R {
-        let hash = env.hash_code(object).unwrap_or(0);
-        let shard = &mut *lock(&self.0[hash as usize % SHARDS]);
-        let mut alike = shard.by_hash.remove(&hash).unwrap_or_default();
-        let found = alike.iter().position(|it| it.0.is(env, object));
-        let (key, mut value) = found.map(|at| alike.swap_remove(at)).unzip();
-        let result = edit(&mut value);
-        alike.extend(value.and_then(|value| Some((key.or_else(|| Weak::new(env, object))?, value))));
-        if !alike.is_empty() {
-            shard.by_hash.insert(hash, alike);
+        let code = env.hash_code(object).unwrap_or(0) as usize;
+        // The table needs the high bits too.
+        let (shard, hash) = (&mut *lock(&self.0[code % SHARDS]), FxBuildHasher.hash_one(code / SHARDS));
+        if let Ok(mut found) = shard.entries.find_entry(hash, |it| it.0 == hash && it.1.is(env, object)) {
+            let result = edit(&mut found.get_mut().2);
+            if found.get().2.is_none() {
+                found.remove();
+            }
+            return result;
         }
-        if shard.by_hash.len() >= shard.swept_at {
-            shard.by_hash.retain(|_, alike| {
-                alike.retain(|it| !it.0.is_gone(env));
-                !alike.is_empty()
-            });
-            shard.swept_at = LEAST_SWEPT.max(2 * shard.by_hash.len());
-            shard.by_hash.shrink_to(shard.swept_at);
+        let mut value = None;
+        let result = edit(&mut value);
+        if let Some(key) = value.as_ref().and_then(|_| Weak::new(env, object)) {
+            shard.entries.insert_unique(hash, (hash, key, value), |it| it.0);
+        }
+        if shard.entries.len() >= shard.swept_at {
+            shard.entries.retain(|it| !it.1.is_gone(env));
+            shard.swept_at = LEAST_SWEPT.max(2 * shard.entries.len());
+            shard.entries.shrink_to(shard.swept_at, |it| it.0);
         }
         result
     }
@@ -69,6 +70,6 @@ impl<T> ObjectMap<T> {
     }
 
     pub fn clear(&self) {
-        self.0.iter().for_each(|shard| lock(shard).by_hash = FxHashMap::default());
+        self.0.iter().for_each(|shard| lock(shard).entries = HashTable::new());
     }
 }

@@ -16,7 +16,7 @@ use std::time::Instant;
 /// each text in each scope, and after that for one in so many.
 const TRACED_IN_ALL: u32 = 20_000;
 const TRACED_OF_EACH: u32 = 200;
-const TRACED_ONE_IN: u64 = 64;
+const TRACED_ONE_IN: u64 = 256;
 const BUDGET_SLOTS: usize = 1 << 14;
 /// In the log of one entry.
 const MAX_ENTRY_TEXTS: usize = 200;
