@@ -107,7 +107,13 @@ pub(super) fn of(
 
 fn seen_in_two_places(all: &Samples) -> BTreeSet<u32> {
     let (mut first, mut moved) = (BTreeMap::new(), BTreeSet::new());
-    for sample in &all.samples {
+    let method_of = |it: &Sample| (it.thread, all.frame(it.frame).method);
+    let at_locks: BTreeSet<_> =
+        all.samples.iter().filter(|it| all.state(it).waiting == Some(Wait::Lock)).map(method_of).collect();
+    // When a blocked thread wakes to look at its monitor, the interpreter already has it on the next line.
+    let is_look =
+        |it: &Sample| it.measure == Measure::Running && it.samples <= 2 && at_locks.contains(&method_of(it));
+    for sample in all.samples.iter().filter(|it| !is_look(it)) {
         if let Some(frame) = all.frames_of(sample).find(Frame::is_programs)
             && *first.entry(sample.thread).or_insert(frame.index) != frame.index
         {
@@ -217,7 +223,7 @@ mod tests {
     #[test]
     fn a_queue_for_a_lock_outweighs_a_smaller_load_on_the_cpu_but_a_deadlock_does_not() {
         let stuck =
-            [("exec-1", "b:1", "lock", 800), ("exec-2", "b:1", "lock", 800), ("exec-2", "b:1", "runs", 1)];
+            [("exec-1", "b:1", "lock", 800), ("exec-2", "b:1", "lock", 800), ("exec-2", "b:3", "runs", 1)];
         let moving = [("exec-1", "b:2", "runs", 20), ("exec-2", "b:2", "runs", 20)];
         let busy = [("busy", "a", "runs", 900)];
         assert_eq!(chosen(&[&busy[..], &stuck, &moving].concat()), Some(("exec-*".into(), Time::Waiting)));
