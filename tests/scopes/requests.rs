@@ -9,7 +9,8 @@ use pprof_testkit::{
 use std::fs;
 use std::path::PathBuf;
 
-const COUNTING: &str = "count,include=app.Work,scope=endpoints";
+const COUNTING: &str =
+    "count,include=app.Work:org.apache.catalina:org.eclipse.jetty:io.undertow,scope=endpoints";
 const FLAGS: &str = "--server.address=127.0.0.1 --server.port=0 --logging.level.root=warn";
 
 /// A servlet for JAX-RS, and its artifacts.
@@ -70,6 +71,7 @@ fn assert_steps(profile: &Profile, expected: &[(&str, u64, u64)]) {
     let mut expected = expected.to_vec();
     expected.sort();
     assert_eq!(steps(profile), expected);
+    assert!(profile.skipped.is_empty(), "finding a route ran a server's code first: {:?}", profile.skipped);
     for (name, entries, _) in expected {
         let durations = profile.scopes.iter().find(|it| it.name == name).unwrap().durations.as_ref();
         assert_eq!(durations.map(|it| it.count()), Some(entries), "each request to {name} has ended");

@@ -7,7 +7,7 @@ use crate::session::Session;
 use crate::support::lock;
 use pprof_frameworks::seams::Place;
 use pprof_frameworks::seams::requests::{self, Path, Step};
-use pprof_frameworks::seams::routes::Routing;
+use pprof_frameworks::seams::routes::{Routing, servlet_mapping};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
@@ -105,16 +105,21 @@ impl<'a> Visit<'a> {
         let ask = |question: &dyn Fn(&mut Routing) -> bool| {
             lock(&entry.routing).as_deref_mut().is_some_and(question).then_some(())
         };
+        let map_to_servlet = |context, mapping: String| {
+            let context = self.text(context).unwrap_or_default();
+            ask(&|it| it.map_to_servlet(&context, &mapping)).and_then(|()| self.name(&entry, ""))
+        };
         match step {
             Step::Reach(stage) => edit(&|it| it.reach(stage)),
             Step::Forward => edit(&Routing::forward),
             Step::ErrorPage => edit(&Routing::close),
             Step::Verb(path) => self.text(path).and_then(|verb| edit(&|it| it.set_verb(&verb))),
             Step::Prefix(path) => self.text(path).and_then(|path| edit(&|it| it.map_to_prefix(&path))),
-            Step::Servlet { context, mapping } => {
-                let (context, mapping) = (self.text(context).unwrap_or_default(), self.text(mapping)?);
-                ask(&|it| it.map_to_servlet(&context, &mapping)).and_then(|()| self.name(&entry, ""))
-            }
+            Step::Servlet { context, mapping } => map_to_servlet(context, self.text(mapping)?),
+            Step::MatchedServlet { context, kind, path } => map_to_servlet(
+                context,
+                servlet_mapping(&self.text(kind)?, &self.text(path).unwrap_or_default()),
+            ),
             Step::Settle { status } => self.name(&entry, status),
             _ if ask(&|it| it.is_matching()).is_none() => None,
             Step::Part(path) => self.text(path).and_then(|part| edit(&|it| it.add_part(&part))),

@@ -46,6 +46,12 @@ pub enum Step {
         context: Path,
         mapping: Path,
     },
+    /// The same, by a `MappingMatch` and the servlet's path. To ask for the mapping would run code in the program's stead.
+    MatchedServlet {
+        context: Path,
+        kind: Path,
+        path: Path,
+    },
     /// The server has chosen the handler of all paths with this start.
     Prefix(Path),
     /// The framework has matched this route.
@@ -86,7 +92,8 @@ pub const SEAMS: &[(Place, &[Step])] = &[
     (at("org.apache.catalina.connector.Request", "recycle", "()"), &[End { key: "this coyoteRequest", status: "this coyoteRequest response status" }]),
     // For a wildcard of JSPs, Tomcat gives the request's own path as the mapping.
     (at("org.apache.catalina.core.StandardContextValve", "invoke", "("), &[
-        Unless("first mappingData jspWildCard"), Servlet { context: "first mappingData context path", mapping: "first getHttpServletMapping() pattern" },
+        Unless("first mappingData jspWildCard"),
+        MatchedServlet { context: "first mappingData context path", kind: "first mappingData matchType name", path: "first mappingData wrapperPath toString()" },
     ]),
     (at("org.apache.catalina.core.ApplicationDispatcher", "invoke", "("), &[Forward]),
     (at("org.apache.catalina.core.StandardHostValve", "custom", "("), &[ErrorPage]),

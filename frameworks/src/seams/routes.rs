@@ -110,3 +110,14 @@ impl Routing {
         [self.verb, " ", &self.context, if needs_slash { "/" } else { "" }, &path].concat()
     }
 }
+
+/// The mapping that a servlet's path matched in this way (Servlet specification, 12.2).
+pub fn servlet_mapping(kind: &str, path: &str) -> String {
+    match kind {
+        "CONTEXT_ROOT" => String::new(),
+        "EXACT" => path.into(),
+        "PATH" => format!("{path}/*"),
+        "EXTENSION" => format!("*.{}", path.rsplit('.').next().unwrap_or_default()),
+        _ => "/".into(),
+    }
+}
