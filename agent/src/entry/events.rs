@@ -90,6 +90,7 @@ fn callbacks() -> jvmtiEventCallbacks {
     callbacks.VMDeath = Some(vm_death);
     callbacks.ThreadStart = Some(thread_start);
     callbacks.ThreadEnd = Some(thread_end);
+    callbacks.VirtualThreadEnd = Some(virtual_thread_end);
     callbacks.VirtualThreadStart = Some(virtual_thread_start);
     callbacks.ClassFileLoadHook = Some(class_file_load);
     callbacks.ClassPrepare = Some(class_prepare);
@@ -117,6 +118,12 @@ extern "system" fn thread_start(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobj
     // SAFETY: the JVM lends the thread for this call.
     let thread = unsafe { Object::from_raw(thread) };
     serve(jni, |agent, env| thread.map(|thread| lifecycle::thread_started(agent, env, &thread)));
+}
+
+extern "system" fn virtual_thread_end(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobject) {
+    // SAFETY: the JVM lends the thread for this call.
+    let thread = unsafe { Object::from_raw(thread) };
+    serve(jni, |agent, env| thread.map(|thread| agent.probes.mounts.ended(env.thread_id(&thread))));
 }
 
 extern "system" fn virtual_thread_start(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobject) {

@@ -131,6 +131,9 @@ pub fn listen_to_mounts(on: bool) -> Result<bool> {
             }
         }
     }
+    if found {
+        set_event(sys::JVMTI_EVENT_VIRTUAL_THREAD_END, on)?;
+    }
     Ok(found)
 }
 

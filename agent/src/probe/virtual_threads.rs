@@ -89,6 +89,11 @@ impl Mounts {
         self.put_down(env, counters, own);
     }
 
+    /// Follows its last unmounting, at which it still worked for whoever started it.
+    pub fn ended(&self, thread_id: u64) {
+        let _parked = self.shard(thread_id).remove(&thread_id);
+    }
+
     fn lift(&self, env: &Env, counters: &ThreadCounters) -> Option<Parked> {
         // This brings the thread back to its own block.
         let context = self.scopes.exchange(env, counters, Context::default());

@@ -143,6 +143,13 @@ public final class Traps {
         finish(pool);
     }
 
+    /** A count waits for the threads that its code has started, so it must hear of a virtual one's end. */
+    static void virtualThreadEnds() throws Exception {
+        if (Arrays.stream(Thread.class.getMethods()).noneMatch(it -> it.getName().equals("isVirtual"))) return;
+        java.lang.reflect.Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
+        Pprof.calls("app.Work.step", () -> ((Thread) start.invoke(null, SEVEN)).join()).assertExactly(7);
+    }
+
     public static void main(String[] args) throws Exception {
         // Without scope=, the hooks come with the API's first use, when this pool's worker is already waiting.
         ExecutorService older = Executors.newSingleThreadExecutor();
@@ -160,5 +167,6 @@ public final class Traps {
         neverRuns("removed", new ThreadPoolExecutor.AbortPolicy(), true);
         failing();
         keptAlive();
+        virtualThreadEnds();
     }
 }
