@@ -8,22 +8,25 @@ import java.net.Proxy;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
+import java.util.stream.IntStream;
 
-/** The shop behind two endpoints on loopback, with a client that asks for ten seconds. One of them leaks. */
+/** A shop with two endpoints on loopback, with a client that asks for ten seconds. One of them leaks. */
 public final class Service {
     private static final long RUN_NANOS = 10_000_000_000L;
-    private static final Catalog CATALOG = new Catalog(2_000);
+    private static final int[] CENTS = IntStream.range(100, 50_000).toArray();
     private static final List<byte[]> RECEIPTS = new ArrayList<>();
 
     static void order() {
         RECEIPTS.add(new byte[20_000]);
     }
 
+    static long price() {
+        return IntStream.of(CENTS).asLongStream().sum();
+    }
+
     public static void main(String[] args) throws IOException, InterruptedException {
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        Random random = new Random(1);
-        serve(server, "/price", () -> Shop.price(CATALOG, random));
+        serve(server, "/price", Service::price);
         serve(server, "/order", Service::order);
         server.start();
         long start = System.nanoTime();
