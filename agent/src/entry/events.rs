@@ -120,10 +120,9 @@ extern "system" fn thread_start(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobj
     serve(jni, |agent, env| thread.map(|thread| lifecycle::thread_started(agent, env, &thread)));
 }
 
-extern "system" fn virtual_thread_end(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobject) {
-    // SAFETY: the JVM lends the thread for this call.
-    let thread = unsafe { Object::from_raw(thread) };
-    serve(jni, |agent, env| thread.map(|thread| agent.probes.mounts.ended(env.thread_id(&thread))));
+/// Without continuations, HotSpot passes a handle of its own for the thread, and `-Xcheck:jni` ends the JVM on its use.
+extern "system" fn virtual_thread_end(_: *mut jvmtiEnv, jni: *mut JNIEnv, _: jobject) {
+    serve(jni, |agent, env| env.current_thread().map(|it| agent.probes.mounts.ended(env.thread_id(&it))));
 }
 
 extern "system" fn virtual_thread_start(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobject) {
