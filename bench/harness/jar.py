@@ -1,12 +1,11 @@
-"""What -javaagent:pprof-jvm.jar costs more than -agentpath: at the start, and over whole runs."""
+"""What -javaagent:pprof-jvm.jar costs more than -agentpath at the start. After that they run the same code."""
 import os
 import subprocess
 import zipfile
 from statistics import median
 
-from .measure import Settings, at_once, interleaved, print_table
-from .setup import BENCH, MAIN_WORKLOADS, WORK, main_class_path, program, sources
-from .slowdown import LONG_ROUNDS, check_output, over_plain, print_ratios
+from .measure import Settings, interleaved, print_table
+from .setup import BENCH, WORK, main_class_path, sources
 
 STARTS = 21
 
@@ -29,25 +28,11 @@ def idle_agent(settings: Settings) -> str:
 
 
 def jar_costs(settings: Settings) -> None:
-    jar = build_jar(settings)
-
-    def three_ways(arguments: list[str]) -> dict[str, list[str]]:
-        by_jar = f"-javaagent:{jar}=mode=time,quiet,file={WORK / 'by-jar.txt'}"
-        return {"plain": settings.java(None, *arguments), "-agentpath": settings.java("mode=time", *arguments),
-                "the jar": settings.java(None, by_jar, *arguments)}
-
     empty = ["-cp", main_class_path(settings.jdk).split(":")[-1], "bench.Empty"]
-    commands = {**three_ways(empty), "an idle Java agent": settings.java(None, f"-javaagent:{idle_agent(settings)}", *empty)}
+    by_jar = f"-javaagent:{build_jar(settings)}=mode=time,quiet,file={WORK / 'by-jar.txt'}"
+    commands = {"plain": settings.java(None, *empty), "-agentpath": settings.java("mode=time", *empty),
+                "the jar": settings.java(None, by_jar, *empty),
+                "an idle Java agent": settings.java(None, f"-javaagent:{idle_agent(settings)}", *empty)}
     ms = {name: median(one.wall for one in runs) * 1000 for name, runs in interleaved(commands, STARTS).items()}
     print_table(f"An empty program in time mode, JDK {settings.jdk.version}, median of {STARTS}", list(ms),
                 [[f"{time:.0f} ms" if name == "plain" else f"{time - ms['plain']:+.0f} ms" for name, time in ms.items()]])
-
-    def ratios(workload: str, rounds: int | None) -> dict[str, list[float]]:
-        results = at_once(three_ways(program(settings.jdk, workload, rounds)), settings.runs)
-        check_output(workload, results, str.__eq__)
-        return over_plain(results, lambda one: one.cpu)
-
-    for length in settings.lengths:
-        rounds = LONG_ROUNDS if length == "long" else dict.fromkeys(MAIN_WORKLOADS, settings.rounds)
-        print_ratios(settings, f"CPU time of {length} runs in time mode",
-                     {w: ratios(w, rounds[w]) for w in settings.workloads if w in rounds})

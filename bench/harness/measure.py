@@ -22,7 +22,8 @@ class Settings:
     workloads: list[str]
     variants: list[str]
     async_profiler: str
-    lengths: list[str]
+    service: str | None
+    requests: list[str] | None
 
     def java(self, options: str | None, *arguments: str, output: str = "profile.txt") -> list[str]:
         """A command with the agent and these options, or with None a plain one."""

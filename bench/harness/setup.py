@@ -54,7 +54,7 @@ def maven(coordinates: str) -> str:
 
 
 def async_profiler() -> str:
-    jar = zipfile.ZipFile(maven("tools.profiler:async-profiler:4.2"))
+    jar = zipfile.ZipFile(maven("tools.profiler:async-profiler:4.6"))
     return jar.extract("linux-x64/libasyncProfiler.so", WORK)
 
 
@@ -66,7 +66,7 @@ def main_class_path(jdk: Jdk) -> str:
     if not all(map(os.path.exists, DEBIAN_JARS)):
         sys.exit("The workloads need: apt-get install libxerces2-java libjdom1-java libh2-java rhino "
                  "libjackson2-databind-java")
-    more = sources("Settled", "Steady", "Empty", "TwoLines", "Idle")
+    more = sources("Settled", "Steady", "Turns", "Empty", "TwoLines", "Idle")
     return jdk.compile("main", [*BENCH.glob("src/bench/*.java"), *more], DEBIAN_JARS)
 
 

@@ -1,54 +1,26 @@
 """Whole-process slowdown of each mode and each peer, and the slowdown once a run has settled."""
-import json
 import sys
 from collections.abc import Callable
 from statistics import geometric_mean, median
 
-from .measure import MODES, Run, Settings, at_once, interleaved, print_table, run, with_spread
-from .setup import MAIN_WORKLOADS, WORK, main_class_path, maven, program
-
-PEERS = ["jacoco", "jfr", "async-profiler"]
-# Six times the usual rounds, which takes about 20 s.
-LONG_ROUNDS = {"xml": 240, "sql": 24, "json": 480}
-
-
-def probed_classes(settings: Settings, arguments: list[str]) -> list[str]:
-    run(settings.java("mode=count", *arguments, output="classes.json"))
-    return sorted({method["class"] for method in json.loads((WORK / "classes.json").read_text())["methods"]})
-
-
-def command(settings: Settings, variant: str, arguments: list[str]) -> list[str] | None:
-    """None if the variant cannot run here. A name that is no mode or peer is taken as the agent's options."""
-    if variant == "jacoco":
-        jar = maven("org.jacoco:org.jacoco.agent:0.8.14:jar:runtime")
-        return settings.java(None, f"-javaagent:{jar}=destfile=jacoco.exec,append=false", *arguments)
-    if variant == "jfr":
-        if settings.jdk.version < 25:
-            return None
-        classes = ";".join(probed_classes(settings, arguments))
-        recording = f"-XX:StartFlightRecording:method-timing={classes},filename=timing.jfr"
-        return settings.java(None, "-Xlog:jfr+startup=off", recording, *arguments)
-    if variant == "async-profiler":
-        roots = {"/".join(name.split(".")[:-1][:2]) for name in probed_classes(settings, arguments)}
-        traces = ",".join(f"trace={root}/*.*:1s" for root in sorted(roots))
-        return settings.java(None, f"-agentpath:{settings.async_profiler}=start,{traces},file=trace.txt", *arguments)
-    return settings.java(f"mode={variant}" if variant in MODES else variant, *arguments, output=f"{variant}.txt")
+from .measure import Run, Settings, at_once, interleaved, print_table, run, with_spread
+from .setup import MAIN_WORKLOADS, main_class_path, program
+from .variants import flags_of
 
 
 def measure(settings: Settings, workload: str) -> dict[str, list[Run]]:
     arguments = program(settings.jdk, workload, settings.rounds)
-    commands = {variant: command(settings, variant, arguments) for variant in settings.variants}
-    usable = {variant: line for variant, line in commands.items() if line}
-    results = interleaved({"plain": settings.java(None, *arguments), **usable}, settings.runs)
-    # A peer may print a banner first.
-    check_output(workload, results, str.endswith)
+    flags = flags_of(settings, ["plain", *settings.variants], lambda flags: run(settings.java(None, *flags, *arguments)))
+    results = interleaved({name: settings.java(None, *it, *arguments) for name, it in flags.items()}, settings.runs)
+    check_output(workload, results)
     return results
 
 
-def check_output(workload: str, results: dict[str, list[Run]], matches: Callable[[str, str], bool]) -> None:
+def check_output(workload: str, results: dict[str, list[Run]]) -> None:
     expected = results["plain"][0].stdout
     for variant, runs in results.items():
-        if any(not matches(one.stdout, expected) for one in runs):
+        # A peer may print a banner first.
+        if any(not one.stdout.endswith(expected) for one in runs):
             sys.exit(f"{variant} changed the output of {workload}")
 
 
@@ -73,7 +45,7 @@ def whole_process(settings: Settings) -> None:
         rows = [[variant, *(cell(w, variant) for w in results), mean(variant)] for variant in next(iter(results.values()))]
         title = f"{clock} time over the plain JVM's, JDK {settings.jdk.version}, median of {settings.runs} ± half the range"
         print_table(title, ["", *results, f"geometric mean of {', '.join(main)}" if main else ""], rows)
-        timers = [peer for peer in ("jfr", "async-profiler") if main and peer in results[main[0]]]
+        timers = [peer for peer in ("jfr", "async-profiler:trace") if main and peer in results[main[0]]]
         if clock == "wall" and timers and "time" in settings.variants:
             overhead = {variant: geometric_mean(ratio(w, variant) for w in main) - 1 for variant in ["time", *timers]}
             fastest = min(timers, key=overhead.__getitem__)
@@ -94,28 +66,6 @@ def print_ratios(settings: Settings, what: str, ratios: dict[str, dict[str, list
 def over_plain(results: dict[str, list[Run]], figure: Callable[[Run], float]) -> dict[str, list[float]]:
     return {variant: [figure(one) / figure(plain) for one, plain in zip(runs, results["plain"])]
             for variant, runs in results.items() if variant != "plain"}
-
-
-def together(settings: Settings) -> None:
-    """CPU time with the plain JVM and each variant running at once, so that the machine's changes of speed cancel."""
-    # These time each call, and would run on alone long after the others.
-    variants = [variant for variant in settings.variants if variant not in ("exact", "jfr")]
-
-    def ratios(workload: str, rounds: int | None) -> dict[str, list[float]]:
-        arguments = program(settings.jdk, workload, rounds)
-        commands = {"plain": settings.java(None, *arguments)}
-        for variant in variants:
-            if variant == "async-profiler":
-                commands["async-profiler, 1 ms"] = settings.sampled("1ms", *arguments)
-            else:
-                commands[variant] = command(settings, variant, arguments) or []
-        results = at_once(commands, settings.runs)
-        check_output(workload, results, str.endswith)
-        return over_plain(results, lambda one: one.cpu)
-
-    for length in settings.lengths:
-        rounds = LONG_ROUNDS if length == "long" else dict.fromkeys(MAIN_WORKLOADS, settings.rounds)
-        print_ratios(settings, f"CPU time of {length} runs", {w: ratios(w, rounds[w]) for w in settings.workloads if w in rounds})
 
 
 def settled(settings: Settings) -> None:

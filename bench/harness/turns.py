@@ -1,0 +1,127 @@
+"""Compares warm JVMs that take short turns, one at a time.
+
+A shared machine changes speed from second to second, and the JIT compiles each JVM differently. So each variant has
+several JVMs (forks), every round of turns has a new order, and the error comes from how far the forks disagree.
+"""
+import math
+import random
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from os import sched_getaffinity
+from pathlib import Path
+from statistics import mean, quantiles, variance
+from typing import TypeVar
+
+from .setup import WORK
+
+ROUNDS = 24
+# A JVM is warm once its compilers take less than this share of its CPU time.
+QUIET_JIT = 0.05
+
+
+class Fork:
+    def __init__(self, command: list[str], **streams: int) -> None:
+        self.process = subprocess.Popen(command, cwd=WORK, text=True, bufsize=1, stderr=subprocess.DEVNULL, **streams)
+        self.compilers: dict[str, int] = {}
+
+    def work(self) -> None:
+        raise NotImplementedError
+
+    def cpu(self) -> float:
+        """Seconds on all its threads, by the clock that clock_getcpuclockid(3) names."""
+        return time.clock_gettime(~self.process.pid << 3 | 2)
+
+    def compiling(self) -> float:
+        """The same for the JIT's threads, which come and go."""
+        for task in Path(f"/proc/{self.process.pid}/task").iterdir():
+            try:
+                if "CompilerThre" in (task / "comm").read_text():
+                    self.compilers[task.name] = int((task / "schedstat").read_text().split()[0])
+            except OSError:
+                continue
+        return sum(self.compilers.values()) / 1e9
+
+    def resident_mb(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmRSS:")[2].split()[0]) / 1024
+
+    def wait_until_idle(self) -> None:
+        while True:
+            before = self.cpu()
+            time.sleep(0.1)
+            if self.cpu() - before < 0.02:
+                return
+
+    def warm_up(self, turns: int) -> None:
+        """In batches of this many turns."""
+        while True:
+            cpu, compiling = self.cpu(), self.compiling()
+            for _ in range(turns):
+                self.work()
+            self.wait_until_idle()
+            if self.compiling() - compiling < QUIET_JIT * (self.cpu() - cpu):
+                return
+
+    def turn(self) -> float:
+        """A late compilation belongs to the warm-up, and must not run on into the next JVM's turn."""
+        compiling, cpu = self.compiling(), self.cpu()
+        self.work()
+        cpu = self.cpu() - cpu
+        if (compiling := self.compiling() - compiling) > QUIET_JIT * cpu:
+            self.wait_until_idle()
+        return cpu - compiling
+
+
+SomeFork = TypeVar("SomeFork", bound=Fork)
+
+
+@contextmanager
+def started(flags: dict[str, list[str]], forks: int, start: Callable[[list[str]], SomeFork]) -> Iterator[dict[str, list[SomeFork]]]:
+    with ExitStack() as endings:
+        running: dict[str, list[SomeFork]] = {name: [] for name in flags}
+        for name in list(flags) * forks:
+            running[name].append(fork := start(flags[name]))
+            endings.callback(fork.process.kill)
+        yield running
+
+
+def warm_costs(running: dict[str, list[SomeFork]], warm_up_turns: int) -> dict[str, list[float]]:
+    """Each fork's cost is the lower quartile of its turns, since other tenants of a machine only ever add time."""
+    forks = [fork for some in running.values() for fork in some]
+    with ThreadPoolExecutor(len(sched_getaffinity(0))) as pool:
+        list(pool.map(lambda fork: fork.warm_up(warm_up_turns), forks))
+    turns: dict[Fork, list[float]] = {fork: [] for fork in forks}
+    for _ in range(ROUNDS):
+        for fork in random.sample(forks, len(forks)):
+            turns[fork].append(fork.turn())
+    return {name: [quantiles(turns[fork])[0] for fork in some] for name, some in running.items()}
+
+
+@dataclass(frozen=True)
+class Ratios:
+    """Of each variant's cost to the plain JVM's, as logarithms, and the variance of each."""
+    logs: dict[str, float]
+    variance: float
+
+    @staticmethod
+    def of(costs: dict[str, list[float]]) -> "Ratios":
+        logs = {name: [math.log(cost) for cost in forks] for name, forks in costs.items()}
+        pooled = mean(map(variance, logs.values())) * 2 / len(logs["plain"])
+        return Ratios({name: mean(forks) - mean(logs["plain"]) for name, forks in logs.items()}, pooled)
+
+    @staticmethod
+    def mean(parts: list["Ratios"]) -> "Ratios":
+        logs = {name: mean(part.logs[name] for part in parts) for name in parts[0].logs}
+        return Ratios(logs, mean(part.variance for part in parts) / len(parts))
+
+    def column(self) -> list[str]:
+        """The last row is two standard errors."""
+        return [*(f"{math.exp(log):.2f}" for log in self.logs.values()), f"±{2 * math.sqrt(self.variance):.1%}"]
+
+
+def rows(names: list[str], columns: list[list[str]]) -> list[list[str]]:
+    return [list(row) for row in zip([*names, "error"], *columns)]
