@@ -120,15 +120,13 @@ extern "system" fn thread_start(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobj
     serve(jni, |agent, env| thread.map(|thread| lifecycle::thread_started(agent, env, &thread)));
 }
 
-/// Without continuations, HotSpot passes a handle of its own for the thread, and `-Xcheck:jni` ends the JVM on its use.
+// Without continuations, HotSpot passes these two a handle of its own for the thread, which is no JNI reference.
 extern "system" fn virtual_thread_end(_: *mut jvmtiEnv, jni: *mut JNIEnv, _: jobject) {
     serve(jni, |agent, env| env.current_thread().map(|it| agent.probes.mounts.ended(env.thread_id(&it))));
 }
 
-extern "system" fn virtual_thread_start(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobject) {
-    // SAFETY: the JVM lends the thread for this call.
-    let thread = unsafe { Object::from_raw(thread) };
-    serve(jni, |agent, env| thread.map(|thread| agent.sampler.virtual_thread_started(env, &thread)));
+extern "system" fn virtual_thread_start(_: *mut jvmtiEnv, jni: *mut JNIEnv, _: jobject) {
+    serve(jni, |agent, env| env.current_thread().map(|it| agent.sampler.virtual_thread_started(env, &it)));
 }
 
 extern "system" fn thread_end(_: *mut jvmtiEnv, jni: *mut JNIEnv, _: jobject) {
