@@ -300,18 +300,32 @@ impl SampledThread {
     pub fn flush(&mut self, shared: &mut Shared) {
         self.send_wait(shared);
         self.send_queueing(None, shared);
-        if self.young_ns.is_none() && self.account.owed > 0 {
-            let owed_ns = std::mem::take(&mut self.account.owed) as u64;
-            let mut stacks = self.recent.clone();
-            stacks.truncate(owed_ns.div_ceil(shared.period_ns(self.source).max(1)) as usize);
-            if stacks.is_empty() {
-                stacks.push_back(self.observation(None, Activity::Running));
-            }
-            stacks
-                .iter()
-                .for_each(|seen| self.send(seen, self.looked, owed_ns / stacks.len() as u64, shared));
+        if self.young_ns.is_none() {
+            self.pay(self.account.owed, shared);
         }
         self.recent.truncate(1);
+    }
+
+    /// At a dump there are no next samples. So a young thread gets what both its own clock and the common account
+    /// say is missing. Without a timer it may have run between all the looks, and then has no stack.
+    pub fn claim_from_the_young(&mut self, shared: &mut Shared) {
+        let ns = self.account.owed.min(shared.young_account(self.source).owed);
+        let was_missed = self.source == Source::Jvmti && ns >= shared.period_ns(Source::Jvmti) as i64;
+        if self.young_ns.is_some() && ns > 0 && (was_missed || !self.recent.is_empty()) {
+            shared.young_account(self.source).owed -= ns;
+            self.pay(ns, shared);
+        }
+    }
+
+    fn pay(&mut self, ns: i64, shared: &mut Shared) {
+        let Ok(ns @ 1..) = u64::try_from(ns) else { return };
+        self.account.owed -= ns as i64;
+        let mut stacks = self.recent.clone();
+        stacks.truncate(ns.div_ceil(shared.period_ns(self.source).max(1)) as usize);
+        if stacks.is_empty() {
+            stacks.push_back(self.observation(None, Activity::Running));
+        }
+        stacks.iter().for_each(|seen| self.send(seen, self.looked, ns / stacks.len() as u64, shared));
     }
 
     fn send(&mut self, seen: &Observation, end: Instant, weight_ns: u64, shared: &mut Shared) {

@@ -31,13 +31,20 @@ pub struct SampledThreads {
     looking_since: Duration,
 }
 
-struct Pass {
-    last: Instant,
-    cost: Duration,
+/// When some threads were last looked at, and the CPU time that this usually takes.
+pub struct Pass {
+    pub last: Instant,
+    pub cost: Duration,
+}
+
+impl Default for Pass {
+    fn default() -> Self {
+        Self { last: Instant::now(), cost: Duration::ZERO }
+    }
 }
 
 impl Pass {
-    fn note(&mut self, now: Instant, cost: Duration) {
+    pub fn note(&mut self, now: Instant, cost: Duration) {
         // The first look at many threads is dear, but not the next.
         *self = Self { last: now, cost: ((self.cost * 3 + cost) / 4).min(cost * 2) };
     }
@@ -50,9 +57,7 @@ pub fn own_cpu() -> Duration {
 
 impl SampledThreads {
     pub fn new(shared: Shared) -> Self {
-        let [awake_pass, dormant_pass] =
-            [(); 2].map(|()| Pass { last: Instant::now(), cost: Duration::ZERO });
-        let (all, awake, lacks_timers, looking_since) = Default::default();
+        let (all, awake, lacks_timers, awake_pass, dormant_pass, looking_since) = Default::default();
         Self { all, shared, lacks_timers, awake, awake_pass, dormant_pass, looking_since }
     }
 
@@ -121,6 +126,9 @@ impl SampledThreads {
     }
 
     pub fn flush(&mut self) {
-        self.all.values_mut().for_each(|thread| thread.flush(&mut self.shared));
+        for thread in self.all.values_mut() {
+            thread.claim_from_the_young(&mut self.shared);
+            thread.flush(&mut self.shared);
+        }
     }
 }

@@ -7,7 +7,8 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-const KINDS: usize = 4096;
+/// Two kinds that share a place are left to chance.
+const KINDS: usize = 1 << 16;
 /// At this distance, chance leaves 500 MB off by 3%. Stacks that are much further apart are chosen by their top frames.
 const BETWEEN_TOP_FRAMES: f64 = 524_288.0;
 /// What a sample costs besides its frames, in frames.
@@ -20,11 +21,11 @@ const MOST_BYTES_FOR_A_FRAME: f64 = 65_536.0;
 
 /// For each kind of object, the sum of its chances, in which 2³² is one. An object is kept when that overflows. So a
 /// kind gets just its share of stacks, where independent draws would be off by their square root.
-pub struct Chances([AtomicU32; KINDS]);
+pub struct Chances(Box<[AtomicU32]>);
 
 impl Default for Chances {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| fastrand::u32(..).into()))
+        Self((0..KINDS).map(|_| fastrand::u32(..).into()).collect())
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::containers::{Containers, chain};
 use super::engine::{Engine, Parked, ParkedStack};
-use super::sampled_threads::{AWAKE_REST, own_cpu};
+use super::sampled_threads::{AWAKE_REST, Pass, own_cpu};
 use super::sink::Frame;
 use super::traced::Traced;
 use super::waits::Held;
@@ -60,7 +60,7 @@ pub struct Unmounted {
     reader: Option<ChunkReader>,
     buffer: Vec<u8>,
     pub traced: Traced,
-    last_round: Instant,
+    pass: Pass,
     is_told_of_starts: bool,
 }
 
@@ -71,7 +71,7 @@ impl Unmounted {
             |class, name| env.field(&*env.find_class(class)?, name, c"Ljdk/internal/vm/StackChunk;");
         let state = |(name, held)| Some((env.static_int(&class, name).ok()?, held));
         Ok(Self {
-            last_round: Instant::now(),
+            pass: Pass::default(),
             containers: Containers::find(env)?,
             watched: WatchList::default(),
             state: env.field(&class, c"state", c"I")?,
@@ -100,7 +100,7 @@ impl Unmounted {
             self.watched.threads(env).chain(newcomers).filter(|it| ids.insert(env.thread_id(it))).collect();
         let (step, since, walks) = pace?;
         let (now, cpu) = (Instant::now(), own_cpu());
-        let stretch = std::mem::replace(&mut self.last_round, now).max(since)..now;
+        let stretch = self.pass.last.max(since)..now;
         let platform: Vec<_> = parts.threads.all().iter().filter_map(|thread| thread.java()).collect();
         let owners = known.iter().map(|it| &**it).chain(platform.iter().map(|it| &***it));
         let is_other = |it: &Object| env.is_instance(it, &self.class) && !ids.contains(&env.thread_id(it));
@@ -117,7 +117,8 @@ impl Unmounted {
         }
         let held_up = HELD_UP_BY_A_TRACE * if walks { 0 } else { seen.len() as u32 };
         self.watched.choose(env, seen);
-        Some(step.max((own_cpu() - cpu + held_up) * AWAKE_REST))
+        self.pass.note(now, own_cpu() - cpu + held_up);
+        Some(step.max(self.pass.cost * AWAKE_REST))
     }
 
     fn hear_of_starts(&mut self, env: &Env, parts: &Parts, on: bool) {
