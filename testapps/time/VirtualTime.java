@@ -34,7 +34,7 @@ public class VirtualTime {
     // expect napper 10
     // time 10ms < total(napper)
     static void napper() {
-        for (long end = System.nanoTime() + 10_000_000; System.nanoTime() < end; ) { }
+        Work.burn(10);
         java.util.concurrent.locks.LockSupport.parkNanos(300_000_000);
     }
 

@@ -46,9 +46,10 @@ fn assert_near(estimate: Option<u64>, truth: u64, tolerance: f64, what: &str) {
     assert!((ratio - 1.0).abs() < tolerance, "{what}: {estimate:?} for {truth}");
 }
 
-/// Each method allocates about 1 GB, so that chance stays far from the limit.
+/// Each method allocates so many megabytes that chance makes 1.5% at most.
 fn assert_true(jdk: &Jdk, flags: &[&str], options: &str, parts: &str) {
-    let (profile, truth) = profiled(jdk, flags, options, &format!("Sizes 1000 {parts}"));
+    let megabytes = if parts.contains("deep") { 2500 } else { 1000 };
+    let (profile, truth) = profiled(jdk, flags, options, &format!("Sizes {megabytes} {parts}"));
     assert!(truth.len() >= 2);
     for (method, &truth) in &truth {
         assert_near(

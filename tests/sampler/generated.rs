@@ -3,7 +3,7 @@
 use crate::{Run, signals};
 use pprof_testkit::Jdk;
 
-/// Each method's share is within 3 points. `cpu_seconds` must give some 2,500 samples, or chance alone can be more.
+/// Each method's share is within 3 points. `cpu_seconds` must give so many samples that chance makes half a point at most.
 fn check(seed: u64, has_perf_events: bool, options: &str, cpu_seconds: u32) {
     let Some(library) = signals::library() else { return };
     let filter = format!("-agentpath:{library}=filter");
@@ -27,7 +27,9 @@ fn check(seed: u64, has_perf_events: bool, options: &str, cpu_seconds: u32) {
 
 #[test]
 fn each_method_of_a_server_gets_its_share() {
-    [1, 3].into_iter().for_each(|seed| check(seed, true, "interval=500us", 4));
+    check(1, true, "interval=500us", 4);
+    // Most threads of this one are too brief or too many for a perf event, and are sampled at the tick.
+    check(3, true, "interval=500us", 16);
 }
 
 #[test]

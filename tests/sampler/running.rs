@@ -33,8 +33,8 @@ fn time_in_page_faults_goes_to_the_code_that_touched_the_pages() {
 #[test]
 fn threads_that_end_between_two_samples_are_not_lost() {
     let run = Run::of(Jdk::usual(), &[], "", &["Busy", "brief", "800"]);
-    let share = run.running_ns(|it| it.thread == "brief") / run.printed("brief");
-    assert!((0.6..1.2).contains(&share), "{share}");
+    let ns = run.running_ns(|it| it.thread == "brief");
+    assert!((0.75 * run.printed("inside")..1.2 * run.printed("brief")).contains(&ns), "{ns} {}", run.output);
 }
 
 #[test]

@@ -67,8 +67,8 @@ fn timers_and_descriptors_keep_to_a_share_of_their_limits() {
     let mut java = Command::new("prlimit");
     java.args(["--sigpending=400", "--nofile=512"]).arg(Jdk::usual().java().get_program());
     let run = Run::in_jvm(&mut java, agent_flag, "interval=250us", &["Crowd"]);
-    let share = run.running_ns(|it| it.thread.starts_with("Thread-")) / 1e9;
-    assert!((0.7..1.5).contains(&share), "{share}");
+    let share = run.running_ns(|it| it.thread.starts_with("Thread-")) / run.printed("spent");
+    assert!((0.8..1.5).contains(&share), "{share}");
     assert!(run.printed("timers") <= 50.0 && run.printed("events") <= 4.0, "{}", run.output);
 }
 

@@ -16,7 +16,8 @@ fn record(jdk: &Jdk, flags: &[&str], mode: &str, program: &str) -> Run {
     // No phase is to spend its time in page faults, or in the interpreter while the JIT queues for a CPU.
     java.args(["-Xbatch", "-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch"]).args(preview.first()).args(flags);
     java.current_dir(&directory).arg(agent_flag(&format!("{mode},frames=all,interval=500us,file=p.json")));
-    java.arg("-cp").arg(classes).args([&format!("app.{program}"), "100"]);
+    // Chance moves some 3 ms from one phase to the next.
+    java.arg("-cp").arg(classes).args([&format!("app.{program}"), "200"]);
     let output = run_within(&mut java, Duration::from_secs(600));
     output.assert_success();
     Run { profile: load_profile(directory.path().join("p.json")), output }
@@ -28,7 +29,7 @@ fn check_phases(jdk: &Jdk, flags: &[&str], mode: &str, program: &str) {
     let phases: Vec<_> = run.output.stdout.lines().map(|line| line.split(' ').next().unwrap()).collect();
     let share = |phase: &str| {
         let frame = format!("app.{program}.{phase}:");
-        run.running_ns(|it| it.has(&frame) && it.frames[0].contains(".main:"))
+        run.running_ns(|it| it.has(&frame) && !it.has("app.Phases.warmUp") && it.frames[0].contains(".main:"))
             / run.printed(&format!("{phase} "))
     };
     let shares = phases.iter().map(|phase| (phase, share(phase)));

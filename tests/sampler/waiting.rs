@@ -18,7 +18,7 @@ fn longest<'a>(run: &'a Run, thread: &str) -> Stretch<'a> {
 
 pub fn check(run: &Run, monitors_class: Option<&str>, label: &str) {
     // The JVM's own trace of an interpreted method gives the line after `synchronized`.
-    assert_eq!(longest(run, "two lines").frames.last().unwrap(), "app.Waits.twoLines:87", "{label}");
+    assert_eq!(longest(run, "two lines").frames.last().unwrap(), "app.Waits.twoLines:89", "{label}");
     for line in run.output.stdout.lines().filter(|line| !line.starts_with("two lines")) {
         let (thread, frames) = line.split_once(';').unwrap();
         // JDK 8 shows the classes of lambdas in the traces of other threads.

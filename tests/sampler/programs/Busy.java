@@ -76,13 +76,19 @@ public class Busy {
                 break;
             default:
                 // Threads that each run for less than an interval.
-                long[] total = {0};
+                // Their CPU time begins before the JVM announces them, so it is also taken from their first line on.
+                long[] total = {0, 0};
                 while (total[0] < Long.parseLong(args[1]) * 1_000_000) {
-                    Thread thread = new Thread(() -> { spin(50_000); total[0] += cpu(); }, "brief");
+                    Thread thread = new Thread(() -> {
+                        long start = cpu();
+                        spin(50_000);
+                        total[0] += cpu();
+                        total[1] += cpu() - start;
+                    }, "brief");
                     thread.start();
                     thread.join();
                 }
-                System.out.println("brief " + total[0]);
+                System.out.println("brief " + total[0] + "\ninside " + total[1]);
         }
         System.out.println("main " + cpu());
     }

@@ -4,12 +4,13 @@ import java.nio.file.*;
 import java.util.concurrent.*;
 import java.util.stream.Stream;
 
-/** Has 100 threads compute for a second in all, and prints how many timers and perf events the process then has. */
+/** Has 100 threads compute for a second in all. Prints the process's timers and perf events, and those threads' CPU time. */
 public class Crowd {
     public static void main(String[] args) throws Exception {
         CountDownLatch warm = new CountDownLatch(100);
-        for (int i = 0; i < 100; i++) {
-            Thread thread = new Thread(() -> {
+        Thread[] threads = new Thread[100];
+        for (int i = 0; i < threads.length; i++) {
+            Thread thread = threads[i] = new Thread(() -> {
                 while (Busy.cpu() < 10_000_000) Busy.spin(10_000);
                 warm.countDown();
                 while (true) {
@@ -27,6 +28,7 @@ public class Crowd {
         try (Stream<Path> all = Files.list(Paths.get("/proc/self/fd"))) {
             System.out.println("events " + all.filter(Crowd::isEvent).count());
         }
+        System.out.println("spent " + Stream.of(threads).mapToLong(it -> Busy.THREADS.getThreadCpuTime(it.getId())).sum());
     }
 
     static boolean isEvent(Path descriptor) {

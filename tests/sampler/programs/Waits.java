@@ -58,6 +58,7 @@ public class Waits {
         pool.submit(() -> { }).get();
         LOCK.lock();
         READ_WRITE.writeLock().lock();
+        long began = System.nanoTime();
         synchronized (LEDGER) {
             start("monitor", Thread.State.BLOCKED, () -> { synchronized (LEDGER) { sink++; } });
             start("two lines", Thread.State.BLOCKED, () -> twoLines());
@@ -71,7 +72,8 @@ public class Waits {
             start("initialiser", Thread.State.WAITING, () -> Slow.touch());
             start("reflection", Thread.State.WAITING, () -> Waits.class.getDeclaredMethod("parkForEver").invoke(null));
             for (Thread thread : THREADS.keySet()) while (!waits(thread)) Thread.sleep(5);
-            Thread.sleep(500);
+            // Longer than any wait for the JIT on the way here.
+            Thread.sleep(500 + (System.nanoTime() - began) / 1_000_000);
             for (Thread thread : THREADS.keySet()) {
                 StringBuilder line = new StringBuilder();
                 for (StackTraceElement frame : thread.getStackTrace()) {

@@ -20,9 +20,9 @@ final class Phases {
     /** `name` is that of the one method that `work` calls. */
     void run(String name, Work work) throws Throwable {
         if (!wanted.isEmpty() && !wanted.contains(name)) return;
+        warmUp(work);
         long start = cpu(), now = start;
-        // Short batches get `work` compiled. Long ones make the clock's own time vanish.
-        for (int i = 0; i < 1500; i++) work.repeat(1);
+        // Long batches make the clock's own time vanish.
         for (int times = 1; now - start < nanos; ) {
             long before = now;
             work.repeat(times);
@@ -30,6 +30,11 @@ final class Phases {
             if (now - before < 1_000_000) times *= 2;
         }
         System.out.println(name + " " + (now - start));
+    }
+
+    /** Gets `work` compiled. Waiting for the JIT takes time in the kernel, where samples are few, so it is not measured. */
+    private static void warmUp(Work work) throws Throwable {
+        for (int i = 0; i < 1500; i++) work.repeat(1);
     }
 
     private static long cpu() { return THREADS.getCurrentThreadCpuTime(); }

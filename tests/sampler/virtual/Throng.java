@@ -26,7 +26,7 @@ public class Throng {
 
     static Object brief() throws Exception {
         long start = System.nanoTime();
-        Thread.sleep(20);
+        Thread.sleep(100);
         return BRIEF.addAndGet(System.nanoTime() - start);
     }
 
@@ -34,13 +34,13 @@ public class Throng {
         int threads = Integer.parseInt(args[0]);
         try (ExecutorService perTask = Executors.newVirtualThreadPerTaskExecutor()) {
             perTask.execute(Throng::early);
-            Thread.sleep(300);
+            Thread.sleep(1000);
             CountDownLatch started = new CountDownLatch(threads);
             for (int i = 0; i < threads; i++) perTask.execute(() -> { started.countDown(); many(); });
             started.await();
-            Thread.sleep(500);
+            Thread.sleep(1000);
             perTask.execute(Throng::late);
-            // Each request has an executor of its own.
+            // Each request has an executor of its own. It lasts long against the gap before the next, also on a crowded machine.
             for (long end = System.nanoTime() + Long.parseLong(args[1]) * 1_000_000; System.nanoTime() < end; ) {
                 try (ExecutorService request = Executors.newVirtualThreadPerTaskExecutor()) {
                     for (int i = 0; i < 5; i++) request.submit(Throng::brief);
