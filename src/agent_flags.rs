@@ -86,6 +86,20 @@ pub(crate) struct AgentFlags {
     /// What `--no-source` says, for the pages that a JVM writes itself.
     #[arg(skip)]
     pub no_source: bool,
+    #[arg(skip)]
+    pub periods: PeriodFlags,
+}
+
+/// For the commands that can go on for long.
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct PeriodFlags {
+    /// Write new files for each period of this length, such as 1m; %t in their names is its start
+    #[arg(long = "loop", value_name = "TIME")]
+    pub period: Option<String>,
+    /// Keep the files of only the last so many periods
+    #[arg(long, value_name = "COUNT")]
+    pub keep: Option<String>,
 }
 
 const HOW: &str = "How to profile";
@@ -148,6 +162,8 @@ impl AgentFlags {
             ("interval", &self.interval),
             ("alloc", &self.alloc),
             ("every", &self.every),
+            ("loop", &self.periods.period),
+            ("keep", &self.periods.keep),
             ("excluded", &self.excluded),
             ("frames", &self.frames),
             ("budget", &self.budget),

@@ -30,6 +30,7 @@ pub enum Probing {
     Frame,
 }
 
+#[derive(Clone)]
 pub struct Entry {
     class: Arc<str>,
     /// The name, a dot and the descriptor. A method's name cannot hold a dot (JVMS 4.2.2).
@@ -73,9 +74,32 @@ impl Methods {
     }
 }
 
+/// By id. A copy shares its chunks until one is changed, so a profile is built without the registry's lock.
+#[derive(Clone, Default)]
+pub struct Entries(Vec<Arc<Vec<Entry>>>);
+
+impl Entries {
+    const CHUNK: usize = 256;
+
+    pub fn get(&self, id: u32) -> Option<&Entry> {
+        let index = id.checked_sub(FIRST_ID)? as usize;
+        self.0.get(index / Self::CHUNK)?.get(index % Self::CHUNK)
+    }
+
+    fn len(&self) -> usize {
+        self.0.last().map_or(0, |last| (self.0.len() - 1) * Self::CHUNK + last.len())
+    }
+
+    /// The chunk that has this index, or is to get it.
+    fn chunk(&mut self, index: usize) -> &mut Vec<Entry> {
+        self.0.resize_with(self.0.len().max(index / Self::CHUNK + 1), Arc::default);
+        Arc::make_mut(&mut self.0[index / Self::CHUNK])
+    }
+}
+
 #[derive(Default)]
 pub struct Registry {
-    entries: Vec<Entry>,
+    entries: Entries,
     classes: FxHashMap<Arc<str>, FxHashMap<Arc<str>, u32>>,
     families: Families,
 }
@@ -87,12 +111,17 @@ impl Registry {
     }
 
     pub fn get(&self, id: u32) -> Option<&Entry> {
-        self.entries.get(id.checked_sub(FIRST_ID)? as usize)
+        self.entries.get(id)
+    }
+
+    pub fn snapshot(&self) -> Entries {
+        self.entries.clone()
     }
 
     /// The entry of an id that `register` gave.
     pub fn entry(&mut self, id: u32) -> &mut Entry {
-        &mut self.entries[(id - FIRST_ID) as usize]
+        let index = (id - FIRST_ID) as usize;
+        &mut self.entries.chunk(index)[index % Entries::CHUNK]
     }
 
     pub fn classes(&self) -> impl Iterator<Item = &Arc<str>> {
@@ -153,7 +182,7 @@ impl Registry {
             (known.map_or_else(|| class.into(), |known| known.0.clone()), member.into());
         self.classes.entry(class.clone()).or_default().insert(member.clone(), id);
         let (kind, probing) = (Kind::Unprobed, Probing::None);
-        self.entries.push(Entry {
+        self.entries.chunk((id - FIRST_ID) as usize).push(Entry {
             class,
             member,
             kind,

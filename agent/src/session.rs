@@ -2,19 +2,18 @@
 
 use crate::api_patterns::ApiPatterns;
 use crate::methods::MethodName;
-use crate::support::lock;
+use crate::support::{lock, unix_ms};
 use pprof_options::{Options, expand_file};
-use pprof_profile::Skipped;
+use pprof_profile::{Skipped, View};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Once};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 pub const MAX_SKIPPED: usize = 100_000;
-const DEFAULT_FILE: &str = "pprof-%p.txt";
 const HOW_TO_COUNT: &str = "An attach only samples, which changes no class. To count calls too, name your code, as in \
     --include com.acme, or give --mode time to probe everything.";
 
@@ -35,12 +34,14 @@ pub struct Session {
     pub follows_tasks: Once,
     /// Whether `duration=` is running.
     pub is_timed: AtomicBool,
+    /// Whether `loop=` is.
+    pub is_looping: AtomicBool,
     /// The JVM samples allocations for it.
     pub has_allocations: AtomicBool,
 }
 
 /// What came to light while classes were being rewritten.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Findings {
     pub skipped: BTreeSet<Skipped>,
     pub probed_methods: u64,
@@ -56,8 +57,6 @@ pub struct Findings {
     pub intrinsics: FxHashSet<u32>,
     /// Some classes were in use before they got their probes.
     pub began_late: bool,
-    /// As of the latest profile: methods that have had their probes from the start, and have counted no call.
-    pub never_called: FxHashSet<u32>,
     pub notes: BTreeSet<String>,
 }
 
@@ -110,10 +109,8 @@ impl Session {
     pub fn new(options: &str, attached: bool) -> Result<Arc<Self>, String> {
         let parse = if attached { Options::parse_attach } else { Options::parse };
         let options = parse(options).map_err(|error| error.to_string())?;
-        let started_unix_ms = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64);
-        let default = [DEFAULT_FILE.to_string()];
-        let files =
-            checked_files(if options.files.is_empty() { &default } else { &options.files }, started_unix_ms)?;
+        let started_unix_ms = unix_ms();
+        let files = checked_files(&options.file_patterns(), started_unix_ms)?;
         let (files, interval) = (files.into(), options.interval.into());
         let only_samples = attached && !options.mode_given && !options.mode.records_calls();
         let notes = only_samples.then(|| HOW_TO_COUNT.into()).into_iter().collect();
@@ -129,8 +126,13 @@ impl Session {
             uses_api: AtomicBool::new(false),
             follows_tasks: Once::new(),
             is_timed: AtomicBool::new(false),
+            is_looping: AtomicBool::new(false),
             has_allocations: AtomicBool::new(false),
         }))
+    }
+
+    pub fn view(&self) -> View {
+        View { no_source: self.options.no_source, ..View::default() }
     }
 
     pub fn note(&self, note: String) {

@@ -40,6 +40,14 @@ impl FastClock {
     }
 }
 
+/// The CPU time of all this process's threads, with those that have ended.
+pub fn process_cpu() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: writes only `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
 /// Both clocks at one moment: the tightest of a few tries, since the thread may be preempted in one.
 fn paired_reading() -> (Instant, u64) {
     let tries = (0..8).map(|_| (cycles(), Instant::now(), cycles()));

@@ -25,5 +25,5 @@ pub use model::*;
 pub use pattern::{MethodName, Pattern};
 pub use scopes::Scopes;
 pub use secrets::{is_secret, mask_arguments, mask_java_command, mask_text};
-pub use syntax::{escape, expand_file};
+pub use syntax::{escape, expand_file, time_in_utc};
 pub use values::{Alloc, parse_duration, parse_slots};

@@ -38,6 +38,10 @@ pub struct Options {
     pub live: bool,
     /// `every=`: how often the files are rewritten while the program runs.
     pub every: Option<Duration>,
+    /// `loop=`: the length of a period, each of which gets files of its own.
+    pub period: Option<Duration>,
+    /// `keep=`: of how many periods the files stay.
+    pub keep: Option<usize>,
     /// `excluded=package`, the default, rather than `excluded=caller`.
     pub excluded_to_package: bool,
     /// `frames=all` rather than `frames=probed`.
@@ -69,4 +73,12 @@ pub struct Options {
     pub no_source: bool,
     /// `quiet`: say nothing on stderr unless something is wrong.
     pub quiet: bool,
+}
+
+impl Options {
+    /// `files`, or else the default.
+    pub fn file_patterns(&self) -> Vec<String> {
+        let usual = if self.period.is_some() { "pprof-%p-%t.json.gz" } else { "pprof-%p.txt" };
+        if self.files.is_empty() { vec![usual.into()] } else { self.files.clone() }
+    }
 }

@@ -8,7 +8,7 @@ use crate::pattern::Pattern;
 use crate::scopes::Scopes;
 use crate::values::Alloc;
 use crate::values::{
-    alloc, build_id, choice, duration_from, interval, parse_duration, parse_slots, percentage,
+    alloc, build_id, choice, duration_from, interval, parse_duration, parse_slots, percentage, periods,
 };
 use crate::{pattern_file, syntax};
 use std::collections::HashMap;
@@ -27,6 +27,8 @@ const KEYS: &[(&str, &str)] = &[
     ("alloc", "512k"),
     ("live", "on"),
     ("every", "30s"),
+    ("loop", "1m"),
+    ("keep", "60"),
     ("excluded", "caller"),
     ("frames", "all"),
     ("budget", "10%"),
@@ -97,6 +99,8 @@ impl Options {
             alloc: given.one("alloc", alloc)?.unwrap_or(usual_alloc),
             live: given.choice("live", &SWITCH)?.unwrap_or(false),
             every: given.one("every", |value| duration_from(value, Duration::from_millis(10)))?,
+            period: given.one("loop", |value| duration_from(value, Duration::from_millis(10)))?,
+            keep: given.one("keep", periods)?,
             excluded_to_package: !given.departs("excluded", "package", "caller")?,
             all_frames: given.departs("frames", "probed", "all")?,
             budget: given.one("budget", percentage)?,
@@ -140,6 +144,19 @@ impl Options {
             Some("returns= says what a knocked-out method returns; name the method with knockout=")
         } else if self.manual_start && !self.delay.is_zero() {
             Some("delay= and start=manual both say when recording starts; drop one of them")
+        } else if self.period.is_none() {
+            self.keep
+                .map(|_| "keep= says how many periods stay, and there are none; add loop=1m, or drop keep=")
+        } else if self.every.is_some() {
+            Some("every= rewrites one file, and loop= writes a new one for each period; drop one of them")
+        } else if self.build.is_some() {
+            Some(
+                "build= adds up JVMs in one file, and loop= writes a new one for each period; drop one of them",
+            )
+        } else if !self.files.iter().all(|file| syntax::names_each_period(file)) {
+            Some(
+                "with loop=, each file needs %t in its name and not in its directory's, as in profiles/%t.json.gz",
+            )
         } else {
             None
         }
@@ -238,7 +255,6 @@ fn unknown_option(word: &str, value: Option<&str>, previous: &str) -> Error {
     let synonym = match word.trim_start_matches('-') {
         "o" | "out" | "output" => Some("file"),
         "timeout" => Some("duration"),
-        "loop" => Some("every"),
         _ if value.is_none() && nearest(word, &keys).is_none() => nearest(word, Mode::ALL.map(Mode::name)),
         _ => None,
     };

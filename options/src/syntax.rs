@@ -58,14 +58,22 @@ pub(crate) fn unescape(value: &str) -> String {
 
 /// Fills in `%p` (the pid), `%t` (the start time in UTC, as `20260131-235959`) and `%%` (a per cent sign).
 pub fn expand_file(pattern: &str, pid: u32, started_unix_ms: u64) -> PathBuf {
-    let (pid, time) = (pid.to_string(), timestamp(started_unix_ms / 1000));
+    let (pid, time) =
+        (pid.to_string(), time_in_utc(started_unix_ms).replace(['-', ':'], "").replace(' ', "-"));
     let parts: Vec<_> =
         pattern.split("%%").map(|part| part.replace("%p", &pid).replace("%t", &time)).collect();
     parts.join("%").into()
 }
 
-fn timestamp(unix_seconds: u64) -> String {
+/// Whether the time changes the file's name, and leaves its directory as it is.
+pub(crate) fn names_each_period(pattern: &str) -> bool {
+    let [one, other] = [0, 1000].map(|unix_ms| expand_file(pattern, 0, unix_ms));
+    one != other && one.parent() == other.parent()
+}
+
+/// `2026-01-31 23:59:59`
+pub fn time_in_utc(unix_ms: u64) -> String {
     const END_OF_9999: u64 = 253_402_300_799;
-    let time = UNIX_EPOCH + Duration::from_secs(unix_seconds.min(END_OF_9999));
-    humantime::format_rfc3339_seconds(time).to_string().replace(['-', ':', 'Z'], "").replace('T', "-")
+    let time = UNIX_EPOCH + Duration::from_secs((unix_ms / 1000).min(END_OF_9999));
+    humantime::format_rfc3339_seconds(time).to_string().replace('Z', "").replace('T', " ")
 }

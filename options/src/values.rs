@@ -101,6 +101,11 @@ pub(crate) fn build_id(text: &str) -> Result<String, Error> {
     if is_plain { Ok(text.into()) } else { Err(Error::new(refusal)) }
 }
 
+pub(crate) fn periods(text: &str) -> Result<usize, Error> {
+    let number = text.parse().ok().filter(|&it| it > 0);
+    number.ok_or_else(|| Error::new("write a number of periods from 1 up, such as 60"))
+}
+
 /// `10%` is 0.1.
 pub(crate) fn percentage(text: &str) -> Result<f64, Error> {
     match number_and_unit(text) {

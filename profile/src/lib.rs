@@ -22,6 +22,7 @@ pub use analysis::source::{ClassFiles, Listing, Sources, check_source};
 pub use analysis::{Analysis, Figures, GroupBy, Key, Row, Selection, View, rollup};
 pub use files::format::{Format, write, write_as};
 pub use files::load::{load, load_differential, parse};
+pub use files::periods::PeriodFiles;
 pub use files::save::{check_creatable, check_writable, holds_source, save, save_as, save_with};
 pub use formats::json::stored;
 pub use formats::ticks::ticks_to_time;

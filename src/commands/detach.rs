@@ -1,7 +1,7 @@
 //! `pprof-jvm detach`: ends any recording and any knock-out, whoever began them.
 
 use crate::live::agent::Agent;
-use crate::live::hotspot::Jvm;
+use crate::live::hotspot::{Jvm, pid_of};
 use crate::live::scratch::{NoRoom, Scratch};
 use crate::live::terminal::method_name;
 use crate::output::{OutputFlags, Outputs};
@@ -14,8 +14,8 @@ use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A JVM that has the agent, as `pprof-jvm ps` lists it
-    pid: u32,
+    /// A JVM that has the agent: its pid, main class or jar, as `pprof-jvm ps` lists it
+    jvm: String,
     #[command(flatten)]
     output: OutputFlags,
     /// Say nothing unless something is wrong
@@ -23,7 +23,8 @@ pub(crate) struct Args {
     quiet: bool,
 }
 
-pub(crate) fn run(Args { pid, output, quiet }: Args) -> Result<ExitCode> {
+pub(crate) fn run(Args { jvm, output, quiet }: Args) -> Result<ExitCode> {
+    let pid = pid_of(&jvm)?;
     let tell = |message: String| (!quiet).then(|| eprintln!("{message}"));
     let outputs = Outputs::new(&output, pid)?;
     let jvm = Jvm::find(pid)?;

@@ -1,23 +1,18 @@
 //! `pprof-jvm diff`
 
 use super::GATE_FAILED;
-use crate::inputs::load_all;
+use crate::inputs::Sides;
 use crate::output::open;
 use crate::terminal::{print, shown};
 use anyhow::{Result, anyhow, bail};
-use pprof_profile::{
-    CallLimit, Diff, Format, Gate, Judgement, Rule, check_creatable, load_differential, save_with,
-};
+use pprof_profile::{CallLimit, Diff, Format, Gate, Judgement, Rule, check_creatable, save_with};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::slice;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The earlier profile or .counts baseline, or a directory of profiles to merge
-    before: PathBuf,
-    /// The later one. Without it, BEFORE is collapsed stacks with two counts a line, as difffolded.pl writes
-    after: Option<PathBuf>,
+    #[command(flatten)]
+    sides: Sides,
     /// Write the comparison to a .txt or .html file, or to .md for a pull request, in place of stdout. May be repeated
     #[arg(short, long = "output", value_name = "OUT")]
     outputs: Vec<PathBuf>,
@@ -81,19 +76,17 @@ enum Medium {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut outputs = args.outputs;
     check_outputs(&outputs)?;
-    let ([before, after], labels) = match &args.after {
-        Some(after) => {
-            let load = |path| load_all(slice::from_ref(path), &outputs);
-            ([load(&args.before)?, load(after)?], [shown(&args.before), shown(after)])
-        }
-        None => {
-            let labels = ["first", "second"].map(|it| format!("{}, {it} counts", shown(&args.before)));
-            (load_differential(&args.before)?, labels)
-        }
-    };
-    let (before, after) = ((labels[0].as_str(), &before), (labels[1].as_str(), &after));
-    let diff = Diff::new(before, after)?;
-    let judgement = args.limits.given().map(|gate| gate.judge(before, after));
+    let ([before, after], mut labels) = args.sides.load(&outputs)?;
+    let scaled = before.scaled_to(&after).map(|(scaled, factor)| {
+        labels[0] += &format!(", ×{factor:.3} to be as long as the other");
+        scaled
+    });
+    let (earlier, after) =
+        ((labels[0].as_str(), scaled.as_ref().unwrap_or(&before)), (labels[1].as_str(), &after));
+    let diff = Diff::new(earlier, after)?;
+    // The gate holds a scope against its entries, which must not be rounded.
+    let judged = if before.scopes.is_empty() { earlier } else { (earlier.0, &before) };
+    let judgement = args.limits.given().map(|gate| gate.judge(judged, after));
 
     if args.open && open::choose(&outputs).is_none() {
         outputs.push(open::temporary_page()?);

@@ -1,15 +1,15 @@
 //! `pprof-jvm dump`: the profile so far, from a JVM that is recording.
 
 use crate::live::agent::Agent;
-use crate::live::hotspot::Jvm;
+use crate::live::hotspot::{Jvm, pid_of};
 use crate::output::{OutputFlags, Outputs};
 use anyhow::{Result, ensure};
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A JVM that has the agent, as `pprof-jvm ps` lists it
-    pid: u32,
+    /// A JVM that has the agent: its pid, main class or jar, as `pprof-jvm ps` lists it
+    jvm: String,
     #[command(flatten)]
     output: OutputFlags,
     /// Then forget what was recorded, so that the next profile starts here
@@ -20,7 +20,8 @@ pub(crate) struct Args {
     quiet: bool,
 }
 
-pub(crate) fn run(Args { pid, output, reset, quiet }: Args) -> Result<ExitCode> {
+pub(crate) fn run(Args { jvm, output, reset, quiet }: Args) -> Result<ExitCode> {
+    let pid = pid_of(&jvm)?;
     let outputs = Outputs::new(&output, pid)?;
     let jvm = Jvm::find(pid)?;
     let not_recording =

@@ -1,7 +1,7 @@
 //! `pprof-jvm knockout`: makes one method return at once, for a time.
 
 use crate::live::agent::Agent;
-use crate::live::hotspot::{Exited, Jvm, Role};
+use crate::live::hotspot::{Exited, Jvm, Role, pid_of};
 use crate::live::terminal::{Interrupt, consent, method_name, percent, text, time};
 use anstream::println;
 use anyhow::{Context, Result, bail, ensure};
@@ -17,8 +17,8 @@ const MARGIN: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The JVM, as `pprof-jvm ps` lists it
-    pid: u32,
+    /// The JVM: its pid, main class or jar, as `pprof-jvm ps` lists it
+    jvm: String,
     /// com.acme.Service.handle for every overload, or 'com.acme.Service.handle(String, int)' for one
     method: String,
     /// What it returns [default: zero, false or null]
@@ -32,7 +32,8 @@ pub(crate) struct Args {
     yes: bool,
 }
 
-pub(crate) fn run(Args { pid, method, returns, duration, yes }: Args) -> Result<ExitCode> {
+pub(crate) fn run(Args { jvm, method, returns, duration, yes }: Args) -> Result<ExitCode> {
+    let pid = pid_of(&jvm)?;
     let longest = Duration::from_millis(LONGEST_CHANGE_MS);
     ensure!(
         !duration.is_zero() && duration <= longest,

@@ -1,6 +1,6 @@
 //! `pprof-jvm merge`: adds up profiles.
 
-use crate::inputs::load_all;
+use crate::inputs::{Span, load_all};
 use crate::output::{SourceFlags, source_remark};
 use crate::terminal::{Phase, shown};
 use anyhow::Result;
@@ -17,19 +17,22 @@ pub struct Args {
     #[arg(short, long = "output", required = true, value_name = "OUT")]
     outputs: Vec<PathBuf>,
     #[command(flatten)]
+    span: Span,
+    #[command(flatten)]
     sources: SourceFlags,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     args.outputs.iter().try_for_each(|output| check_writable(output))?;
-    let profile = load_all(&args.files, &args.outputs)?;
+    let profile = load_all(&args.files, &args.span, &args.outputs)?;
     let view = args.sources.view();
     for output in &args.outputs {
         let writing = Phase::begin("Writing the sum");
         save_as(&profile, output, &view)?;
         drop(writing);
-        let count = profile.run.merged.max(1);
-        let profiles = if count == 1 { "profile" } else { "profiles" };
+        let run = &profile.run;
+        let (count, noun) = run.periods.map_or((run.merged.max(1), "profile"), |it| (it.count, "period"));
+        let profiles = format!("{noun}{}", if count == 1 { "" } else { "s" });
         let remark = source_remark(&profile, output, &view);
         anstream::eprintln!(
             "pprof-jvm: wrote {}, from {} {profiles}{remark}",

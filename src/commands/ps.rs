@@ -1,6 +1,6 @@
 //! `pprof-jvm ps`: the JVMs that the user can attach to.
 
-use crate::live::hotspot::{Jvm, Process};
+use crate::live::hotspot::Jvm;
 use crate::live::terminal::text;
 use anstream::{eprintln, println};
 use anyhow::{Result, ensure};
@@ -18,7 +18,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     ensure!(cfg!(target_os = "linux"), "JVMs can be listed only on Linux");
-    let jvms: Vec<Jvm> = Process::all().into_iter().filter_map(|process| Jvm::of(process).ok()).collect();
+    let jvms = Jvm::all();
     if jvms.is_empty() {
         eprintln!("No JVM of yours is running. Under sudo, every user's are listed.");
         return Ok(ExitCode::SUCCESS);

@@ -19,10 +19,19 @@ impl Destinations {
     pub(crate) fn new(patterns: &[String], flags: &OutputFlags) -> Result<Self> {
         let has_pid = |pattern: &String| expand_file(pattern, 1, 0) != expand_file(pattern, 2, 0);
         let (per_jvm, merged): (Vec<_>, Vec<_>) = patterns.iter().cloned().partition(has_pid);
-        Outputs::named(&per_jvm, 1, false, View::default())?;
+        Self::split(&per_jvm, &merged, flags)
+    }
+
+    /// Each JVM writes its own periods.
+    pub(crate) fn of_periods(patterns: &[String], flags: &OutputFlags) -> Result<Self> {
+        Self::split(patterns, &[], flags)
+    }
+
+    fn split(per_jvm: &[String], merged: &[String], flags: &OutputFlags) -> Result<Self> {
+        Outputs::named(per_jvm, 1, false, View::default())?;
         Ok(Self {
             per_jvm: per_jvm.iter().map(|pattern| absolute(pattern)).collect::<Result<_>>()?,
-            merged: Outputs::named(&merged, 1, flags.open, flags.sources.view())?,
+            merged: Outputs::named(merged, 1, flags.open, flags.sources.view())?,
             all_timelines: false,
             always_gathers: false,
         })

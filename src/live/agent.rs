@@ -22,7 +22,7 @@ const TAKING_PATIENCE: Duration = Duration::from_secs(10);
 pub(crate) struct Agent<'a> {
     pub jvm: &'a Jvm,
     library: PathBuf,
-    scratch: Scratch<'a>,
+    pub scratch: Scratch<'a>,
     /// The session that this command began.
     session: Cell<u64>,
 }

@@ -121,6 +121,22 @@ impl<'a> Scratch<'a> {
         fs::metadata(self.outside(PROFILE_FILE)).ok()?.modified().ok()
     }
 
+    /// Takes away the files that the agent has finished, in the order in which it wrote them.
+    pub fn take_profiles(&self) -> impl Iterator<Item = Result<Profile>> {
+        let entries = fs::read_dir(self.outside("")).into_iter().flatten().flatten();
+        let finished = entries.filter(|it| !it.file_name().to_string_lossy().starts_with('.'));
+        let mut files =
+            Vec::from_iter(finished.filter_map(|it| Some((it.metadata().ok()?.modified().ok()?, it.path()))));
+        files.sort();
+        files.into_iter().map(|(_, file)| {
+            self.jvm.as_owner(|| {
+                let profile = pprof_profile::load(&file);
+                fs::remove_file(&file)?;
+                Ok(profile?)
+            })
+        })
+    }
+
     pub fn read_profile(&self) -> Result<Profile> {
         let profile = self.jvm.as_owner(|| anyhow::Ok(pprof_profile::load(&self.outside(PROFILE_FILE))?));
         profile.with_context(|| {

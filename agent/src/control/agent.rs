@@ -1,5 +1,6 @@
 //! All the agent's state. Each part is given the parts below it that it needs.
 
+use super::periods::Periods;
 use super::samplings::Samplings;
 use super::service::Service;
 use crate::instrument::Instrumenter;
@@ -8,6 +9,7 @@ use crate::jvm::Env;
 use crate::methods::Methods;
 use crate::probe::Probes;
 use crate::record::{Recorder, SharedRecorder};
+use crate::report::Classes;
 use crate::sample::{Pauses, Sampler};
 use crate::seams::Seams;
 use crate::session::{CurrentSession, Session};
@@ -34,6 +36,10 @@ pub struct Agent {
     pub(super) service: &'static Service,
     pub(super) changes: Mutex<Changes>,
     pub(super) samplings: Mutex<Samplings>,
+    /// The session's, like the periods.
+    pub(super) classes: Mutex<Classes>,
+    /// Locked until a period is written.
+    pub(super) periods: Mutex<Option<Periods>>,
     pub(super) born: Instant,
     /// The thread that has started the JVM, until the JVM announces it. By then, every agent has been told of the start.
     pub(super) starter: Mutex<Option<OsThread>>,
@@ -80,6 +86,8 @@ impl Agent {
             service,
             changes,
             samplings: Mutex::default(),
+            classes: Mutex::default(),
+            periods: Mutex::default(),
             born,
             starter: Mutex::default(),
         }

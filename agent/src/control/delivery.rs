@@ -1,22 +1,21 @@
 //! Writes the profile to its files, and somewhere else if that fails.
 
 use super::agent::Agent;
-use super::{build_sum, recording};
+use super::{build_sum, periods, profiles, recording};
 use crate::jvm::Env;
 use crate::record::Recorder;
-use crate::report::{Origins, Supertypes, assemble, read_source_maps};
+use crate::report::assemble;
 use crate::session::Session;
 use crate::support::{lock, say};
 use pprof_native::own_descriptors::with_own_descriptors;
-use pprof_options::Loader;
 use pprof_profile::{Profile, View, holds_source, save_as, summary, terminal_safe};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::MutexGuard;
 
 const SUMMARY_ROWS: usize = 15;
 
-/// Writes to `files`, or to the session's own if there are none. Nothing is reset unless all were written.
+/// Writes to `files`, or to the session's own if there are none. Nothing is reset unless all were written. With `loop=`,
+/// a reset or a write to its own files ends the period.
 pub fn dump(
     agent: &Agent,
     env: Option<&Env>,
@@ -24,56 +23,36 @@ pub fn dump(
     files: &[PathBuf],
     reset: bool,
 ) -> Result<(), String> {
+    if session.options.period.is_some() && (reset || files.is_empty()) {
+        let period = periods::end(agent, env, session).unwrap_or_else(|| so_far(agent, env, session, files));
+        return save_all(&period, files, session);
+    }
     let files = if files.is_empty() { lock(&session.files).clone() } else { files.to_vec() };
-    let (profile, recorder) = profile_for(agent, env, session, &files);
-    if reset {
-        // The lock is kept, or the samples taken meanwhile would be in neither profile.
-        return save_all(&profile, &files, session).map(|()| recording::reset(agent, recorder));
+    if !reset {
+        return save_all(&so_far(agent, env, session, &files), &files, session);
     }
-    drop(recorder);
-    save_all(&profile, &files, session)
-}
-
-/// The profile so far, and the recorder that it was made from. The JVM is asked before the recorder is locked.
-fn profile_for(
-    agent: &Agent,
-    env: Option<&Env>,
-    session: &Session,
-    files: &[PathBuf],
-) -> (Profile, MutexGuard<'static, Recorder>) {
-    agent.sampler.flush();
-    let answers = env.map(|env| {
-        read_source_maps(env, agent.methods, session.attached);
-        let classes = agent.methods.lock().classes().cloned().collect();
-        (Supertypes::read(env, agent.methods, files), Origins::read(env, &classes))
-    });
+    profiles::prepare(agent, env, session);
+    env.inspect(|env| profiles::learn_all_classes(agent, env, &files));
+    // The lock is kept, or the samples taken meanwhile would be in neither profile.
     let recorder = recording::up_to_date(agent, env);
-    find_never_called(agent, session, &recorder);
-    let mut profile = assemble(session, &recorder, agent.methods, agent.probes);
-    profile.run.mine = session.options.mine.iter().map(ToString::to_string).collect();
-    if let Some((supertypes, origins)) = answers {
-        supertypes.add_to(&mut profile);
-        origins.add_to(&mut profile);
-    }
-    profile.mask_secrets();
-    (profile, recorder)
+    let mut profile = assembled(agent, session, &recorder);
+    profiles::complete(agent, None, &mut profile, &files);
+    save_all(&profile, &files, session).map(|()| recording::reset(agent, recorder))
 }
 
-fn find_never_called(agent: &Agent, session: &Session, recorder: &Recorder) {
-    let (findings, methods) = (&mut *lock(&session.findings), agent.methods.lock());
-    // The JDK's methods get their probes while some are running.
-    let was_probed_from_start =
-        |id| !findings.began_late && methods.get(id).is_some_and(|it| it.loader != Loader::Jdk);
-    let probed = findings.probed.iter().copied().filter(|&id| was_probed_from_start(id));
-    findings.never_called = probed.filter(|id| !recorder.lifetime_calls().contains_key(id)).collect();
+fn so_far(agent: &Agent, env: Option<&Env>, session: &Session, files: &[PathBuf]) -> Profile {
+    profiles::prepare(agent, env, session);
+    let mut profile = assembled(agent, session, &recording::up_to_date(agent, env));
+    profiles::complete(agent, env, &mut profile, files);
+    profile
 }
 
-fn view(session: &Session) -> View {
-    View { no_source: session.options.no_source, ..View::default() }
+fn assembled(agent: &Agent, session: &Session, recorder: &Recorder) -> Profile {
+    assemble(session, (&recorder.recording, &recorder.ending()), None, agent.methods, agent.probes)
 }
 
 fn save_all(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(), String> {
-    let fault = |file: &PathBuf| Some(save(profile, file, &view(session)).err()?.to_string());
+    let fault = |file: &PathBuf| Some(save(profile, file, &session.view()).err()?.to_string());
     let faults: Vec<_> = with_own_descriptors(|| files.iter().filter_map(fault).collect());
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }
@@ -85,13 +64,17 @@ pub fn write_quietly(agent: &Agent, env: &Env, session: &Session) -> Result<(), 
 
 /// Writes the outputs for the last time. There is no second chance, so other directories are tried too.
 pub fn write_last(agent: &Agent, env: Option<&Env>, session: &Session) -> Result<(), String> {
+    if session.options.period.is_some() {
+        periods::end(agent, env, session);
+        return Ok(());
+    }
     let files = lock(&session.files).clone();
-    let profile = profile_for(agent, env, session, &files).0;
+    let profile = so_far(agent, env, session, &files);
     with_own_descriptors(|| save_last(&profile, &files, session))
 }
 
 fn save_last(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(), String> {
-    let (options, view) = (&session.options, view(session));
+    let (options, view) = (&session.options, session.view());
     let sum = options.build.as_ref().and_then(|build| {
         let sum = build_sum::add(profile, build, &files[0]);
         sum.inspect_err(|fault| say(&format!("the build's other JVMs are missing from the profile: {fault}")))

@@ -4,6 +4,7 @@ use super::agent::Agent;
 use super::{delivery, leaks, recording};
 use crate::jvm::Env;
 use crate::session::Session;
+use crate::support::lock;
 
 pub const NO_SESSION: &str = "this JVM is not being profiled; attach to it first";
 
@@ -28,5 +29,6 @@ pub fn undo(agent: &Agent, env: &Env, session: &Session) {
     agent.probes.scopes.forget_notes();
     agent.probes.roots.enforce(env, None);
     agent.recorder.lock().reset();
+    (*lock(&agent.classes), *lock(&agent.periods)) = Default::default();
     leaks::end_session(env);
 }

@@ -65,7 +65,8 @@ fn open(agent: &'static Agent, options: &str) -> Result<bool, String> {
 fn join(first: &Session, second: &Session) {
     if first.options.text != second.options.text {
         let options = mask_text(&first.options.text);
-        say(&format!("the agent is named twice: the first options ({options}) hold, with the files of both"));
+        let files = if first.options.period.is_some() { "" } else { ", with the files of both" };
+        say(&format!("the agent is named twice: the first options ({options}) hold{files}"));
     }
     let mut files = lock(&first.files);
     let more: Vec<_> = lock(&second.files).iter().filter(|file| !files.contains(file)).cloned().collect();

@@ -29,10 +29,15 @@ pub fn up_to_date<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) -> MutexGu
 
 /// The same, for a caller that only reads calls. It stops no thread.
 pub fn collected<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) -> MutexGuard<'static, Recorder> {
-    env.into().inspect(|env| agent.threads.all().iter().for_each(|thread| thread.refresh_name(env)));
+    let env = env.into();
+    // A thread that starts or ends waits for the recorder, so that is locked for one thread at a time.
+    for thread in agent.threads.all() {
+        env.inspect(|env| thread.refresh_name(env));
+        agent.recorder.lock().collect_thread(&thread);
+    }
     agent.sampler.flush();
     let mut recorder = agent.recorder.lock();
-    recorder.collect_all();
+    recorder.collect_rest();
     recorder
 }
 
@@ -93,6 +98,8 @@ pub fn follow_virtual_threads(agent: &Agent, session: &Session) {
 pub fn reset(agent: &Agent, mut recorder: MutexGuard<Recorder>) {
     recorder.reset();
     agent.probes.scopes.reset();
+    drop(recorder);
+    agent.sampler.restart_pace();
 }
 
 pub fn start(agent: &Agent, env: &Env, session: &Session) -> Result<(), String> {

@@ -2,7 +2,7 @@
 
 use super::agent::Agent;
 use super::detach::{self, NO_SESSION};
-use super::{delivery, inspect, lifecycle, mailbox, recording, timers};
+use super::{delivery, inspect, lifecycle, mailbox, periods, recording, timers};
 use crate::jvm::Env;
 use crate::session::{self, Session};
 use crate::support::{lock, say};
@@ -103,7 +103,10 @@ fn serve(agent: &'static Agent, env: &Env, request: Request) -> Reply {
             timers::start(agent, env, &session)?;
         }
         Request::Stop => session().map(|_| recording::stop(agent, env))?,
-        Request::Reset => session().map(|_| recording::reset(agent, recording::up_to_date(agent, env)))?,
+        Request::Reset => match session()? {
+            session if session.options.period.is_some() => _ = periods::end(agent, Some(env), &session),
+            _ => recording::reset(agent, recording::up_to_date(agent, env)),
+        },
         Request::Status => {}
         Request::Inspect(inspection) => return inspect::serve(agent, env, inspection),
     }

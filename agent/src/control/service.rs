@@ -2,8 +2,8 @@
 
 use crate::jvm::Env;
 use crate::probe::Probes;
-use crate::support::{guarded, lock};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, TryLockError};
+use crate::support::{guarded, lock, lock_within};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// How long the JVM's exit waits for a running job, which the program may be holding up for ever.
@@ -68,15 +68,7 @@ impl Service {
     pub fn shut_down(&self) -> Option<MutexGuard<'_, ()>> {
         let _dropped = lock(&self.jobs).take();
         self.changed.notify_all();
-        let start = Instant::now();
-        loop {
-            match self.exclusive.try_lock() {
-                Ok(alone) => return Some(alone),
-                Err(TryLockError::Poisoned(alone)) => return Some(alone.into_inner()),
-                Err(TryLockError::WouldBlock) if start.elapsed() > LAST_PATIENCE => return None,
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
-            }
-        }
+        lock_within(&self.exclusive, LAST_PATIENCE)
     }
 
     fn run(&self, env: &Env) {

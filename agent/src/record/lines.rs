@@ -32,6 +32,11 @@ pub struct Doubts {
 }
 
 impl Doubts {
+    /// Those that were between two counters at an end.
+    pub fn methods(&self) -> impl Iterator<Item = u32> {
+        self.ends.moved.keys().chain(&self.ends.in_transit).copied()
+    }
+
     pub fn begin_at(&mut self, cut: &Cut) {
         self.short.extend(cut.moved.keys());
         self.short

@@ -16,7 +16,7 @@ pub mod timeline;
 pub mod tree;
 
 pub use recorder::Recorder;
-pub use recording::Recording;
+pub use recording::{Ending, Recording};
 pub use shared::SharedRecorder;
-pub use survivors::Survivors;
+pub use survivors::Alive;
 pub use thread_recorder::ThreadRecorder;

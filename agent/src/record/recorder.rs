@@ -5,7 +5,7 @@ use super::entries;
 use super::fold::Folder;
 use super::jvm_threads::{JvmThreads, JvmTimes};
 use super::lines::{self, Counted, Cut, Doubts};
-use super::recording::Recording;
+use super::recording::{Ending, Recording};
 use super::rows::{Spot, ThreadState, Time};
 use super::survivors::Survivors;
 use super::thread_log::ThreadLog;
@@ -16,7 +16,7 @@ use crate::probe::scopes::NONE;
 use crate::probe::thread_counters::ThreadCounters;
 use crate::probe::{Probes, lost_calls};
 use crate::sample::{Activity, MAX_PAUSES, Pauses, Sample, Stack};
-use crate::support::lock;
+use crate::support::{lock, unix_ms};
 use crate::threads::{LiveThread, Threads};
 use pprof_options::{Options, glob_matches};
 use pprof_profile::Span;
@@ -108,18 +108,47 @@ impl Recorder {
 
     /// Forgets what has been collected. The next recording begins there, so nothing falls between the two.
     pub fn reset(&mut self) {
-        let timeline = Timeline::new(self.recording.timeline.slots);
-        self.recording = Recording { timeline, ..Recording::default() };
-        self.logs.clear();
-        self.since = self.since.and(self.collected_at);
+        self.replace_recording();
         self.survivors = (self.is_live && self.is_recording()).then(|| self.new_survivors());
         if self.is_recording() {
             self.recording.doubts.begin_at(&self.cut);
         }
     }
 
+    /// Returns what has been collected. Unlike after a reset, the survivors and the lines' doubts go on.
+    pub fn next_period(&mut self) -> Recording {
+        let ended = self.replace_recording();
+        self.recording.doubts = ended.doubts.clone();
+        self.survivors.iter_mut().for_each(|it| it.move_over(&ended, &mut self.recording));
+        ended
+    }
+
+    fn replace_recording(&mut self) -> Recording {
+        self.logs.clear();
+        self.since = self.since.and(self.collected_at);
+        let timeline = Timeline::new(self.recording.timeline.slots);
+        let began_unix_ms = self.since.map(|_| unix_ms());
+        std::mem::replace(&mut self.recording, Recording { timeline, began_unix_ms, ..Recording::default() })
+    }
+
+    /// For a profile that ends where everything was last collected.
+    pub fn ending(&self) -> Ending {
+        let (ids, stretch) = (self.recording.scope_ids(), self.collected_at.zip(self.since));
+        Ending {
+            duration: self.recording.earlier + stretch.map_or(Duration::ZERO, |(end, since)| end - since),
+            doubts: self.doubts(),
+            alive: self.survivors.as_ref().map(|it| it.alive(&self.recording.tree)),
+            lifetime_calls: self.lifetime_calls.clone(),
+            scope_names: {
+                let names = self.probes.scopes.names();
+                ids.into_iter().map(|id| (id, (names.name(id).into(), names.is_test(id)))).collect()
+            },
+        }
+    }
+
     pub fn start(&mut self) {
         if !self.is_recording() {
+            self.recording.began_unix_ms.get_or_insert_with(unix_ms);
             self.since = Some(Instant::now());
             self.survivors = self.survivors.take().or_else(|| self.is_live.then(|| self.new_survivors()));
             self.recording.doubts.begin_at(&self.cut);
@@ -181,7 +210,7 @@ impl Recorder {
     }
 
     /// What is in doubt if the recording ends at the latest cut.
-    pub fn doubts(&self) -> Doubts {
+    fn doubts(&self) -> Doubts {
         let mut doubts = self.recording.doubts.clone();
         if self.is_recording() {
             doubts.end_at(&self.cut);
@@ -221,7 +250,7 @@ impl Recorder {
         let (node, waiting, idle) = (recording.tree.node_of(place), state.waiting.is_some(), state.idle);
         let spot = Spot { place, state: recording.states.intern(state), scope: sample.scope };
         if self.thread_globs.is_empty() || self.is_wanted(sample.thread) {
-            entries::add_sample(sample, spot, (span.duration_ns as f64 * stands_for) as u64);
+            entries::add_sample(sample, spot, (span.duration_ns as f64 * stands_for) as u64, self.since);
         }
         if let Activity::Allocating { object: Some(object), size, bytes, .. } = &sample.activity
             && self.is_wanted(sample.thread)
@@ -275,7 +304,7 @@ impl Recorder {
         let (former, started) = (thread.name(), Instant::now());
         if former != name && !former.is_empty() {
             if started >= self.next_harvest_for_a_name || self.wants_name(&former) != self.wants_name(&name) {
-                self.collect(thread, self.probes.counter_pool.of(thread));
+                self.collect_thread(thread);
                 let earliest = started.checked_sub(Duration::from_secs(1)).unwrap_or(started);
                 self.next_harvest_for_a_name =
                     self.next_harvest_for_a_name.clamp(earliest, started) + started.elapsed() * RENAMING_REST;
@@ -295,8 +324,13 @@ impl Recorder {
         (end > since).then(|| Span { start_ns, duration_ns: recorded_ns(end) - start_ns })
     }
 
-    /// Takes in everything that the live threads have done so far.
-    pub fn collect_all(&mut self) {
+    /// Takes in what a live thread has counted so far.
+    pub fn collect_thread(&mut self, thread: &LiveThread) {
+        self.collect(thread, self.probes.counter_pool.of(thread));
+    }
+
+    /// Takes in all else, once each thread's counts are in.
+    pub fn collect_rest(&mut self) {
         self.collected_at = Some(Instant::now());
         for (start, end) in self.pauses.take_finished() {
             let span = self.span(start, (end - start).as_nanos() as u64);
@@ -312,7 +346,7 @@ impl Recorder {
                 .for_each(|(id, calls)| *self.recording.lost_calls.entry(id).or_default() += calls);
         }
         for thread in self.threads.all() {
-            self.collect(&thread, self.probes.counter_pool.of(&thread));
+            self.collect(&thread, None);
         }
         self.collect(self.threads.unmounted(), None);
         let (tallies, is_recording) = (self.probes.scopes.take_tallies(), self.is_recording());

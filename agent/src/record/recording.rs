@@ -3,11 +3,12 @@
 use super::jvm_threads::JvmTimes;
 use super::lines::{Counted, Doubts};
 use super::rows::{Rows, ThreadState};
+use super::survivors::Alive;
 use super::timeline::Timeline;
 use super::tree::Tree;
 use crate::probe::block::EdgeKey;
 use crate::probe::exact::stopwatch::{EdgeTimes, MethodTimes};
-use crate::probe::scopes::{Latencies, ScopeId, Tally};
+use crate::probe::scopes::{Latencies, NONE, ScopeId, Tally};
 use crate::sample::Precision;
 use pprof_profile::{Interner, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 #[derive(Default)]
 pub struct Recording {
+    pub began_unix_ms: Option<u64>,
     pub rows: Rows,
     pub edges: FxHashMap<EdgeKey, EdgeTimes>,
     pub timings: FxHashMap<u32, MethodTimes>,
@@ -44,7 +46,26 @@ pub struct Recording {
     pub(super) earlier: Duration,
 }
 
+/// What a profile needs besides, as of the moment at which it ends.
+#[derive(Default)]
+pub struct Ending {
+    pub duration: Duration,
+    pub doubts: Doubts,
+    pub alive: Option<Alive>,
+    /// Of the recording's scopes, each with whether it is a test.
+    pub scope_names: FxHashMap<ScopeId, (String, bool)>,
+    /// Each method's calls in the life of the process.
+    pub lifetime_calls: FxHashMap<u32, u64>,
+}
+
 impl Recording {
+    /// Those that have counts or samples.
+    pub(super) fn scope_ids(&self) -> FxHashSet<ScopeId> {
+        let sampled = self.rows.all.iter().flat_map(|row| row.times.keys()).map(|spot| spot.scope);
+        let counted = self.scopes.keys().chain(self.latencies.by_scope.keys()).copied();
+        counted.chain(sampled).filter(|&id| id != NONE).collect()
+    }
+
     /// The kinds of sample that are common enough to sway the figures, each with its share in per cent.
     pub fn common_precisions(&self) -> impl Iterator<Item = (&Precision, u64)> {
         let common = self.samples_by_precision.iter().filter(|&(_, samples)| samples * 10 > self.samples);

@@ -7,16 +7,21 @@ use crate::support::lock;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-pub struct SharedRecorder(Mutex<Recorder>);
+pub struct SharedRecorder {
+    recorder: Mutex<Recorder>,
+    /// Whoever waits for the recorder holds this, so one that takes it again and again lets the others go between.
+    next_in_line: Mutex<()>,
+}
 
 impl SharedRecorder {
     pub fn new(recorder: Recorder) -> Self {
-        Self(Mutex::new(recorder))
+        Self { recorder: recorder.into(), next_in_line: Mutex::default() }
     }
 
     /// Nobody enters the JVM while holding this, so a suspended thread cannot be holding it.
     pub fn lock(&self) -> MutexGuard<'_, Recorder> {
-        lock(&self.0)
+        let _next = lock(&self.next_in_line);
+        lock(&self.recorder)
     }
 }
 

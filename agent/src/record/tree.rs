@@ -5,7 +5,7 @@
 
 use crate::sample::Frame;
 use pprof_profile::{Interner, Node};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 
 /// Past this many places, new ones have no line, and a new path has each caller once.
@@ -82,6 +82,17 @@ impl Tree {
         }
         self.chances -= 1.0;
         Some((self.add(parent, missing.iter().map(|&frame| Frame { line: 0, ..frame }))?, 1.0 / chance))
+    }
+
+    /// The place here of one of `other`'s. `copied` has those that are here already.
+    pub fn copy(&mut self, other: &Tree, place: u32, copied: &mut FxHashMap<u32, u32>) -> u32 {
+        let path = std::iter::successors(Some(place), |&it| other.place(it).parent);
+        for missing in Vec::from_iter(path.take_while(|it| !copied.contains_key(it))).into_iter().rev() {
+            let Step { parent, frame } = other.place(missing);
+            copied
+                .extend(self.add(parent.map(|it| copied[&it]), [frame].into_iter()).map(|it| (missing, it)));
+        }
+        copied[&place]
     }
 
     /// The last place of the path that there is, with or without lines, and the frames after it.

@@ -1,36 +1,47 @@
 //! The steps from a recording to a profile.
 
 use super::builder::Builder;
+use super::period_lines::PeriodLines;
 use super::stacks::Stacks;
 use super::{entries, lines, measured, notes, scopes};
 use crate::jvm::tool;
 use crate::methods::Methods;
 use crate::probe::Probes;
-use crate::record::{Recorder, Recording};
+use crate::record::{Ending, Recording};
 use crate::session::{Findings, Session};
 use crate::support::lock;
-use pprof_profile::{Analysis, Measure, Mode, Profile, Run, Timeline};
+use pprof_profile::{Analysis, Measure, Mode, Periods, Profile, Run, Timeline};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probes: &Probes) -> Profile {
-    let (recording, mode) = (&recorder.recording, session.options.mode);
-    let (findings, registry) = (lock(&session.findings), methods.lock());
-    let mut builder = Builder::new(run(session, recorder), recording, &registry, &findings, probes);
+/// It works on copies of what the program's threads need as they load classes and enter scopes.
+pub fn assemble(
+    session: &Session,
+    (recording, ending): (&Recording, &Ending),
+    period: Option<(Periods, &mut PeriodLines)>,
+    methods: &Methods,
+    probes: &Probes,
+) -> Profile {
+    let (mode, (periods, period_lines)) = (session.options.mode, period.unzip());
+    let findings = lock(&session.findings).clone();
+    let registry = methods.lock().snapshot();
+    let run = run(session, recording, ending, periods);
+    let mut builder = Builder::new(run, (recording, ending), &registry, &findings, probes);
     builder
         .profile
         .measures
         .recorded
         .set(&[Measure::Bytes, Measure::Objects], session.has_allocations.load(Relaxed));
-    let survivors = recorder.survivors.as_ref().filter(|_| session.has_allocations.load(Relaxed));
+    let alive = ending.alive.as_ref().filter(|_| session.has_allocations.load(Relaxed));
     builder.add_calls();
     builder.scopes = scopes::add(&mut builder, probes);
     let logs = entries::add(&mut builder, probes);
     if mode.records_samples() {
-        Stacks::new(&mut builder).add_all(&logs, survivors);
+        Stacks::new(&mut builder).add_all(&logs, alive);
     }
     if mode.records_lines() {
-        lines::add_lines(&mut builder, probes, &recorder.doubts());
+        lines::add_lines(&mut builder, probes, &ending.doubts);
+        period_lines.into_iter().for_each(|it| it.subtract_earlier(&mut builder));
     }
     let Builder { mut profile, indexes, .. } = builder;
     profile.skipped = findings.skipped.iter().cloned().collect();
@@ -50,7 +61,7 @@ pub fn assemble(session: &Session, recorder: &Recorder, methods: &Methods, probe
         let notes = lines::notes(&Analysis::of(&profile));
         profile.notes.extend(notes);
     }
-    profile.notes.extend(survivors.and_then(|it| notes::about_survivors(it, recording, &registry)));
+    profile.notes.extend(alive.and_then(|it| notes::about_survivors(it, recording, &registry)));
     profile.notes.extend(scopes::notes(&session.options, &profile));
     profile
 }
@@ -64,15 +75,15 @@ pub fn assemble_samples(
 ) -> Profile {
     let (command, duration_ns) = (tool::facts().command.clone(), duration.as_nanos() as u64);
     let run = Run { command, duration_ns, mode: Mode::Sample, ..Run::default() };
-    let (findings, registry) = (Findings::default(), methods.lock());
-    let mut builder = Builder::new(run, recording, &registry, &findings, probes);
+    let (findings, ending, registry) = (Findings::default(), Ending::default(), methods.lock().snapshot());
+    let mut builder = Builder::new(run, (recording, &ending), &registry, &findings, probes);
     builder.add_calls();
     Stacks::new(&mut builder).add_all(&[], None);
     builder.profile.join_rows();
     builder.profile
 }
 
-fn run(session: &Session, recorder: &Recorder) -> Run {
+fn run(session: &Session, recording: &Recording, ending: &Ending, periods: Option<Periods>) -> Run {
     let (facts, options) = (tool::facts(), &session.options);
     Run {
         command: facts.command.clone(),
@@ -82,11 +93,13 @@ fn run(session: &Session, recorder: &Recorder) -> Run {
         options: pprof_options::mask_text(&options.text),
         include: options.filter.includes().iter().map(ToString::to_string).collect(),
         exclude: options.filter.excludes().iter().map(ToString::to_string).collect(),
-        started_unix_ms: session.started_unix_ms,
-        duration_ns: recorder.recorded().as_nanos() as u64,
-        interval_ns: recorder.recording.interval_ns(),
-        samples: recorder.recording.samples,
-        unwalked_samples: recorder.recording.unwalked_samples,
+        mine: options.mine.iter().map(ToString::to_string).collect(),
+        started_unix_ms: options.period.and(recording.began_unix_ms).unwrap_or(session.started_unix_ms),
+        periods,
+        duration_ns: ending.duration.as_nanos() as u64,
+        interval_ns: recording.interval_ns(),
+        samples: recording.samples,
+        unwalked_samples: recording.unwalked_samples,
         has_whole_scopes: true,
         ..Run::default()
     }

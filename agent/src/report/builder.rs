@@ -1,9 +1,10 @@
 //! A profile's methods, threads and counts.
 
-use crate::methods::{Entry, MethodName, Probing, Registry};
+use crate::methods::{Entries, Entry, MethodName, Probing};
 use crate::probe::Probes;
-use crate::record::Recording;
+use crate::record::{Ending, Recording};
 use crate::session::Findings;
+use pprof_options::Loader;
 use pprof_profile::{Count, Kind, Label, Measure, Measures, Method, Profile, Run, Thread, What};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::atomic::Ordering::Relaxed;
@@ -15,7 +16,8 @@ pub struct Builder<'a> {
     /// And for each scope id.
     pub scopes: FxHashMap<u32, u32>,
     pub recording: &'a Recording,
-    pub registry: &'a Registry,
+    pub ending: &'a Ending,
+    pub registry: &'a Entries,
     findings: &'a Findings,
     /// Some thread's calls are missing, of whatever methods.
     lacks_a_thread: bool,
@@ -24,8 +26,8 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(
         run: Run,
-        recording: &'a Recording,
-        registry: &'a Registry,
+        (recording, ending): (&'a Recording, &'a Ending),
+        registry: &'a Entries,
         findings: &'a Findings,
         probes: &Probes,
     ) -> Self {
@@ -36,6 +38,7 @@ impl<'a> Builder<'a> {
             indexes: FxHashMap::default(),
             scopes: FxHashMap::default(),
             recording,
+            ending,
             registry,
             findings,
             lacks_a_thread,
@@ -76,17 +79,23 @@ impl<'a> Builder<'a> {
 
     /// Whether the probes prove that the method has never run, and a compiler may have inlined it all the same.
     pub fn is_dead_inlinee(&self, id: u32) -> bool {
-        let entry = self.findings.never_called.contains(&id).then(|| self.registry.get(id)).flatten();
-        entry.is_some_and(|it| {
+        let Findings { began_late, probed, .. } = self.findings;
+        let is_uncalled =
+            !began_late && probed.contains(&id) && !self.ending.lifetime_calls.contains_key(&id);
+        // The JDK's methods get their probes while some are running.
+        self.registry.get(id).filter(|it| is_uncalled && it.loader != Loader::Jdk).is_some_and(|it| {
             let kind = self.kind(id, it);
             kind.has_probes() && it.simple_name() != "<clinit>" && !self.lacks_calls(id, kind, &it.name())
         })
     }
 
-    /// A method that was on a stack has been called, though perhaps before the recording or its probes began.
+    /// A method that was on a stack has been called, though perhaps before the recording or its probes began. No call
+    /// is missing if an earlier period has it.
     pub fn doubt_zeros(&mut self) {
-        let called: FxHashSet<_> = self.recording.rows.all.iter().flat_map(|row| row.calls.keys()).collect();
-        let called: FxHashSet<_> = called.into_iter().filter_map(|id| self.indexes.get(id)).collect();
+        let earlier = self.profile.run.periods.map(|_| &self.ending.lifetime_calls);
+        let calls = self.recording.rows.all.iter().map(|row| &row.calls).chain(earlier);
+        let called: FxHashSet<_> =
+            calls.flat_map(|it| it.keys()).filter_map(|id| self.indexes.get(id)).collect();
         for frame in self.profile.frames.iter().filter(|it| !called.contains(&it.method)) {
             let method = &mut self.profile.methods[frame.method as usize];
             method.calls_at_least |= method.kind.has_probes();

@@ -2,20 +2,20 @@
 
 mod assemble;
 mod builder;
+mod classes;
 mod entries;
 mod lines;
 mod measured;
 mod notes;
-mod origins;
+mod period_lines;
 mod queries;
 mod scopes;
 mod source_maps;
 mod stacks;
-mod supertypes;
 #[cfg(test)]
 mod tests;
 
 pub use assemble::{assemble, assemble_samples};
-pub use origins::{Origins, with_own_code};
+pub use classes::{Classes, with_own_code};
+pub use period_lines::PeriodLines;
 pub use source_maps::read_source_maps;
-pub use supertypes::Supertypes;

@@ -1,9 +1,8 @@
 //! What a reader must know about a profile that its figures do not show.
 
-use crate::methods::Registry;
+use crate::methods::Entries;
 use crate::probe::Probes;
-use crate::record::Survivors;
-use crate::record::{Recording, tree};
+use crate::record::{Alive, Recording, tree};
 use crate::sample::{MAX_PAUSES, Precision};
 use crate::session::{Findings, MAX_SKIPPED, Session};
 use pprof_options::{Pattern, nearest};
@@ -16,7 +15,7 @@ const LISTED_PACKAGES: usize = 12;
 pub fn about(
     session: &Session,
     findings: &Findings,
-    registry: &Registry,
+    registry: &Entries,
     probes: &Probes,
     recording: &Recording,
     profile: &Profile,
@@ -139,15 +138,15 @@ fn why_empty(session: &Session, findings: &Findings, profile: &Profile) -> Strin
 }
 
 /// What the collections have left open.
-pub fn about_survivors(survivors: &Survivors, recording: &Recording, registry: &Registry) -> Option<String> {
+pub fn about_survivors(alive: &Alive, recording: &Recording, registry: &Entries) -> Option<String> {
     let advice = "To tell, record for longer or with a smaller heap, or run `jcmd PID GC.run` before a dump.";
-    if let Some(time) = survivors.unexamined() {
+    if let Some(time) = alive.unexamined {
         let time = pprof_profile::format_duration(time.as_nanos() as u64);
         return Some(format!(
             "Live bytes leave out the last {time}, whose objects no collection has examined. {advice}"
         ));
     }
-    let method = registry.get(recording.tree.place(survivors.doubtful(&recording.tree)?).frame.method)?;
+    let method = registry.get(recording.tree.place(alive.doubtful?).frame.method)?;
     Some(format!(
         "What {}.{} allocates piles up, but may be garbage: the old generation has not been collected of late. {advice}",
         method.class(),

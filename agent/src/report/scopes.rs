@@ -4,32 +4,23 @@ use super::builder::Builder;
 use crate::jvm::counts_allocated_bytes;
 use crate::methods::FIRST_ID;
 use crate::probe::Probes;
-use crate::probe::scopes::{NONE, ScopeId, Tally, sum_by_key};
+use crate::probe::scopes::{ScopeId, Tally, sum_by_key};
 use pprof_options::Options;
 use pprof_profile::{Count, Interner, Measure, Profile, Scope, What, format_count};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// Adds a row for each scope that has counts or samples, in order of name. Returns the index of each.
 pub fn add(builder: &mut Builder, probes: &Probes) -> FxHashMap<ScopeId, u32> {
-    let (recording, names) = (builder.recording, probes.scopes.names());
-    let sampled = recording.rows.all.iter().flat_map(|row| row.times.keys()).map(|spot| spot.scope);
-    let ids: FxHashSet<ScopeId> = recording
-        .scopes
-        .keys()
-        .chain(recording.latencies.by_scope.keys())
-        .copied()
-        .chain(sampled)
-        .filter(|&id| id != NONE)
-        .collect();
-    let by_name: BTreeMap<&str, ScopeId> = ids.into_iter().map(|id| (names.name(id), id)).collect();
+    let (recording, names) = (builder.recording, &builder.ending.scope_names);
+    let by_name: BTreeMap<&str, ScopeId> = names.iter().map(|(&id, (name, _))| (&**name, id)).collect();
     let (mut frames, empty) = (Interner::default(), Tally::default());
     for (name, id) in &by_name {
         let tally = recording.scopes.get(id).unwrap_or(&empty);
         let [queries, pings] = super::queries::of(&tally.statements, &mut frames);
         let durations =
             Some(recording.latencies.by_scope.get(id).map(|it| it.durations.clone()).unwrap_or_default());
-        let scope = Scope { name: (*name).into(), is_test: names.is_test(*id), durations, queries, pings };
+        let scope = Scope { name: (*name).into(), is_test: names[id].1, durations, queries, pings };
         add_scope(builder, probes, scope, tally);
     }
     builder.profile.sql_frames = frames.into_values().into_iter().cloned().collect();

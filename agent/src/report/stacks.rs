@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use crate::probe::scopes::EntryLog;
 use crate::record::rows::{Spot, ThreadState, Time};
-use crate::record::{Survivors, timeline};
+use crate::record::{Alive, timeline};
 use pprof_profile::{
     EntryTime, Frame, Interner, Kind, Measure, Method, Node, Sample, ScopeSlice, Slice, State, Thread,
     Timeline, Track,
@@ -31,12 +31,12 @@ impl<'b, 'a> Stacks<'b, 'a> {
     }
 
     /// `logs` are those of the profile's entries.
-    pub fn add_all(mut self, logs: &[Option<&EntryLog>], survivors: Option<&Survivors>) {
+    pub fn add_all(mut self, logs: &[Option<&EntryLog>], alive: Option<&Alive>) {
         self.add_samples();
         for (index, log) in logs.iter().enumerate() {
             log.inspect(|log| self.add_entry(index, log));
         }
-        survivors.inspect(|it| self.add_live(it));
+        alive.inspect(|it| self.add_live(it));
         self.add_jvm_threads();
         self.add_timeline();
         let profile = &mut self.builder.profile;
@@ -82,9 +82,9 @@ impl<'b, 'a> Stacks<'b, 'a> {
         }
     }
 
-    fn add_live(&mut self, survivors: &Survivors) {
+    fn add_live(&mut self, alive: &Alive) {
         let recording = self.builder.recording;
-        for ((row, spot), (Time { value, samples, .. }, leaks)) in survivors.live(&recording.tree) {
+        for (&(row, spot), &(Time { value, samples, .. }, leaks)) in &alive.live {
             let (frame, state) =
                 (self.place(spot.place), self.state(&recording.states.values()[spot.state as usize]));
             let state = self.states.intern(State { leaks, ..self.states.values()[state as usize].clone() });
@@ -100,7 +100,7 @@ impl<'b, 'a> Stacks<'b, 'a> {
             });
         }
         self.builder.profile.measures.recorded.set(&[Measure::Live], true);
-        self.builder.profile.run.heap_ran_out = survivors.at_exhaustion().is_some();
+        self.builder.profile.run.heap_ran_out = alive.heap_ran_out;
     }
 
     /// Their time is read from the CPU clock, so it rests on no samples.

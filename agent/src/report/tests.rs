@@ -56,10 +56,11 @@ fn profile_of(options: &str, samples: &[(&str, &str, u64, Activity)]) -> Profile
         sink.lock().retire(thread, None);
         start += Duration::from_millis(millis);
     }
-    let (recorder, registry, findings) = (sink.lock(), methods.lock(), Findings::default());
+    let (recorder, registry, findings) = (sink.lock(), methods.lock().snapshot(), Findings::default());
     let unwalked_samples = recorder.recording.unwalked_samples;
     let run = Run { mode: options.mode, unwalked_samples, ..Run::default() };
-    let mut builder = Builder::new(run, &recorder.recording, &registry, &findings, probes);
+    let ending = recorder.ending();
+    let mut builder = Builder::new(run, (&recorder.recording, &ending), &registry, &findings, probes);
     builder.add_calls();
     Stacks::new(&mut builder).add_all(&[], None);
     builder.profile.join_rows();

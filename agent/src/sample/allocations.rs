@@ -142,6 +142,13 @@ impl Allocations {
         self.set_recording(Some(env), self.is_recording.load(SeqCst));
     }
 
+    pub(super) fn restart_spacing(&self) {
+        if let Some(spacing) = &mut lock(&self.inbox).spacing {
+            *spacing = Spacing::default();
+            self.distance.store(INTERVAL.into(), Relaxed);
+        }
+    }
+
     pub fn end_session(&self, _: &Env) {
         if self.interval.swap(0, SeqCst) > 0 {
             let _ = heap_sampler::release();

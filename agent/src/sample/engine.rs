@@ -57,7 +57,7 @@ pub struct Engine {
     walks: Option<bool>,
     walked: Option<Result<Walked, String>>,
     /// `None` while nothing is sampled.
-    pace: Option<Pace>,
+    pub pace: Option<Pace>,
     tracing_until: Instant,
     listeners_added: u64,
 }

@@ -42,6 +42,11 @@ impl Pace {
         }
     }
 
+    /// A new profile begins, which needs its first samples as soon as the last did.
+    pub fn restart(&mut self) {
+        (self.began, self.samples) = (Instant::now(), 0);
+    }
+
     pub fn is(&self, asked: Duration, is_fixed: bool) -> bool {
         (self.asked, self.is_fixed) == (asked, is_fixed)
     }

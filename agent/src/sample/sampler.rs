@@ -227,6 +227,12 @@ impl Sampler {
         self.second_ticker.wake();
     }
 
+    /// The intervals that have lengthened are as at first again.
+    pub fn restart_pace(&self) {
+        lock(&self.engine).pace.iter_mut().for_each(|pace| pace.restart());
+        self.allocations.restart_spacing();
+    }
+
     /// Gives the sink all that has been sampled.
     pub fn flush(&self) {
         self.allocations.flush();

@@ -2,4 +2,5 @@
 
 pub(crate) mod format;
 pub(crate) mod load;
+pub(crate) mod periods;
 pub(crate) mod save;

@@ -27,14 +27,20 @@ pub fn holds_source(profile: &Profile, path: &Path, view: &View) -> bool {
 /// Puts what `content` writes at `path` by a rename, so an existing file survives any failure. A symbolic
 /// link at `path` is replaced, not followed.
 pub fn save_with(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
-    let attempt = || {
-        let temporary = temporary_beside(path)?;
-        let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
-        content(&mut out)?;
-        out.into_inner().map_err(io::IntoInnerError::into_error)?;
-        temporary.persist(path).map_err(|failure| failure.error)
-    };
-    attempt().map(drop).map_err(|error| Error::write(path, error))
+    let saved = draft(path, content).and_then(|it| Ok(it.persist(path)?));
+    saved.map(drop).map_err(|error| Error::write(path, error))
+}
+
+/// A hidden file beside `path`, which is deleted unless it is given a name.
+pub(super) fn draft(
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
+    let temporary = temporary_beside(path)?;
+    let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
+    content(&mut out)?;
+    out.into_inner().map_err(io::IntoInnerError::into_error)?;
+    Ok(temporary)
 }
 
 /// Finds out now what would make [`save`] fail later. Leaves nothing behind.

@@ -30,6 +30,12 @@ pub struct Method {
 }
 
 impl Method {
+    /// An imported profile has no descriptors.
+    pub fn is_main(&self) -> bool {
+        let has_parameters = matches!(&*self.descriptor, "([Ljava/lang/String;)V" | "()V" | "");
+        self.name == "main" && has_parameters && !self.class.is_empty()
+    }
+
     /// Whether the pattern names this method, or one that it implements. A call through a wrapper then matches in
     /// the wrapper and again in what it wraps, so the calls of such methods must not be added up.
     pub fn matches(&self, pattern: &Pattern) -> bool {

@@ -18,6 +18,7 @@ pub(crate) mod names;
 mod queries;
 mod run;
 mod samples;
+mod scale;
 mod timeline;
 pub(crate) mod units;
 
@@ -33,7 +34,7 @@ pub use measure::{Measure, MeasureSet, Measures, Unit};
 pub use method::{Code, Kind, Method, Part, SiteKind};
 pub use pprof_options::Mode;
 pub use queries::{Query, SqlFrame, SqlStack};
-pub use run::{Jvm, Origin, Run, Skipped};
+pub use run::{Jvm, Origin, Periods, Run, Skipped};
 pub use samples::{Frame, Node, Sample, State, Wait};
 pub use timeline::{ScopeSlice, Slice, Span, Timeline, Track};
 

@@ -49,6 +49,21 @@ pub struct Run {
     /// The live bytes are those of the moment of an `OutOfMemoryError`.
     #[serde(skip_serializing_if = "is_default")]
     pub heap_ran_out: bool,
+    /// It is one period of `loop=`, or a sum of nothing but periods.
+    #[serde(skip_serializing_if = "is_default")]
+    pub periods: Option<Periods>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Periods {
+    /// A random number that the periods of one JVM share, as pids repeat. 0 for those of several.
+    pub recording: u64,
+    /// The numbers of the first and of the last. A recording counts from 1.
+    pub first: u64,
+    pub last: u64,
+    pub count: u64,
+    pub ended_unix_ms: u64,
 }
 
 impl Run {
@@ -93,7 +108,7 @@ pub struct Jvm {
 pub struct Origin {
     /// The URL of the classes' `CodeSource`, as in `file:/app/classes/`.
     pub location: String,
-    /// Those that have a method in the profile.
+    /// Those that have a method in the profile; in a period, all that have been loaded.
     pub packages: BTreeSet<String>,
     /// The class that the JVM was started with, if it came from here.
     #[serde(skip_serializing_if = "is_default")]

@@ -3,7 +3,7 @@
 mod question;
 
 use crate::agent_flags::AgentFlags;
-use crate::inputs::load_all;
+use crate::inputs::{Span, load_all};
 use crate::output::open;
 use crate::output::{SourceFlags, source_remark};
 use crate::terminal::{print, shown};
@@ -54,6 +54,8 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["outputs", "open", "lines", "QuestionFlags"])]
     tree: bool,
     #[command(flatten)]
+    span: Span,
+    #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
     question: QuestionFlags,
@@ -66,7 +68,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return open::open(file).map(|()| ExitCode::SUCCESS);
     }
     args.outputs.iter().try_for_each(|output| check_writable(output))?;
-    let mut profile = load_all(&args.files, &args.outputs)?;
+    let mut profile = load_all(&args.files, &args.span, &args.outputs)?;
     if args.helpers {
         profile = *profile
             .helpers

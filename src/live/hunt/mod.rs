@@ -38,9 +38,9 @@ const COARSE: &str = "The JIT compiled this code before the hunt, and kept no re
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The JVM, as `pprof-jvm ps` lists it
+    /// The JVM: its pid, main class or jar, as `pprof-jvm ps` lists it
     #[arg(required_unless_present = "command", conflicts_with = "command")]
-    pid: Option<u32>,
+    jvm: Option<String>,
     /// Prove it by knocking out methods for a moment. This changes what the program does
     #[arg(long)]
     prove: bool,
@@ -60,7 +60,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "TIME", default_value = "1s", value_parser = parse_duration)]
     window: Duration,
     /// How long the JVM of COMMAND runs before the hunt begins
-    #[arg(long, value_name = "TIME", default_value = "3s", value_parser = parse_duration, conflicts_with = "pid")]
+    #[arg(long, value_name = "TIME", default_value = "3s", value_parser = parse_duration, conflicts_with = "jvm")]
     after: Duration,
     /// A program to start, hunt in, and then stop
     #[arg(last = true)]
@@ -90,8 +90,8 @@ impl Args {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     ensure!((SHORTEST_WINDOW..=LONGEST_WINDOW).contains(&args.window), "--window takes 100ms to 10m");
     let interrupt = Interrupt::catch()?;
-    let found = match args.pid {
-        Some(pid) => hunt(&Jvm::find(pid)?, &args, &interrupt)?,
+    let found = match &args.jvm {
+        Some(name) => hunt(&Jvm::find(super::hotspot::pid_of(name)?)?, &args, &interrupt)?,
         None => {
             let will_ask = args.prove && !args.yes;
             let mut launched = Launched::start(&args.command, !will_ask)?;

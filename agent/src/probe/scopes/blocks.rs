@@ -61,8 +61,8 @@ pub struct Assignment {
     /// The owner has been entered just once in the recording, as most tests ever are.
     pub is_trial: bool,
     pub owners: u64,
-    /// Which recording has given the owner a row.
-    pub resets: u64,
+    /// Which period has given the owner a row.
+    pub period: u64,
 }
 
 impl Default for State {

@@ -79,7 +79,11 @@ impl Executions {
 
 impl StackBudget {
     pub(super) fn reset(&self) {
-        self.1.get().into_iter().flatten().chain([&self.0]).for_each(|it| it.store(0, Relaxed));
+        self.0.store(0, Relaxed);
+    }
+
+    pub(super) fn reset_texts(&self) {
+        self.1.get().into_iter().flatten().for_each(|it| it.store(0, Relaxed));
     }
 
     /// How many executions this one's stack stands for. With 0, it is not taken.

@@ -40,7 +40,9 @@ pub struct Scopes {
     book: Mutex<Book>,
     blocks: AtomicUsize,
     tokens: AtomicU64,
+    /// Each begins a period too.
     resets: AtomicU64,
+    periods: AtomicU64,
     /// Exact mode's probes are native, and know only the thread's own block.
     is_timed: AtomicBool,
     has_thread_globs: AtomicBool,
@@ -75,11 +77,18 @@ impl Scopes {
         lock(&self.names)
     }
 
-    /// A new recording begins, with room for as many scopes as the first.
+    /// A new recording begins, without what the unnamed entries have done so far.
     pub fn reset(&self) {
-        self.names().reset();
         self.stack_budget.reset();
         self.resets.fetch_add(1, Relaxed);
+        self.begin_period();
+    }
+
+    /// There is room for as many scopes as at first.
+    pub fn begin_period(&self) {
+        self.names().reset();
+        self.stack_budget.reset_texts();
+        self.periods.fetch_add(1, Relaxed);
     }
 
     /// A token for the Java API, unlike any other.
@@ -237,7 +246,7 @@ impl Scopes {
 
     /// Finds the scope a row in this recording and a block of the thread's. Returns the block's index.
     #[cold]
-    fn assign(&self, counters: &ThreadCounters, state: &mut State, resets: u64) -> usize {
+    fn assign(&self, counters: &ThreadCounters, state: &mut State, period: u64) -> usize {
         let ((scope, is_first), held) = (self.names().row(state.scope), state.assignments.len() - 1);
         let new_block = || {
             let block = (held < LEAST_BLOCKS || self.blocks.load(Relaxed) < SHARED_BLOCKS)
@@ -252,18 +261,18 @@ impl Scopes {
         if state.assignments[index].owner != scope {
             self.hand_over(counters, state, index, scope);
         }
-        (state.assignments[index].is_trial, state.assignments[index].resets) = (is_first, resets);
+        (state.assignments[index].is_trial, state.assignments[index].period) = (is_first, period);
         index
     }
 
     fn switch(&self, counters: &ThreadCounters, state: &mut State, is_entry: bool) {
-        let (scope, resets) = (state.scope, self.resets.load(Relaxed));
-        let index = match state.assignments.iter().position(|it| it.owner == scope && it.resets == resets) {
+        let (scope, period) = (state.scope, self.periods.load(Relaxed));
+        let index = match state.assignments.iter().position(|it| it.owner == scope && it.period == period) {
             Some(own) => {
                 state.assignments[own].is_trial &= !is_entry;
                 own
             }
-            None => self.assign(counters, state, resets),
+            None => self.assign(counters, state, period),
         };
         let log = state.context.entry().map(|it| &it.log);
         if let Some(next) = self.readings.turn(&mut state.assignments[index], log) {

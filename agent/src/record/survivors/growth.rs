@@ -56,6 +56,10 @@ impl Floors {
         self.least.get(self.index(at)).is_none_or(Option::is_none)
     }
 
+    pub fn amounts(&mut self) -> impl Iterator<Item = &mut FxHashMap<u32, Amount>> {
+        self.least.iter_mut().flatten()
+    }
+
     pub fn add(&mut self, look: &Look) {
         while self.index(look.at) >= STRETCHES {
             let finer = std::mem::replace(&mut self.least, vec![None; STRETCHES]);

@@ -3,6 +3,7 @@
 mod evidence;
 mod growth;
 
+use super::recording::Recording;
 use super::rows::{Spot, Time};
 use super::tree::Tree;
 use crate::jvm::Tracked;
@@ -24,6 +25,8 @@ const REST: u32 = 300;
 /// A program that has gone on for longer than this after its heap ran out, and for half as long again as before,
 /// has recovered.
 const RECOVERY: Duration = Duration::from_secs(10);
+/// The row of what was allocated before the period. Rows for threads that have ended would pile up.
+const EARLIER_PERIODS: &str = "(earlier periods)";
 
 struct Survivor {
     object: Arc<Tracked>,
@@ -40,6 +43,15 @@ struct Survivor {
 
 /// What is alive, by thread's row and spot. Each has its share of the bytes that leak in a minute.
 pub type Live = BTreeMap<(usize, Spot), (Time, u64)>;
+
+/// What a profile tells of the survivors.
+pub struct Alive {
+    pub live: Live,
+    pub heap_ran_out: bool,
+    /// As the methods of these names say.
+    pub unexamined: Option<Duration>,
+    pub doubtful: Option<u32>,
+}
 
 pub struct Survivors {
     all: Vec<Survivor>,
@@ -109,6 +121,30 @@ impl Survivors {
         }
     }
 
+    /// Gives them their places in the next period. The sites that have none left are forgotten.
+    pub fn move_over(&mut self, from: &Recording, to: &mut Recording) {
+        let (known, mut places) = (std::mem::take(&mut self.sites), FxHashMap::default());
+        let mut moved = vec![None; known.values().len()];
+        let row = (!self.all.is_empty()).then(|| to.rows.named(EARLIER_PERIODS)).unwrap_or_default();
+        for it in &mut self.all {
+            it.site = *moved[it.site as usize].get_or_insert_with(|| {
+                let state = to.states.intern(from.states.values()[it.spot.state as usize].clone());
+                self.sites.intern((to.tree.copy(&from.tree, it.spot.place, &mut places), state))
+            });
+            (it.row, (it.spot.place, it.spot.state)) = (row, self.sites.values()[it.site as usize]);
+        }
+        self.mortal = self.mortal.iter().filter_map(|&site| moved[site as usize]).collect();
+        for by_site in self.floors.amounts().chain([&mut self.census.by_site, &mut self.walked.by_site]) {
+            *by_site = by_site.iter().filter_map(|(&site, &it)| Some((moved[site as usize]?, it))).collect();
+        }
+        self.exhausted = None;
+    }
+
+    pub fn alive(&self, tree: &Tree) -> Alive {
+        let (live, heap_ran_out) = (self.live(tree), self.at_exhaustion().is_some());
+        Alive { live, heap_ran_out, unexamined: self.unexamined(), doubtful: self.doubtful(tree) }
+    }
+
     pub fn is_due(&self) -> bool {
         let now = self.began.elapsed();
         now >= self.next_review || self.floors.lacks(now)
@@ -175,7 +211,7 @@ impl Survivors {
     }
 
     /// What the heap held when it ran out, unless the program has recovered.
-    pub fn at_exhaustion(&self) -> Option<&Live> {
+    fn at_exhaustion(&self) -> Option<&Live> {
         let (at, live) = self.exhausted.as_ref()?;
         (self.reviewed - *at < RECOVERY.max(*at / 2)).then_some(live)
     }
@@ -232,7 +268,7 @@ impl Survivors {
         self.all.retain(|it| it.is_reached || !self.walked.by_site.contains_key(&it.site));
     }
 
-    pub fn live(&self, tree: &Tree) -> Live {
+    fn live(&self, tree: &Tree) -> Live {
         if let Some(live) = self.at_exhaustion() {
             return live.clone();
         }

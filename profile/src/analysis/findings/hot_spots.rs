@@ -4,7 +4,7 @@ use super::finding::{LEAST_NS, is_at_least};
 use super::wording::{Spot, callee_name, exact_calls, in_calls, share_of_all, short_name};
 use super::work::Work;
 use super::{Finding, FindingKind, quadratic};
-use crate::analysis::own::{Charged, MyCode, is_main};
+use crate::analysis::own::{Charged, MyCode};
 use crate::model::units::{format_count, plural};
 use crate::model::{FEW_SAMPLES, Measure, Sample};
 
@@ -85,9 +85,9 @@ impl<'a> HotSpot<'a> {
         let itself = samples.filter(|it| work.leaf(it).is_some_and(|it| profile.frame(it).method == core));
         // A framework's dispatcher, and a `main`, hold all the time and cause none of it.
         let passed_on = samples.filter(|it| mine.own[it.frame as usize] > work.frame_of(it, core));
-        let is_top = is_own(core) && (is_main(method(core)) || is_at_least(samples.sum, 90, work.sum));
+        let is_top = is_own(core) && (method(core).is_main() || is_at_least(samples.sum, 90, work.sum));
         let passes_on = is_at_least(passed_on.sum, 50, samples.sum);
-        if passes_on && !is_own(core) || is_all && is_top && (passes_on || is_main(method(core))) {
+        if passes_on && !is_own(core) || is_all && is_top && (passes_on || method(core).is_main()) {
             return None;
         }
         if !is_all && is_own(core) && !is_at_least(itself.sum, 50, samples.sum) {
@@ -99,7 +99,7 @@ impl<'a> HotSpot<'a> {
         let looping = samples.callers(core).into_iter().find(repeats).map(|it| it.method).filter(|&it| {
             // The user's outermost loop is what a library is there for.
             let is_outermost =
-                is_main(method(it)) || is_own(it) && !is_own(core) && profile.calls(it).weight() < MANY;
+                method(it).is_main() || is_own(it) && !is_own(core) && profile.calls(it).weight() < MANY;
             !is_outermost && is_at_least(samples.under(it).sum, 80, samples.sum)
         });
         Some(match looping {

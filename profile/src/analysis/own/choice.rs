@@ -63,7 +63,8 @@ fn around_main(profile: &Profile, rows: &[Row]) -> Choice {
     let owners: BTreeSet<&str> = mains.iter().map(|class| owner(package_of(class))).collect();
     let methods = profile.methods.iter().filter(|it| it.kind != Kind::Package && !it.class.is_empty());
     let mut packages: BTreeSet<&str> = mains.iter().map(|class| package_of(class)).collect();
-    packages.extend(methods.map(Method::package).filter(|it| owners.contains(owner(it))));
+    let loaded = profile.origins.iter().flat_map(|it| &it.packages).map(String::as_str);
+    packages.extend(methods.map(Method::package).chain(loaded).filter(|it| owners.contains(owner(it))));
 
     let mut reason = "the main class's packages";
     for jar in profile.origins.iter().filter(|it| it.main_class.as_deref().is_some_and(|it| is_program(&it)))
@@ -81,12 +82,6 @@ pub(crate) fn main_classes<'a>(profile: &'a Profile, rows: &[Row]) -> BTreeSet<&
     let launched = profile.run.command.split_whitespace().next();
     let methods = profile.methods.iter().zip(rows);
     let mains =
-        methods.filter(|(method, row)| is_main(method) && row.ran() || Some(&*method.class) == launched);
+        methods.filter(|(method, row)| method.is_main() && row.ran() || Some(&*method.class) == launched);
     mains.map(|(method, _)| &*method.class).collect()
-}
-
-/// An imported profile has no descriptors.
-pub(crate) fn is_main(method: &Method) -> bool {
-    let has_parameters = matches!(&*method.descriptor, "([Ljava/lang/String;)V" | "()V" | "");
-    method.name == "main" && has_parameters && !method.class.is_empty()
 }

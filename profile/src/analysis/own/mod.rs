@@ -5,6 +5,6 @@ mod code;
 mod my_code;
 mod start_up;
 
-pub(crate) use choice::{is_main, main_classes};
+pub(crate) use choice::main_classes;
 pub use code::OwnCode;
 pub use my_code::{Charged, MyCode};

@@ -1,6 +1,5 @@
 //! Tells the work that a program does once, to get going, from the work that it is there for.
 
-use super::choice::is_main;
 use crate::analysis::Analysis;
 use crate::analysis::callers::is_jdk;
 use crate::model::{Kind, Sample};
@@ -33,7 +32,7 @@ impl StartUp {
             let method = profile.method_at(frame);
             !is_own(frame) && method.kind != Kind::Jvm && !is_jdk(&method.class)
         };
-        let main = profile.nearest(|frame| is_main(profile.method_at(frame)));
+        let main = profile.nearest(|frame| profile.method_at(frame).is_main());
         let hand_over = profile.nearest(|frame| {
             let caller = profile.frame(frame).parent;
             let is_from_main = caller.is_some_and(|it| is_own(it) && main[it as usize] == caller);

@@ -2,6 +2,7 @@
 
 mod labels;
 mod methods;
+mod periods;
 mod run;
 
 use crate::analysis::{Analysis, times_as_counts};
@@ -67,6 +68,7 @@ struct Sum {
     tables: Builder,
     methods: Methods,
     labels: Labels,
+    recordings: periods::Recordings,
     /// The tables' rows when they were last joined.
     joined: usize,
     /// Sampled times are kept as counts too, since the samples of the sum may not give them.
@@ -83,6 +85,9 @@ struct Sum {
 
 impl Sum {
     fn add(&mut self, profile: &Profile) -> Result<(), MergeError> {
+        if self.recordings.has(profile) {
+            return Ok(());
+        }
         let magnitude = self.magnitude + profile.largest_sum().1;
         if magnitude > MAX_SUM {
             return Err(MergeError("the figures would add up to more than 63 bits can hold".into()));
@@ -126,7 +131,13 @@ impl Sum {
             names: |name| stable_name(name).into(),
         };
         self.tables.most_frames = Some(MAX_FRAMES);
+        let first = self.tables.profile.samples.len();
         self.tables.add(kept.as_ref().unwrap_or(profile), &to);
+        self.recordings.add(
+            profile,
+            (&mut self.labels.threads, &threads),
+            (&mut self.tables.profile.samples, first),
+        );
         if !profile.entries.is_empty() {
             let sum = &mut self.tables.profile;
             std::mem::swap(&mut sum.scopes, &mut self.labels.scopes);
@@ -154,6 +165,7 @@ impl Sum {
 
     fn finish(mut self) -> Profile {
         let (lost_lines, lost_callers) = (self.tables.lost_lines, self.tables.lost_callers);
+        self.tables.profile.samples.extend(self.recordings.live());
         let tables = std::mem::take(&mut self.tables).finish();
         let mut profile = self.labelled(tables);
         let Some(runs) = self.run else { return profile };
@@ -161,10 +173,15 @@ impl Sum {
             profile.counts.retain(|it| !it.measure.is_time());
         }
         (profile.run, profile.notes) = runs.finish();
+        let is_one_jvm = self.recordings.finish(&mut profile);
         (profile.skipped, profile.origins) = (self.skipped.into_iter().collect(), self.origins);
         let lost_states = self.had_states && profile.has(Measure::Running) && !profile.measures.has_states;
         let losses = [
-            (self.had_timeline, "A merged profile has no timeline or GC pauses: see the profile of one JVM."),
+            (self.had_timeline && is_one_jvm, "A sum of periods has no timeline: see the profile of one."),
+            (
+                self.had_timeline && !is_one_jvm,
+                "A merged profile has no timeline or GC pauses: see the profile of one JVM.",
+            ),
             (
                 lost_lines,
                 "There were too many call paths to keep the lines of all, so the times of lines are lower bounds.",

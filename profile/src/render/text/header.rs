@@ -6,7 +6,7 @@ use crate::model::names::terminal_safe;
 use crate::model::units::{
     format_bytes, format_count, format_duration, format_nanoseconds, format_percent, plural,
 };
-use crate::model::{Mode, Run, Unit};
+use crate::model::{Mode, Periods, Run, Unit};
 use std::io::{self, Write};
 
 pub(super) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
@@ -26,6 +26,7 @@ pub(crate) fn facts(profile: &Analysis) -> Vec<(&'static str, String)> {
             "Merged",
             (run.merged > 1).then(|| format!("{}; figures are their sums", plural(run.merged, "profile"))),
         ),
+        ("Periods", periods(run)),
         ("Left out", super::jvms::left_out(profile)),
         ("Mode", recorded.then(|| mode(run))),
         ("Filters", recorded.then(|| run.filters())),
@@ -51,6 +52,12 @@ pub(crate) fn facts(profile: &Analysis) -> Vec<(&'static str, String)> {
         ),
     ];
     lines.into_iter().filter_map(|(label, value)| Some((label, value.filter(|it| !it.is_empty())?))).collect()
+}
+
+fn periods(run: &Run) -> Option<String> {
+    let Periods { count, ended_unix_ms, .. } = run.periods?;
+    let [from, to] = [run.started_unix_ms, ended_unix_ms].map(pprof_options::time_in_utc);
+    Some(format!("{}, from {from} to {to} UTC", format_count(count)))
 }
 
 fn mode(run: &Run) -> String {

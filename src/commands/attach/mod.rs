@@ -1,13 +1,16 @@
 //! `pprof-jvm attach`: records a running JVM for a time, and takes any probes out again.
 
-use crate::agent_flags::AgentFlags;
+mod periods;
+
+use crate::agent_flags::{AgentFlags, PeriodFlags};
 use crate::live::agent::Agent;
-use crate::live::hotspot::{Exited, Jvm};
+use crate::live::hotspot::{Exited, Jvm, pid_of};
 use crate::live::terminal::{INTERPRETED, Interrupt, consent, time};
 use crate::output::{OutputFlags, Outputs};
 use crate::terminal::Phase;
 use anstream::eprintln;
 use anyhow::{Result, ensure};
+use clap::builder::ArgPredicate;
 use pprof_options::control::Status;
 use pprof_options::{Options, mask_text};
 use pprof_profile::{Analysis, Method, Profile, format_count, readable_name};
@@ -20,13 +23,15 @@ const MODE_HELP: &str = "sample, count, time, lines, graph or exact [default: sa
 const ON_TIME: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
-#[command(mut_arg("duration", |flag| flag.default_value(DEFAULT_DURATION)))]
+#[command(mut_arg("duration", |flag| flag.default_value(DEFAULT_DURATION).default_value_if("period", ArgPredicate::IsPresent, None)))]
 #[command(mut_arg("mode", |flag| flag.help(MODE_HELP)))]
 pub(crate) struct Args {
-    /// The JVM, as `pprof-jvm ps` lists it
-    pid: u32,
+    /// The JVM: its pid, main class or jar, as `pprof-jvm ps` lists it
+    jvm: String,
     #[command(flatten)]
     output: OutputFlags,
+    #[command(flatten)]
+    periods: PeriodFlags,
     /// Agree to --knockout without being asked
     #[arg(long, short)]
     yes: bool,
@@ -34,7 +39,9 @@ pub(crate) struct Args {
     flags: AgentFlags,
 }
 
-pub(crate) fn run(Args { pid, output, yes, mut flags }: Args) -> Result<ExitCode> {
+pub(crate) fn run(Args { jvm, output, periods, yes, mut flags }: Args) -> Result<ExitCode> {
+    let pid = pid_of(&jvm)?;
+    flags.periods = periods;
     // The agent is told of none of these files, so it cannot choose the mode by them.
     let asked = Options::parse_attach(&flags.inlined()?.text(&output.output))?;
     let has_probes = asked.mode.records_calls();
@@ -42,7 +49,16 @@ pub(crate) fn run(Args { pid, output, yes, mut flags }: Args) -> Result<ExitCode
         flags.mode = Some(asked.mode.name().into());
     }
     ensure!(!asked.manual_start, "attach records at once; leave out --start, or wait with --delay");
-    let outputs = Outputs::new(&output, pid)?;
+    let is_endless = asked.duration.is_none();
+    ensure!(!is_endless || asked.knockouts.is_empty(), "--knockout must end; give --loop a --duration");
+    ensure!(
+        asked.period.is_none() || !output.open,
+        "--open shows one file, and --loop writes many; drop one of them"
+    );
+    let outputs = match asked.period {
+        Some(_) => Outputs::named(&asked.file_patterns(), pid, false, output.sources.view())?,
+        None => Outputs::new(&output, pid)?,
+    };
     let jvm = Jvm::find(pid)?;
     let interrupt = Interrupt::catch()?;
     let length = asked.delay + asked.duration.unwrap_or_default();
@@ -59,14 +75,19 @@ pub(crate) fn run(Args { pid, output, yes, mut flags }: Args) -> Result<ExitCode
         Agent::reach(&jvm)?
     };
     flags.quiet = true;
-    let options = flags.options(&[agent.profile_path()])?;
+    flags.periods.keep = asked.period.map(periods::waiting);
+    let of_periods = asked.period.map(|_| format!("{}/%t.json", agent.scratch.inside().display()));
+    let options = flags.options(&[of_periods.unwrap_or_else(|| agent.profile_path())])?;
     let status = {
         let _phase =
             phase(if has_probes { "Putting probes into the loaded classes" } else { "Starting the sampler" });
         agent.attach(options.text)?
     };
     if !asked.quiet {
-        announce(&jvm, has_probes, &status, length);
+        announce(&jvm, has_probes, &status, (!is_endless).then_some(length));
+    }
+    if asked.period.is_some() {
+        return periods::fetch(&agent, &asked, outputs.view, &interrupt).map(|()| ExitCode::SUCCESS);
     }
 
     wait(&agent, &asked, &outputs, &interrupt);
@@ -85,13 +106,16 @@ pub(crate) fn run(Args { pid, output, yes, mut flags }: Args) -> Result<ExitCode
     Ok(ExitCode::SUCCESS)
 }
 
-fn announce(jvm: &Jvm, has_probes: bool, status: &Status, length: Duration) {
+fn announce(jvm: &Jvm, has_probes: bool, status: &Status, length: Option<Duration>) {
     let pid = jvm.pid();
     let done = match has_probes {
         true => format!("Probed {} methods in JVM {pid}", format_count(status.probed_methods)),
         false => format!("Sampling JVM {pid}"),
     };
-    eprintln!("{done}; recording for {}.", time(length));
+    eprintln!(
+        "{done}; recording {}.",
+        length.map_or("until Ctrl-C".into(), |it| format!("for {}", time(it)))
+    );
     let keeps_lines = jvm.java_version().is_some_and(|version| version.starts_with("1.8"));
     if status.probed_methods > 0 && !keeps_lines {
         eprintln!(
