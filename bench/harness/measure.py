@@ -24,6 +24,8 @@ class Settings:
     async_profiler: str
     service: str | None
     requests: list[str] | None
+    profiles: list[str] | None
+    command: str | None
 
     def java(self, options: str | None, *arguments: str, output: str = "profile.txt") -> list[str]:
         """A command with the agent and these options, or with None a plain one."""

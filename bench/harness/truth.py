@@ -62,7 +62,7 @@ def known_shares(settings: Settings) -> None:
         split = self_times(profile(settings, f"mode={mode}", program(settings.jdk, "split")))
         methods = profile(settings, f"mode={mode}", ["-cp", main_class_path(settings.jdk), "bench.TwoLines"])["methods"]
         lines = next(method for method in methods if method["name"] == "both")["lines"]
-        dearest = sorted(shares(Counter({line["line"]: line["self_ns"] for line in lines})).items(), key=lambda line: -line[1])
+        dearest = sorted(shares(Counter({line["line"]: line.get("self_ns", 0) for line in lines})).items(), key=lambda line: -line[1])
         rows.append([mode, *(f"{split[f'bench.Split.{name}']:.1%}" for name in names), *(f"{share:.1%}" for _, share in sorted(dearest[:2]))])
     print_table(f"Known shares, JDK {settings.jdk.version}", ["", *names, "line of 25%", "line of 75%"], rows)
 
@@ -79,7 +79,7 @@ def truth(settings: Settings) -> None:
                 profiles[mode].append(profile(settings, f"mode={mode}", arguments))
         pairings = [list(product(map(self_times, ours), judges)) for ours in profiles.values()] + [list(combinations(judges, 2))]
         all_ours = [one for ours in profiles.values() for one in ours]
-        running = sum(method["self_samples"] for one in all_ours for method in one["methods"])
+        running = sum(method.get("self_samples", 0) for one in all_ours for method in one["methods"])
         walked = 1 - sum(one["run"].get("unwalked_samples", 0) for one in all_ours) / running
         rows.append([workload, *(f"{mean(overlap(by_class(a), by_class(b)) for a, b in pairs):.0%}" for pairs in pairings),
                      *(f"{mean(starmap(overlap, pairs)):.0%}" for pairs in pairings), f"{walked:.2%}"])

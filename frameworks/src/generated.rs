@@ -3,6 +3,7 @@
 
 use Marks::{Other, Proxy};
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 type Accepts = fn(char) -> bool;
 
@@ -74,24 +75,47 @@ const MARKERS: &[(&str, Accepts, Marks)] = &[
     ("javascript.gen.c", NUMBER, Other),
 ];
 
+/// The markers that a name may have, by their first three bytes. Most names have none, which one pass shows.
+fn likely_markers(name: &str) -> impl Iterator<Item = &'static (&'static str, Accepts, Marks)> + use<> {
+    /// For each of those places and each byte, a bit for each marker that has it there.
+    static STARTS: LazyLock<[[u64; 256]; 3]> = LazyLock::new(|| {
+        const { assert!(MARKERS.len() <= 64) };
+        let mut starts = [[0; 256]; 3];
+        for (bit, (marker, ..)) in MARKERS.iter().enumerate() {
+            starts
+                .iter_mut()
+                .zip(marker.bytes())
+                .for_each(|(place, byte)| place[usize::from(byte)] |= 1 << bit);
+        }
+        starts
+    });
+    let [first, second, third] = &*STARTS;
+    let starting =
+        |it: &[u8]| first[usize::from(it[0])] & second[usize::from(it[1])] & third[usize::from(it[2])];
+    let bits = name.as_bytes().windows(3).fold(0, |bits, it| bits | starting(it));
+    let indexes = bits.trailing_zeros()..u64::BITS - bits.leading_zeros();
+    indexes.filter(move |it| bits >> it & 1 == 1).map(|it| &MARKERS[it as usize])
+}
+
 /// Whether the class was generated to pass calls on, and has no source.
 pub fn is_proxy(class: &str) -> bool {
     // A person may nest a `ProxyFactory`; the JDK numbers its proxies.
     let is_written = |rest: &str| rest.is_empty() || rest.starts_with(char::is_alphabetic);
     let has = |mark| class.split_once(mark).is_some_and(|(_, rest)| mark != "$Proxy" || !is_written(rest));
-    class.contains(['$', '_']) && MARKERS.iter().any(|&(mark, _, marks)| marks == Proxy && has(mark))
+    likely_markers(class).any(|&(mark, _, marks)| marks == Proxy && has(mark))
 }
 
 /// Works on a class's name, a method's name or a descriptor.
 pub fn stable_name(name: &str) -> Cow<'_, str> {
     let mut name = Cow::Borrowed(name);
-    for &(marker, accepts, _) in MARKERS {
+    for &(marker, accepts, _) in likely_markers(&name) {
         if name.contains(marker) {
             name = starred(&name, marker, accepts).into();
         }
     }
     // Some JVMs name a lambda's class after its body, and then number it: `A$$Lambda$lambda$run$2$1840517734.0x*`.
-    if let Some((outer, lambda)) = name.split_once("$$Lambda$")
+    if let Cow::Owned(marked) = &name
+        && let Some((outer, lambda)) = marked.split_once("$$Lambda$")
         && let Some((body, number)) = lambda.rsplit_once('$')
         && number.starts_with(NUMBER)
         && number.trim_start_matches(ADDRESS).trim_end_matches('*').is_empty()

@@ -40,9 +40,12 @@ pub(super) fn without_bridges(profile: Cow<Profile>) -> Cow<Profile> {
 
 /// For each bridge, the method of its class that it calls, if only one can be.
 fn targets(profile: &Profile) -> Vec<Option<u32>> {
-    let mut namesakes: FxHashMap<(&str, &str), Vec<u32>> = FxHashMap::default();
+    // Java has no overloading by the returned type, so that much shows without the class's flags.
+    let may_be_bridge = |it: &&Method| it.is_bridge || it.descriptor.ends_with(")Ljava/lang/Object;");
+    let bridges = profile.methods.iter().filter(may_be_bridge);
+    let mut namesakes = FxHashMap::from_iter(bridges.map(|it| ((&*it.class, &*it.name), Vec::<u32>::new())));
     for (index, method) in (0..).zip(&profile.methods).filter(|(_, it)| !it.descriptor.is_empty()) {
-        namesakes.entry((&method.class, &method.name)).or_default().push(index);
+        namesakes.entry((&method.class, &method.name)).and_modify(|it| it.push(index));
     }
     let calls = |method: usize| profile.count(Label::Run, What::Method(method as u32), Measure::Calls);
     let sampled = profile.frames.iter().filter_map(|it| Some((profile.frame(it.parent?).method, it.method)));
@@ -58,8 +61,7 @@ fn targets(profile: &Profile) -> Vec<Option<u32>> {
         }
     }
     let target = |(index, bridge): (usize, &Method)| {
-        // Java has no overloading by the returned type, so that much shows without the class's flags.
-        (bridge.is_bridge || bridge.descriptor.ends_with(")Ljava/lang/Object;")).then_some(())?;
+        may_be_bridge(&bridge).then_some(())?;
         let others =
             namesakes.get(&(&*bridge.class, &*bridge.name)).filter(|it| it.len() > 1)?.iter().copied();
         let others = others.filter(|&it| {

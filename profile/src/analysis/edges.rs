@@ -1,6 +1,7 @@
 //! Pairs of a caller and a callee, with their calls from the counts and their times from the samples.
 
 use super::walk::{Step, Sums, walk};
+use crate::model::compact::is_default;
 use crate::model::{Count, Interner, Label, Measure, Profile, What};
 use serde::{Deserialize, Serialize};
 
@@ -16,9 +17,11 @@ pub struct Edge {
     /// Exact calls, in `graph` and `exact` mode.
     pub calls: Option<u64>,
     /// Time when this was the outermost call of the callee. A method's incoming edges add up to its total.
+    #[serde(skip_serializing_if = "is_default")]
     pub callee_ns: u64,
     /// Time when the caller's innermost frame was in this call. With its self time, a method's outgoing
     /// edges add up to its total.
+    #[serde(skip_serializing_if = "is_default")]
     pub caller_ns: u64,
 }
 

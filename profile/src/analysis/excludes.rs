@@ -198,7 +198,11 @@ impl Search<'_> {
     }
 
     fn whole(&self, pattern: &str, members: &[Called]) -> Option<(f64, Vec<Exclude>)> {
-        let touches_kept = self.kept.iter().any(|kept| covers(pattern, kept) || covers(kept, pattern));
+        let touches_kept = {
+            let mut inside = self.kept.range(pattern..).take_while(|it| it.starts_with(pattern));
+            let mut around = pattern.match_indices(['.', '$']).map(|(at, _)| &pattern[..at]);
+            inside.any(|kept| covers(pattern, kept)) || around.any(|it| self.kept.contains(it))
+        };
         // `com` or `org.apache` would also take out whatever else the next run loads from there.
         let is_too_wide = |it: &Called| {
             let package = it.method.package();

@@ -47,7 +47,10 @@ pub(crate) fn shortest_name(profile: &Analysis, index: u32) -> String {
     let package = method.package().len();
     let short = whole.get(package + usize::from(package > 0)..).unwrap_or(whole);
     let spellings = [without_parameters(short), without_parameters(whole), short];
-    spellings.into_iter().find(|it| named(names, it) == [index]).unwrap_or(whole).into()
+    let alike = Vec::from_iter(names.iter().filter(|it| it.contains(&method.name)).cloned());
+    let is_only =
+        |spelling: &&str| matches!(named(&alike, spelling)[..], [it] if alike[it as usize] == *whole);
+    spellings.into_iter().find(is_only).unwrap_or(whole).into()
 }
 
 fn indexes<T>(items: &[T], is_wanted: impl Fn(&T) -> bool) -> Vec<u32> {
@@ -70,7 +73,7 @@ fn named(names: &[String], typed: &str) -> Vec<u32> {
     indexes(&spelled, |name| name.strip_suffix(&*wanted).is_some_and(|start| start.ends_with(['.', '$'])))
 }
 
-/// Every name of a large profile passes here for each finding, and most need no copy.
+/// Every name of a large profile passes here, and most need no copy.
 fn squeezed(name: &str) -> Cow<'_, str> {
     match name.bytes().any(|it| matches!(it, b' ' | b':' | b'#')) {
         true => name.replace(' ', "").replace("::", ".").replace('#', ".").into(),

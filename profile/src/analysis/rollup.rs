@@ -4,7 +4,7 @@ use super::edges::{Edge, edges};
 use super::row::{Key, Row};
 use super::stacks::thread_shares;
 use super::walk::{Step, Sums, walk};
-use crate::model::{Code, Count, Interner, Label, Measure, Part, Profile, Sample, SiteKind, What};
+use crate::model::{Count, Interner, Label, Measure, Part, Profile, Sample, SiteKind, What};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
@@ -53,7 +53,6 @@ pub fn rollup(profile: &Profile, selection: Selection, by: GroupBy) -> Vec<Row> 
     rows.iter_mut().for_each(|row| row.settle(profile, is_whole));
     if by == GroupBy::Line {
         rows.retain(|row| row.own(Measure::Executions).is_recorded() || row.was_seen());
-        rows.sort_by_key(|row| row.key.line(profile));
     }
     rows
 }
@@ -65,7 +64,7 @@ pub(crate) fn outside_scopes(profile: &Profile) -> Vec<Count> {
     }
     let is_of_method = |it: &&Count| matches!(it.what, What::Method(_) | What::All) && !it.measure.is_time();
     let mut left: Vec<Count> = profile.counts_of(Label::Run).iter().filter(is_of_method).copied().collect();
-    for count in profile.counts.iter().filter(|it| matches!(it.label, Label::Scope(_))) {
+    for count in &profile.counts[profile.counts.partition_point(|it| it.label < Label::Scope(0))..] {
         if let Ok(at) = left.binary_search_by_key(&(count.what, count.measure), |it| (it.what, it.measure)) {
             left[at].value = left[at].value.saturating_sub(count.value);
         }
@@ -103,20 +102,22 @@ struct Rollup<'a> {
     keys: Interner<Key>,
     /// Where rows are of methods or their packages, the row of each method.
     of_method: Vec<u32>,
+    /// Where they are of lines, the row of each piece of code and then of each frame.
+    of_place: Vec<Option<u32>>,
     /// By method: whether it had no room for counters of its bytecodes.
     lacks_bytecodes: Vec<bool>,
 }
 
 impl<'a> Rollup<'a> {
     fn new(profile: &'a Profile, by: GroupBy) -> Self {
-        let (rows, keys, of_method) = Default::default();
+        let (rows, keys, of_method, of_place) = Default::default();
         let mut lacks_bytecodes = vec![profile.has(Measure::Bytecodes); profile.methods.len()];
         for count in profile.counts_of(Label::Run).iter().filter(|it| it.measure == Measure::Bytecodes) {
             if let What::Method(method) = count.what {
                 lacks_bytecodes[method as usize] = false;
             }
         }
-        let mut rollup = Self { profile, by, rows, keys, of_method, lacks_bytecodes };
+        let mut rollup = Self { profile, by, rows, keys, of_method, of_place, lacks_bytecodes };
         let indexes = |len: usize| 0..len as u32;
         let methods = indexes(profile.methods.len());
         match by {
@@ -142,12 +143,36 @@ impl<'a> Rollup<'a> {
                 let scopes = indexes(profile.scopes.len()).map(Some).chain([None]);
                 rollup.rows = scopes.map(|it| Row::new(Key::Scope(it))).collect();
             }
-            GroupBy::Line | GroupBy::Wait | GroupBy::Type => {}
+            GroupBy::Line => rollup.add_lines(),
+            GroupBy::Wait | GroupBy::Type => {}
         }
         for (method, &row) in profile.methods.iter().zip(&rollup.of_method) {
             rollup.rows[row as usize].add_member(method);
         }
         rollup
+    }
+
+    /// Most come in order already, so sorting finds their rows much sooner than hashing would.
+    fn add_lines(&mut self) {
+        let Profile { code, frames, .. } = self.profile;
+        let place = |&index: &u32| match (index as usize).checked_sub(code.len()) {
+            Some(at) => (frames[at].method, None, frames[at].line),
+            None => code[index as usize].place(),
+        };
+        let counted = code.iter().map(|it| match it.part {
+            Part::Site(SiteKind::New, _) => it.file.is_none(),
+            _ => it.part == Part::Line,
+        });
+        let all = (0..).zip(counted.chain(frames.iter().map(|it| it.line > 0)));
+        let mut places = Vec::from_iter(all.filter(|it| it.1).map(|it| it.0));
+        places.sort_by_key(place);
+        self.of_place = vec![None; code.len() + frames.len()];
+        self.rows.reserve(places.len());
+        for same in places.chunk_by(|a, b| place(a) == place(b)) {
+            same.iter().for_each(|&it| self.of_place[it as usize] = Some(self.rows.len() as u32));
+            let (method, file, line) = place(&same[0]);
+            self.rows.push(Row::new(file.map_or(Key::Line { method, line }, |_| Key::Inlined(same[0]))));
+        }
     }
 
     fn row(&mut self, key: Key) -> u32 {
@@ -156,12 +181,10 @@ impl<'a> Rollup<'a> {
         index
     }
 
-    fn row_of_frame(&mut self, frame: u32) -> Option<u32> {
-        let frame = self.profile.frame(frame);
+    fn row_of_frame(&self, frame: u32) -> Option<u32> {
         match self.by {
-            GroupBy::Line if frame.line == 0 => None,
-            GroupBy::Line => Some(self.row(Key::Line { method: frame.method, line: frame.line })),
-            _ => Some(self.of_method[frame.method as usize]),
+            GroupBy::Line => self.of_place[self.profile.code.len() + frame as usize],
+            _ => Some(self.of_method[self.profile.frame(frame).method as usize]),
         }
     }
 
@@ -191,21 +214,20 @@ impl<'a> Rollup<'a> {
                     .map(|class| self.row(Key::Type(*first_states.entry(class).or_insert(sample.state)))),
                 _ => self.row_of_frame(frame),
             };
-            row.inspect(|&row| self.rows[row as usize].own.add_sample(sample));
+            row.inspect(|&row| self.rows[row as usize].sums_mut()[0].add_sample(sample));
             sums.get_mut(frame as usize).into_iter().for_each(|it| it.add_sample(sample));
         }
         if !is_of_frames {
-            return self.rows.iter_mut().for_each(|row| row.total = row.own);
+            return self.rows.iter_mut().map(Row::sums_mut).for_each(|[own, total]| *total = *own);
         }
         // Under recursion, only a row's outermost frame counts towards its total.
-        let mut depths: Vec<u32> = Vec::new();
+        let mut depths = vec![0_u32; self.rows.len()];
         walk(&profile.frames, sums, |step| {
             let (Step::Enter(frame, _) | Step::Leave(frame)) = step;
             let Some(row) = self.row_of_frame(frame).map(|row| row as usize) else { return };
-            depths.resize(self.rows.len(), 0);
             let Step::Enter(_, sums) = step else { return depths[row] -= 1 };
             if depths[row] == 0 {
-                self.rows[row].total.add(sums);
+                self.rows[row].sums_mut()[1].add(sums);
             }
             depths[row] += 1;
         });
@@ -224,16 +246,10 @@ impl<'a> Rollup<'a> {
             (GroupBy::Thread, Label::Thread(row), _) | (GroupBy::Scope, Label::Scope(row), _) => row,
             (GroupBy::Nothing, Label::Run, _) => 0,
             (GroupBy::Method | GroupBy::Package, Label::Run, Some(method)) => self.of_method[method as usize],
-            (GroupBy::Line, Label::Run, Some(method)) => {
-                match code.map(|it| (it, &profile.code[it as usize])) {
-                    Some((_, code)) if !matches!(code.part, Part::Line | Part::Site(SiteKind::New, _)) => {
-                        return;
-                    }
-                    Some((_, code)) if code.file.is_none() => self.row(Key::Line { method, line: code.line }),
-                    Some((code, Code { part: Part::Line, .. })) => self.row(Key::Inlined(code)),
-                    _ => return,
-                }
-            }
+            (GroupBy::Line, Label::Run, _) => match code.and_then(|it| self.of_place[it as usize]) {
+                Some(row) => row,
+                None => return,
+            },
             _ => return,
         };
         self.rows[row as usize].add_count(count, method.map(|it| &profile.methods[it as usize]));

@@ -45,8 +45,8 @@ impl Key {
 #[derive(Clone, Debug)]
 pub struct Row {
     pub key: Key,
-    pub(super) own: Sums,
-    pub(super) total: Sums,
+    /// Its own and its total ones. Nine rows in ten have neither.
+    sums: Option<Box<[Sums; 2]>>,
     /// By measure, after the sampled ones.
     counts: [u64; Measure::COUNT - Measure::SAMPLED.len()],
     recorded: MeasureSet,
@@ -105,17 +105,17 @@ impl Row {
 
     /// The figure of the row itself: for a method, without what it calls.
     pub fn own(&self, measure: Measure) -> Figure {
-        self.figure(measure, &self.own)
+        self.figure(measure, &self.sums()[0])
     }
 
     /// With all that it calls, counted once under recursion. Counts have no total but their own.
     pub fn total(&self, measure: Measure) -> Figure {
-        self.figure(measure, &self.total)
+        self.figure(measure, &self.sums()[1])
     }
 
     /// The running samples at its own frames and under them, whatever its times rest on.
     pub fn samples(&self) -> [u64; 2] {
-        [self.own, self.total].map(|sums| sums.0[Measure::Running as usize].samples)
+        self.sums().each_ref().map(|sums| sums.0[Measure::Running as usize].samples)
     }
 
     /// What orders a table of methods.
@@ -134,9 +134,17 @@ impl Row {
     }
 
     pub(super) fn was_seen(&self) -> bool {
-        let has = |measure| self.own.of(measure) > 0 || self.total.of(measure) > 0;
+        let has = |measure| self.sums().iter().any(|it| it.of(measure) > 0);
         [Measure::Running, Measure::Waiting, Measure::Bytes, Measure::Live].into_iter().any(has)
             || self.samples()[1] > 0
+    }
+
+    fn sums(&self) -> &[Sums; 2] {
+        self.sums.as_deref().unwrap_or(&[Sums::NONE; 2])
+    }
+
+    pub(super) fn sums_mut(&mut self) -> &mut [Sums; 2] {
+        self.sums.get_or_insert_default()
     }
 
     fn figure(&self, measure: Measure, sums: &Sums) -> Figure {
@@ -156,8 +164,8 @@ impl Row {
     }
 
     pub(super) fn new(key: Key) -> Self {
-        let (own, total, counts, recorded, at_least, measured) = Default::default();
-        Self { key, own, total, counts, recorded, at_least, measured, can_be_too_short: false }
+        let (sums, counts, recorded, at_least, measured) = Default::default();
+        Self { key, sums, counts, recorded, at_least, measured, can_be_too_short: false }
     }
 
     /// A method with probes and without a count was not called.
@@ -172,14 +180,15 @@ impl Row {
 
     pub(super) fn add_count(&mut self, &Count { what, measure, value, .. }: &Count, method: Option<&Method>) {
         if measure.is_time() {
-            let index = measure as usize;
+            let sums = self.sums.get_or_insert_default().each_mut();
+            let [own, total] = sums.map(|it| &mut it.0[measure as usize].value);
             if !self.measured.has(measure) {
-                (self.own.0[index].value, self.total.0[index].value) = (0, 0);
+                (*own, *total) = (0, 0);
                 self.measured.set(&[measure], true);
             }
             let is_own = !matches!(what, What::Total(_));
-            self.own.0[index].value += if is_own { value } else { 0 };
-            self.total.0[index].value += if is_own == matches!(self.key, Key::Method(_)) { 0 } else { value };
+            *own += if is_own { value } else { 0 };
+            *total += if is_own == matches!(self.key, Key::Method(_)) { 0 } else { value };
             return;
         }
         self.counts[count_index(measure)] += value;
@@ -199,12 +208,13 @@ impl Row {
     pub(super) fn settle(&mut self, profile: &Profile, is_whole: bool) {
         use Measure::{Bytecodes, Calls, Idle, Running, Waiting};
         let (measures, kind) = (profile.measures, self.kind(profile));
-        let is_in_caller = kind == Some(Kind::Counted) && self.total.of(Running) == 0;
+        let total = self.sums()[1];
+        let is_in_caller = kind == Some(Kind::Counted) && total.of(Running) == 0;
         // The JVM's own threads are not sampled, so their waits are not seen.
-        let is_unseen = kind == Some(Kind::Jvm) && self.total.of(Waiting) == 0;
+        let is_unseen = kind == Some(Kind::Jvm) && total.of(Waiting) == 0;
         let has_frames = !matches!(kind, Some(Kind::Counted | Kind::Jvm | Kind::Gc));
         for measure in Measure::MEMORY {
-            self.recorded.set(&[measure], profile.has(measure) && (has_frames || self.total.of(measure) > 0));
+            self.recorded.set(&[measure], profile.has(measure) && (has_frames || total.of(measure) > 0));
         }
         for measure in Measure::TIMES {
             self.recorded
@@ -234,7 +244,7 @@ impl Row {
         self.measured.set(&[Waiting, Idle], profile.run.interval_ns == 0);
         // So does the time outside any scope, much of which is the JVM's own and was read from a clock.
         for measure in [Waiting, Idle].into_iter().chain((self.key == Key::Scope(None)).then_some(Running)) {
-            for sums in [&mut self.own, &mut self.total] {
+            for sums in self.sums.iter_mut().flat_map(|it| &mut **it) {
                 let sum = &mut sums.0[measure as usize];
                 sum.samples = sum.value.checked_div(profile.run.interval_ns).unwrap_or(0);
             }

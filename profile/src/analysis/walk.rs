@@ -14,6 +14,8 @@ pub(super) struct Sum {
 pub(super) struct Sums(pub [Sum; Measure::SAMPLED.len()]);
 
 impl Sums {
+    pub const NONE: Self = Self([Sum { value: 0, samples: 0 }; Measure::SAMPLED.len()]);
+
     pub fn add_sample(&mut self, sample: &Sample) {
         let sum = &mut self.0[sample.measure as usize];
         (sum.value, sum.samples) = (sum.value + sample.value, sum.samples + sample.samples);
@@ -41,7 +43,7 @@ pub(super) fn walk(frames: &[Frame], mut sums: Vec<Sums>, mut visit: impl FnMut(
     let mut first_root = None;
     for (index, frame) in frames.iter().enumerate().rev() {
         let own = sums[index];
-        if own != Sums::default() {
+        if own != Sums::NONE {
             frame.parent.inspect(|&parent| sums[parent as usize].add(&own));
             let first = frame.parent.map_or(&mut first_root, |parent| &mut first_child[parent as usize]);
             next_sibling[index] = first.replace(index as u32);

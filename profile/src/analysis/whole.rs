@@ -32,9 +32,10 @@ pub struct Analysis<'a> {
     names: OnceCell<Vec<String>>,
     own_code: OnceCell<OwnCode>,
     edges: OnceCell<Vec<Edge>>,
-    lines: OnceCell<Vec<Row>>,
-    /// The sites and loops with their counts, in order.
-    parts: OnceCell<Vec<(u32, u64)>>,
+    lines: OnceCell<ByMethod<Row>>,
+    /// The sites and loops, and then the lines, with their counts and in order.
+    parts: [OnceCell<ByMethod<(u32, u64)>>; 2],
+    hottest_first: OnceCell<Vec<u32>>,
 }
 
 #[derive(Clone, Copy)]
@@ -81,15 +82,15 @@ impl<'a> Analysis<'a> {
     }
 
     /// As people are shown it: without bridge methods.
-    pub fn shown(profile: &'a Profile, view: &View) -> Self {
+    pub fn shown(profile: impl Into<Cow<'a, Profile>>, view: &View) -> Self {
         Self::new(without_bridges(view.applied(profile)))
     }
 
     pub(crate) fn new(profile: Cow<'a, Profile>) -> Self {
         let rows = rollup(&profile, Selection::All, GroupBy::Method);
         let whole = rollup(&profile, Selection::All, GroupBy::Nothing).remove(0);
-        let (names, own_code, edges, lines, parts) = Default::default();
-        Self { profile, rows, whole, names, own_code, edges, lines, parts }
+        let (names, own_code, edges, lines, parts, hottest_first) = Default::default();
+        Self { profile, rows, whole, names, own_code, edges, lines, parts, hottest_first }
     }
 
     pub fn by(&self, by: GroupBy) -> Vec<Row> {
@@ -129,22 +130,25 @@ impl<'a> Analysis<'a> {
 
     /// The methods' indexes by self time, then by total time, then by calls.
     pub fn hottest_first(&self) -> Vec<u32> {
-        let mut order: Vec<u32> = (0..self.rows.len() as u32).collect();
-        order.sort_by_cached_key(|&index| (Reverse(self.rows[index as usize].heat()), self.name(index)));
-        order
+        let order = self.hottest_first.get_or_init(|| {
+            let mut order: Vec<u32> = (0..self.rows.len() as u32).collect();
+            order.sort_by_cached_key(|&index| (Reverse(self.rows[index as usize].heat()), self.name(index)));
+            order
+        });
+        order.clone()
     }
 
     /// Of one method or of all, by file and number.
     pub fn lines(&self, of: Option<u32>) -> impl Iterator<Item = Line<'_>> + Clone {
-        let rows = self.lines.get_or_init(|| self.by(GroupBy::Line));
-        of_method(rows, of, |row| row.key.line(self).0).iter().map(|row| {
+        let rows = self.lines.get_or_init(|| ByMethod::new(self.by(GroupBy::Line), |it| it.key.line(self).0));
+        rows.of(of).iter().map(|row| {
             let (method, file, line) = row.key.line(self);
             Line { method, file, line, row }
         })
     }
 
     pub fn sites(&self, of: Option<u32>) -> impl Iterator<Item = Site<'_>> + Clone {
-        self.parts(of).filter_map(|(code, count)| match &code.part {
+        self.parts(of, false).filter_map(|(code, count)| match &code.part {
             Part::Site(kind, target) => Some(Site { code, kind: *kind, target, count }),
             _ => None,
         })
@@ -152,20 +156,27 @@ impl<'a> Analysis<'a> {
 
     /// Each with its iterations.
     pub fn loops(&self, of: Option<u32>) -> impl Iterator<Item = (&Code, Figure)> + Clone {
-        self.parts(of).filter(|(code, _)| matches!(code.part, Part::Loop(_)))
+        self.parts(of, false).filter(|(code, _)| matches!(code.part, Part::Loop(_)))
     }
 
-    fn parts(&self, of: Option<u32>) -> impl Iterator<Item = (&Code, Figure)> + Clone {
-        let parts = self.parts.get_or_init(|| {
+    /// Much cheaper than [`Self::lines`], which has their samples too.
+    pub fn line_counts(&self, of: u32) -> impl Iterator<Item = (&Code, Figure)> {
+        self.parts(Some(of), true)
+    }
+
+    fn parts(&self, of: Option<u32>, are_lines: bool) -> impl Iterator<Item = (&Code, Figure)> + Clone {
+        let parts = self.parts[usize::from(are_lines)].get_or_init(|| {
             let counted = self.counts.iter().filter_map(|it| match it.what {
-                What::Code(code) if it.measure != Measure::Executions => Some((code, it.value)),
+                What::Code(code) if are_lines == (it.measure == Measure::Executions) => {
+                    Some((code, it.value))
+                }
                 _ => None,
             });
             let mut parts: Vec<_> = counted.collect();
             parts.sort_by_key(|&(code, _)| &self.code[code as usize]);
-            parts
+            ByMethod::new(parts, |it| self.code[it.0 as usize].method)
         });
-        of_method(parts, of, |&(code, _)| self.code[code as usize].method).iter().map(|&(code, count)| {
+        parts.of(of).iter().map(|&(code, count)| {
             let code = &self.code[code as usize];
             (code, Figure::counted(count, self.methods[code.method as usize].counts_at_least))
         })
@@ -185,18 +196,41 @@ impl<'a> Analysis<'a> {
     }
 }
 
-fn of_method<T>(sorted: &[T], of: Option<u32>, method: impl Fn(&T) -> u32) -> &[T] {
-    let Some(of) = of else { return sorted };
-    &sorted[sorted.partition_point(|it| method(it) < of)..sorted.partition_point(|it| method(it) <= of)]
+/// A list in order of method, and where each method's part of it starts.
+struct ByMethod<T>(Vec<T>, Vec<usize>);
+
+impl<T> ByMethod<T> {
+    fn new(sorted: Vec<T>, method: impl Fn(&T) -> u32) -> Self {
+        let mut starts = Vec::new();
+        sorted.iter().enumerate().for_each(|(at, it)| starts.resize(method(it) as usize + 1, at));
+        Self(sorted, starts)
+    }
+
+    fn of(&self, method: Option<u32>) -> &[T] {
+        let start = |method: u32| self.1.get(method as usize).copied().unwrap_or(self.0.len());
+        method.map_or(&self.0, |it| &self.0[start(it)..start(it + 1)])
+    }
+}
+
+impl<'a> From<&'a Profile> for Cow<'a, Profile> {
+    fn from(profile: &'a Profile) -> Self {
+        Self::Borrowed(profile)
+    }
+}
+
+impl From<Profile> for Cow<'_, Profile> {
+    fn from(profile: Profile) -> Self {
+        Self::Owned(profile)
+    }
 }
 
 impl View {
     /// The profile with its idle time counted as waiting, if that is asked for.
-    pub(crate) fn applied<'a>(&self, profile: &'a Profile) -> Cow<'a, Profile> {
+    pub(crate) fn applied<'a>(&self, profile: impl Into<Cow<'a, Profile>>) -> Cow<'a, Profile> {
         if !self.idle {
-            return Cow::Borrowed(profile);
+            return profile.into();
         }
-        let mut profile = profile.clone();
+        let mut profile = profile.into().into_owned();
         profile
             .samples
             .iter_mut()

@@ -28,6 +28,23 @@ pub(crate) struct Builder {
 impl Builder {
     /// Returns where each of the profile's frames went.
     pub fn add(&mut self, from: &Profile, to: &Renumbering) -> Vec<Option<u32>> {
+        let mut next = 0;
+        let mut moved = |it: &Code| {
+            let part = match &it.part {
+                Part::Site(kind, target) => Part::Site(*kind, (to.names)(target)),
+                other => other.clone(),
+            };
+            let code = Code { method: to.methods[it.method as usize]?, file: it.file.clone(), part, ..*it };
+            // Each profile has a method's code in the same order, which saves most look-ups.
+            let is_next = self.code.values().get(next as usize) == Some(&code);
+            next = 1 + if is_next { next } else { self.code.intern(code) };
+            Some(next - 1)
+        };
+        let code = Vec::from_iter(from.code.iter().map(&mut moved));
+        self.add_rows(from, to, &code)
+    }
+
+    fn add_rows(&mut self, from: &Profile, to: &Renumbering, code: &[Option<u32>]) -> Vec<Option<u32>> {
         let frames = self.add_frames(from, to.methods);
         let state = |it: &State| State {
             lock: it.lock.as_deref().map(to.names),
@@ -56,14 +73,7 @@ impl Builder {
             Entry { scope: (to.scopes)(it.scope), times: times.collect(), calls, ..it.clone() }
         }));
         let caller = |caller: Option<u32>| caller.map_or(Some(None), |it| method(it).map(Some));
-        let mut moved_code = |it: &Code| {
-            let mut code = Code { method: method(it.method)?, ..it.clone() };
-            if let Part::Site(_, target) = &mut code.part {
-                *target = (to.names)(target);
-            }
-            Some(self.code.intern(code))
-        };
-        let code: Vec<Option<u32>> = from.code.iter().map(&mut moved_code).collect();
+        self.profile.counts.reserve(from.counts.len());
         self.profile.counts.extend(from.counts.iter().filter_map(|it| {
             let label = match it.label {
                 Label::Run => Label::Run,
@@ -132,21 +142,28 @@ impl Builder {
 impl Profile {
     /// Without the methods for which `is_kept` is false, as [`Renumbering::methods`] says.
     pub(crate) fn with_methods(mut self, is_kept: &[bool]) -> Self {
-        let mut next = 0..;
-        let methods: Vec<_> = is_kept.iter().map(|&is_kept| is_kept.then(|| next.next()).flatten()).collect();
+        let methods = numbered(is_kept.iter().copied());
+        let code = numbered(self.code.iter().map(|it| is_kept[it.method as usize]));
+        self.code.retain_mut(|it| methods[it.method as usize].map(|method| it.method = method).is_some());
         let mut builder = Builder::default();
         let same = |index| index;
-        let frames = builder.add(
+        let frames = builder.add_rows(
             &self,
             &Renumbering { methods: &methods, threads: &same, scopes: &same, names: str::to_owned },
+            &code,
         );
         for track in self.timeline.iter_mut().flat_map(|it| &mut it.tracks) {
             track.slices.retain_mut(|it| frames[it.node as usize].map(|frame| it.node = frame).is_some());
         }
-        let Profile { samples, counts, entries, frames, code, states, .. } = builder.finish();
+        let Profile { samples, counts, entries, frames, states, .. } = builder.finish();
         let methods = self.methods.into_iter().zip(is_kept).filter(|it| *it.1).map(|it| it.0).collect();
-        Self { samples, counts, entries, frames, code, states, methods, ..self }
+        Self { samples, counts, entries, frames, states, methods, ..self }
     }
+}
+
+fn numbered(is_kept: impl Iterator<Item = bool>) -> Vec<Option<u32>> {
+    let mut next = 0..;
+    is_kept.map(|is_kept| is_kept.then(|| next.next()).flatten()).collect()
 }
 
 #[cfg(test)]

@@ -2,7 +2,6 @@
 
 use super::units::format_count;
 use super::{Label, Measure, Profile};
-use rustc_hash::FxHashMap;
 
 /// Sums fit a signed 64-bit integer, as pprof's and Perfetto's formats need.
 pub(crate) const MAX_SUM: u128 = i64::MAX as u128;
@@ -56,7 +55,7 @@ impl Profile {
         fn sum(figures: impl Iterator<Item = u64>) -> u128 {
             figures.map(u128::from).sum()
         }
-        let mut of_counts: FxHashMap<(Measure, u8), u128> = FxHashMap::default();
+        let mut of_counts = [[(None, 0); 5]; Measure::COUNT];
         let kind = |it: &super::Count| match (it.label, it.what) {
             _ if !it.adds_up() => 0,
             (Label::Run, super::What::Method(_)) => 1,
@@ -65,7 +64,8 @@ impl Profile {
             (Label::Scope(_), _) => 4,
         };
         for count in &self.counts {
-            let sum = of_counts.entry((count.measure, kind(count))).or_default();
+            let (measure, sum) = &mut of_counts[count.measure as usize][kind(count)];
+            *measure = Some(count.measure);
             *sum = if count.adds_up() {
                 *sum + u128::from(count.value)
             } else {
@@ -91,7 +91,9 @@ impl Profile {
         ];
         let of_counts = of_counts
             .into_iter()
-            .map(|((it, _), sum)| (if it.is_time() { "times".into() } else { it.name() }, sum));
+            .flatten()
+            .filter_map(|(measure, sum)| Some((measure?, sum)))
+            .map(|(it, sum)| (if it.is_time() { "times".into() } else { it.name() }, sum));
         of_counts
             .chain(others.map(|(what, sum)| (what.into(), sum)))
             .max_by_key(|it| it.1)

@@ -91,6 +91,12 @@ pub struct Code {
     pub part: Part,
 }
 
+impl Code {
+    pub(crate) fn place(&self) -> (u32, Option<&str>, u32) {
+        (self.method, self.file.as_deref(), self.line)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Part {
     Line,

@@ -22,12 +22,15 @@ pub fn readable_name(class: &str, name: &str, descriptor: &str) -> String {
 /// methods their return type.
 pub fn readable_names(methods: &[Method]) -> Vec<String> {
     let mut names: Vec<String> = methods.iter().map(|method| method.spell(Detail::Short)).collect();
-    let mut namesakes: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    let (mut firsts, mut clashes) = (FxHashMap::default(), FxHashMap::<usize, Vec<usize>>::default());
+    firsts.reserve(names.len());
     for (index, name) in names.iter().enumerate() {
-        namesakes.entry(name).or_default().push(index);
+        let first = *firsts.entry(&**name).or_insert(index);
+        if first != index {
+            clashes.entry(first).or_insert_with(|| vec![first]).push(index);
+        }
     }
-    let clashes: Vec<Vec<usize>> = namesakes.into_values().filter(|group| group.len() > 1).collect();
-    for group in clashes {
+    for group in clashes.into_values() {
         let qualified: Vec<String> =
             group.iter().map(|&index| methods[index].spell(Detail::QualifiedParameters)).collect();
         let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
@@ -107,7 +110,10 @@ impl SiteKind {
                 let (method, descriptor) = target.split_at(target.find('(').unwrap_or(target.len()));
                 readable_name("", method, descriptor)
             }
-            _ if target.starts_with('[') => take_type(&mut &*target, true).unwrap_or_else(|| target.into()),
+            _ if target.starts_with('[') => {
+                let mut name = String::new();
+                take_type(&mut &*target, true, &mut name).map_or_else(|| target.into(), |()| name)
+            }
             _ if target.is_empty() => "(unknown type)".into(),
             _ => target.into(),
         }
@@ -116,8 +122,7 @@ impl SiteKind {
 
 fn spell(class: &str, name: &str, descriptor: &str, detail: Detail) -> String {
     let dot = if class.is_empty() || name.is_empty() { "" } else { "." };
-    let signature = signature(descriptor, detail).unwrap_or_else(|| descriptor.into());
-    format!("{class}{dot}{name}{signature}")
+    [class, dot, name, signature(descriptor, detail).as_deref().unwrap_or(descriptor)].concat()
 }
 
 /// `(java.util.List, int): long`
@@ -128,17 +133,16 @@ pub(crate) fn full_signature(descriptor: &str) -> Option<String> {
 /// `None` if this is no method descriptor (JVMS 4.3.3).
 fn signature(descriptor: &str, detail: Detail) -> Option<String> {
     let mut rest = descriptor.strip_prefix('(')?;
-    let mut parameters = Vec::new();
+    let mut text = String::with_capacity(descriptor.len() + 16) + "(";
     while !rest.starts_with(')') {
-        parameters.push(take_type(&mut rest, detail > Detail::Short)?);
+        text += if text.len() > 1 { ", " } else { "" };
+        take_type(&mut rest, detail > Detail::Short, &mut text)?;
     }
-    let returned = take_type(&mut &rest[1..], true)?;
-    let parameters = parameters.join(", ");
-    Some(if detail == Detail::ReturnType {
-        format!("({parameters}): {returned}")
-    } else {
-        format!("({parameters})")
-    })
+    let parameters = text.len() + 1;
+    text += "): ";
+    take_type(&mut &rest[1..], true, &mut text)?;
+    text.truncate(if detail == Detail::ReturnType { text.len() } else { parameters });
+    Some(text)
 }
 
 /// As the descriptor spells them.
@@ -146,12 +150,13 @@ pub(crate) fn parameter_types(descriptor: &str) -> Vec<&str> {
     let mut rest = descriptor.strip_prefix('(').unwrap_or_default();
     let next = || {
         let before = rest;
-        take_type(&mut rest, false).map(|_| &before[..before.len() - rest.len()])
+        take_type(&mut rest, false, &mut String::new()).map(|_| &before[..before.len() - rest.len()])
     };
     std::iter::from_fn(next).collect()
 }
 
-fn take_type(rest: &mut &str, qualified: bool) -> Option<String> {
+/// Appends its name to `text`.
+fn take_type(rest: &mut &str, qualified: bool, text: &mut String) -> Option<()> {
     let element = rest.trim_start_matches('[');
     let dimensions = rest.len() - element.len();
     let (tag, after) = element.split_at_checked(1)?;
@@ -173,14 +178,19 @@ fn take_type(rest: &mut &str, qualified: bool) -> Option<String> {
         }
         _ => return None,
     };
-    Some(name.replace('/', ".") + &"[]".repeat(dimensions))
+    text.extend(name.chars().map(|c| if c == '/' { '.' } else { c }));
+    text.extend(std::iter::repeat_n("[]", dimensions));
+    Some(())
 }
 
 /// Escapes what could move the cursor, break a line or reverse the text around it.
 pub fn terminal_safe(text: &str) -> Cow<'_, str> {
     let is_unsafe =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_unsafe) {
+    // Without an early end, the first test takes many bytes at a time.
+    if text.bytes().fold(true, |is_plain, it| is_plain & matches!(it, b' '..=b'~'))
+        || !text.contains(is_unsafe)
+    {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len() + 8);

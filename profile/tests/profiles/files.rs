@@ -23,13 +23,14 @@ fn refusal(content: &[u8]) -> String {
     message
 }
 
-/// Whether `whole` has everything that `part` has, and perhaps more keys.
+/// Whether `whole` has everything that `part` has, and perhaps more keys. One that is 0 or false may be absent.
 fn holds(whole: &Value, part: &Value) -> bool {
     match (whole, part) {
         (Value::Object(_), Value::Object(part)) => part.iter().all(|(key, it)| holds(&whole[key], it)),
         (Value::Array(whole), Value::Array(part)) => {
             whole.len() == part.len() && whole.iter().zip(part).all(|(a, b)| holds(a, b))
         }
+        (Value::Null, _) => part.is_null() || *part == 0 || *part == false,
         _ => whole == part,
     }
 }

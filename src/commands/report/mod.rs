@@ -85,7 +85,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         args.scope.map(|name| profile.find_scope(&name)).transpose().map_err(|cause| anyhow!(cause))?;
     let view = View { idle: args.idle, ..args.sources.view() };
     if args.slowest {
-        let (profile, scope) = (Analysis::shown(&profile, &view), scope.map(|it| it as u32));
+        let (profile, scope) = (Analysis::shown(profile, &view), scope.map(|it| it as u32));
         return print(|out| write_slowest(&profile, scope, out)).map(|()| ExitCode::SUCCESS);
     }
     if let Some(scope) = scope {
@@ -96,16 +96,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
             profile.times().next().is_some(),
             "--tree needs sampled stacks, and the profile has none; record it in another mode than count"
         );
-        return print(|out| write_tree(&Analysis::shown(&profile, &view), out)).map(|()| ExitCode::SUCCESS);
+        return print(|out| write_tree(&Analysis::shown(profile, &view), out)).map(|()| ExitCode::SUCCESS);
     }
     if !args.lines.is_empty() {
-        let profile = Analysis::shown(&profile, &view);
+        let profile = Analysis::shown(profile, &view);
         let methods = args.lines.iter().map(|typed| find_method(&profile, typed));
         let methods = methods.collect::<Result<Vec<_>, _>>().map_err(|cause| anyhow!(cause))?;
         return print(|out| write_annotated(&profile, &methods, &view, out)).map(|()| ExitCode::SUCCESS);
     }
     if args.question.is_asked() {
-        let profile = Analysis::shown(&profile, &view);
+        let profile = Analysis::shown(profile, &view);
         return args
             .question
             .answer(&profile, &args.outputs, |content| print(content))

@@ -1,13 +1,15 @@
 //! One statement that a line of the user's repeats in each entry of a scope: an N+1, by exact counts.
 
 use super::finding::LEAST_NS;
+use super::wording::grouped;
 use super::{Finding, FindingKind};
 use crate::analysis::Analysis;
 use crate::analysis::excludes::shell_quoted;
 use crate::analysis::own::MyCode;
 use crate::analysis::queries::{Cause, Causes, mean, place};
 use crate::model::units::{format_count, format_duration};
-use crate::model::{Label, Measure, Query, SqlFrame, What};
+use crate::model::{Label, Measure, Query, Sample, SqlFrame, What};
+use rustc_hash::FxHashMap;
 
 /// For each entry. PetClinic's form for a pet has an N+1 of six, and its other pages repeat nothing that often.
 const MANY: u64 = 5;
@@ -18,6 +20,12 @@ const QUOTED_CHARS: usize = 160;
 
 pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
     let (profile, causes, mut found) = (mine.profile, Causes::of(mine.profile), Vec::new());
+    let mut methods =
+        Methods::from_iter(profile.sql_frames.iter().map(|it| ((&*it.class, &*it.name), vec![])));
+    for (index, it) in (0..).zip(&profile.methods).take_while(|_| !profile.sql_frames.is_empty()) {
+        methods.entry((&it.class, &it.name)).and_modify(|it| it.push(index));
+    }
+    let samples = grouped(profile.times().map(|it| (it.scope, it)));
     for (scope, queries) in
         (0..).zip(&profile.scopes).filter(|it| it.1.is_named()).map(|(at, it)| (at, &it.queries))
     {
@@ -30,18 +38,23 @@ pub(super) fn find(mine: &MyCode) -> Vec<Finding> {
         };
         for query in queries.iter().filter(is_suspect) {
             let causes = causes.behind(query).into_iter().filter(|it| is_many(it.count));
-            found.extend(
-                causes.filter_map(|cause| Repeated { profile, scope, entries, query, cause }.finding()),
-            );
+            let (methods, samples) = (&methods, samples.get(&Some(scope)).map_or(&[][..], |it| it));
+            let repeated = |cause| Repeated { profile, methods, scope, samples, entries, query, cause };
+            found.extend(causes.filter_map(|cause| repeated(cause).finding()));
         }
     }
     found.sort_by_key(|it| std::cmp::Reverse(it.cost_ns));
     found
 }
 
+/// By a frame's class and name, which do not tell overloads apart.
+type Methods<'a> = FxHashMap<(&'a str, &'a str), Vec<u32>>;
+
 struct Repeated<'a> {
     profile: &'a Analysis<'a>,
+    methods: &'a Methods<'a>,
     scope: u32,
+    samples: &'a [&'a Sample],
     entries: u64,
     query: &'a Query,
     cause: Cause<'a>,
@@ -83,10 +96,8 @@ impl Repeated<'_> {
         })
     }
 
-    /// A frame does not tell overloads apart.
-    fn methods(&self, frame: &SqlFrame) -> impl Iterator<Item = u32> {
-        let methods = (0..).zip(&self.profile.methods);
-        methods.filter(move |(_, it)| it.name == frame.name && it.class == frame.class).map(|it| it.0)
+    fn methods<'a>(&'a self, frame: &'a SqlFrame) -> impl Iterator<Item = u32> {
+        self.methods[&(&*frame.class, &*frame.name)].iter().copied()
     }
 
     /// The innermost line whose method was called far less often than the statement ran.
@@ -105,11 +116,12 @@ impl Repeated<'_> {
     fn sampled_ns(&self, at: Option<&SqlFrame>) -> u64 {
         let (profile, Some(at)) = (self.profile, at) else { return 0 };
         let methods: Vec<u32> = self.methods(at).collect();
-        let under = profile
-            .nearest(|it| profile.frame(it).line == at.line && methods.contains(&profile.frame(it).method));
-        let times =
-            profile.times().filter(|it| it.scope == Some(self.scope) && under[it.frame as usize].is_some());
-        times.map(|it| profile.caused_ns(it)).sum()
+        let is_at = |it| profile.frame(it).line == at.line && methods.contains(&profile.frame(it).method);
+        self.samples
+            .iter()
+            .filter(|it| profile.stack(it.frame).any(is_at))
+            .map(|it| profile.caused_ns(it))
+            .sum()
     }
 }
 

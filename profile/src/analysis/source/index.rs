@@ -35,6 +35,7 @@ pub(super) struct Index {
     jars: Vec<(PathBuf, RefCell<Jar>)>,
     /// How many have been searched.
     roots: usize,
+    has_files: bool,
 }
 
 impl Index {
@@ -60,6 +61,10 @@ impl Index {
         let is_usual = |path: &Path| is_project || path.starts_with("src") || packages.contains(path);
         index.add_directory(Path::new("."), is_usual);
         index
+    }
+
+    pub fn has_any(&self) -> bool {
+        self.has_files || !self.jars.is_empty()
     }
 
     pub fn candidates(&self, path: &str) -> &[Entry] {
@@ -101,6 +106,7 @@ impl Index {
                 self.add_jar(file.path());
             } else if let Some(entries) = self.entries.get_mut(&*name) {
                 entries.push(Entry { path: file.into_path(), root: self.roots, packed: None });
+                self.has_files = true;
             }
         }
     }

@@ -46,9 +46,14 @@ pub fn check_source(root: &Path) -> Result<(), Error> {
 impl<'a> Sources<'a> {
     /// Looks in `roots`, which are directories and source jars, and then under the working directory.
     pub fn new(profile: &'a Analysis<'a>, roots: &[PathBuf]) -> Self {
-        let paths = (0..).zip(&profile.methods).flat_map(|(index, method)| {
-            files(profile, index).into_iter().map(|file| method.source_path(file))
-        });
+        let mut seen = FxHashSet::default();
+        let sampled = profile.frames.iter().filter(|it| it.line > 0).map(|it| (it.method, &None));
+        let mut places = Vec::from_iter(profile.code.iter().map(|it| (it.method, &it.file)).chain(sampled));
+        places.dedup();
+        let places = places.into_iter().map(|(method, file)| (&profile.methods[method as usize], file));
+        let paths = places
+            .filter(|&(method, file)| seen.insert((&method.class, &method.source_file, file)))
+            .map(|(method, file)| method.source_path(file));
         Self {
             profile,
             index: Index::new(roots, &paths.collect::<FxHashSet<_>>()),
@@ -91,6 +96,7 @@ impl<'a> Sources<'a> {
     /// The first file of the right name and package that fits the method, or else the first that does not. Of a
     /// root's files, only those of the module that ran are considered.
     fn find(&self, method: u32, file: &Option<String>, may_be: fn(&Entry) -> bool) -> Option<Found<'_>> {
+        self.index.has_any().then_some(())?;
         let known = Some(known_lines(self.profile, method, file)).filter(|it| !it.is_empty())?;
         let (sites, method) = (self.profile.sites(Some(method)), &self.profile.methods[method as usize]);
         let path = method.source_path(file);

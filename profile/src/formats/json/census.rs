@@ -10,7 +10,7 @@ use std::fmt;
 const TUPLE_FIELDS: usize = 8;
 
 /// Less than the keys that we write for each method.
-const METHOD_TEXT_BYTES: usize = 150;
+const METHOD_TEXT_BYTES: usize = 80;
 
 /// The error is the limit that was passed. Faulty JSON is left for the reader to describe.
 pub(super) fn check(text: &str) -> Result<(), String> {

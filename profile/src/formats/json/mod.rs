@@ -6,6 +6,7 @@ pub mod stored;
 mod validate;
 mod write;
 
+use crate::analysis::Analysis;
 use crate::model::Profile;
 use flate2::{Compression, write::GzEncoder};
 use serde::Deserialize;
@@ -14,8 +15,8 @@ use std::io::{self, BufWriter, Write};
 use stored::VERSION;
 
 pub(crate) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
-    let mut out = BufWriter::new(out);
-    serde_json::to_writer(&mut out, &stored::Profile::from(profile))?;
+    let (analysis, mut out) = (Analysis::of(profile), BufWriter::with_capacity(1 << 16, out));
+    serde_json::to_writer(&mut out, &write::with_methods(&analysis, Some(write::Streamed(&analysis))))?;
     out.write_all(b"\n")?;
     out.flush()
 }
@@ -38,11 +39,12 @@ struct Signature {
 
 pub(crate) fn read(text: &str) -> Result<Profile, String> {
     census::check(text)?;
-    let parsed = serde_json::from_str::<stored::Profile>(text);
-    if !parsed.as_ref().is_ok_and(|profile| profile.version == VERSION && !profile.methods.is_empty()) {
+    let parsed = serde_json::from_str::<stored::Profile<read::Methods>>(text);
+    if !parsed.as_ref().is_ok_and(|profile| profile.version == VERSION && !profile.methods.list.is_empty()) {
         check_signature(text)?;
     }
-    parsed.map_err(|error| format!("the profile is damaged: {error}"))?.try_into()
+    let mut stored = parsed.map_err(|error| format!("the profile is damaged: {error}"))?;
+    read::tables(std::mem::take(&mut stored.methods), stored)
 }
 
 fn check_signature(text: &str) -> Result<(), String> {

@@ -12,12 +12,13 @@ use std::ops::{Deref, DerefMut};
 /// The format version that this release writes.
 pub const VERSION: u32 = 1;
 
+/// The methods are nine tenths of it, so a file's are read and written one at a time, by another `Methods`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Profile {
+#[serde(default, bound(deserialize = "Methods: Default + Deserialize<'de>"))]
+pub struct Profile<Methods = Vec<Method>> {
     pub version: u32,
     pub run: Run,
-    pub methods: Vec<Method>,
+    pub methods: Methods,
     pub skipped: Vec<Skipped>,
     pub threads: Vec<Thread>,
     pub nodes: Vec<Node>,
@@ -51,7 +52,7 @@ pub struct Profile {
     pub origins: Vec<Origin>,
 }
 
-impl Profile {
+impl<Methods> Profile<Methods> {
     pub(super) fn memory(&self) -> impl Iterator<Item = (Measure, &[PlaceTime])> + Clone {
         let lists = [&self.place_bytes, &self.place_objects, &self.place_live_bytes];
         Measure::MEMORY.into_iter().zip(lists).filter_map(|(measure, list)| Some((measure, list.as_deref()?)))
@@ -66,12 +67,17 @@ pub struct Method {
     pub descriptor: String,
     pub kind: Kind,
     pub calls: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub calls_at_least: bool,
     pub self_ns: u64,
     pub total_ns: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub self_waiting_ns: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub total_waiting_ns: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub self_samples: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub total_samples: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub self_bytes: Option<u64>,
@@ -79,6 +85,7 @@ pub struct Method {
     pub total_bytes: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     pub live_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
     pub durations: Option<Histogram>,
     #[serde(skip_serializing_if = "is_default")]
     pub source_file: Option<String>,
@@ -108,6 +115,7 @@ pub struct Line {
     pub file: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub count: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
     pub self_ns: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub total_ns: u64,

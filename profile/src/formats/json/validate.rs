@@ -1,19 +1,20 @@
 //! Checks the indexes of a stored profile, so that its readers may index without checking.
 
 use super::stored::Profile;
+use crate::model::Method;
 
-pub(super) fn check(profile: &Profile) -> Result<(), String> {
-    check_indexes(profile)?;
+pub(super) fn check<M>(profile: &Profile<M>, methods: &[Method]) -> Result<(), String> {
+    check_indexes(profile, methods)?;
     check_places(profile)?;
-    check_entries(profile)?;
-    match profile.methods.iter().position(|it| it.durations.as_ref().is_some_and(|it| !it.is_valid())) {
+    check_entries(profile, methods)?;
+    match methods.iter().position(|it| it.durations.as_ref().is_some_and(|it| !it.is_valid())) {
         Some(index) => Err(format!("the durations of method {index} have buckets that do not exist")),
         None => Ok(()),
     }
 }
 
-fn check_indexes(profile: &Profile) -> Result<(), String> {
-    let Profile { methods, threads, nodes, paths, edges, .. } = profile;
+fn check_indexes<M>(profile: &Profile<M>, methods: &[Method]) -> Result<(), String> {
+    let Profile { threads, nodes, paths, edges, .. } = profile;
     let method = ("method", methods.len());
     let node = ("node", nodes.len());
     within("a node", method, nodes.iter().map(|it| it.method))?;
@@ -34,7 +35,7 @@ fn check_indexes(profile: &Profile) -> Result<(), String> {
     }
 }
 
-fn check_places(profile: &Profile) -> Result<(), String> {
+fn check_places<M>(profile: &Profile<M>) -> Result<(), String> {
     let Profile { nodes, places, place_times, .. } = profile;
     within("a place", ("node", nodes.len()), places.iter().map(|it| it.node))?;
     let (owner, times) =
@@ -55,8 +56,8 @@ fn check_places(profile: &Profile) -> Result<(), String> {
     Ok(())
 }
 
-fn check_entries(profile: &Profile) -> Result<(), String> {
-    let Profile { scopes, methods, places, states, .. } = profile;
+fn check_entries<M>(profile: &Profile<M>, methods: &[Method]) -> Result<(), String> {
+    let Profile { scopes, places, states, .. } = profile;
     let entries = || scopes.iter().flat_map(|it| it.slowest.iter().chain(&it.typical));
     within(
         "an entry",

@@ -7,97 +7,114 @@ use crate::model::Measure::{
     Bytecodes, Bytes, Calls, Entries, Live, Running, ScopeBytes, Statements, Waiting,
 };
 use crate::model::{Count, Label, Measure, Method, Profile, Sample, What};
+use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 
 impl From<&Profile> for stored::Profile {
     fn from(profile: &Profile) -> Self {
-        let (analysis, (nodes, node_of)) = (Analysis::of(profile), call_tree(profile));
-        let node = |frame: u32| node_of[frame as usize];
-        let by_method = |label, measure| {
-            let counts = profile.counts_of(label).iter().filter(|it| it.measure == measure);
-            let pair =
-                |it: &Count| if let What::Method(method) = it.what { Some((method, it.value)) } else { None };
-            counts.filter_map(pair).collect()
-        };
-        let threads = (0..).zip(&profile.threads).map(|(index, it)| stored::Thread {
-            name: it.name.clone(),
-            count: it.count,
-            calls: by_method(Label::Thread(index), Calls),
-        });
-        let scopes = (0..).zip(&profile.scopes).zip(analysis.by(GroupBy::Scope)).map(|((index, it), row)| {
-            let (typical, slowest) = profile.entries_of(index).unzip();
-            stored::Scope {
-                name: it.name.clone(),
-                is_test: it.is_test,
-                durations: it.durations.clone(),
-                slowest: slowest.unwrap_or_default().into(),
-                typical: typical.cloned(),
-                entries: row.own(Entries).weight(),
-                calls: by_method(Label::Scope(index), Calls),
-                bytecodes: by_method(Label::Scope(index), Bytecodes),
-                running_ns: row.own(Running).weight(),
-                waiting_ns: row.own(Waiting).weight(),
-                statements: row.own(Statements).weight(),
-                queries: it.queries.clone(),
-                pings: it.pings.clone(),
-                bytes: row.own(ScopeBytes).value(),
-            }
-        });
-        let mut timeline = profile.timeline.clone();
-        timeline
-            .iter_mut()
-            .flat_map(|it| &mut it.tracks)
-            .flat_map(|it| &mut it.slices)
-            .for_each(|it| it.node = node(it.node));
-        let mut stored = Self {
-            version: VERSION,
-            run: stored::Run {
-                run: profile.run.clone(),
-                unit: profile.measures.unit,
-                no_call_counts: !profile.has(Calls),
-            },
-            methods: (0..)
-                .zip(&profile.methods)
-                .zip(&analysis.rows)
-                .map(|((index, it), row)| method(&analysis, index, it, row))
-                .collect(),
-            skipped: profile.skipped.clone(),
-            threads: threads.collect(),
-            nodes,
-            paths: paths(profile, &node_of),
-            edges: analysis.edges().into(),
-            timeline,
-            gc_pauses: profile.gc_pauses.clone(),
-            notes: profile.notes.clone(),
-            scopes: scopes.collect(),
-            sql_frames: profile.sql_frames.clone(),
-            jvms: profile.jvms.clone(),
-            helpers: profile.helpers.as_deref().map(|it| Box::new(it.into())),
-            origins: profile.origins.clone(),
-            ..Self::default()
-        };
-        if profile.measures.has_states {
-            let places = profile.frames.iter().zip(&node_of).map(|(it, &node)| Place {
-                parent: it.parent,
-                node,
-                line: it.line,
-            });
-            let row = |it: &Sample| PlaceTime {
-                thread: it.thread,
-                place: it.frame,
-                state: it.state,
-                scope: it.scope,
-                ns: it.value,
-                samples: it.samples,
-            };
-            let times = profile.samples.iter().filter(|it| it.measure.is_time()).map(row);
-            [stored.place_bytes, stored.place_objects, stored.place_live_bytes] =
-                Measure::MEMORY.map(|it| profile.has(it).then(|| profile.samples_of(it).map(row).collect()));
-            (stored.places, stored.place_times, stored.states) =
-                (places.collect(), times.collect(), profile.states.clone());
-        }
-        stored
+        let analysis = Analysis::of(profile);
+        with_methods(&analysis, methods(&analysis).collect())
     }
+}
+
+pub(super) struct Streamed<'a>(pub &'a Analysis<'a>);
+
+impl Serialize for Streamed<'_> {
+    fn serialize<S: Serializer>(&self, list: S) -> Result<S::Ok, S::Error> {
+        list.collect_seq(methods(self.0))
+    }
+}
+
+pub(super) fn with_methods<Methods: Default>(
+    analysis: &Analysis,
+    methods: Methods,
+) -> stored::Profile<Methods> {
+    let (profile, (nodes, node_of)) = (&**analysis, call_tree(analysis));
+    let node = |frame: u32| node_of[frame as usize];
+    let by_method = |label, measure| {
+        let counts = profile.counts_of(label).iter().filter(|it| it.measure == measure);
+        let pair =
+            |it: &Count| if let What::Method(method) = it.what { Some((method, it.value)) } else { None };
+        counts.filter_map(pair).collect()
+    };
+    let threads = (0..).zip(&profile.threads).map(|(index, it)| stored::Thread {
+        name: it.name.clone(),
+        count: it.count,
+        calls: by_method(Label::Thread(index), Calls),
+    });
+    let scopes = (0..).zip(&profile.scopes).zip(analysis.by(GroupBy::Scope)).map(|((index, it), row)| {
+        let (typical, slowest) = profile.entries_of(index).unzip();
+        stored::Scope {
+            name: it.name.clone(),
+            is_test: it.is_test,
+            durations: it.durations.clone(),
+            slowest: slowest.unwrap_or_default().into(),
+            typical: typical.cloned(),
+            entries: row.own(Entries).weight(),
+            calls: by_method(Label::Scope(index), Calls),
+            bytecodes: by_method(Label::Scope(index), Bytecodes),
+            running_ns: row.own(Running).weight(),
+            waiting_ns: row.own(Waiting).weight(),
+            statements: row.own(Statements).weight(),
+            queries: it.queries.clone(),
+            pings: it.pings.clone(),
+            bytes: row.own(ScopeBytes).value(),
+        }
+    });
+    let mut timeline = profile.timeline.clone();
+    timeline
+        .iter_mut()
+        .flat_map(|it| &mut it.tracks)
+        .flat_map(|it| &mut it.slices)
+        .for_each(|it| it.node = node(it.node));
+    let mut stored = stored::Profile {
+        version: VERSION,
+        run: stored::Run {
+            run: profile.run.clone(),
+            unit: profile.measures.unit,
+            no_call_counts: !profile.has(Calls),
+        },
+        methods,
+        skipped: profile.skipped.clone(),
+        threads: threads.collect(),
+        nodes,
+        paths: paths(profile, &node_of),
+        edges: analysis.edges().into(),
+        timeline,
+        gc_pauses: profile.gc_pauses.clone(),
+        notes: profile.notes.clone(),
+        scopes: scopes.collect(),
+        sql_frames: profile.sql_frames.clone(),
+        jvms: profile.jvms.clone(),
+        helpers: profile.helpers.as_deref().map(|it| Box::new(it.into())),
+        origins: profile.origins.clone(),
+        ..Default::default()
+    };
+    if profile.measures.has_states {
+        let places = profile.frames.iter().zip(&node_of).map(|(it, &node)| Place {
+            parent: it.parent,
+            node,
+            line: it.line,
+        });
+        let row = |it: &Sample| PlaceTime {
+            thread: it.thread,
+            place: it.frame,
+            state: it.state,
+            scope: it.scope,
+            ns: it.value,
+            samples: it.samples,
+        };
+        let times = profile.samples.iter().filter(|it| it.measure.is_time()).map(row);
+        [stored.place_bytes, stored.place_objects, stored.place_live_bytes] =
+            Measure::MEMORY.map(|it| profile.has(it).then(|| profile.samples_of(it).map(row).collect()));
+        (stored.places, stored.place_times, stored.states) =
+            (places.collect(), times.collect(), profile.states.clone());
+    }
+    stored
+}
+
+fn methods(profile: &Analysis) -> impl Iterator<Item = stored::Method> {
+    (0..).zip(&profile.methods).zip(&profile.rows).map(|((index, it), row)| method(profile, index, it, row))
 }
 
 fn method(profile: &Analysis, index: u32, method: &Method, row: &Row) -> stored::Method {

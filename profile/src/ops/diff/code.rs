@@ -1,9 +1,10 @@
 //! The counts of lines and sites that changed. An edit renumbers lines, so they are never matched by number.
 
 use super::rows::Row;
-use crate::analysis::{Analysis, Line};
+use crate::analysis::Analysis;
 use crate::model::SiteKind;
 use pprof_frameworks::generated::stable_name;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// A line or a site of a method that ran in both profiles.
@@ -19,16 +20,16 @@ pub struct CodeChange {
 
 pub(super) fn sites(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
     type CountsAndLines = Vec<(u64, u32)>;
-    let mut sites: BTreeMap<(SiteKind, String), [CountsAndLines; 2]> = BTreeMap::new();
+    let mut sites: BTreeMap<(SiteKind, Cow<str>), [CountsAndLines; 2]> = BTreeMap::new();
     for (side, methods) in row.methods.iter().enumerate() {
         for site in methods.iter().flat_map(|&it| profiles[side].sites(Some(it))) {
-            sites.entry((site.kind, stable_name(site.target).into())).or_default()[side]
+            sites.entry((site.kind, stable_name(site.target))).or_default()[side]
                 .push((site.count.weight(), site.code.line));
         }
     }
-    let change = |(site, sides): (_, [Vec<(u64, u32)>; 2])| CodeChange {
+    let change = |((kind, target), sides): ((_, Cow<str>), [CountsAndLines; 2])| CodeChange {
         method: row.name.clone(),
-        site: Some(site),
+        site: Some((kind, target.into())),
         lines: sides.each_ref().map(|it| it.iter().max().map(|busiest| busiest.1).filter(|&line| line > 0)),
         counts: sides.each_ref().map(|it| it.iter().map(|site| site.0).fold(0, u64::saturating_add)),
     };
@@ -38,9 +39,9 @@ pub(super) fn sites(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
 /// The lines are lined up by their order. Those between the common start and the common end are paired if they are
 /// as many; otherwise each count that only one side has is a line of its own.
 pub(super) fn lines(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
-    let counted = |line: Line| Some((line.line, line.count().value()?));
     let [before, after]: [Vec<(u32, u64)>; 2] = [0, 1].map(|side| {
-        row.methods[side].iter().flat_map(|&it| profiles[side].lines(Some(it))).filter_map(counted).collect()
+        let lines = row.methods[side].iter().flat_map(|&it| profiles[side].line_counts(it));
+        lines.map(|(code, count)| (code.line, count.weight())).collect()
     });
     let is_same = |(a, b): &(&(u32, u64), &(u32, u64))| a.1 == b.1;
     let start = before.iter().zip(&after).take_while(is_same).count();

@@ -18,7 +18,6 @@ use crate::ops::unseen::Unseen;
 use changes::Basis;
 use rows::{Row, rows};
 use rustc_hash::FxHashMap;
-use std::borrow::Cow;
 use std::cmp::Reverse;
 
 pub struct Diff {
@@ -36,13 +35,15 @@ impl Diff {
         // A baseline lacks some methods by design, and they must not seem to appear.
         let has_baseline = before.1.run.is_baseline || after.1.run.is_baseline;
         let comparable = |it: &Profile| {
-            let profile = match has_baseline && it.has(Measure::Calls) {
-                true => it.as_baseline(),
-                false => with_stable_names(&Analysis::shown(it, &View::default()))?,
-            };
-            Ok(Analysis::new(Cow::Owned(profile)))
+            Ok(match has_baseline && it.has(Measure::Calls) {
+                true => Analysis::new(it.as_baseline().into()),
+                false => Analysis::shown(with_stable_names(it)?, &View::default()),
+            })
         };
-        let profiles = [comparable(before.1)?, comparable(after.1)?];
+        let profiles = std::thread::scope(|threads| {
+            let (earlier, later) = (threads.spawn(|| comparable(before.1)), comparable(after.1));
+            Ok([earlier.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, later?])
+        })?;
         let mut diff =
             Self { labels: [before.0.into(), after.0.into()], rows: Vec::new(), profiles, unseen: 0 };
         let unseen = Unseen::new([&before.1.run, &after.1.run]);

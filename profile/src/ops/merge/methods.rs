@@ -1,12 +1,14 @@
 //! Which methods of several profiles are one.
 
-use crate::analysis::Analysis;
-use crate::model::{Interner, Kind, Measure, Method};
+use crate::analysis::{GroupBy, Row, Selection, rollup};
+use crate::model::{Kind, Measure, Method, Profile, What};
 use pprof_frameworks::generated::{stable_frame, stable_name};
+use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub(super) struct Methods {
-    names: Interner<[String; 3]>,
+    /// By class, name and descriptor, with NUL between them.
+    indexes: FxHashMap<String, u32>,
     methods: Vec<(Method, Coverage)>,
     pub(super) lines_differ: bool,
 }
@@ -16,24 +18,34 @@ pub(super) struct Methods {
 struct Coverage {
     was_counted: bool,
     ran_uncounted: bool,
-    lines: Vec<u32>,
+    /// A checksum of their numbers. 0 is none.
+    lines: u64,
 }
 
 impl Methods {
     /// Returns where each of the profile's methods went.
-    pub(super) fn add(&mut self, profile: &Analysis) -> Vec<Option<u32>> {
-        (0..profile.methods.len() as u32).map(|index| Some(self.add_method(profile, index))).collect()
+    pub(super) fn add(&mut self, profile: &Profile) -> Vec<Option<u32>> {
+        let mut lines = vec![0_u64; profile.methods.len()];
+        for count in profile.counts.iter().filter(|it| it.measure == Measure::Executions) {
+            if let What::Code(code) = count.what {
+                let (method, _, line) = profile.code[code as usize].place();
+                let mixed = (u64::from(line) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                lines[method as usize] = lines[method as usize].wrapping_add(mixed ^ mixed >> 29);
+            }
+        }
+        let all = profile.methods.iter().zip(rollup(profile, Selection::All, GroupBy::Method)).zip(lines);
+        all.map(|((method, row), lines)| Some(self.add_method(method, &row, lines))).collect()
     }
 
-    fn add_method(&mut self, profile: &Analysis, index: u32) -> u32 {
-        let (method, row) = (&profile.methods[index as usize], &profile.rows[index as usize]);
+    fn add_method(&mut self, method: &Method, row: &Row, lines: u64) -> u32 {
         let name =
             if method.class.is_empty() { stable_frame(&method.name) } else { stable_name(&method.name) };
-        let key = [stable_name(&method.class), name, stable_name(&method.descriptor)].map(String::from);
-        let at = self.names.intern(key);
-        self.methods.resize_with(self.names.values().len(), || {
-            let [class, name, descriptor] = self.names.values()[at as usize].clone();
-            (Method { class, name, descriptor, kind: method.kind, ..Method::default() }, Coverage::default())
+        let names = [stable_name(&method.class), name, stable_name(&method.descriptor)];
+        let at = *self.indexes.entry(names.join("\0")).or_insert_with(|| {
+            let [class, name, descriptor] = names.map(String::from);
+            let method = Method { class, name, descriptor, kind: method.kind, ..Method::default() };
+            self.methods.push((method, Coverage::default()));
+            self.methods.len() as u32 - 1
         });
         let (sum, coverage) = &mut self.methods[at as usize];
         // A method that ran without probes in one JVM has calls that nobody counted.
@@ -53,20 +65,20 @@ impl Methods {
 
         let is_counted = row.own(Measure::Bytecodes).is_recorded();
         coverage.was_counted |= is_counted;
-        coverage.ran_uncounted |= !is_counted && (profile.calls(index).weight() > 0 || row.samples()[1] > 0);
+        coverage.ran_uncounted |=
+            !is_counted && (row.own(Measure::Calls).weight() > 0 || row.samples()[1] > 0);
         sum.counts_at_least |= method.counts_at_least || coverage.was_counted && coverage.ran_uncounted;
-        if is_counted {
-            let lines = profile.lines(Some(index)).filter(|it| it.count().is_recorded());
-            let lines: Vec<u32> = lines.map(|it| it.line).collect();
-            if !lines.is_empty() {
-                self.lines_differ |= !coverage.lines.is_empty() && coverage.lines != lines;
-                coverage.lines = lines;
-            }
+        if is_counted && lines != 0 {
+            self.lines_differ |= ![0, lines].contains(&std::mem::replace(&mut coverage.lines, lines));
         }
         at
     }
 
     pub(super) fn list(&self) -> Vec<Method> {
         self.methods.iter().map(|(method, _)| method.clone()).collect()
+    }
+
+    pub(super) fn take_list(&mut self) -> Vec<Method> {
+        self.methods.drain(..).map(|(method, _)| method).collect()
     }
 }

@@ -5,7 +5,7 @@ mod methods;
 mod periods;
 mod run;
 
-use crate::analysis::{Analysis, times_as_counts};
+use crate::analysis::times_as_counts;
 use crate::model::limits::MAX_SUM;
 use crate::model::units::plural;
 use crate::model::{
@@ -115,11 +115,13 @@ impl Sum {
     fn add_tables(&mut self, profile: &Profile) {
         let is_coarse = profile.measures.is_sampled && profile.counts.iter().any(|it| it.measure.is_time());
         if !self.keeps_times && (is_coarse || self.tables.frames() + profile.frames.len() > 2 * MAX_FRAMES) {
-            self.tables.profile.counts = with_times(self.labelled(self.tables.snapshot())).counts;
+            let mut tables = Profile { methods: self.methods.list(), ..self.tables.snapshot() };
+            tables.join_rows();
+            self.tables.profile.counts = with_times(self.labelled(tables)).counts;
             self.keeps_times = true;
         }
         let kept = self.keeps_times.then(|| with_times(profile.clone()));
-        let methods = self.methods.add(&Analysis::of(profile));
+        let methods = self.methods.add(profile);
         let is_full = self.tables.profile.samples.len() > MAX_SAMPLES;
         let threads: Vec<u32> = profile.threads.iter().map(|it| self.labels.thread(it, is_full)).collect();
         let scopes: Vec<u32> = profile.scopes.iter().map(|it| self.labels.scope(it)).collect();
@@ -151,11 +153,9 @@ impl Sum {
         }
     }
 
-    fn labelled(&self, mut tables: Profile) -> Profile {
-        tables.join_rows();
+    fn labelled(&self, tables: Profile) -> Profile {
         Profile {
             measures: self.run.as_ref().map(|it| it.measures).unwrap_or_default(),
-            methods: self.methods.list(),
             threads: self.labels.threads.clone(),
             scopes: self.labels.scopes.clone(),
             sql_frames: self.labels.sql_frames.values().into(),
@@ -166,7 +166,8 @@ impl Sum {
     fn finish(mut self) -> Profile {
         let (lost_lines, lost_callers) = (self.tables.lost_lines, self.tables.lost_callers);
         self.tables.profile.samples.extend(self.recordings.live());
-        let tables = std::mem::take(&mut self.tables).finish();
+        let tables =
+            Profile { methods: self.methods.take_list(), ..std::mem::take(&mut self.tables).finish() };
         let mut profile = self.labelled(tables);
         let Some(runs) = self.run else { return profile };
         if profile.measures.is_sampled && !self.keeps_times {
@@ -240,7 +241,8 @@ fn keep_what_all_had(profile: &mut Profile) {
     let measures = profile.measures;
     let has = |measure| measures.recorded.has(measure);
     let is_callers = |it: &Count| it.measure == Measure::Calls && matches!(it.what, What::Edge { .. });
-    profile.counts.retain(|it| has(it.measure) && (measures.has_callers || !is_callers(it)));
+    let keeps_callers = measures.has_callers || has(Measure::Executions);
+    profile.counts.retain(|it| has(it.measure) && (keeps_callers || !is_callers(it)));
     profile.samples.retain(|it| has(it.measure));
     profile.sort_out_entries();
     for entry in &mut profile.entries {

@@ -38,10 +38,10 @@ impl Judgement {
             writeln!(out, "\n{rank}. {}", cause.sentence(quote))?;
             for (name, spell, mut rows) in cause.tables() {
                 rows.sort_by_key(|it| Reverse(gain(it.1)));
-                let lines =
-                    Vec::from_iter(rows.iter().map(|(name, counts)| change_line(name, *counts, spell)));
+                let lines = rows.iter().take(ROWS).map(|(name, counts)| change_line(name, *counts, spell));
+                let (lines, more) = (Vec::from_iter(lines), rows.len().saturating_sub(ROWS));
                 write!(out, "{gap}")?;
-                (if markdown { table } else { write_lines })(CHANGE_HEADINGS, &name, &lines, ROWS, out)?;
+                (if markdown { table } else { write_lines })(CHANGE_HEADINGS, &name, &lines, more, out)?;
             }
         }
         match self.causes.len().saturating_sub(CAUSES) {

@@ -13,14 +13,14 @@ impl Diff {
         writeln!(out, "**{headline}**\n")?;
         (1..).zip(causes).try_for_each(|(rank, (_, cause))| writeln!(out, "{rank}. {cause}\n"))?;
         writeln!(out, "From {} to {}:\n", code(&self.labels[0]), code(&self.labels[1]))?;
-        table(CHANGE_HEADINGS, "whole run", &self.totals(), usize::MAX, out)?;
+        table(CHANGE_HEADINGS, "whole run", &self.totals(), 0, out)?;
         self.notes().iter().try_for_each(|note| writeln!(out, "\nNote: {}", code(note)))?;
         if let Some(sameness) = self.sameness() {
             writeln!(out, "\n{sameness}")?;
         }
-        for section in self.sections() {
+        for section in self.sections(rows) {
             writeln!(out, "\n<details><summary>{}</summary>\n\n{}\n", section.title, section.remark)?;
-            table(section.headings, "name", &section.lines, rows, out)?;
+            table(section.headings, "name", &section.lines, section.more, out)?;
             writeln!(out, "\n</details>")?;
         }
         Ok(())
@@ -31,14 +31,14 @@ pub(crate) fn table(
     headings: &[&str],
     name: &str,
     lines: &[Line],
-    rows: usize,
+    more: usize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let is_used = |&column: &usize| lines.iter().take(rows).any(|it| !it.figures[column].is_empty());
+    let is_used = |&column: &usize| lines.iter().any(|it| !it.figures[column].is_empty());
     let columns = Vec::from_iter((0..headings.len()).filter(is_used));
     let titles: String = columns.iter().map(|&it| format!("| {} ", headings[it])).collect();
     writeln!(out, "{titles}| {name} |\n|{}:--|", "--:|".repeat(columns.len()))?;
-    for line in lines.iter().take(rows) {
+    for line in lines {
         let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || " ,.+-%→".contains(c));
         let figures = columns
             .iter()
@@ -48,7 +48,7 @@ pub(crate) fn table(
         let cells: Vec<_> = figures.chain([code(&line.name)]).map(|it| it.replace('|', "\\|")).collect();
         writeln!(out, "| {} |", cells.join(" | "))?;
     }
-    match lines.len().saturating_sub(rows) {
+    match more {
         0 => Ok(()),
         more => writeln!(out, "\nand {} more", format_count(more as u64)),
     }

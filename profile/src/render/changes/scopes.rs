@@ -29,7 +29,7 @@ impl Diff {
                 .filter(|it| it.change != 0)
                 .collect();
             lines.sort_by_key(|line| Reverse(line.change.abs()));
-            Section { title, remark, headings, lines }
+            Section { title, remark, headings, lines, more: 0 }
         };
         let count = |row: &Row, measure| row.own(measure).value();
         let changes = |title, measure| {
@@ -91,6 +91,7 @@ impl Diff {
             remark: "Exact counts, over all scopes.",
             headings: CHANGE_HEADINGS,
             lines,
+            more: 0,
         }
     }
 }

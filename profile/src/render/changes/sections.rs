@@ -12,6 +12,8 @@ pub(crate) struct Section {
     pub(crate) remark: &'static str,
     pub(crate) headings: &'static [&'static str],
     pub(crate) lines: Vec<Line>,
+    /// How many further ones were not spelled out.
+    pub(crate) more: usize,
 }
 
 pub(crate) struct Line {
@@ -56,15 +58,20 @@ impl Diff {
         }
     }
 
-    /// Those that have lines.
-    pub(crate) fn sections(&self) -> Vec<Section> {
+    /// Those that have changes, with the first `rows` of each.
+    pub(crate) fn sections(&self, rows: usize) -> Vec<Section> {
+        let changes = self.changes();
         let mut sections = vec![Section {
             title: "Methods",
             remark: "The largest change first.",
             headings: &["calls", "bytecodes", "self", "total", "waiting", "bytes", "why"],
-            lines: self.changes().iter().map(|it| self.method_line(it)).collect(),
+            lines: changes.iter().take(rows).map(|it| self.method_line(it)).collect(),
+            more: changes.len().saturating_sub(rows),
         }];
-        sections.extend(self.scope_sections());
+        sections.extend(self.scope_sections().into_iter().map(|mut it| {
+            it.more = it.lines.drain(rows.min(it.lines.len())..).count();
+            it
+        }));
         let (sites, lines): (Vec<_>, Vec<_>) =
             self.code_changes().into_iter().partition(|it| it.site.is_some());
         let code = [
@@ -75,9 +82,10 @@ impl Diff {
             title,
             remark,
             headings: CHANGE_HEADINGS,
-            lines: changes.iter().map(code_line).collect(),
+            lines: changes.iter().take(rows).map(code_line).collect(),
+            more: changes.len().saturating_sub(rows),
         }));
-        sections.retain(|section| !section.lines.is_empty());
+        sections.retain(|section| section.lines.len() + section.more > 0);
         sections
     }
 
@@ -85,12 +93,12 @@ impl Diff {
     pub(crate) fn sameness(&self) -> Option<&'static str> {
         let differs = |row: &Row| row.calls()[0] != row.calls()[1];
         let is_exact = self.profiles.iter().flat_map(|it| &it.methods).all(|it| !it.calls_at_least);
-        let scopes_agree = self.scope_sections().iter().all(|it| it.lines.is_empty());
+        let scopes_agree = || self.scope_sections().iter().all(|it| it.lines.is_empty());
         (self.compares_calls()
             && self.unseen == 0
             && is_exact
-            && scopes_agree
-            && !self.rows.iter().any(differs))
+            && !self.rows.iter().any(differs)
+            && scopes_agree())
         .then_some("Every method has the same number of calls in both.")
     }
 

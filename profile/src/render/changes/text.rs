@@ -23,18 +23,17 @@ impl Diff {
             writeln!(out, "Note: {}", terminal_safe(&note))?;
         }
         writeln!(out)?;
-        write_lines(CHANGE_HEADINGS, "whole run", &self.totals(), usize::MAX, out)?;
+        write_lines(CHANGE_HEADINGS, "whole run", &self.totals(), 0, out)?;
         if let Some(sameness) = self.sameness() {
             writeln!(out, "\n{sameness}")?;
         }
-        let sections = self.sections();
+        let sections = self.sections(rows);
         for section in &sections {
             writeln!(out, "\n{}. {}\n", section.title, section.remark)?;
-            write_lines(section.headings, "method", &section.lines, rows, out)?;
+            write_lines(section.headings, "method", &section.lines, section.more, out)?;
         }
         if self.compares_times() {
-            let mut figures =
-                sections.iter().flat_map(|it| it.lines.iter().take(rows)).flat_map(|it| &it.figures);
+            let mut figures = sections.iter().flat_map(|it| &it.lines).flat_map(|it| &it.figures);
             writeln!(
                 out,
                 "\nChanges of time that chance could explain are left out; a busy machine causes others."
@@ -51,12 +50,12 @@ pub(crate) fn write_lines(
     headings: &[&str],
     name: &str,
     lines: &[Line],
-    rows: usize,
+    more: usize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut table = Table::new(headings, name);
-    for line in lines.iter().take(rows) {
+    for line in lines {
         table.push(line.figures.iter().cloned(), &line.name);
     }
-    table.write_with_more(lines.len().saturating_sub(rows), out)
+    table.write_with_more(more, out)
 }
