@@ -18,7 +18,8 @@ fn main() {
             .arg("-d")
             .arg(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"))
             .args(
-                ["PprofProbe", "PprofProbeReader"].map(|name| sources.join(format!("java/lang/{name}.java"))),
+                ["PprofProbe", "PprofProbeReader", "invoke/PprofJit"]
+                    .map(|name| sources.join(format!("java/lang/{name}.java"))),
             )
             .output()
             .unwrap_or_else(|error| {

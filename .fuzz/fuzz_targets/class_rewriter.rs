@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(reencoded) = class.reencode() else { return };
     assert!(reencoded.bytes == bytes);
 
-    let frame = Some(FrameHooks { exit: "exit", caught: "caught" });
+    let frame = Some(FrameHooks { exit: "exit", caught: "caught", calling: Some("count") });
     for plan in [
         Plan::Probe(Probes { id: 70_000, enter: "enter", frame, fallback: Some("count") }),
         Plan::Probe(Probes { id: 1, enter: "count", frame: None, fallback: None }),

@@ -228,6 +228,7 @@ pub fn loader_named(class: &str) -> Loader {
 /// The probe class and the Java API.
 pub fn is_ours(class: &str) -> bool {
     class.starts_with("java.lang.PprofProbe")
+        || class == "java.lang.invoke.PprofJit"
         || matches!(package_of(class), "pprof" | "pprof.agent" | "pprof.junit")
 }
 

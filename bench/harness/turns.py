@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from os import sched_getaffinity
 from pathlib import Path
-from statistics import mean, quantiles, variance
+from statistics import geometric_mean, mean, median, variance
 from typing import TypeVar
 
 from .setup import WORK
@@ -90,15 +90,17 @@ def started(flags: dict[str, list[str]], forks: int, start: Callable[[list[str]]
 
 
 def warm_costs(running: dict[str, list[SomeFork]], warm_up_turns: int) -> dict[str, list[float]]:
-    """Each fork's cost is the lower quartile of its turns, since other tenants of a machine only ever add time."""
+    """Each fork's cost is its median turn, once each round is scaled to the machine's usual speed."""
     forks = [fork for some in running.values() for fork in some]
     with ThreadPoolExecutor(len(sched_getaffinity(0))) as pool:
         list(pool.map(lambda fork: fork.warm_up(warm_up_turns), forks))
-    turns: dict[Fork, list[float]] = {fork: [] for fork in forks}
-    for _ in range(ROUNDS):
-        for fork in random.sample(forks, len(forks)):
-            turns[fork].append(fork.turn())
-    return {name: [quantiles(turns[fork])[0] for fork in some] for name, some in running.items()}
+    rounds = [{fork: fork.turn() for fork in random.sample(forks, len(forks))} for _ in range(ROUNDS)]
+    speeds = [geometric_mean(turns.values()) for turns in rounds]
+
+    def cost(fork: Fork) -> float:
+        return median(turns[fork] / speed for turns, speed in zip(rounds, speeds)) * median(speeds)
+
+    return {name: list(map(cost, some)) for name, some in running.items()}
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ fn main() -> ExitCode {
     let probes = |frame| Plan::Probe(Probes { id: 1000, enter: "enter", frame, fallback: Some("count") });
     for (label, plan) in [
         ("counting", probes(None)),
-        ("timing", probes(Some(FrameHooks { exit: "exit", caught: "caught" }))),
+        ("timing", probes(Some(FrameHooks { exit: "exit", caught: "caught", calling: Some("calling") }))),
         ("line", Plan::Lines { hook: "count", id: 1000, may_grow_huge: false }),
     ] {
         // Each class keeps its own best time, which other work on the machine disturbs least.

@@ -88,6 +88,8 @@ pub struct FrameHooks<'a> {
     pub exit: &'a str,
     /// `(JI)V`, called with `id` too at the start of each `catch` block.
     pub caught: &'a str,
+    /// `(I)V`, called with `id` before calls that may lead straight to a probed method. It is left out where it does not fit.
+    pub calling: Option<&'a str>,
 }
 
 /// What a knocked-out method returns.

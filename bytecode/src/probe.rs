@@ -2,7 +2,8 @@
 
 use crate::changes::{CatchAll, Changes, Insert, Local, Spot};
 use crate::code::Code;
-use crate::opcode::{IAND, IOR};
+use crate::instruction::{Instruction, Kind};
+use crate::opcode::{GETFIELD, IAND, IOR};
 use crate::pool_additions::{Constant, PoolAdditions};
 use crate::scan::Scan;
 use crate::snippet::Snippet;
@@ -69,6 +70,11 @@ pub(crate) fn framing<'a>(
         constructor::super_calls(code, scan)?
     };
     let mut inserts = Vec::new();
+    if let Some(hook) = hooks.calling {
+        for pc in announced_calls(code, scan).filter(|&pc| supers.iter().all(|it| it.start != pc)) {
+            inserts.push(Insert::new(pc, Spot::Instruction, Snippet::count(pool, hook, probes.id)?));
+        }
+    }
     if !(catches.is_empty() && supers.is_empty()) {
         // exception -> exception, token, id -> exception
         let caught = load.then(&id).then_call(pool, Constant::Hook(hooks.caught, "(JI)V"))?;
@@ -94,6 +100,20 @@ pub(crate) fn framing<'a>(
         max_stack = max_stack.max(3);
     }
     Ok(Changes { prelude, entry, exit, unwind: exit, inserts, catch_alls, local: Local::Token, max_stack })
+}
+
+/// The calls of code outside the JDK. One that follows the entry with nothing but loads between needs no hook, since
+/// the JIT still knows what the entry has stored.
+fn announced_calls<'a>(code: &Code<'a>, scan: &Scan<'a, '_>) -> impl Iterator<Item = usize> {
+    let (pool, has_loop) = (&code.class.pool, scan.info.has_loop);
+    let is_load =
+        |it: &Instruction| matches!(it.kind, Kind::Quiet | Kind::LoadConstant) || it.opcode() == GETFIELD;
+    let later = Instruction::all(code.instructions).skip_while(is_load).skip(usize::from(!has_loop));
+    let owner = |it: &Instruction| (it.kind == Kind::Invoke).then(|| pool.method_owner(it.pool_index()))?;
+    let may_get_hot = has_loop || code.method.name != b"<clinit>";
+    later
+        .filter(move |it| may_get_hot && owner(it).is_some_and(|it| !it.starts_with(b"java/")))
+        .map(|it| it.pc)
 }
 
 /// The handlers that are `catch` blocks. A call in a handler that catches everything could leave a

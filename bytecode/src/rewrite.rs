@@ -11,7 +11,7 @@ use crate::lines::{Counters, Weaver};
 use crate::pool_additions::PoolAdditions;
 use crate::probe::Places;
 use crate::scan::{Scan, scan};
-use crate::{Error, MethodInfo, Outcome, Plan, Probes, Reason, Rewritten, knockout, probe, seam};
+use crate::{Error, FrameHooks, MethodInfo, Outcome, Plan, Probes, Reason, Rewritten, knockout, probe, seam};
 
 /// The magic number and the version.
 const POOL_COUNT_OFFSET: usize = 8;
@@ -114,13 +114,19 @@ impl<'a> Rewriter<'a> {
         let Some(hooks) = probes.frame else {
             return self.count(code, scan, probes.enter, probes.id);
         };
-        let framed = self.replace(code, |it| {
-            let changes = probe::framing(&mut it.pool, code, scan, probes, hooks, places)?;
-            match it.encode(code, scan, &changes)? {
-                Outcome::TooBigToCompile if probes.fallback.is_some() => Err(Reason::WouldNotCompile),
-                outcome => Ok(outcome),
-            }
-        });
+        let mut frame = |hooks: FrameHooks<'a>| {
+            self.replace(code, |it| {
+                let changes = probe::framing(&mut it.pool, code, scan, probes, hooks, places)?;
+                match it.encode(code, scan, &changes)? {
+                    Outcome::TooBigToCompile if probes.fallback.is_some() => Err(Reason::WouldNotCompile),
+                    outcome => Ok(outcome),
+                }
+            })
+        };
+        let framed = match frame(hooks) {
+            Err(_) if hooks.calling.is_some() => frame(FrameHooks { calling: None, ..hooks }),
+            framed => framed,
+        };
         match (framed, probes.fallback) {
             (Err(reason), Some(hook)) => {
                 self.count(code, scan, hook, probes.id).map(|it| counted_only(it, reason))

@@ -4,6 +4,7 @@ use super::agent::Agent;
 use super::in_flight;
 use crate::jvm::Env;
 use crate::jvm::tool::{self, Events};
+use crate::probe::edges;
 use crate::probe::exact::calibration;
 use crate::record::Recorder;
 use crate::session::Session;
@@ -45,6 +46,9 @@ pub fn collected<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) -> MutexGua
 pub fn prepare(agent: &Agent, env: &Env, session: &Session) {
     let (options, probes) = (&session.options, agent.probes);
     probes.roots.enforce(env, None);
+    if options.mode.records_edges() {
+        edges::make_table(env, probes.shim);
+    }
     if options.mode.records_durations() {
         probes
             .counter_pool

@@ -5,12 +5,14 @@
 use super::context::{agent, serve};
 use crate::control::{Agent, requests};
 use crate::jvm::{Env, Local, Object};
-use crate::probe::block::{EdgeKey, Top};
+use crate::probe::block::Top;
+use crate::probe::edges::EdgeKey;
 use crate::probe::exact::journal;
 use crate::probe::thread_counters::ThreadCounters;
-use crate::probe::{Probes, lost_calls, stack_room};
+use crate::probe::{Probes, moves, stack_room};
 use jvmti_bindings::sys::jni::{JNIEnv, jobject};
 use std::ptr::null_mut;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Gives the JVM the object that `work` makes, or null.
 pub(super) fn object_or_null(
@@ -79,6 +81,16 @@ extern "system" fn Java_java_lang_PprofProbe_hasHolder(jni: *mut JNIEnv, _: jobj
 }
 
 #[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_hasMoves(jni: *mut JNIEnv, _: jobject) -> u8 {
+    with_probes(jni, |probes, _| probes.shim.has_moves().into())
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_PprofProbe_started(jni: *mut JNIEnv, _: jobject, slot: u32) -> u32 {
+    serve(jni, |agent, _| agent.probes.shim.moves.entry(slot)).unwrap_or(moves::STAYS)
+}
+
+#[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_stackSizeField(jni: *mut JNIEnv, _: jobject) -> jobject {
     object_or_null(jni, |agent, env| agent.probes.shim.reflect_field(env))
 }
@@ -92,12 +104,18 @@ extern "system" fn Java_java_lang_PprofProbe_adopt(jni: *mut JNIEnv, _: jobject)
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_placeEdge(jni: *mut JNIEnv, _: jobject, entry: usize, key: u64) {
-    with_probes(jni, |probes, env| {
-        if !lost_calls::count_edge(probes, entry, EdgeKey(key)) {
-            probes.counter_pool.current(env).inspect(|counters| counters.place_edge(entry, key));
-        }
+extern "system" fn Java_java_lang_PprofProbe_wordOfEdge(
+    jni: *mut JNIEnv,
+    _: jobject,
+    caller: u32,
+    callee: u32,
+) -> i64 {
+    let word = serve(jni, |&Agent { probes, .. }, _| {
+        let slot = probes.slots.for_edge(EdgeKey::new(caller, callee));
+        let slot = slot.inspect_err(|_| probes.counter_pool.out_of_address_space.store(true, Relaxed));
+        slot.ok().map(|slot| probes.shim.moves.started(slot))
     });
+    word.flatten().map_or(-1, i64::from)
 }
 
 #[unsafe(no_mangle)]

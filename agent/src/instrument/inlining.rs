@@ -14,9 +14,14 @@ pub fn make_room_for_probes(mode: Mode) {
     if mode.records_lines() {
         return make_room_for_lines(&flags);
     }
-    let (bytes, stack_slots) = if mode.records_edges() { (20, 4) } else { (COUNTER_BYTES, 0) };
-    flags.adjust("FreqInlineSize", |size| size + bytes);
-    flags.adjust("C1InlineStackLimit", |slots| slots + stack_slots);
+    flags.adjust(
+        "FreqInlineSize",
+        |size| if mode.records_edges() { size * 7 / 4 } else { size + COUNTER_BYTES },
+    );
+    if mode.records_edges() {
+        flags.adjust("MaxInlineSize", |size| size * 3 / 2);
+        flags.adjust("C1InlineStackLimit", |slots| slots + 4);
+    }
 }
 
 /// Line counters grow with a method. In five libraries, all that fitted the limit for hot calls still fit this one, as

@@ -246,6 +246,7 @@ fn must_stay(class: &str, name: &str, method: &MethodInfo) -> Option<&'static st
     }
     match class {
         "jdk.internal.misc.Unsafe" | "sun.misc.Unsafe" => Some("the probes call this class"),
+        "java.lang.invoke.MethodHandleImpl" if name == "isCompileConstant" => Some("the probes call it"),
         "java.lang.Object" if name == "<init>" => Some("the JVM relies on this constructor being empty"),
         // The JVM reads the field directly, and a probe would keep the referent alive.
         "java.lang.ref.Reference" if name == "get" => {

@@ -5,8 +5,8 @@ use pprof_options::Mode;
 
 pub const COUNT: &str = "count";
 const COUNT_EDGE: &str = "countEdge";
-const PLAIN: FrameHooks = FrameHooks { exit: "exit", caught: "caught" };
-const TIMED: FrameHooks = FrameHooks { exit: "exitTimed", caught: "caughtTimed" };
+const PLAIN: FrameHooks = FrameHooks { exit: "exit", caught: "caught", calling: Some("calling") };
+const TIMED: FrameHooks = FrameHooks { exit: "exitTimed", caught: "caughtTimed", calling: None };
 
 /// A method this small, without calls or loops, is nobody's caller, and so needs no frame.
 const TRIVIAL_BYTES: usize = 40;
@@ -43,7 +43,7 @@ pub fn for_root(id: u32, method: &MethodInfo) -> Plan<'static> {
     let probes = |enter, caught| Probes {
         id,
         enter,
-        frame: Some(FrameHooks { exit: "exitRoot", caught }),
+        frame: Some(FrameHooks { exit: "exitRoot", caught, calling: None }),
         fallback: None,
     };
     match method.name {

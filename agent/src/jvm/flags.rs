@@ -41,6 +41,13 @@ impl Flags {
         unsafe { read::<*const u8>(flag + self.value).as_ref() }.map(|&value| value != 0)
     }
 
+    /// The value of a flag that is a number of bytes.
+    pub fn size(&self, name: &str) -> Option<usize> {
+        let flag = self.named(name)?;
+        // SAFETY: such a flag points to a word, if at all.
+        unsafe { read::<*const usize>(flag + self.value).as_ref() }.copied()
+    }
+
     /// ZGC or Shenandoah.
     pub fn has_concurrent_collector(&self) -> bool {
         ["UseZGC", "UseShenandoahGC"].iter().any(|name| self.is_on(name) == Some(true))

@@ -5,8 +5,8 @@
 //! | 0 | the [`Top`]: the innermost method that has a frame |
 //! | 8 | whether the thread is in a scope or an API count, for the seams |
 //! | `JOURNAL` | exact mode's latest entries and exits, after their number |
-//! | `EDGES` | a cache of edge counters: a key and a count each |
-//! | `COUNTERS` | the calls of each method, by id |
+//! | `WORDS` | the counters that [have moved](super::moves) |
+//! | after those | all counters, by [slot](super::slots) |
 //!
 //! Only the owning thread writes, with plain stores. Other threads read at any time.
 
@@ -19,13 +19,12 @@ use std::sync::atomic::Ordering::Relaxed;
 const ID_MASK: u64 = (1 << ID_BITS) - 1;
 const IN_SUPER: u64 = 1 << 63;
 const EXPECTED_SHIFT: u32 = 63 - ID_BITS;
-const EDGE_ENTRIES: usize = 1 << 14;
 
 const JOURNAL: usize = 1 << 12;
 /// With their number, they fill one page.
 pub const JOURNAL_ENTRIES: usize = 170;
-const EDGES: usize = JOURNAL + (1 << 12);
-const COUNTERS: usize = EDGES + EDGE_ENTRIES * 16;
+const WORDS: usize = JOURNAL + (1 << 12);
+pub const MOVED_COUNTERS: usize = 1 << 15;
 pub const MAX_COUNTERS: usize = 1 << 24;
 
 /// The innermost method that has a frame, in the low bits. Each such method keeps its caller's top in a local, and puts it
@@ -72,33 +71,9 @@ impl Top {
     }
 }
 
-/// A caller and a callee in one word, whose low bits are its place in the cache. Caller 0 is "no probed caller".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct EdgeKey(pub u64);
-
-impl EdgeKey {
-    #[inline]
-    pub fn new(caller: u32, callee: u32) -> Self {
-        Self(u64::from(caller + Self::spread(callee)) | u64::from(callee) << 32)
-    }
-
-    pub fn caller(self) -> u32 {
-        (self.0 as u32).wrapping_sub(Self::spread(self.callee()))
-    }
-
-    pub fn callee(self) -> u32 {
-        (self.0 >> 32) as u32
-    }
-
-    #[inline]
-    fn spread(callee: u32) -> u32 {
-        callee.wrapping_mul(0x9E37_79B1) >> (32 - EDGE_ENTRIES.ilog2())
-    }
-}
-
 /// The size of a block with this many counters.
 pub(super) const fn bytes_for(counters: usize) -> usize {
-    COUNTERS + counters * 8
+    WORDS + (MOVED_COUNTERS + counters) * 8
 }
 
 /// Its part before the counters, and the mapping that it grows with.
@@ -140,20 +115,15 @@ impl Block {
         (&words[0], words[1..].as_chunks().0)
     }
 
-    /// The first `count` counters, or as many as there is room for so far.
-    pub fn counters(self, count: usize) -> &'static [AtomicU64] {
+    /// The moved counters and then the others, as many as there is room for so far.
+    pub fn words(self) -> &'static [AtomicU64] {
         let whole = self.1.region();
         let own = whole.after(self.address() - whole.address());
-        own.longs(COUNTERS, count.min((own.bytes() - COUNTERS) / 8))
+        own.longs(WORDS, (own.bytes() - WORDS) / 8)
     }
 
-    /// Pairs of key and count. The four entries of a cache line stand in for each other.
-    pub fn edge_entries(self) -> &'static [[AtomicU64; 2]] {
-        self.0.longs(EDGES, EDGE_ENTRIES * 2).as_chunks().0
-    }
-
-    /// The index of the entry at `address`, if that is in this block.
-    pub fn edge_entry_at(self, address: usize) -> Option<usize> {
-        Some(address.checked_sub(self.address() + EDGES)? / 16).filter(|&index| index < EDGE_ENTRIES)
+    /// By slot.
+    pub fn counters(self) -> &'static [AtomicU64] {
+        &self.words()[MOVED_COUNTERS..]
     }
 }

@@ -50,7 +50,7 @@ mod tests {
         assert!(early.address().is_multiple_of(1 << 26) && low.address() % 4096 == 64);
         blocks.make_room(100_000).unwrap();
         for block in [early, low, blocks.add().unwrap()] {
-            assert_eq!(block.counters(100_000).len(), 100_000);
+            assert!(block.counters().len() >= 100_000);
         }
         assert!(blocks.make_room(block::MAX_COUNTERS + 1).is_err());
     }

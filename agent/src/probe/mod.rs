@@ -3,10 +3,12 @@
 pub mod block;
 pub mod blocks;
 pub mod counter_pool;
+pub mod edges;
 pub mod exact;
 pub mod ledger;
 pub mod line_tables;
 pub mod lost_calls;
+pub mod moves;
 mod parked;
 mod probes;
 pub mod roots;

@@ -87,6 +87,9 @@ impl Probes {
 
     /// Readies the probe class in a JVM that started with the agent.
     pub fn define_at_start(&self, env: &Env, options: &Options) -> Result<(), String> {
+        if options.mode.records_calls() {
+            self.shim.allow_moves(env);
+        }
         self.shim.define(env, options.probe == Probe::Portable)?;
         let knows_all = self.threads.adopt_running(env);
         if options.mode.records_calls() && self.counter_pool.equip_all(env) && knows_all {
@@ -100,6 +103,7 @@ impl Probes {
         // A class whose initialiser has failed is spoilt for ever, and the Java API can run it once it is defined.
         env.check_heap(HEAP_TO_INSTALL)?;
         self.shim.wait_for_natives(env)?;
+        self.shim.allow_moves(env);
         self.shim.define(env, portable)?;
         self.threads.adopt_running(env);
         Ok(self.shim.link(env)?)

@@ -3,13 +3,13 @@
 //! No handler can cover a constructor's call of `super()` (JVMS 4.10.1.4), so an exception can take a root constructor
 //! off the stack unseen. Until that call has returned, the root is unsure: each probe looks for it on the real stack.
 
-use super::block::{EdgeKey, Top};
+use super::block::Top;
 use super::counter_pool::CounterPool;
+use super::edges::EdgeKey;
 use super::exact::journal;
 use super::slots::Slots;
 use super::thread_counters::ThreadCounters;
 use crate::jvm::{Env, MethodId};
-use crate::support::lock;
 use pprof_bytecode::RESUMED;
 use pprof_options::Mode;
 use std::sync::atomic::AtomicU8;
@@ -59,14 +59,15 @@ impl Roots {
     pub fn enter(&self, env: &Env, counters: &ThreadCounters, number: u32) -> Top {
         let id = number & !RESUMED;
         counters.set_muted(env, false);
-        let (block, ledger) = counters.table(counters.scope_blocks.current());
-        match self.recording.load(Relaxed) {
+        let block = counters.counting_block();
+        let slot = match self.recording.load(Relaxed) {
             TIMES => return journal::enter(counters, number),
-            _ if id != number => {}
-            EDGES => lock(ledger).add_edge_calls(EdgeKey::new(block.top().method(), id), 1),
-            NOTHING => {}
-            _ => self.slots.count_call(block, id),
-        }
+            _ if id != number => None,
+            EDGES => self.slots.for_edge(EdgeKey::new(block.top().method(), id)).ok(),
+            NOTHING => None,
+            _ => self.slots.for_calls(id).ok(),
+        };
+        slot.inspect(|&slot| _ = block.counters()[slot as usize].fetch_add(1, Relaxed));
         let caller = block.top();
         block.set_top(Top(id.into()));
         caller

@@ -2,6 +2,7 @@
 
 use super::block::Block;
 use super::blocks::Blocks;
+use super::moves::Moves;
 use super::shim_classes;
 use crate::jvm::flags::Flags;
 use crate::jvm::{self, Argument, Env, FieldId, FinalLong, Global, Local, Object, tool};
@@ -18,6 +19,10 @@ const SHIFT: u32 = 15;
 const SLACK_BEFORE: usize = 1 << 20;
 const SLACK_AFTER: usize = 1 << 24;
 
+/// The table of moves is on the Java heap, and takes under a hundredth of this.
+const LEAST_HEAP_FOR_MOVES: usize = 32 << 20;
+const HEAP_FOR_MOVES: i32 = 256 << 10;
+
 /// `stackSize` is not used once a thread runs, so it can lead to the thread's block.
 struct StackSizeField {
     /// The class that reads it for the probes. Without one, they use `Unsafe`.
@@ -33,6 +38,8 @@ struct StackSizeField {
 #[derive(Default)]
 pub struct Shim {
     pub blocks: Blocks,
+    pub moves: Moves,
+    has_moves: OnceLock<bool>,
     field: OnceLock<Option<StackSizeField>>,
     defined: OnceLock<Global>,
     origin: OnceLock<Block>,
@@ -61,6 +68,24 @@ impl Shim {
 
     pub fn is_portable(&self) -> bool {
         self.field.get().is_some_and(Option::is_none)
+    }
+
+    pub fn has_moves(&self) -> bool {
+        self.has_moves.get() == Some(&true)
+    }
+
+    /// Lets counters move, if the JVM has what that takes. It must come before `define`.
+    pub(super) fn allow_moves(&self, env: &Env) {
+        self.has_moves.get_or_init(|| {
+            let has_intrinsic = env.find_class(c"java/lang/invoke/MethodHandleImpl").is_ok_and(|class| {
+                env.has_static_method(&class, c"isCompileConstant", c"(Ljava/lang/Object;)Z")
+            });
+            let bytes = shim_classes::jit(tool::facts().java_version);
+            has_intrinsic
+                && Flags::find().and_then(|it| it.size("MaxHeapSize")) >= Some(LEAST_HEAP_FOR_MOVES)
+                && env.check_heap(HEAP_FOR_MOVES).is_ok()
+                && env.define_boot_class(c"java/lang/invoke/PprofJit", &bytes).is_ok()
+        });
     }
 
     /// Defines the class, once. With `portable`, or on an unknown JVM, probes ask for their block through JNI.

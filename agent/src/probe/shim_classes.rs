@@ -2,6 +2,7 @@
 
 const PROBE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/PprofProbe.class"));
 const READER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/PprofProbeReader.class"));
+const JIT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/invoke/PprofJit.class"));
 pub const READY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/PprofProbe$Ready.class"));
 
 pub fn probe(java: u32) -> Vec<u8> {
@@ -12,6 +13,10 @@ pub fn probe(java: u32) -> Vec<u8> {
 
 pub fn reader(java: u32) -> Vec<u8> {
     adapted(READER, java)
+}
+
+pub fn jit(java: u32) -> Vec<u8> {
+    adapted(JIT, java)
 }
 
 /// The class with its stand-ins renamed to what this JDK calls them.
@@ -28,6 +33,7 @@ fn adapted(class: &[u8], java: u32) -> Vec<u8> {
         ("()Lstub/Unsafe;", format!("()L{unsafe_class};")),
         ("stub/OpenThread", "java/lang/Thread".to_string()),
         ("()Lstub/OpenThread;", "()Ljava/lang/Thread;".to_string()),
+        ("stub/OpenMethodHandleImpl", "java/lang/invoke/MethodHandleImpl".to_string()),
         ("stub/Holder", "java/lang/Thread$FieldHolder".to_string()),
         ("Lstub/Holder;", "Ljava/lang/Thread$FieldHolder;".to_string()),
         ("Lstub/ForceInline;", format!("L{annotations}/ForceInline;")),
@@ -63,15 +69,15 @@ fn keep_c1_from_inlining(bytes: &mut [u8]) {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn each_mark_is_a_store_in_one_of_the_six_inlined_hooks() {
+    fn each_mark_is_a_store_in_one_of_the_seven_inlined_hooks() {
         let marks = super::PROBE.windows(4).filter(|window| window[..3] == super::MARK);
-        assert_eq!(marks.map(|mark| (0x3B..=0x3E).contains(&mark[3])).collect::<Vec<_>>(), [true; 6]);
+        assert_eq!(marks.map(|mark| (0x3B..=0x3E).contains(&mark[3])).collect::<Vec<_>>(), [true; 7]);
     }
 
     #[test]
     fn no_stand_in_is_left() {
         let has_stand_in = |class: &[u8]| class.windows(5).any(|window| window == b"stub/");
-        for class in [super::PROBE, super::READER] {
+        for class in [super::PROBE, super::READER, super::JIT] {
             assert!(has_stand_in(class));
             assert!([8, 11, 25].iter().all(|&java| !has_stand_in(&super::adapted(class, java))));
         }

@@ -3,10 +3,10 @@
 //! A place keeps its meaning for the life of the process, since a call that began in an earlier session may still
 //! count in it. The calls of methods with neighbouring ids share a page.
 
-use super::block::Block;
 use super::blocks::Blocks;
+use super::edges::EdgeKey;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 const PAGE: u32 = 512;
@@ -33,6 +33,10 @@ pub struct Table {
     cold: Range<u32>,
     /// What is left of the runs that no `Run` is using.
     spare: Vec<Range<u32>>,
+    /// The edges from callers to callees, each of which counts calls of its callee.
+    by_edge: FxHashMap<EdgeKey, u32>,
+    callers: FxHashMap<u32, u32>,
+    for_new_edges: Range<u32>,
 }
 
 /// Keeps a class's counters side by side, on few pages, while other threads load classes too.
@@ -54,11 +58,6 @@ impl Slots {
         self.table.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Every counter's place is less than this.
-    pub fn limit(&self) -> usize {
-        self.read().owners.len()
-    }
-
     /// The counter of a method that has no others.
     pub fn for_calls(&self, id: u32) -> Slot {
         if let Some(first) = self.read().pages.get((id / PAGE) as usize) {
@@ -72,11 +71,19 @@ impl Slots {
         Ok(table.pages[(id / PAGE) as usize] + id % PAGE)
     }
 
-    /// Does what a probe does.
-    pub fn count_call(&self, block: Block, id: u32) {
-        if let Ok(slot) = self.for_calls(id) {
-            block.counters(slot as usize + 1)[slot as usize].fetch_add(1, Relaxed);
+    pub fn for_edge(&self, edge: EdgeKey) -> Slot {
+        if let Some(&slot) = self.read().by_edge.get(&edge) {
+            return Ok(slot);
         }
+        let table = &mut *self.write();
+        if !table.by_edge.contains_key(&edge) {
+            let mut left = table.for_new_edges.clone();
+            let slot = table.take(self.blocks, &mut left, edge.callee(), 1)?;
+            (table.for_new_edges, table.owners[slot as usize]) = (left, edge.callee());
+            table.by_edge.insert(edge, slot);
+            table.callers.insert(slot, edge.caller());
+        }
+        Ok(table.by_edge[&edge])
     }
 
     pub fn run(&self) -> Run<'_> {
@@ -121,6 +128,11 @@ impl Table {
     pub fn calls(&self, counted: &[(u32, u64)]) -> Vec<(u32, u64)> {
         let owned = counted.iter().map(|&(slot, count)| (self.owners[slot as usize], count));
         owned.filter(|(owner, _)| owner & INSIDE == 0).collect()
+    }
+
+    /// The edge that a counter counts, if any.
+    pub fn edge(&self, slot: u32) -> Option<EdgeKey> {
+        self.callers.get(&slot).map(|&caller| EdgeKey::new(caller, self.owner(slot)))
     }
 
     /// Gives a method the start of `left`, or of a new run that takes its place.

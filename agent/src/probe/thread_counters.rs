@@ -1,9 +1,10 @@
 //! A thread's block, and what is needed to read it. When the thread ends, the next one reuses them.
 
-use super::block::{Block, EdgeKey};
+use super::block::Block;
 use super::exact::stopwatch::Stopwatch;
 use super::exact::timing::Timing;
 use super::ledger::Ledger;
+use super::moves::Moves;
 use super::parked::Parked;
 use super::scopes::blocks::ScopeBlocks;
 use super::scopes::{ScopeId, UNOBSERVED};
@@ -95,6 +96,10 @@ impl ThreadCounters {
         self.table(self.scope_blocks.current()).0
     }
 
+    pub(super) fn moves(&self) -> &Moves {
+        &self.shim.moves
+    }
+
     pub(super) fn new_block(&self) -> Option<Block> {
         self.shim.blocks.add().ok()
     }
@@ -132,18 +137,6 @@ impl ThreadCounters {
         let java = lock(&self.thread).as_ref().and_then(|thread| thread.java());
         if let Some(thread) = java {
             self.shim.direct(env, &thread, self.unsure_root().is_none().then(|| self.active_block()));
-        }
-    }
-
-    /// Counts a call on an edge that was not at `entry`, its home in the cache.
-    pub fn place_edge(&self, entry: usize, key: u64) {
-        let (block, ledger) = self.table(self.scope_blocks.current());
-        if let Some(home) = block.edge_entry_at(entry) {
-            lock(ledger).place_edge(block, home, EdgeKey(key));
-        } else if let Some(scratch) = self.scratch.get()
-            && let Some(home) = scratch.edge_entry_at(entry)
-        {
-            scratch.edge_entries()[home][0].store(key, Relaxed);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::recording::Recording;
 use crate::methods::FIRST_ID;
 use crate::probe::Probes;
-use crate::probe::block::EdgeKey;
+use crate::probe::edges::EdgeKey;
 use crate::probe::exact::journal;
 use crate::probe::exact::stopwatch::{EdgeTimes, MethodTimes};
 use crate::probe::thread_counters::ThreadCounters;
@@ -34,12 +34,14 @@ impl Counts {
         let counted = scopes.harvest(counters, is_cut.then_some(&siblings));
         let in_transit = counted.in_transit.iter().map(|&(slot, calls)| (owner(slot), calls)).collect();
         let timed = journal::caught_up(counters).harvest();
-        let counted_edges =
-            counted.edges.iter().map(|&(key, calls)| (key, EdgeTimes { calls, ..EdgeTimes::default() }));
-        let edges: Vec<_> =
-            counted_edges.chain(timed.edges).filter(|(key, _)| key.callee() >= FIRST_ID).collect();
-        let mut calls = slots.read().calls(&counted.counted);
-        calls.extend(edges.iter().map(|(key, times)| (key.callee(), times.calls)));
+        let slots = slots.read();
+        let mut calls = slots.calls(&counted.counted);
+        calls.extend(timed.edges.iter().map(|(key, times)| (key.callee(), times.calls)));
+        let edge = |&(slot, calls): &(u32, u64)| {
+            Some((slots.edge(slot)?, EdgeTimes { calls, ..EdgeTimes::default() }))
+        };
+        let edges = counted.counted.iter().filter_map(edge).chain(timed.edges);
+        let edges = edges.filter(|(key, _)| key.callee() >= FIRST_ID).collect();
         calls.retain(|&(id, calls)| id >= FIRST_ID && calls != 0);
         Self { calls, counted: counted.counted, in_transit, edges, timings: timed.methods }
     }

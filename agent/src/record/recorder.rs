@@ -372,7 +372,7 @@ impl Recorder {
     /// Takes the last of a thread's figures, and empties its counters.
     pub fn retire(&mut self, thread: &LiveThread, counters: Option<&ThreadCounters>) {
         self.collect(thread, counters);
-        counters.inspect(|counters| lock(&counters.ledger).clear(counters.block, self.probes.slots.limit()));
+        counters.inspect(|counters| lock(&counters.ledger).clear(counters.block));
         self.logs.remove(&thread.id);
         thread.has_retired.store(true, Relaxed);
     }

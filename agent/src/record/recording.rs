@@ -6,7 +6,7 @@ use super::rows::{Rows, ThreadState};
 use super::survivors::Alive;
 use super::timeline::Timeline;
 use super::tree::Tree;
-use crate::probe::block::EdgeKey;
+use crate::probe::edges::EdgeKey;
 use crate::probe::exact::stopwatch::{EdgeTimes, MethodTimes};
 use crate::probe::scopes::{Latencies, NONE, ScopeId, Tally};
 use crate::sample::Precision;

@@ -165,7 +165,7 @@ fn make_parts_add_up(profile: &Profile, methods: &mut [Times], edges: &mut [Edge
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::probe::block::EdgeKey;
+    use crate::probe::edges::EdgeKey;
     use crate::probe::exact::stopwatch::{EdgeTimes, MethodTimes};
     use pprof_profile::{Analysis, Frame, Kind, Measures, Method, Mode};
 

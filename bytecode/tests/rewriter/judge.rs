@@ -18,7 +18,7 @@ pub const HOOKS: &str = "judge/Hooks";
 pub type Classes = Vec<(String, Vec<u8>)>;
 
 pub fn framed(id: u32) -> Plan<'static> {
-    let frame = Some(FrameHooks { exit: "exit", caught: "caught" });
+    let frame = Some(FrameHooks { exit: "exit", caught: "caught", calling: Some("calling") });
     Plan::Probe(Probes { id, enter: "enter", frame, fallback: Some("count") })
 }
 

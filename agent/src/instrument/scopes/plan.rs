@@ -53,7 +53,8 @@ impl ScopePlan<'_> {
                     let chosen = chosen.filter(|_| !method.is_intrinsic_candidate);
                     asked.push(chosen);
                     chosen.map_or(Plan::Keep, |(_, (hooks, id))| {
-                        let frame = Some(FrameHooks { exit: hooks.exit, caught: "caughtNothing" });
+                        let frame =
+                            Some(FrameHooks { exit: hooks.exit, caught: "caughtNothing", calling: None });
                         Plan::Probe(pprof_bytecode::Probes { id, enter: hooks.enter, frame, fallback: None })
                     })
                 })?;

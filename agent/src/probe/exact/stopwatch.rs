@@ -1,7 +1,8 @@
 //! Exact mode: times each call of one thread, in ticks of a clock that stands still during the probes.
 
 use super::timing::{ProbeCost, Timing};
-use crate::probe::block::{EdgeKey, Top};
+use crate::probe::block::Top;
+use crate::probe::edges::EdgeKey;
 use pprof_native::clock::FastClock;
 use pprof_profile::Histogram;
 use rustc_hash::FxHashMap;

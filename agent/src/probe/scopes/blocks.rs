@@ -6,7 +6,7 @@ use super::entry::Entry;
 use super::entry_log::EntryLog;
 use super::names::{NONE, ScopeId, UNNAMED};
 use super::statements::Statements;
-use crate::probe::block::{Block, EdgeKey};
+use crate::probe::block::Block;
 use crate::probe::ledger::Ledger;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -41,7 +41,6 @@ pub struct State {
     pub assignments: Vec<Assignment>,
     /// Counts that were read when a block changed hands, and that the recorder has yet to see.
     pub counters: FxHashMap<u32, u64>,
-    pub edges: FxHashMap<EdgeKey, u64>,
     pub switches: u64,
 }
 
@@ -67,7 +66,7 @@ pub struct Assignment {
 
 impl Default for State {
     fn default() -> Self {
-        let (context, counters, edges) = Default::default();
+        let (context, counters) = Default::default();
         Self {
             context,
             scope: NONE,
@@ -75,7 +74,6 @@ impl Default for State {
             bytes: None,
             assignments: vec![Assignment::default()],
             counters,
-            edges,
             switches: 0,
         }
     }

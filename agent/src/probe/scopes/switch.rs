@@ -12,7 +12,6 @@ use super::names::{NONE, Names, ONE_TIME, Role, ScopeId, UNNAMED};
 use super::statements::StackBudget;
 use super::tally::{Tally, add_all};
 use crate::jvm::Env;
-use crate::probe::block::MAX_COUNTERS;
 use crate::probe::exact::journal;
 use crate::probe::ledger::{Harvest, Siblings};
 use crate::probe::thread_counters::ThreadCounters;
@@ -309,9 +308,11 @@ impl Scopes {
         if index == OWN {
             journal::booked(counters).entered = (scope != NONE).then(FxHashMap::default);
         } else {
-            lock(ledger).clear(block, MAX_COUNTERS);
-            if assignment.unnamed.is_none() && assignment.owners.is_multiple_of(OWNERS_BEFORE_GIVING_BACK) {
-                pprof_native::pages::give_back(block.counters(MAX_COUNTERS));
+            lock(ledger).clear(block);
+            // Unnamed entries all run the same code, and leave pages behind only as its counters move.
+            let is_due = assignment.unnamed.is_none() || assignment.owners.is_power_of_two();
+            if is_due && assignment.owners.is_multiple_of(OWNERS_BEFORE_GIVING_BACK) {
+                pprof_native::pages::give_back(block.words());
             }
         }
     }
@@ -320,7 +321,6 @@ impl Scopes {
     fn set_news_aside(&self, counters: &ThreadCounters, state: &mut State, index: usize) {
         let harvest = self.settle(counters, state, index, None);
         add_all(&mut state.counters, harvest.counted);
-        add_all(&mut state.edges, harvest.edges);
     }
 
     /// Reads a block's news, and adds them to its owner's tally.
@@ -333,14 +333,13 @@ impl Scopes {
     ) -> Harvest {
         let (block, ledger) = counters.table(index);
         let (mut harvest, assignment) =
-            (lock(ledger).harvest(block, MAX_COUNTERS), &mut state.assignments[index]);
-        steady.inspect(|siblings| lock(ledger).steady(block, &mut harvest, siblings));
+            (lock(ledger).harvest(block, counters.moves()), &mut state.assignments[index]);
+        steady.inspect(|siblings| lock(ledger).steady(block, counters.moves(), &mut harvest, siblings));
         if assignment.owner == NONE {
             return harvest;
         }
         let timed = (index == OWN).then(|| journal::booked(counters).entered.replace(FxHashMap::default()));
-        let calls = harvest.edges.iter().map(|&(edge, calls)| (edge.callee(), calls));
-        let calls: Vec<_> = calls.chain(timed.flatten().into_iter().flatten()).collect();
+        let calls = timed.flatten().unwrap_or_default();
         let (entries, statements) =
             (std::mem::take(&mut assignment.entries), std::mem::take(&mut assignment.statements));
         let bytes = std::mem::take(&mut assignment.bytes);
@@ -361,7 +360,7 @@ impl Scopes {
             tally.bytes += bytes;
             tally.statements.add(statements);
             tally.add_counters(&harvest.counted);
-            add_all(&mut tally.calls, calls.iter().copied());
+            add_all(&mut tally.calls, calls.clone());
             drop(book);
             if let Some(log) = assignment.entry.upgrade().filter(|it| !it.lacks_calls.load(Relaxed)) {
                 let tally = &mut log.facts().tally;
@@ -376,15 +375,10 @@ impl Scopes {
     pub fn harvest(&self, counters: &ThreadCounters, steady: Option<Siblings>) -> Harvest {
         let state = &mut *lock(&counters.scope_blocks.state);
         state.charge_bytes_so_far(counters);
-        let mut all = Harvest {
-            counted: state.counters.drain().collect(),
-            edges: state.edges.drain().collect(),
-            in_transit: Vec::new(),
-        };
+        let mut all = Harvest { counted: state.counters.drain().collect(), in_transit: Vec::new() };
         for index in 0..state.assignments.len() {
             let harvest = self.settle(counters, state, index, steady);
             all.counted.extend(harvest.counted);
-            all.edges.extend(harvest.edges);
             all.in_transit.extend(harvest.in_transit);
         }
         all

@@ -11,7 +11,7 @@ pub struct Tally {
     pub bytes: u64,
     /// In order of their place in a block. Thousands of tests each have hundreds, so a map would be dear.
     pub counters: Vec<(u32, u64)>,
-    /// By method: the calls that were counted on edges or by the stopwatch.
+    /// By method: the calls that were counted by the stopwatch.
     pub calls: FxHashMap<u32, u64>,
 }
 

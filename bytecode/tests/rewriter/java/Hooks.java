@@ -36,6 +36,8 @@ public final class Hooks {
         depth = saved;
     }
 
+    public static void calling(int id) {}
+
     public static void caught(long saved, int id) {
         catches++;
         depth = saved + 1;

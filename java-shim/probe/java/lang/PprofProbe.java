@@ -1,5 +1,6 @@
 package java.lang;
 
+import java.lang.invoke.PprofJit;
 import java.lang.reflect.Field;
 import stub.DontInline;
 import stub.ForceInline;
@@ -15,17 +16,28 @@ import stub.Unsafe;
  * is described in {@code agent/src/probe/block.rs}.
  */
 public abstract class PprofProbe {
-    private static final long ID_MASK = (1 << 22) - 1;
+    private static final int ID_BITS = 22;
+    private static final long ID_MASK = (1 << ID_BITS) - 1;
     private static final int EXPECTED_SHIFT = 41;
     private static final long IN_SCOPE = 8;
-    private static final long EDGES = 1 << 13;
-    private static final long EDGE_MASK = (1 << 14) - 1;
-    private static final long COUNTERS = EDGES + (1 << 18);
+    private static final long WORDS = 1 << 13;
+    private static final int MOVED_COUNTERS = 1 << 15;
     private static final int TAG_MASK = (1 << 26) - 1;
 
     /** In a seam's number, as in {@code agent/src/seams/hook.rs}. */
     private static final int ALWAYS = 1;
     private static final int IF_NOTED = 2;
+
+    /** An entry of {@link #MOVES}, as in {@code agent/src/probe/moves.rs}. */
+    private static final int INDEX_BITS = 16;
+    private static final int TAG_BITS = 9;
+    private static final int UNDECIDED = 1 << TAG_BITS - 1;
+    private static final int STAYS = UNDECIDED + 1;
+
+    /** An entry of {@link #edges} is a callee, a caller, and in these low bits the word that counts their edge. */
+    private static final int WORD_BITS = 64 - 2 * ID_BITS;
+    /** An edge that is not at its home in the table is at one of the next so many indexes, by exclusive or. */
+    private static final int WAYS = 4;
 
     private static final Unsafe U = Unsafe.getUnsafe();
     /** Makes any stack size that a program can use a distance so short that it stays in the origin's mapping. */
@@ -47,6 +59,16 @@ public abstract class PprofProbe {
      */
     @Stable
     private static int trust = READER != null && trusted() ? 1 : -1;
+
+    /** Where counters have moved to, or null if none ever do. No entry is 0, so the JIT takes each for a constant. */
+    @Stable
+    private static final int[] MOVES = hasMoves() ? undecided() : null;
+    /** A cache that all threads share, without locks. An entry stays true for ever, so any that is found will do. */
+    @Stable
+    private static long[] edges = new long[WAYS];
+    /** An element is a constant just where its index is one. */
+    @Stable
+    private static final Object[] PAIR = {"even", "odd"};
 
     /**
      * The agent turns each store of this into a {@code jsr}, which stops C1 from inlining the method but not C2.
@@ -76,12 +98,43 @@ public abstract class PprofProbe {
         return trust > 0 || ((int) distance & TAG_MASK) == TAG ? distance : adopt();
     }
 
-    @Hidden @ForceInline
-    public static void count(int id) {
-        if (NEVER) { int mark = NOT_IN_C1; }
-        long counter = distance() + (ORIGIN + COUNTERS + id * 8L);
-        U.putLong(null, counter, U.getLong(null, counter) + 1);
+    private static int[] undecided() {
+        int[] entries = new int[1 << INDEX_BITS];
+        entries[0] = UNDECIDED;
+        for (int filled = 1; filled < entries.length; filled *= 2) {
+            System.arraycopy(entries, 0, entries, filled, filled);
+        }
+        return entries;
     }
+
+    private static void makeEdges(int entries) {
+        if (edges.length < entries) {
+            edges = new long[entries];
+        }
+    }
+
+    /** Whether this is code in which C2 knows the value, as it does a probe's argument once the probe is inlined. */
+    @Hidden @ForceInline
+    private static boolean isConstant(int value) {
+        return MOVES != null && PprofJit.isConstant(PAIR[value & 1]);
+    }
+
+    /** Inlined by C2, all of this but the increment folds away. */
+    @Hidden @ForceInline
+    public static void count(int slot) {
+        if (NEVER) { int mark = NOT_IN_C1; }
+        int entry = MOVES == null ? STAYS : MOVES[(char) slot];
+        int word = (entry & (1 << TAG_BITS) - 1) == slot >>> INDEX_BITS ? entry >>> TAG_BITS : MOVED_COUNTERS + slot;
+        long counter = distance() + (ORIGIN + WORDS + word * 8L);
+        long count = U.getLong(null, counter);
+        if (entry == UNDECIDED && !isConstant(slot) && count == 0) {
+            MOVES[(char) slot] = started(slot);
+        }
+        U.putLong(null, counter, count + 1);
+    }
+
+    @Hidden
+    private static native int started(int slot);
 
     @Hidden @ForceInline
     public static void exit(long caller) {
@@ -96,20 +149,27 @@ public abstract class PprofProbe {
         U.putLong(null, distance() + ORIGIN, id);
     }
 
+    /**
+     * The method is on top already. Saying so before a call lets C2 know the caller of what it inlines there, so that
+     * the edge's counter is a constant, like that of a call site.
+     */
+    @Hidden @ForceInline
+    public static void calling(int id) {
+        if (NEVER) { int mark = NOT_IN_C1; }
+        U.putLong(null, distance() + ORIGIN, id);
+    }
+
     @Hidden @ForceInline
     public static void countEdge(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        long block = distance() + ORIGIN;
-        countEdge(block, caller(block, id), id);
+        countEdgeTo(distance() + ORIGIN, id);
     }
 
-    /** The top is stored last, so that C2 knows the caller of an inlined method, and with it the edge's place. */
     @Hidden @ForceInline
     public static long enterEdge(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
         long block = distance() + ORIGIN;
-        long caller = caller(block, id);
-        countEdge(block, caller, id);
+        long caller = countEdgeTo(block, id);
         U.putLong(null, block, id);
         return caller;
     }
@@ -155,32 +215,89 @@ public abstract class PprofProbe {
     @Hidden
     private static native long settleTop();
 
+    /**
+     * Returns the caller's top. JDK 17 folds neither an exclusive or nor a product that overflows, so there are none
+     * on the way to a constant.
+     */
     @Hidden @ForceInline
-    private static void countEdge(long block, long caller, int id) {
-        long key = (caller & ID_MASK) + (((long) id << 32) + (id * 0x9E3779B1 >>> 18));
-        long entry = block + EDGES + ((key & EDGE_MASK) << 4);
-        if (U.getLong(null, entry) == key) {
-            U.putLong(null, entry + 8, U.getLong(null, entry + 8) + 1);
-        } else {
-            countDisplacedEdge(entry, key);
+    private static long countEdgeTo(long block, int id) {
+        long top = U.getLong(null, block);
+        if (isConstant((int) top)) {
+            top = caller(block, id);
+            long caller = top & ID_MASK;
+            int home = home(edges, caller, id);
+            if (!countAt(block, edges[home] - key(caller, id), id)
+                    && !countAt(block, edges[home + 1 - (home & 1) * 2] - key(caller, id), id)) {
+                countDisplacedEdge(block, caller, id);
+            }
+            return top;
         }
+        long[] table = edges;
+        boolean isCounted = top >>> ID_BITS == 0 && countAt(block, table[home(table, top, id)] - key(top, id), id);
+        return isCounted ? top : countEdgeSlowly(block, id);
     }
 
-    /** Looks through the rest of the entry's cache line. An edge that is often found there moves to its place. */
+    @Hidden @ForceInline
+    private static int home(long[] table, long caller, int id) {
+        return (int) caller + (int) (id * 0x9E3779B1L >>> 14 & ID_MASK) & table.length - 1;
+    }
+
+    @Hidden @ForceInline
+    private static long key(long caller, int id) {
+        return (caller << WORD_BITS) + ((long) id << WORD_BITS + ID_BITS);
+    }
+
+    /** False if that is no word, since the entry was another edge's, or if the agent may want to move the counter. */
+    @Hidden @ForceInline
+    private static boolean countAt(long block, long word, int id) {
+        if (word >>> WORD_BITS != 0) {
+            return false;
+        }
+        long counter = block + WORDS + word * 8;
+        long count = U.getLong(null, counter);
+        if (MOVES != null && !isConstant(id) && count == 0 && word >= MOVED_COUNTERS) {
+            return false;
+        }
+        U.putLong(null, counter, count + 1);
+        return true;
+    }
+
     @Hidden @DontInline
-    private static void countDisplacedEdge(long entry, long key) {
-        for (int way = 16; way < 64; way += 16) {
-            long other = entry ^ way;
-            if (U.getLong(null, other) == key) {
-                long calls = U.getLong(null, other + 8) + 1;
-                if ((calls & 0x3FF) == 0) {
-                    break;
+    private static long countEdgeSlowly(long block, int id) {
+        long top = caller(block, id);
+        countDisplacedEdge(block, top & ID_MASK, id);
+        return top;
+    }
+
+    /** An edge comes to its home when it is new, and now and then while it is found elsewhere. */
+    @Hidden @DontInline
+    private static void countDisplacedEdge(long block, long caller, int id) {
+        long[] table = edges;
+        long key = key(caller, id);
+        int home = home(table, caller, id);
+        int vacated = home ^ 1 + (int) caller % (WAYS - 1);
+        for (int way = 0; way < WAYS; way++) {
+            long entry = table[home ^ way];
+            if (countAt(block, entry - key, id)) {
+                if (way != 0 && (U.getLong(null, block + WORDS + (entry - key) * 8) & 0xFFF) == 0) {
+                    table[home ^ way] = table[home];
+                    table[home] = entry;
                 }
-                U.putLong(null, other + 8, calls);
                 return;
             }
+            if (entry == 0 || entry - key >>> WORD_BITS == 0) {
+                vacated = home ^ way;
+                break;
+            }
         }
-        placeEdge(entry, key);
+        long word = wordOfEdge((int) caller, id);
+        if (word >>> WORD_BITS == 0) {
+            table[vacated] = table[home];
+            table[home] = key + word;
+        }
+        if (word >= 0) {
+            U.putLong(null, block + WORDS + word * 8, U.getLong(null, block + WORDS + word * 8) + 1);
+        }
     }
 
     /** Exact mode does all its work in one native call, which the clock read needs anyway. */
@@ -281,7 +398,9 @@ public abstract class PprofProbe {
     private static void link() {
         followThreadNames();
         adopt();
-        placeEdge(0, 0);
+        isConstant(0);
+        started(0);
+        wordOfEdge(0, 0);
         settleTop();
         long caller = enterTimed(0);
         caughtTimed(caller, 0);
@@ -309,6 +428,8 @@ public abstract class PprofProbe {
 
     private static native boolean hasHolder();
 
+    private static native boolean hasMoves();
+
     /** Null unless {@code Thread} itself has that field. */
     private static native Field stackSizeField();
 
@@ -316,8 +437,9 @@ public abstract class PprofProbe {
     @Hidden
     static native long adopt();
 
+    /** Negative if the edge can get no counter. */
     @Hidden
-    private static native void placeEdge(long entry, long key);
+    private static native long wordOfEdge(int caller, int callee);
 
     /** Lets the agent find out whether the JVM can bind its natives yet. */
     private static final class Ready {

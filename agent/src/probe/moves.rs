@@ -1,0 +1,95 @@
+//! Moves the counters that many threads use into a dense part of every block.
+//!
+//! At their own slots, the counters of one request lie scattered over thousands of cache lines and a hundred pages,
+//! which each thread of a pool has its own copy of. Moved, they lie side by side in the order in which they run.
+//!
+//! Tables in `PprofProbe` tell the probes, and C2 takes their entries for constants. Code that was compiled before a
+//! move goes on counting at the slot, so a counter's value is the sum of both places.
+
+use super::block::MOVED_COUNTERS;
+use crate::support::lock;
+use rustc_hash::FxHashMap;
+use std::sync::Mutex;
+
+/// A slot's low bits choose its entry in the probes' table, and the entry has the others as its tag.
+const INDEX_BITS: u32 = 16;
+const TAG_BITS: u32 = 9;
+/// These two have a tag that no slot has.
+const UNDECIDED: u32 = 1 << (TAG_BITS - 1);
+pub const STAYS: u32 = UNDECIDED + 1;
+
+/// A counter moves when it starts from zero for this many times: in so many threads, scopes or requests. Most code
+/// runs only while a program starts, on one or two threads.
+const STARTS_TO_MOVE: u8 = 4;
+
+#[derive(Default)]
+pub struct Moves(Mutex<Table>);
+
+#[derive(Default)]
+struct Table {
+    /// By slot.
+    starts: Vec<u8>,
+    /// The slot of each place that is taken.
+    slots: Vec<u32>,
+    places: FxHashMap<u32, u32>,
+}
+
+impl Moves {
+    /// A counter is about to count its first in some block. Returns the index of the word that it is to count in.
+    pub fn started(&self, slot: u32) -> u32 {
+        let Table { starts, slots, places } = &mut *lock(&self.0);
+        starts.resize(starts.len().max(slot as usize + 1), 0);
+        starts[slot as usize] = starts[slot as usize].saturating_add(1);
+        if starts[slot as usize] >= STARTS_TO_MOVE && slots.len() < MOVED_COUNTERS {
+            places.entry(slot).or_insert_with(|| {
+                slots.push(slot);
+                slots.len() as u32 - 1
+            });
+        }
+        places.get(&slot).copied().unwrap_or(slot + MOVED_COUNTERS as u32)
+    }
+
+    /// The same, but it returns the counter's entry in `PprofProbe.MOVES`.
+    pub fn entry(&self, slot: u32) -> u32 {
+        match self.started(slot) {
+            word if word < MOVED_COUNTERS as u32 => word << TAG_BITS | slot >> INDEX_BITS,
+            _ if lock(&self.0).slots.len() == MOVED_COUNTERS => STAYS,
+            _ => UNDECIDED,
+        }
+    }
+
+    /// Turns the indexes of a block's words into slots.
+    pub fn name(&self, counted: &mut [(u32, u64)]) {
+        let table = lock(&self.0);
+        for (word, _) in counted {
+            *word = word.checked_sub(MOVED_COUNTERS as u32).unwrap_or_else(|| table.slots[*word as usize]);
+        }
+    }
+
+    /// The indexes of all the words that these slots are counted in.
+    pub fn words(&self, slots: &[u32]) -> Vec<u32> {
+        let table = lock(&self.0);
+        let moved = slots.iter().filter_map(|slot| table.places.get(slot).copied());
+        slots.iter().map(|slot| slot + MOVED_COUNTERS as u32).chain(moved).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counters_move_in_the_order_in_which_they_run_until_there_is_no_room() {
+        let moves = Moves::default();
+        let last_of_four = |slot| (0..STARTS_TO_MOVE).map(|_| moves.entry(slot)).collect::<Vec<_>>();
+        assert_eq!(last_of_four(70_000), [UNDECIDED, UNDECIDED, UNDECIDED, 1]);
+        assert_eq!((last_of_four(5)[3], moves.entry(70_000)), (1 << TAG_BITS, 1));
+
+        let mut counted: Vec<_> = moves.words(&[5, 6, 70_000]).into_iter().map(|word| (word, 1)).collect();
+        moves.name(&mut counted);
+        assert_eq!(counted.iter().map(|it| it.0).collect::<Vec<_>>(), [5, 6, 70_000, 5, 70_000]);
+
+        let entries: Vec<_> = (10..10 + MOVED_COUNTERS as u32).map(|slot| last_of_four(slot)[3]).collect();
+        assert_eq!(entries.iter().filter(|&&entry| entry == STAYS).count(), 2);
+    }
+}
