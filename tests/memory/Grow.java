@@ -41,6 +41,20 @@ public class Grow {
         while (true) LockSupport.park();
     }
 
+    /** Calls methods that lie a page of counters apart. */
+    static void scatter() {
+        for (int i = 0; i < KEPT.size(); i += 100) {
+            try {
+                java.lang.reflect.Method work = KEPT.get(i).getDeclaredMethod("work");
+                work.setAccessible(true);
+                work.invoke(null);
+            } catch (ReflectiveOperationException e) {
+                throw new AssertionError(e);
+            }
+        }
+        live();
+    }
+
     static String digits(int number) {
         return Integer.toString(10_000_000 + number).substring(1);
     }
@@ -68,8 +82,10 @@ public class Grow {
                 brief.start();
                 brief.join();
                 break;
+            case "scattered":
             case "live-threads":
-                Thread lasting = new Thread(Grow::live);
+                while (scenario.equals("scattered") && KEPT.size() < 9000) KEPT.add(load(1, digits(KEPT.size())));
+                Thread lasting = new Thread(Grow::scatter);
                 lasting.setDaemon(true);
                 lasting.start();
                 STARTED.acquire();

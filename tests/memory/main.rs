@@ -23,7 +23,8 @@ fn measure(scenario: &str, size: u32, probed: bool) -> Resident {
     let sources = ["tests/memory/Grow.java", "testapps/support/BytesLoader.java"].map(repository);
     let directory = tempfile::tempdir().unwrap();
     let mut java = jdk.java();
-    java.current_dir(&directory).args(probed.then(|| agent_flag("mode=graph,file=profile.json")));
+    let mode = if scenario == "scattered" { "count" } else { "graph" };
+    java.current_dir(&directory).args(probed.then(|| agent_flag(&format!("{mode},file=profile.json"))));
     // The heap is resident from the start, and unloading keeps the metaspace small, so that neither is noise.
     java.args(["-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC", "-cp"]);
     let mut jvm =
@@ -68,6 +69,13 @@ fn dead_threads_cost_nothing() {
 #[ignore = "slow"]
 fn a_live_thread_costs_less_than_100_kb() {
     assert_growth_below(90.0, "live-threads", 100);
+}
+
+/// Unmoved, each thread's counters would take 54 pages, and 450 threads 95 MB.
+#[test]
+#[ignore = "slow"]
+fn counters_that_many_threads_use_share_a_few_pages() {
+    assert_growth_below(40.0, "scattered", 50);
 }
 
 #[test]

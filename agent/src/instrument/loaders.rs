@@ -2,28 +2,34 @@
 //! then throw; a loader may hang, and the probe would too. Once it has answered, the JVM does not ask it again.
 
 use super::instrumenter::Instrumenter;
-use crate::jvm::{self, Env, Global, Object};
+use crate::jvm::{self, Env, Global, Object, Weak};
 use crate::probe::Probes;
+use crate::support::lock;
 use std::cell::Cell;
+use std::sync::Mutex;
 
 const PROBE_CLASS: &str = "java.lang.PprofProbe";
 
 /// For a loader that this thread is loading a class through, or is about to.
 pub fn introduce(env: &Env, probes: &Probes, loader: &Object) -> Result<(), String> {
     thread_local!(static ASKING: Cell<bool> = const { Cell::new(false) });
-    if ASKING.replace(true) {
+    /// The last that has answered. Nearly all of a program's classes come from one.
+    static LATEST: Mutex<Option<Weak>> = Mutex::new(None);
+    if lock(&LATEST).as_ref().is_some_and(|it| it.is(env, loader)) || ASKING.replace(true) {
         return Ok(());
     }
     let answer = probes.unobserved(env, || env.class_for_name(PROBE_CLASS, loader));
     ASKING.set(false);
     match answer {
+        Ok(_) => *lock(&LATEST) = Weak::new(env, loader),
         Err(jvm::Error::Thrown(thrown))
             if !matches!(&*thrown, "java.lang.StackOverflowError" | "java.lang.OutOfMemoryError") =>
         {
-            Err(format!("its loader refuses the probe class, {PROBE_CLASS}, with {thrown}"))
+            return Err(format!("its loader refuses the probe class, {PROBE_CLASS}, with {thrown}"));
         }
-        _ => Ok(()),
+        Err(_) => {}
     }
+    Ok(())
 }
 
 /// The loaders that have refused or not answered, each with the reason, so that a sweep asks each only once.

@@ -66,6 +66,7 @@ public abstract class PprofProbe {
     /** A cache that all threads share, without locks. An entry stays true for ever, so any that is found will do. */
     @Stable
     private static long[] edges = new long[WAYS];
+    private static int random;
     /** An element is a constant just where its index is one. */
     @Stable
     private static final Object[] PAIR = {"even", "odd"};
@@ -275,7 +276,7 @@ public abstract class PprofProbe {
         long[] table = edges;
         long key = key(caller, id);
         int home = home(table, caller, id);
-        int vacated = home ^ 1 + (int) caller % (WAYS - 1);
+        int vacated = -1;
         for (int way = 0; way < WAYS; way++) {
             long entry = table[home ^ way];
             if (countAt(block, entry - key, id)) {
@@ -292,12 +293,19 @@ public abstract class PprofProbe {
         }
         long word = wordOfEdge((int) caller, id);
         if (word >>> WORD_BITS == 0) {
-            table[vacated] = table[home];
+            table[vacated >= 0 ? vacated : home ^ anyOtherWay()] = table[home];
             table[home] = key + word;
         }
         if (word >= 0) {
             U.putLong(null, block + WORDS + word * 8, U.getLong(null, block + WORDS + word * 8) + 1);
         }
+    }
+
+    /** By any fixed rule, two busy edges could evict each other for ever. */
+    @Hidden
+    private static int anyOtherWay() {
+        random = random * 1664525 + 1013904223;
+        return 1 + (random >>> 16) % (WAYS - 1);
     }
 
     /** Exact mode does all its work in one native call, which the clock read needs anyway. */
