@@ -10,7 +10,10 @@ use crate::source_map::SourceMap;
 use crate::{Error, annotations};
 
 const MAGIC: u32 = 0xCAFE_BABE;
+pub(crate) const ACC_PRIVATE: u16 = 0x0002;
 pub(crate) const ACC_STATIC: u16 = 0x0008;
+pub(crate) const ACC_FINAL: u16 = 0x0010;
+pub(crate) const ACC_SYNCHRONIZED: u16 = 0x0020;
 pub(crate) const ACC_BRIDGE: u16 = 0x0040;
 pub(crate) const ACC_SYNTHETIC: u16 = 0x1000;
 /// A field that must be set before `super()`, as those of a value class are (JEP 539).
@@ -26,6 +29,7 @@ pub struct Class<'a> {
     pub(crate) major_version: u16,
     pub(crate) pool: Pool<'a>,
     pub(crate) pool_end: usize,
+    pub(crate) access: u16,
     pub(crate) this_class: u16,
     name: &'a [u8],
     after_name: Reader<'a>,
@@ -103,11 +107,11 @@ impl<'a> Class<'a> {
         }
         let pool = Pool::parse(bytes, &mut reader)?;
         let pool_end = reader.offset();
-        let _access = reader.u16()?;
+        let access = reader.u16()?;
         let this_class = reader.u16()?;
         let name =
             pool.class_name(this_class).ok_or_else(|| Error::new(pool_end + 2, "class with no name"))?;
-        Ok(Self { bytes, major_version, pool, pool_end, this_class, name, after_name: reader })
+        Ok(Self { bytes, major_version, pool, pool_end, access, this_class, name, after_name: reader })
     }
 
     /// The name in internal form (`java/util/Map$Entry`), in modified UTF-8.

@@ -1,11 +1,10 @@
 //! What a class declares, without its code: its supertypes and its methods.
 
 use crate::bytes::Reader;
-use crate::class::{ACC_BRIDGE, ACC_STATIC, ACC_SYNTHETIC, Class, skip_attributes};
+use crate::class::{ACC_BRIDGE, ACC_PRIVATE, ACC_STATIC, ACC_SYNTHETIC, Class, skip_attributes};
 use crate::pool::Pool;
 use crate::{Error, decode_name, descriptor};
 
-const ACC_PRIVATE: u16 = 0x0002;
 const ACC_INTERFACE: u16 = 0x0200;
 const ACC_ABSTRACT: u16 = 0x0400;
 

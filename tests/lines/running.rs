@@ -17,6 +17,15 @@ fn so_are_those_of_parked_virtual_threads() {
 }
 
 #[test]
+fn counters_are_left_out_only_where_that_loses_nothing() {
+    for jdk in oldest_and_newest() {
+        let profile = profile_of(jdk, &classes(), "", &["Shortcuts"]);
+        assert_commented_counts(&profile, "Shortcuts", "runs");
+        assert_eq!(method(&profile, "Shortcuts.sign").calls, 40);
+    }
+}
+
+#[test]
 fn between_a_reset_and_a_dump_only_a_spinning_method_is_marked() {
     for jdk in oldest_and_newest() {
         let directory = tempfile::tempdir().unwrap();

@@ -1,6 +1,7 @@
 //! Finds the running calls whose line counters do not say all that they have done.
 //!
-//! A counter follows each call, so only the top of a stack can be such a one, or a frame that waits for a class.
+//! The counters of a frame that stands at a call are complete, unless the callee is too brief to park. So only the top of
+//! a stack can be such a one, or a frame that waits for a class.
 //! A virtual thread that is not mounted stands at calls throughout.
 
 use super::agent::Agent;
@@ -8,7 +9,7 @@ use crate::jvm::{Env, Frame, MethodId, Object};
 use crate::record::lines::Cut;
 use crate::session::Session;
 use crate::threads::LiveThread;
-use pprof_bytecode::{Progress, progress_at};
+use pprof_bytecode::{Flow, Progress, progress_at};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -18,8 +19,23 @@ struct Method {
     /// Its id and its code, if it has had line counters.
     counted: Option<(u32, Vec<u8>)>,
     is_obsolete: bool,
-    /// No counter follows a call of it.
-    is_passed_through: bool,
+    /// Like `java.lang.String.length()I`, as are its `brief_callees`.
+    name: String,
+    brief_callees: Vec<String>,
+}
+
+impl Method {
+    /// Whether its frame can be between two counters while that one is above it.
+    fn passes_through(&self, callee: &Self) -> bool {
+        let name = &callee.name;
+        // The JVM calls these as it links a call, or throws.
+        let is_the_jvms =
+            || name.contains(".loadClass(") || name.starts_with("java.lang.") && name.contains(".<");
+        name.starts_with("java.lang.PprofProbe")
+            || name == "java.lang.Object.<init>()V"
+            || self.brief_callees.contains(name)
+            || !self.brief_callees.is_empty() && is_the_jvms()
+    }
 }
 
 pub fn lines_session(agent: &Agent) -> Option<Arc<Session>> {
@@ -43,15 +59,17 @@ pub fn look(agent: &Agent, env: &Env, session: &Session, threads: &[Arc<LiveThre
         let (was_muted, Some(java)) = (is_muted(), thread.java()) else { continue };
         let stacks = [Some(stack(env, &java)), env.mounted_on(&java).map(|mounted| stack(env, &mounted))];
         for frames in stacks.into_iter().flatten().filter(|_| !(was_muted && is_muted())) {
-            let mut is_inside_call = false;
+            for frame in &frames {
+                methods.entry(frame.method).or_insert_with(|| describe(agent, env, frame.method));
+            }
+            let mut callee = None;
             for frame in frames {
-                let method =
-                    methods.entry(frame.method).or_insert_with(|| describe(agent, env, frame.method));
+                let method = &methods[&frame.method];
                 if let Some((id, code)) = &method.counted {
                     cut.outdated.extend(method.is_obsolete.then_some(*id));
                     match progress_at(code, frame.location.max(0) as usize) {
                         Progress::Settled => {}
-                        Progress::AtCall if is_inside_call => {}
+                        Progress::AtCall if callee.is_some_and(|it| !method.passes_through(it)) => {}
                         // A frame below a root has counted nothing.
                         Progress::Linking(position) if !has_roots && !method.is_obsolete => {
                             cut.linking.push((*id, position))
@@ -59,7 +77,7 @@ pub fn look(agent: &Agent, env: &Env, session: &Session, threads: &[Arc<LiveThre
                         _ => cut.in_transit.push(*id),
                     }
                 }
-                is_inside_call = !method.is_passed_through;
+                callee = Some(method);
             }
         }
     }
@@ -87,11 +105,15 @@ fn stack(env: &Env, thread: &Object) -> Vec<Frame> {
 fn describe(agent: &Agent, env: &Env, method: MethodId) -> Method {
     let name = env.method_name(method).unwrap_or_default();
     let id = agent.methods.lock().find(&name.class, &name.name, &name.descriptor);
-    let id = id.filter(|&id| agent.probes.lines.lock().versions(id).next().is_some());
-    let is_hook = name.class.starts_with("java.lang.PprofProbe");
+    let tables = agent.probes.lines.lock();
+    let flows: Vec<_> = id.into_iter().flat_map(|id| tables.versions(id)).map(|it| it.flow()).collect();
+    let brief_callees =
+        flows.iter().flat_map(Flow::brief_callees).map(|it| tables.targets.name(it)).collect();
+    drop(tables);
     Method {
-        counted: id.map(|id| (id, env.code(method).unwrap_or_default())),
+        counted: id.filter(|_| !flows.is_empty()).map(|id| (id, env.code(method).unwrap_or_default())),
         is_obsolete: env.is_obsolete(method),
-        is_passed_through: is_hook || name.class == "java.lang.Object" && name.name == "<init>",
+        name: format!("{}.{}{}", name.class, name.name, name.descriptor),
+        brief_callees,
     }
 }

@@ -78,9 +78,10 @@ impl<'a> LineCounters<'a> {
     }
 
     /// The class has been rewritten.
-    pub fn put_in_use(self) {
-        let mut tables = self.probes.lines.lock();
-        self.fitted.into_values().for_each(|version| tables.put_in_use(version));
+    pub fn put_in_use(self, class: &str) {
+        if !self.fitted.is_empty() {
+            self.probes.lines.lock().put_in_use(class, &self.fitted);
+        }
     }
 }
 

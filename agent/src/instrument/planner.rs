@@ -72,7 +72,7 @@ impl<'a> Planner<'a> {
         })?;
         let roots: Vec<_> = asked.iter().map(|it| it.filter(|it| it.becomes_root).map(|it| it.id)).collect();
         line_counters::add_roots(&mut rewritten, &roots)?;
-        counters.put_in_use();
+        counters.put_in_use(self.class);
         let mut methods = self.instrumenter.methods.lock();
         for asked in asked.iter().flatten() {
             let entry = methods.entry(asked.id);

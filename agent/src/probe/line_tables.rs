@@ -49,6 +49,7 @@ pub struct Tables {
     versions: Vec<Version>,
     /// The index of each method's latest version.
     latest: FxHashMap<u32, u32>,
+    of_class: FxHashMap<Box<str>, Vec<u32>>,
 }
 
 impl Tables {
@@ -75,24 +76,31 @@ impl Tables {
         };
         let index = self.versions.len() as u32;
         let earlier = self.latest.insert(id, index);
-        self.versions.push(Version {
+        let version = Version {
             packed_flow,
             source_map: source_map.clone(),
             edges: slots.edges..slots.edges + edges,
             losses: slots.losses..slots.losses + losses,
             earlier,
             is_in_use: false,
-        });
+        };
+        run.count_as_calls(flow.calls.iter().filter_map(|&it| version.slots().nth(it as usize)));
+        self.versions.push(version);
         Some((index, slots))
     }
 
-    pub fn put_in_use(&mut self, index: u32) {
-        self.versions[index as usize].is_in_use = true;
+    /// Takes the index of a version for each method id.
+    pub fn put_in_use(&mut self, class: &str, versions: &FxHashMap<u32, u32>) {
+        versions.values().for_each(|&index| self.versions[index as usize].is_in_use = true);
+        let known = self.of_class.entry(class.into()).or_default();
+        known.extend(versions.keys());
+        known.sort_unstable();
+        known.dedup();
     }
 
-    /// The ids of the methods that have a version.
-    pub fn methods(&self) -> impl Iterator<Item = u32> {
-        self.latest.keys().copied()
+    /// The ids of a class's methods that have a version.
+    pub fn methods_of(&self, class: &str) -> &[u32] {
+        self.of_class.get(class).map_or(&[], |ids| ids)
     }
 
     /// A method's versions that some class has had, latest first.

@@ -92,12 +92,15 @@ impl Slots {
 }
 
 impl Run<'_> {
-    /// The first of `count` counters for a method's edges. It counts the calls.
+    /// The first of `count` counters for a method's edges.
     pub fn for_edges(&mut self, id: u32, count: u32) -> Slot {
+        self.slots.write().take(self.slots.blocks, &mut self.left, id, count)
+    }
+
+    /// These counters add up to the calls of their method.
+    pub fn count_as_calls(&self, slots: impl Iterator<Item = u32>) {
         let mut table = self.slots.write();
-        let first = table.take(self.slots.blocks, &mut self.left, id, count)?;
-        table.owners[first as usize] = id;
-        Ok(first)
+        slots.for_each(|slot| table.owners[slot as usize] &= !INSIDE);
     }
 
     /// The first of `count` counters for a method's instructions that throw.
@@ -166,6 +169,7 @@ mod tests {
         let (early, edges) = (slots.for_calls(7).unwrap(), run.for_edges(600, 3).unwrap());
         let (losses, late) = (run.for_losses(600, 2).unwrap(), slots.for_calls(600).unwrap());
         assert_eq!((slots.for_calls(7), run.for_losses(8, 1)), (Ok(early), Ok(losses + 2)));
+        run.count_as_calls([edges].into_iter());
         let counted = [(early, 1), (edges, 2), (edges + 2, 3), (losses + 1, 4), (late, 5)];
         assert_eq!(slots.read().calls(&counted), [(7, 1), (600, 2), (600, 5)]);
         assert_eq!(counted.map(|(slot, _)| slots.read().owner(slot)), [7, 600, 600, 600, 600]);

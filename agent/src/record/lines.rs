@@ -23,9 +23,19 @@ pub struct Cut {
     pub outdated: FxHashSet<u32>,
 }
 
+impl Cut {
+    fn add(&mut self, other: &Self) {
+        add(&mut self.moved, other.moved.clone());
+        self.in_transit.extend(&other.in_transit);
+        self.linking.extend(&other.linking);
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Doubts {
-    /// All the cuts at which recording ended, as one.
+    /// All the cuts at which recording began, as one.
+    pub starts: Cut,
+    /// And those at which it ended.
     pub ends: Cut,
     /// Methods that have run a few more instructions than their counters say, or many.
     pub short: FxHashSet<u32>,
@@ -41,12 +51,11 @@ impl Doubts {
         self.short.extend(cut.moved.keys());
         self.short
             .extend(cut.in_transit.iter().chain(cut.linking.iter().map(|(id, _)| id)).chain(&cut.outdated));
+        self.starts.add(cut);
     }
 
     pub fn end_at(&mut self, cut: &Cut) {
-        add(&mut self.ends.moved, cut.moved.clone());
-        self.ends.in_transit.extend(&cut.in_transit);
-        self.ends.linking.extend(&cut.linking);
+        self.ends.add(cut);
         self.short.extend(&cut.outdated);
     }
 }

@@ -4,8 +4,8 @@ use super::builder::Builder;
 use crate::methods::Probing;
 use crate::probe::Probes;
 use crate::probe::line_tables::{Tables, Version};
-use crate::record::lines::Doubts;
-use pprof_bytecode::{Reading, SiteKind};
+use crate::record::lines::{self, Counted, Cut, Doubts};
+use pprof_bytecode::{Flow, Reading, SiteKind};
 use pprof_profile::{Analysis, Code, Count, Kind, Measure, Part, Profile, What};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -15,75 +15,97 @@ type Place<'a> = (Option<&'a str>, u32);
 
 /// Adds them to the methods that ran, and to the others of their classes, so that coverage can be told.
 pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
-    let (tables, counted, registry) = (probes.lines.lock(), &builder.recording.counted, builder.registry);
+    let (counted, registry) = (&builder.recording.counted, builder.registry);
     let ran: FxHashSet<u32> = {
         let slots = probes.slots.read();
         counted.keys().map(|&slot| slots.owner(slot)).collect()
     };
     let known = ran.iter().chain(builder.indexes.keys());
     let classes: FxHashSet<_> = known.filter_map(|&id| Some(registry.get(id)?.class())).collect();
-    let is_beside =
-        |id| registry.get(id).is_some_and(|it| it.probing != Probing::None && classes.contains(it.class()));
-    let mut ids: Vec<u32> = tables.methods().filter(|&id| ran.contains(&id) || is_beside(id)).collect();
+    let mut ids: Vec<u32> =
+        classes.iter().flat_map(|it| probes.lines.lock().methods_of(it).to_vec()).collect();
+    ids.retain(|id| ran.contains(id) || registry.get(*id).is_some_and(|it| it.probing != Probing::None));
     ids.sort_unstable();
-    builder.profile.join_rows();
-    let calls: Vec<u64> =
-        Analysis::of(&builder.profile).rows.iter().map(|it| it.own(Measure::Calls).weight()).collect();
+    let mut calls = Counted::default();
+    builder.recording.rows.all.iter().for_each(|row| lines::add(&mut calls, row.calls.clone()));
     for id in ids {
-        let mut readings: Vec<_> = tables
-            .versions(id)
-            .map(|it| (it, Reading { counters: it.read(counted), in_transit: 0 }))
-            .collect();
+        // A thread that loads a class waits for this lock.
+        let tables = probes.lines.lock();
+        let mut bodies: Vec<_> = tables.versions(id).map(|it| Body::read(it, counted)).collect();
+        let entries: u64 = bodies.iter().map(Body::calls).sum();
         // A version that did not run may have other lines than the source that did.
-        let has_run = |version: &Version| version.slots().any(|slot| counted.contains_key(&slot));
-        if readings.iter().any(|(version, _)| has_run(version)) {
-            readings.retain(|(version, _)| has_run(version));
-            place_running_calls(id, &mut readings, doubts);
+        if bodies.iter().any(Body::has_run) {
+            bodies.retain(Body::has_run);
+            let begun = place_running_calls(id, &mut bodies, &doubts.starts, -1);
+            let in_transit = place_running_calls(id, &mut bodies, &doubts.ends, 1);
+            bodies.iter_mut().for_each(|it| (it.reading.begun, it.reading.in_transit) = (begun, in_transit));
         } else {
-            readings.truncate(1);
+            bodies.truncate(1);
         }
-        if !readings.is_empty() {
-            let index = builder.method(id) as usize;
-            let entries: u64 = readings.iter().map(|(version, _)| version.read(counted)[0]).sum();
-            // Its calls are in doubt if its only one began before the recording, but its counters have all that it did since.
-            let lacks_calls =
-                registry.get(id).is_some_and(|it| builder.lacks_calls(id, Kind::Probed, &it.name()));
-            let began_before = entries == 0 && ran.contains(&id) && !lacks_calls;
-            let method = &mut builder.profile.methods[index];
-            method.counts_at_least = method.calls_at_least && !began_before
-                || entries != calls.get(index).copied().unwrap_or(0)
-                || doubts.short.contains(&id)
-                || readings.iter().any(|(_, reading)| reading.in_transit > 0);
-            method.kind = Kind::Probed;
-            fill(&mut builder.profile, index as u32, &tables, &readings);
-        }
+        let index = builder.method(id);
+        // Its calls are in doubt if its only one began before the recording, but its counters have all that it did since.
+        let lacks_calls =
+            || registry.get(id).is_some_and(|it| builder.lacks_calls(id, Kind::Probed, &it.name()));
+        let began_before = entries == 0 && ran.contains(&id) && !lacks_calls();
+        let method = &mut builder.profile.methods[index as usize];
+        method.counts_at_least = method.calls_at_least && !began_before
+            || entries != calls.get(&id).copied().unwrap_or(0)
+            || doubts.short.contains(&id)
+            || bodies.iter().any(|it| it.reading.in_transit > 0);
+        method.kind = Kind::Probed;
+        fill(&mut builder.profile, index, &tables, &bodies);
     }
 }
 
-/// Nothing tells which of several versions a call is running.
-fn place_running_calls(id: u32, readings: &mut [(&Version, Reading)], doubts: &Doubts) {
-    let mut in_transit = doubts.ends.in_transit.iter().filter(|&&it| it == id).count() as u64;
-    in_transit += doubts.ends.moved.get(&id).unwrap_or(&0);
-    for &(_, position) in doubts.ends.linking.iter().filter(|it| it.0 == id) {
-        match readings {
-            [(version, reading)] => match version.flow().loss_at(position) {
-                Some(loss) => reading.counters[loss] += 1,
+/// A version of a method, with the values of its counters.
+struct Body<'t> {
+    version: &'t Version,
+    flow: Flow,
+    reading: Reading,
+}
+
+impl<'t> Body<'t> {
+    fn read(version: &'t Version, counted: &Counted) -> Self {
+        Self {
+            version,
+            flow: version.flow(),
+            reading: Reading { counters: version.read(counted), ..Reading::default() },
+        }
+    }
+
+    fn has_run(&self) -> bool {
+        self.reading.counters.iter().any(|&count| count != 0)
+    }
+
+    fn calls(&self) -> u64 {
+        self.flow.calls.iter().map(|&counter| self.reading.counters[counter as usize]).sum()
+    }
+}
+
+/// A call that waits for a class is as if it had thrown there, which at a start takes a loss back. Returns how many
+/// calls have no known place. Nothing tells which of several versions one is running.
+fn place_running_calls(id: u32, bodies: &mut [Body], cut: &Cut, losses: i64) -> u64 {
+    let mut in_transit = cut.in_transit.iter().filter(|&&it| it == id).count() as u64;
+    in_transit += cut.moved.get(&id).unwrap_or(&0);
+    for &(_, position) in cut.linking.iter().filter(|it| it.0 == id) {
+        match bodies {
+            [Body { flow, reading, .. }] => match flow.loss_at(position) {
+                Some(loss) => reading.counters[loss] = reading.counters[loss].wrapping_add_signed(losses),
                 None => in_transit += 1,
             },
             _ => in_transit += 1,
         }
     }
-    readings.iter_mut().for_each(|(_, reading)| reading.in_transit = in_transit);
+    in_transit
 }
 
-fn fill(profile: &mut Profile, method: u32, tables: &Tables, readings: &[(&Version, Reading)]) {
+fn fill(profile: &mut Profile, method: u32, tables: &Tables, bodies: &[Body]) {
     let (mut lines, mut loops) = (BTreeMap::<Place, u64>::new(), BTreeMap::<(Place, usize), u64>::new());
     let mut sites = BTreeMap::<(Place, SiteKind, String), u64>::new();
-    for (version, reading) in readings {
+    for Body { version, flow, reading } in bodies {
         let place = |line: u16| {
             version.source_map.as_ref().map_or((None, line.into()), |map| map.locate(line.into()))
         };
-        let flow = version.flow();
         let counts = flow.solve(reading);
         profile.counts.push(Count::of_run(What::Method(method), Measure::Bytecodes, counts.bytecodes));
         // Kotlin copies a whole class if an inline function declares it.
@@ -104,7 +126,7 @@ fn fill(profile: &mut Profile, method: u32, tables: &Tables, readings: &[(&Versi
             *sites.entry((place(site.line), site.kind, tables.targets.name(site.target))).or_default() +=
                 site.count;
         }
-        for (nth, &(line, iterations)) in counts.loops.iter().enumerate().filter(|(_, it)| it.1 > 0) {
+        for (nth, &(line, iterations)) in counts.loops.iter().enumerate() {
             *loops.entry((place(line), nth)).or_default() += iterations;
         }
     }
@@ -121,6 +143,7 @@ fn fill(profile: &mut Profile, method: u32, tables: &Tables, readings: &[(&Versi
     for on_one_line in Vec::from_iter(loops).chunk_by(|a, b| a.0.0 == b.0.0) {
         (0..)
             .zip(on_one_line)
+            .filter(|(_, it)| it.1 > 0)
             .for_each(|(nth, &((place, _), iterations))| add(place, Part::Loop(nth), iterations));
     }
 }

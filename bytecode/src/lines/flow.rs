@@ -7,13 +7,15 @@ use serde::{Deserialize, Serialize};
 pub(super) const OUTSIDE: u16 = u16::MAX;
 
 /// A method's flow graph and the meaning of its counters. Equal flows can share counters.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flow {
     pub(super) steps: Box<[Step]>,
-    /// One for each edge counter. The first counts the method's calls.
+    /// One for each edge counter.
     pub(super) edges: Box<[Edge]>,
     /// One for each loss counter.
     pub(super) losses: Box<[Loss]>,
+    /// The counters that add up to the method's calls, as indexes into a reading.
+    pub calls: Box<[u32]>,
     pub(super) sites: Box<[Site]>,
     pub(super) entries: Box<[Entry]>,
     pub(super) inlined: Box<[Inlined]>,
@@ -34,7 +36,7 @@ impl Flow {
         postcard::from_bytes(packed).expect("the bytes are a flow's")
     }
 
-    /// How many counters it has on edges. The first counts the method's calls.
+    /// How many counters it has on edges.
     pub fn edge_counters(&self) -> usize {
         self.edges.len()
     }
@@ -42,6 +44,15 @@ impl Flow {
     /// How many counters it has for instructions that throw. Most are never touched.
     pub fn loss_counters(&self) -> usize {
         self.losses.len()
+    }
+
+    /// Those with counters, and then each step's free one.
+    pub(super) fn all_edges(&self) -> impl Iterator<Item = Edge> {
+        let free = (0..).zip(&self.steps).map(|(index, step)| match step.free {
+            Free::To(to) => Edge { from: index, to },
+            Free::From(from) => Edge { from, to: index },
+        });
+        self.edges.iter().copied().chain(free)
     }
 }
 
@@ -51,10 +62,23 @@ pub(super) struct Step {
     /// 0 if the class does not say.
     pub line: u16,
     pub instructions: u16,
-    /// Where its one edge without a counter leads. These edges form no cycle.
-    pub next: u16,
+    pub free: Free,
     pub role: Role,
     pub end: End,
+}
+
+/// Edges without counters form a tree, whose root is the outside. This is the one between a step and its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Free {
+    To(u16),
+    From(u16),
+}
+
+impl Free {
+    pub fn parent(self) -> usize {
+        let (Self::To(parent) | Self::From(parent)) = self;
+        parent.into()
+    }
 }
 
 /// What an instruction says about its line, from most to least.

@@ -16,7 +16,7 @@ pub(super) enum Hazard {
     None,
     /// It can throw, and a handler then counts a loss.
     Throws,
-    /// It leaves the method for a time or for good, as a call does. What comes back is counted.
+    /// It leaves the method for a time or for good, as a call may. What comes back is an edge from outside.
     Leaves,
 }
 
@@ -59,6 +59,10 @@ impl Op<'_> {
             && self.instruction.falls_through()
     }
 
+    pub fn is_fork(&self) -> bool {
+        self.instruction.kind == Kind::Switch || self.instruction.is_conditional()
+    }
+
     pub fn is_jsr(&self) -> bool {
         matches!(self.instruction.opcode(), JSR | JSR_W)
     }
@@ -99,6 +103,11 @@ impl<'a> Graph<'a> {
     /// Whether the instruction before this one, or the method's entry, leads straight to it.
     pub fn is_fallen_into(&self, index: usize) -> bool {
         index == 0 || self.ops[index - 1].instruction.falls_through()
+    }
+
+    pub fn has_one_way_in(&self, index: usize) -> bool {
+        let op = &self.ops[index];
+        op.jumps_in + u16::from(op.is_entry) + u16::from(self.is_fallen_into(index)) == 1
     }
 
     /// For each instruction, how many of the `ranges` of indices hold it.

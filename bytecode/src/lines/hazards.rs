@@ -2,18 +2,17 @@
 
 use rustc_hash::FxHashMap;
 
+use super::brief_calls::BriefCalls;
 use super::flow::Role;
 use super::graph::{Graph, Hazard, Op};
 use crate::bytes::u16_at;
-use crate::class::{ACC_STATIC, Class};
+use crate::class::{ACC_FINAL, ACC_STATIC, Class};
 use crate::code::Code;
 use crate::instruction::{Instruction, Kind};
 use crate::opcode::*;
 use crate::scan::Scan;
 use crate::this_tracker::This;
 use crate::{Reason, constructor, descriptor};
-
-const ACC_FINAL: u16 = 0x0010;
 
 /// The access flags of the fields that a class declares, by the constants of their names and types.
 pub(super) struct OwnFields(FxHashMap<(u16, u16), u16>);
@@ -42,11 +41,12 @@ impl OwnFields {
     }
 }
 
-pub(super) fn mark(
+pub(super) fn mark<'a>(
     graph: &mut Graph<'_>,
-    code: &Code<'_>,
+    code: &Code<'a>,
     scan: &Scan<'_, '_>,
     fields: &OwnFields,
+    brief_calls: &mut BriefCalls<'a>,
 ) -> Result<(), Reason> {
     let pool = &code.class.pool;
     let has_this = !code.method.is_static() && !graph.ops.iter().any(stores_local_0);
@@ -75,6 +75,8 @@ pub(super) fn mark(
             _ if op.is_jsr() => Hazard::Leaves,
             _ if is_safe => Hazard::None,
             Kind::Fallible | Kind::LoadConstant => Hazard::Throws,
+            // In a `try`, the marks would be longer than the counter.
+            Kind::Invoke if !op.in_try && brief_calls.has(code.class, instruction) => Hazard::Throws,
             _ => Hazard::Leaves,
         };
         if has_this && (this != This::ON_ENTRY || instruction.opcode() == ALOAD_0) {

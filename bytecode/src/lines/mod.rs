@@ -1,10 +1,12 @@
 //! Counters from which the exact count of every instruction follows. `docs/internals/rewriter.md` gives the scheme.
 
+mod brief_calls;
 mod flow;
 mod graph;
 mod hazards;
 mod inlined;
 mod jacoco_probes;
+mod likelihood;
 mod marks;
 mod monitors;
 mod placement;
@@ -16,6 +18,7 @@ mod sites;
 mod solve;
 mod tabulate;
 mod target_names;
+mod way;
 
 pub use flow::{Flow, SiteKind};
 pub use probes::{Counters, Slots};

@@ -1,18 +1,19 @@
 //! The code that counts a method's edges and losses.
 
+use super::brief_calls::BriefCalls;
 use super::flow::Flow;
-use super::graph::{Graph, Welcome};
+use super::graph::Graph;
 use super::hazards::{self, OwnFields};
 use super::jacoco_probes::{self, OriginalBranches};
 use super::marks::{mark_hazards, set_mark};
-use super::placement::{Counted, Placement};
+use super::placement::Placement;
 use super::sites::Targets;
 use super::target_names::Target;
+use super::way::Way;
 use super::{monitors, roles, tabulate};
 use crate::Reason;
-use crate::changes::{CatchAll, Changes, Insert, Local, Spot, Via};
+use crate::changes::{CatchAll, Changes, Insert, Local};
 use crate::code::Code;
-use crate::instruction::Kind;
 use crate::limits::MAX_CODE_LEN;
 use crate::opcode::IADD;
 use crate::pool_additions::{Constant, PoolAdditions};
@@ -49,6 +50,7 @@ pub struct Slots {
 pub(crate) struct Weaver<'a> {
     graph: Graph<'a>,
     fields: Option<OwnFields>,
+    brief_calls: BriefCalls<'a>,
     original: Option<OriginalBranches>,
     targets: Targets,
 }
@@ -73,14 +75,23 @@ impl<'a> Weaver<'a> {
             self.original.get_or_insert_with(read)
         });
         roles::mark(graph, code, scan.state_machine)?;
-        hazards::mark(graph, code, scan, self.fields.get_or_insert_with(|| OwnFields::new(code.class)))?;
+        hazards::mark(
+            graph,
+            code,
+            scan,
+            self.fields.get_or_insert_with(|| OwnFields::new(code.class)),
+            &mut self.brief_calls,
+        )?;
         if scan.info.has_monitor {
             monitors::bar_probes(graph, code)?;
         }
-        let placement = Placement::new(graph, scan.state_machine);
+        let placement = Placement::new(graph, code, scan.state_machine);
         let mut spots = Vec::with_capacity(placement.counted.len());
-        for (counter, &edge) in (0..).zip(&placement.counted).filter(|it| *it.1 != Counted::Return(0)) {
-            spots.push((counter, edge, spot(graph, edge).ok_or(Reason::Monitors)?));
+        for (counter, &edge) in (0..).zip(&placement.counted).filter(|it| *it.1 != Way::Return(0)) {
+            let mut spot = edge.spot(graph).ok_or(Reason::Monitors)?;
+            // A handler would run in a call that has not been counted.
+            spot.is_protected &= counter as usize >= placement.call_edges || scan.state_machine.is_some();
+            spots.push((counter, edge, spot));
         }
         if spots.len() * SHORTEST_COUNTER > MAX_CODE_LEN {
             return Err(Reason::CodeTooLong);
@@ -94,7 +105,8 @@ impl<'a> Weaver<'a> {
         let call = Snippet::default().then_call(pool, Constant::Hook(hook, "(I)V"))?;
         let mut count = |slot: u32| Snippet::push_int(pool, slot as i32).map(|push| push.then(&call));
         let max_stack = code.max_stack.checked_add(1).ok_or(Reason::TooMany("operand stack slots"))?;
-        let entry = count(slots.edges + u32::from(scan.state_machine.is_some()))?;
+        let entry = placement.counted.iter().take(2).position(|&it| it == Way::Return(0));
+        let entry = entry.map(|counter| count(slots.edges + counter as u32)).transpose()?.unwrap_or_default();
         let mut changes = Changes { entry, max_stack, ..Changes::none(code) };
         changes.inserts.reserve(spots.len() + losses);
         for &(counter, _, spot) in &spots {
@@ -115,7 +127,7 @@ impl<'a> Weaver<'a> {
             let mut handlers: Vec<_> = code.handlers().map(|it| graph.index(it.target)).collect();
             handlers.sort_unstable();
             for &(_, edge, spot) in &spots {
-                if matches!(edge, Counted::Entry(index) if handlers.binary_search(&index).is_ok()) {
+                if matches!(edge, Way::Entry(index) if handlers.binary_search(&index).is_ok()) {
                     changes.inserts.push(Insert { code: changes.unwind, ..spot });
                 }
             }
@@ -131,35 +143,3 @@ impl<'a> Weaver<'a> {
 }
 
 const SHORTEST_COUNTER: usize = 4;
-
-/// Where the counter of an edge goes, with no code yet.
-fn spot(graph: &Graph<'_>, edge: Counted) -> Option<Insert> {
-    let (from, to) = edge.ends();
-    let target = &graph.ops[to];
-    let is_fallen_into = graph.is_fallen_into(to);
-    let is_only_way = !is_fallen_into && target.jumps_in + u16::from(target.is_entry) == 1;
-    let (mut index, mut spot) = match (edge, from.map(|from| (from, &graph.ops[from].instruction))) {
-        (Counted::Return(_) | Counted::Fall(_), _) => (to, Spot::FallThrough),
-        (Counted::Start(_), _) => (to, Spot::Label),
-        _ if is_only_way => (to, Spot::Label),
-        (_, Some((from, goto))) if goto.kind == Kind::Branch && !goto.falls_through() => {
-            (from, Spot::Instruction)
-        }
-        (_, Some((_, branch))) => (to, Spot::Stub { via: Via::Branch(branch.pc), is_fallen_into }),
-        (_, None) => (to, Spot::Stub { via: Via::Outside, is_fallen_into }),
-    };
-    // A counter that is barred from its place does as well further on, if nothing can come between.
-    while graph.ops[index].welcome == Welcome::None {
-        let op = &graph.ops[index];
-        let sees_all = spot == Spot::Label || spot == Spot::FallThrough && !op.is_target();
-        if !(sees_all && op.goes_straight_on() && index + 1 < graph.ops.len()) {
-            return None;
-        }
-        (index, spot) = (index + 1, Spot::FallThrough);
-    }
-    let op = &graph.ops[index];
-    Some(Insert {
-        is_protected: op.welcome == Welcome::Any,
-        ..Insert::new(op.instruction.pc, spot, Snippet::default())
-    })
-}

@@ -1,6 +1,7 @@
 //! Where a running call stands, in code that has probes.
 
-use super::flow::Flow;
+use super::flow::{End, Flow, SiteKind};
+use super::target_names::Target;
 use crate::instruction::{Instruction, Kind};
 use crate::opcode::MONITORENTER;
 
@@ -8,7 +9,7 @@ use crate::opcode::MONITORENTER;
 pub enum Progress {
     /// The counters say all that it has done: it has not begun, or it waits for a monitor.
     Settled,
-    /// At a call. That is settled too, unless the callee is a probe or `Object.<init>`.
+    /// At a call. That is settled too, unless the callee is a probe or [brief](Flow::brief_callees).
     AtCall,
     /// At an instruction that may have to load or initialise a class.
     Linking(Position),
@@ -44,6 +45,12 @@ pub fn progress_at(instructions: &[u8], pc: usize) -> Progress {
 }
 
 impl Flow {
+    /// The targets of the calls that are not edges to the outside. A frame at one of those is between two counters.
+    pub fn brief_callees(&self) -> impl Iterator<Item = Target> {
+        let calls = self.sites.iter().filter(|site| site.kind == SiteKind::Call);
+        calls.filter(|site| self.steps[usize::from(site.at)].end != End::Call).map(|site| site.target)
+    }
+
     /// The loss counter of the instruction at `position`, as an index into a reading. A call that stands there has
     /// done as much as one that threw there.
     pub fn loss_at(&self, position: Position) -> Option<usize> {

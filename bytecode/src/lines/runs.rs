@@ -54,10 +54,11 @@ impl<'f> Paths<'f> {
                 next[usize::from(from)].push((usize::from(to), false));
             }
         };
-        flow.edges.iter().for_each(|edge| add(edge.from, edge.to));
-        for (index, step) in (0..).zip(&flow.steps) {
-            add(index, if step.end == End::Call { index + 1 } else { step.next });
-        }
+        flow.all_edges().for_each(|edge| add(edge.from, edge.to));
+        (0..)
+            .zip(&flow.steps)
+            .filter(|it| it.1.end == End::Call)
+            .for_each(|(index, _)| add(index, index + 1));
         for entry in &flow.entries {
             let can_leave = |&step: &u16| flow.steps[usize::from(step)].end != End::Quiet;
             (entry.first_step..entry.end_step).filter(can_leave).for_each(|step| add(step, entry.target));

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::flow::{Role, Site, SiteKind};
 use super::graph::Graph;
-use super::placement::Counted;
 use super::target_names::Target;
+use super::way::Way;
 use crate::code::Code;
 use crate::instruction::{Instruction, Kind};
 use crate::opcode::*;
@@ -28,7 +28,7 @@ impl Targets {
         &mut self,
         graph: &Graph<'_>,
         code: &Code<'_>,
-        counted: &[Counted],
+        counted: &[Way],
         intern: Intern<'_>,
     ) -> Box<[Site]> {
         let pool = &code.class.pool;
@@ -54,7 +54,7 @@ impl Targets {
             sites.pop();
         }
         for (edge, counted) in counted.iter().enumerate() {
-            if let Counted::Entry(index) = *counted
+            if let Way::Entry(index) = *counted
                 && let Some(types) = caught_at(code, graph.ops[index].instruction.pc)
             {
                 sites.push(Site {

@@ -3,7 +3,8 @@
 use super::flow::{Edge, Entry, Flow, Loss, OUTSIDE, Site};
 use super::graph::{Graph, Hazard};
 use super::inlined;
-use super::placement::{Counted, Placement};
+use super::placement::Placement;
+use super::way::Way;
 use crate::code::Code;
 use crate::instruction::Kind;
 
@@ -14,9 +15,9 @@ pub(super) fn handlers_see_losses(graph: &Graph<'_>) -> bool {
 }
 
 pub(super) fn flow(graph: &Graph<'_>, code: &Code<'_>, placement: &Placement, sites: Box<[Site]>) -> Flow {
-    let edge = |counted: &Counted| {
+    let edge = |counted: &Way| {
         let (from, to) = counted.ends();
-        let to = if matches!(counted, Counted::Start(_)) { OUTSIDE } else { graph.ops[to].step };
+        let to = if matches!(counted, Way::Start(_)) { OUTSIDE } else { graph.ops[to].step };
         Edge { from: from.map_or(OUTSIDE, |from| graph.ops[from].step), to }
     };
     let mut losses = Vec::new();
@@ -29,6 +30,11 @@ pub(super) fn flow(graph: &Graph<'_>, code: &Code<'_>, placement: &Placement, si
         }
         fallible += u16::from(is_fallible);
     }
+    let mut opening = placement.opening.clone();
+    opening.sort_unstable();
+    let early_losses =
+        (placement.counted.len()..).zip(&losses).filter(|it| opening.binary_search(&it.1.step).is_ok());
+    let calls = (0..placement.call_edges).chain(early_losses.map(|it| it.0)).map(|it| it as u32).collect();
     let step = |pc| graph.ops.get(graph.index(pc)).map_or(placement.steps.len() as u16, |op| op.step);
     let handlers = code.handlers().map(|it| (step(it.start), step(it.end), it.target));
     let jumps = graph
@@ -42,6 +48,7 @@ pub(super) fn flow(graph: &Graph<'_>, code: &Code<'_>, placement: &Placement, si
         steps: placement.steps[..].into(),
         edges: placement.counted.iter().map(edge).collect(),
         losses: losses.into(),
+        calls,
         sites,
         entries: handlers.chain(jumps).map(entry).collect(),
         inlined,

@@ -90,8 +90,11 @@ fn calls_between_two_counters_give_lower_bounds() {
     Class::parse(&bytes).unwrap().rewrite_with_counters(HOOKS, &mut tables, |_| plan.clone()).unwrap();
     // `do n--; while (n > 0); return n;` has a counter on its entry, and one on its way back.
     let solve = |counters: [u64; 2], in_transit| {
-        let counts =
-            Flow::unpack(&tables.flows[1].2).solve(&Reading { counters: counters.into(), in_transit });
+        let counts = Flow::unpack(&tables.flows[1].2).solve(&Reading {
+            counters: counters.into(),
+            in_transit,
+            begun: 0,
+        });
         (counts.lines[0].1, counts.lines[1].1, counts.loops[0].1)
     };
     assert_eq!(solve([0, 40], 1), (40, 0, 40), "after a reset in the loop");
