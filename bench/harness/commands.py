@@ -13,7 +13,7 @@ from .setup import BENCH, WORK, program
 
 FOLDER = WORK / "commands"
 TIMES = 10
-FORMATS = "html csv json json.gz counts collapsed pb.gz callgrind lcov pftrace".split()
+FORMATS = "html csv json json.gz counts collapsed pb.gz jfr callgrind lcov pftrace".split()
 CASES = {
     "report": "report {a}",
     "--mine 'org*'": "report {a} --mine org*",

@@ -105,6 +105,21 @@ pub fn is_proxy(class: &str) -> bool {
     likely_markers(class).any(|&(mark, _, marks)| marks == Proxy && has(mark))
 }
 
+/// The probe class, and the JDK's methods with `@Hidden`, which the JVM does not export.
+pub fn is_left_out_of_traces(class: &str, method: &str) -> bool {
+    match class {
+        "java.lang.Thread" => method == "runWith",
+        "jdk.internal.vm.Continuation" => matches!(method, "enter" | "enter0" | "yield" | "yield0"),
+        "java.lang.VirtualThread" => method == "yieldContinuation",
+        "jdk.internal.reflect.DirectMethodHandleAccessor" => method == "invokeImpl",
+        "java.lang.VirtualThread$VThreadContinuation$1" => true,
+        _ => {
+            class.starts_with("java.lang.PprofProbe")
+                || class.starts_with("java.lang.invoke.") && class.ends_with("$Holder")
+        }
+    }
+}
+
 /// Works on a class's name, a method's name or a descriptor.
 pub fn stable_name(name: &str) -> Cow<'_, str> {
     let mut name = Cow::Borrowed(name);

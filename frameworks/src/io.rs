@@ -14,6 +14,22 @@ const JDK_IO: [&str; 6] = [
     "sun.nio.",
 ];
 
+/// The JDK's native methods that compute, and never block.
+const COMPUTING: [&str; 7] = [
+    "java.util.zip.",
+    "java.lang.StrictMath",
+    "com.sun.imageio.",
+    "sun.awt.image.",
+    "sun.font.",
+    "sun.java2d.",
+    "sun.security.ec.",
+];
+
+/// Whether a thread in a native method of this class is running.
+pub fn computes(class: &str) -> bool {
+    COMPUTING.iter().any(|it| class.starts_with(it))
+}
+
 /// `types` are the method's class and those of its supertypes that are known. Where they are not, drivers still
 /// name their classes after the interface.
 pub fn sends_statement<'a>(mut types: impl Iterator<Item = &'a str>, name: &str, descriptor: &str) -> bool {

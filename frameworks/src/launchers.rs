@@ -1,6 +1,6 @@
 //! The code that builds, tests or starts a program.
 
-use crate::packages::covers;
+use crate::packages::{covers, owner};
 
 pub const BOOT_LOADER: &str = "org.springframework.boot.loader";
 
@@ -34,6 +34,24 @@ const LAUNCHERS: &[&str] = &[
     "worker.org.gradle",
     "xsbt.boot",
 ];
+
+/// The methods that call a web application's handlers, once the JDK's reflection is left out.
+const DISPATCHERS: [(&str, &str); 4] = [
+    ("org.springframework.web.method.support.InvocableHandlerMethod", "doInvoke"),
+    ("org.springframework.web.reactive.result.method.InvocableHandlerMethod", "lambda$invoke$0"),
+    ("org.glassfish.jersey.server.model.internal.ResourceMethodInvocationHandlerFactory", "lambda$static$0"),
+    ("org.jboss.resteasy.core.MethodInjectorImpl", "invoke"),
+];
+
+/// Whether a class that this method calls has one of the application's handlers.
+pub fn dispatches_to(class: &str, method: &str, callee: &str) -> bool {
+    let is_springs =
+        || covers("org.springframework", callee) && !covers("org.springframework.samples", callee);
+    DISPATCHERS.contains(&(class, method))
+        && owner(callee) != owner(class)
+        && !is_springs()
+        && !covers("kotlin", callee)
+}
 
 /// The start of a main class's name, or of a jar's, and the tool.
 const TOOLS: &[(&str, &str)] = &[

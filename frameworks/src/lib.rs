@@ -3,6 +3,7 @@
 pub mod generated;
 pub mod intrinsics;
 pub mod io;
+pub mod jvm_threads;
 pub mod launchers;
 pub mod loading;
 pub mod packages;

@@ -77,6 +77,8 @@ impl Role {
             |(end, methods): &(&str, &[&str])| class.ends_with(end) && methods.contains(&method);
         match (class, method) {
             ("java.lang.Thread" | "java.lang.VirtualThread", _) if method.starts_with("sleep") => Self::Sleep,
+            // The top of the stack of JFR's event for a sleep.
+            ("java.lang.Thread", "afterSleep") => Self::Sleep,
             ("java.lang.Object", "wait" | "wait0") => Self::ObjectWait,
             ("sun.misc.Unsafe" | "jdk.internal.misc.Unsafe", "park") => Self::Park,
             _ if is_queued && class.contains("$Condition") => Self::Await,

@@ -89,7 +89,8 @@ pub fn is_jdk_class(class: &str, loader: Loader) -> bool {
     within(ALWAYS, class) || loader == Loader::Jdk && within(SHARED, class)
 }
 
-/// Whether a pattern that starts with this text asks for the JDK: `java.util` does, `com` and `*` do not.
-pub(crate) fn is_named_by(prefix: &str) -> bool {
+/// Whether a pattern that starts with this text asks for the JDK: `java.util` does, `com` and `*` do not. It also
+/// tells a class whose loader is not known.
+pub fn names_jdk(prefix: &str) -> bool {
     within(ALWAYS, prefix) || within(SHARED, prefix) && !within(LIBRARIES, prefix)
 }

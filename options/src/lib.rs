@@ -19,7 +19,7 @@ mod values;
 pub use error::{Error, nearest};
 pub use filter::{ClassFilter, Filter, Loaders, Verdict};
 pub use glob::glob_matches;
-pub use jdk::{Loader, is_jdk_class};
+pub use jdk::{Loader, is_jdk_class, names_jdk};
 pub use mode::Mode;
 pub use model::*;
 pub use pattern::{MethodName, Pattern};

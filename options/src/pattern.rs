@@ -67,7 +67,7 @@ impl Pattern {
             as_scope: scope.map(NameGlob::new),
             as_method: method.map(|(class, name)| (NameGlob::new(class), name.to_string())),
             literal_length: literal_length(scope.unwrap_or(&dotted)),
-            names_jdk: crate::jdk::is_named_by(NameGlob::new(class).prefix()),
+            names_jdk: crate::jdk::names_jdk(NameGlob::new(class).prefix()),
         })
     }
 

@@ -19,6 +19,7 @@ pub use analysis::findings::{Finding, FindingKind, findings};
 pub use analysis::lookup::find_method;
 pub use analysis::own::{MyCode, OwnCode};
 pub use analysis::source::{ClassFiles, Listing, Sources, check_source};
+pub use analysis::waits::{Held, classify_wait};
 pub use analysis::{Analysis, Figures, GroupBy, Key, Row, Selection, View, rollup};
 pub use files::format::{Format, write, write_as};
 pub use files::load::{load, load_differential, parse};

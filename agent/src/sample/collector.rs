@@ -1,8 +1,8 @@
 //! Whether ZGC or Shenandoah is at work. They stop a thread that finds no memory without a pause, and HotSpot exports
 //! nothing that tells such a thread from one that waits for a class.
 
-use super::families::Family;
 use crate::jvm::flags::Flags;
+use pprof_frameworks::jvm_threads::Family;
 use pprof_native::thread::OsThread;
 use rustc_hash::FxHashMap;
 use std::time::{Duration, Instant};

@@ -8,7 +8,6 @@ mod collector;
 mod containers;
 mod described;
 mod engine;
-mod families;
 mod health;
 mod names;
 mod outlet;
@@ -28,8 +27,8 @@ mod waits;
 mod walked;
 mod watch_list;
 
-pub use families::Family;
 pub use pauses::{MAX_PAUSES, Pauses};
+pub use pprof_frameworks::jvm_threads::Family;
 pub use sampled_threads::own_cpu;
 pub use sampler::{Listening, Sampler};
 pub use sink::{Activity, Frame, Precision, Sample, Sink, Stack};

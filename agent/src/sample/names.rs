@@ -2,6 +2,7 @@
 
 use crate::methods::{FIRST_ID, Methods};
 use pprof_bytecode::SourceMap;
+use pprof_frameworks::generated::is_left_out_of_traces;
 use pprof_frameworks::waiting::Role;
 use pprof_options::Loader;
 use pprof_profile::Kind;
@@ -66,20 +67,5 @@ impl Names {
 
     pub fn class(&self, id: u32) -> String {
         self.methods.lock().get(id).map(|entry| entry.class().into()).unwrap_or_default()
-    }
-}
-
-/// The probe class, and the JDK's methods with `@Hidden`, which the JVM does not export.
-fn is_left_out_of_traces(class: &str, method: &str) -> bool {
-    match class {
-        "java.lang.Thread" => method == "runWith",
-        "jdk.internal.vm.Continuation" => matches!(method, "enter" | "enter0" | "yield" | "yield0"),
-        "java.lang.VirtualThread" => method == "yieldContinuation",
-        "jdk.internal.reflect.DirectMethodHandleAccessor" => method == "invokeImpl",
-        "java.lang.VirtualThread$VThreadContinuation$1" => true,
-        _ => {
-            class.starts_with("java.lang.PprofProbe")
-                || class.starts_with("java.lang.invoke.") && class.ends_with("$Holder")
-        }
     }
 }

@@ -4,39 +4,15 @@ use super::names::Names;
 use super::sink::{Activity, Frame};
 use pprof_bytecode::LoopPosition;
 use pprof_frameworks::waiting::Role;
-use pprof_profile::Wait;
+pub use pprof_profile::Held;
+use pprof_profile::{Wait, classify_wait};
 
 /// A queue's `take` has up to ten frames, and a pool or a thread adds as many. A server's request has dozens more.
 const MOST_FRAMES_OF_A_WORKER: usize = 30;
 
-/// What the JVM says of a thread that uses no CPU.
-#[derive(Clone)]
-pub enum Held {
-    /// A virtual thread has left its carrier to park.
-    Parked,
-    InNative,
-    /// With its object's class, if that is known.
-    AtMonitor(Option<String>),
-    /// For this reason, unless its stack tells another.
-    InJvm(Wait),
-}
-
 pub fn classify(names: &Names, frames: &[Frame], held: Held, opens_own_loop: bool) -> Activity {
-    let outwards = || frames.iter().rev().map(|frame| (names.role(frame.method), frame.method));
-    let (kind, lock) = match (outwards().next().map(|(role, _)| role), held) {
-        (Some(Role::ObjectWait), _) => (Wait::ObjectWait, None),
-        (Some(Role::Sleep), _) => (Wait::Sleep, None),
-        (Some(Role::Park), _) | (_, Held::Parked) => parked(names, outwards()),
-        (_, Held::AtMonitor(class)) => (Wait::Lock, class),
-        (_, Held::InNative) => (Wait::Native, None),
-        (Some(Role::AwaitsWork) | None, Held::InJvm(_)) => (Wait::Jvm, None),
-        (_, Held::InJvm(kind)) => (kind, None),
-    };
-    let roles = outwards().map(|(role, _)| role);
-    let waiter = roles.clone().find(|role| matches!(role, Role::Other | Role::MayTake | Role::AwaitsWork));
-    let asks_own_queue =
-        roles.clone().zip(roles.skip(1)).any(|pair| pair == (Role::MayTake, Role::AwaitsWork));
-    let is_pools = asks_own_queue || waiter.is_none_or(|role| role == Role::AwaitsWork);
+    let outwards = frames.iter().rev().map(|frame| (names.role(frame.method), frame.method));
+    let (kind, lock, is_pools) = classify_wait(outwards, |method| names.class(method), held);
     let idle = is_pools || kind != Wait::Lock && opens_own_loop;
     Activity::Waiting { kind, lock: lock.map(Into::into), idle }
 }
@@ -64,36 +40,6 @@ pub fn opens_own_loop(
         }
     }
     missing_loops == 0
-}
-
-/// The frames below `LockSupport.park` name the synchroniser as the program knows it. The object that the thread
-/// parks on would only be its private `Sync`.
-fn parked(names: &Names, outwards: impl Iterator<Item = (Role, u32)>) -> (Wait, Option<String>) {
-    let mut acquires = false;
-    for (role, method) in outwards {
-        match role {
-            Role::Sleep => return (Wait::Sleep, None),
-            Role::Await => break,
-            Role::Acquire => acquires = true,
-            Role::Park | Role::Hidden => {}
-            _ => {
-                let class = names.class(method);
-                let own =
-                    ["$Sync", "$NonfairSync", "$FairSync"].iter().find_map(|sync| class.strip_suffix(sync));
-                match own.unwrap_or(&class) {
-                    "java.util.concurrent.CountDownLatch" => break,
-                    class if acquires || class.ends_with(".locks.StampedLock") => {
-                        return (Wait::Lock, Some(class.into()));
-                    }
-                    // A virtual thread parks where a platform thread would block in the kernel.
-                    class if class.starts_with("sun.nio.ch.") => return (Wait::Native, None),
-                    _ if matches!(role, Role::Plumbing | Role::Takes) => {}
-                    _ => break,
-                }
-            }
-        }
-    }
-    (Wait::Park, None)
 }
 
 #[cfg(test)]

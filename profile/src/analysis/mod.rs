@@ -16,6 +16,7 @@ mod row;
 pub(crate) mod slowest;
 pub(crate) mod source;
 pub(crate) mod stacks;
+pub(crate) mod waits;
 mod walk;
 mod whole;
 

@@ -54,6 +54,7 @@ pub struct Row {
     /// The times that a count has replaced, or that have no samples to rest on.
     measured: MeasureSet,
     can_be_too_short: bool,
+    totals_at_least: bool,
 }
 
 /// The figures that the tables of methods have a column for.
@@ -111,6 +112,7 @@ impl Row {
     /// With all that it calls, counted once under recursion. Counts have no total but their own.
     pub fn total(&self, measure: Measure) -> Figure {
         self.figure(measure, &self.sums()[1])
+            .at_least_if(self.totals_at_least && Measure::SAMPLED.contains(&measure))
     }
 
     /// The running samples at its own frames and under them, whatever its times rest on.
@@ -159,13 +161,25 @@ impl Row {
             _ if self.measured.has(measure) => Figure::exact(sum.value),
             // Time without samples, such as the JIT's, was read from a CPU clock.
             (1.., 0) if measure == Measure::Running => Figure::exact(sum.value),
+            // Another tool's file may not say how many objects it sampled.
+            (1.., 0) if !measure.is_time() => Figure::exact(sum.value),
             (value, samples) => Figure::sampled(value, samples),
         }
+        .at_least_if(self.at_least.has(measure))
     }
 
     pub(super) fn new(key: Key) -> Self {
         let (sums, counts, recorded, at_least, measured) = Default::default();
-        Self { key, sums, counts, recorded, at_least, measured, can_be_too_short: false }
+        Self {
+            key,
+            sums,
+            counts,
+            recorded,
+            at_least,
+            measured,
+            can_be_too_short: false,
+            totals_at_least: false,
+        }
     }
 
     /// A method with probes and without a count was not called.
@@ -233,6 +247,10 @@ impl Row {
         if self.at_least.has(Calls) && !matches!(self.key, Key::Method(_)) {
             self.at_least.set(&[Bytecodes], true);
         }
+        self.at_least.set(&[Running], profile.run.running_at_least);
+        self.at_least.set(&[Waiting, Idle], profile.run.waiting_at_least);
+        let is_of_frames = matches!(self.key, Key::Method(_) | Key::Package(_) | Key::Line { .. });
+        self.totals_at_least = profile.run.totals_at_least && is_of_frames && kind != Some(Kind::Jvm);
 
         // The clock times only probed methods. Lines, scopes and selections have their samples' times.
         let is_clocked = is_whole && self.measured.has(Running) && kind.is_none_or(Kind::has_probes);

@@ -1,7 +1,7 @@
 //! The samples as other tools' formats hold them: stacks whose times add up to the methods' own.
 
 use crate::model::apportion::apportion;
-use crate::model::{Count, Frame, Interner, Label, Measure, Node, Profile, What};
+use crate::model::{Count, Frame, Interner, Label, Measure, Node, Profile, State, What};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
@@ -9,8 +9,7 @@ pub(crate) struct Stack<'a> {
     pub thread: Option<u32>,
     pub scope: Option<u32>,
     pub top: Frame,
-    /// Of a stack of memory.
-    pub allocated: Option<&'a str>,
+    pub state: Option<&'a State>,
     pub measure: Measure,
     pub value: u64,
 }
@@ -32,7 +31,7 @@ pub(crate) fn stacks(profile: &Profile) -> Vec<Stack<'_>> {
             thread: Some(it.thread),
             scope: it.scope,
             top,
-            allocated: profile.state(it).allocated.as_deref(),
+            state: Some(profile.state(it)),
             measure: it.measure,
             value: it.value,
         });
@@ -48,7 +47,7 @@ pub(crate) fn stacks(profile: &Profile) -> Vec<Stack<'_>> {
             .zip(&shares)
             .for_each(|(it, &share)| it.value = share);
         let (top, value) = (Frame { parent: None, method, line: 0 }, value - shares.iter().sum::<u64>());
-        stacks.push(Stack { thread: None, scope: None, top, allocated: None, measure, value });
+        stacks.push(Stack { thread: None, scope: None, top, state: None, measure, value });
     }
     by_method.into_iter().flatten().filter(|it| it.value > 0).collect()
 }

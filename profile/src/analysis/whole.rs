@@ -128,11 +128,15 @@ impl<'a> Analysis<'a> {
         self.edges.get_or_init(|| edges(self))
     }
 
-    /// The methods' indexes by self time, then by total time, then by calls.
+    /// The methods' indexes by self time, then by total time, then by calls; without those, by bytes.
     pub fn hottest_first(&self) -> Vec<u32> {
         let order = self.hottest_first.get_or_init(|| {
             let mut order: Vec<u32> = (0..self.rows.len() as u32).collect();
-            order.sort_by_cached_key(|&index| (Reverse(self.rows[index as usize].heat()), self.name(index)));
+            let has_heat = self.has(Measure::Running) || self.has(Measure::Calls);
+            let others =
+                |row: &Row| [Measure::Bytes, Measure::Live, Measure::Waiting].map(|it| row.own(it).weight());
+            let heat = |row: &Row| if has_heat { row.heat() } else { others(row) };
+            order.sort_by_cached_key(|&index| (Reverse(heat(&self.rows[index as usize])), self.name(index)));
             order
         });
         order.clone()

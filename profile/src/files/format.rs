@@ -1,7 +1,7 @@
 //! The output formats, and the extensions that pick them.
 
 use crate::analysis::{Analysis, View};
-use crate::formats::{callgrind, collapsed, counts, csv, json, lcov, perfetto, pprof};
+use crate::formats::{callgrind, collapsed, counts, csv, jfr, json, lcov, perfetto, pprof};
 use crate::model::{Error, Profile};
 use crate::render::{html, text};
 use std::io::{self, Write};
@@ -16,13 +16,14 @@ pub enum Format {
     Html,
     Collapsed,
     Pprof,
+    Jfr,
     Perfetto,
     Counts,
     Lcov,
     Callgrind,
 }
 
-const EXTENSIONS: [(&str, Format); 11] = [
+const EXTENSIONS: [(&str, Format); 12] = [
     (".txt", Format::Text),
     (".json", Format::Json),
     (".json.gz", Format::JsonGz),
@@ -30,6 +31,7 @@ const EXTENSIONS: [(&str, Format); 11] = [
     (".html", Format::Html),
     (".collapsed", Format::Collapsed),
     (".pb.gz", Format::Pprof),
+    (".jfr", Format::Jfr),
     (".pftrace", Format::Perfetto),
     (".counts", Format::Counts),
     (".lcov", Format::Lcov),
@@ -87,6 +89,7 @@ pub fn write_as(profile: &Profile, format: Format, view: &View, out: &mut dyn Wr
         Format::Counts => counts::write(profile, out),
         Format::Collapsed => collapsed::write(&whole(), out),
         Format::Pprof => pprof::write(&whole(), view, out),
+        Format::Jfr => jfr::write(&whole(), out),
         Format::Lcov => lcov::write(&whole(), view, out),
         Format::Callgrind => callgrind::write(&whole(), view, out),
         Format::Perfetto => perfetto::write(profile, out),

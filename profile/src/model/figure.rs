@@ -82,6 +82,15 @@ impl Figure {
         if self.value == 0 { Self::default() } else { self }
     }
 
+    /// As a lower bound, if it has a number above 0.
+    pub fn at_least_if(self, is_bound: bool) -> Self {
+        if is_bound && self.known().is_some_and(|it| it > 0) {
+            Self { certainty: Certainty::AtLeast, ..self }
+        } else {
+            self
+        }
+    }
+
     /// Without the mark of few samples.
     pub fn plain(self) -> Self {
         Self { samples: None, ..self }

@@ -18,6 +18,9 @@ pub(crate) const DEPTH: Limit = Limit { most: 100_000, of: "frames in one stack"
 pub(crate) const FRAMES: Limit = Limit { most: 2_000_000_000, of: "frames in all its stacks" };
 pub(crate) const IMPORTED_NODES: Limit = Limit { most: 4_000_000, of: "call paths" };
 pub(crate) const IMPORTED_EDGES: Limit = Limit { most: 4_000_000, of: "pairs of a caller and a callee" };
+pub(crate) const IMPORTED_SAMPLES: Limit = Limit { most: 16_000_000, of: "different samples" };
+pub(crate) const IMPORTED_ENTRIES: Limit =
+    Limit { most: 8_000_000, of: "strings, functions, locations and lines" };
 pub(crate) const BASELINE_LINES: Limit = Limit { most: 4_000_000, of: "lines" };
 pub(crate) const DEMANGLED_BYTES: Limit = Limit { most: 250_000_000, of: "bytes of demangled names" };
 

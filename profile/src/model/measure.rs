@@ -4,7 +4,8 @@ use super::{Part, SiteKind};
 use pprof_options::Mode;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Measure {
     /// Time on a CPU.
     Running,
@@ -93,7 +94,7 @@ pub struct Measures {
     pub unit: Unit,
     /// Running time rests on samples that were counted, and not on a clock or on another tool's weights.
     pub is_sampled: bool,
-    /// Samples have their lines, states and scopes. Imported ones and those of the first release have not.
+    /// Samples have their lines, states and scopes. Those of text formats and of the first release have not.
     pub has_states: bool,
     /// Calls are counted for each caller too.
     pub has_callers: bool,

@@ -145,6 +145,19 @@ fn signature(descriptor: &str, detail: Detail) -> Option<String> {
     Some(text)
 }
 
+/// `java/util/List` or `[[I`, for a class as Java spells it.
+pub(crate) fn class_in_jvm(class: &str) -> String {
+    let element = class.trim_end_matches("[]");
+    let (dimensions, name) = ("[".repeat((class.len() - element.len()) / 2), element.replace('.', "/"));
+    let is_element =
+        |tag: &&str| SiteKind::New.readable_target(&format!("[{tag}")).strip_suffix("[]") == Some(element);
+    match ["B", "C", "D", "F", "I", "J", "S", "Z"].into_iter().find(is_element) {
+        _ if dimensions.is_empty() => name,
+        Some(tag) => dimensions + tag,
+        None => format!("{dimensions}L{name};"),
+    }
+}
+
 /// As the descriptor spells them.
 pub(crate) fn parameter_types(descriptor: &str) -> Vec<&str> {
     let mut rest = descriptor.strip_prefix('(').unwrap_or_default();

@@ -49,6 +49,13 @@ pub struct Run {
     /// The live bytes are those of the moment of an `OutOfMemoryError`.
     #[serde(skip_serializing_if = "is_default")]
     pub heap_ran_out: bool,
+    /// Another tool's recording missed some running threads, some waits, or the callers in deep stacks.
+    #[serde(skip_serializing_if = "is_default")]
+    pub running_at_least: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub waiting_at_least: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub totals_at_least: bool,
     /// It is one period of `loop=`, or a sum of nothing but periods.
     #[serde(skip_serializing_if = "is_default")]
     pub periods: Option<Periods>,

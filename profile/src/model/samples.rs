@@ -91,6 +91,8 @@ pub enum Wait {
     Cpu,
     /// In the JVM for another reason, such as a class that another thread is initialising.
     Jvm,
+    /// The file that it was read from does not say why.
+    Unknown,
 }
 
 impl State {
@@ -116,6 +118,12 @@ impl State {
 }
 
 impl Wait {
+    pub(crate) fn labelled(label: &str) -> Option<Self> {
+        use Wait::*;
+        let all = [Lock, Park, Sleep, ObjectWait, Native, GcPause, GcStall, Cpu, Jvm];
+        all.into_iter().find(|it| it.label() == label)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Lock => "lock",
@@ -127,6 +135,7 @@ impl Wait {
             Self::GcStall => "allocation stall",
             Self::Cpu => "queue for a CPU",
             Self::Jvm => "JVM",
+            Self::Unknown => "wait of unknown kind",
         }
     }
 }

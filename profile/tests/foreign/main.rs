@@ -7,7 +7,10 @@ mod collapsed;
 mod damage;
 #[path = "../profiles/detailed.rs"]
 mod detailed;
+mod jfr_read;
+mod jfr_write;
 mod lines;
+mod pprof_read;
 #[allow(dead_code, reason = "as above")]
 #[path = "../profiles/story.rs"]
 mod story;

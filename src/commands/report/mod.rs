@@ -19,10 +19,10 @@ use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .json or .json.gz profile, collapsed stacks, or D's trace.log. Several, or a directory, are merged
+    /// A .json, .json.gz, .jfr or .pb.gz profile, collapsed stacks, or D's trace.log. Several, or a directory, are merged
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Write a file in place of the text on stdout: .txt, .json, .json.gz, .csv, .html, .collapsed, .pb.gz,
+    /// Write a file in place of the text on stdout: .txt, .json, .json.gz, .csv, .html, .collapsed, .pb.gz, .jfr,
     /// .pftrace, .lcov or .callgrind. May be repeated
     #[arg(short, long = "output", value_name = "OUT")]
     outputs: Vec<PathBuf>,

@@ -2,7 +2,7 @@
 
 use crate::analysis::row::Row;
 use crate::model::{Kind, Method, Origin, Profile};
-use pprof_frameworks::launchers::{BOOT_LOADER, is_launcher};
+use pprof_frameworks::launchers::{BOOT_LOADER, dispatches_to, is_launcher};
 use pprof_frameworks::packages::{covers, looks_published, owner, package_of};
 use pprof_options::{Loader, is_jdk_class};
 use std::collections::BTreeSet;
@@ -60,13 +60,17 @@ fn around_main(profile: &Profile, rows: &[Row]) -> Choice {
     if mains.is_empty() {
         mains = main_classes(profile, rows).into_iter().filter(is_program).collect();
     }
+    let mut reason = "the main class's packages";
+    if mains.is_empty() && profile.origins.is_empty() {
+        (mains, reason) =
+            (Vec::from_iter(busiest_handler(profile, rows)), "the packages of the requests' handlers");
+    }
     let owners: BTreeSet<&str> = mains.iter().map(|class| owner(package_of(class))).collect();
     let methods = profile.methods.iter().filter(|it| it.kind != Kind::Package && !it.class.is_empty());
     let mut packages: BTreeSet<&str> = mains.iter().map(|class| package_of(class)).collect();
     let loaded = profile.origins.iter().flat_map(|it| &it.packages).map(String::as_str);
     packages.extend(methods.map(Method::package).chain(loaded).filter(|it| owners.contains(owner(it))));
 
-    let mut reason = "the main class's packages";
     for jar in profile.origins.iter().filter(|it| it.main_class.as_deref().is_some_and(|it| is_program(&it)))
     {
         if !jar.packages.iter().any(|it| looks_published(it) && !owners.contains(owner(it))) {
@@ -75,6 +79,17 @@ fn around_main(profile: &Profile, rows: &[Row]) -> Choice {
         }
     }
     Choice { packages: packages.into_iter().map(String::from).collect(), reason }
+}
+
+/// Another tool's recording of a running server has no `main`, and does not say where classes came from.
+fn busiest_handler<'a>(profile: &'a Profile, rows: &[Row]) -> Option<&'a str> {
+    let class = |method: u32| profile.methods[method as usize].class.as_str();
+    let handlers = profile.frames.iter().filter(|it| {
+        it.parent
+            .map(|it| profile.method_at(it))
+            .is_some_and(|caller| dispatches_to(&caller.class, &caller.name, class(it.method)))
+    });
+    handlers.map(|it| it.method).max_by_key(|&it| rows[it as usize].heat()[1]).map(class)
 }
 
 /// A launcher's `main` may call the program's, so there can be several.

@@ -143,6 +143,7 @@ impl SlowEntry<'_> {
             Activity::Waiting(Wait::Cpu) => "queueing for a CPU",
             Activity::Waiting(Wait::GcPause | Wait::GcStall) => "waiting for the collector",
             Activity::Waiting(Wait::Jvm) => "waiting in the JVM",
+            Activity::Waiting(Wait::Unknown) => "waiting",
         };
         let about = if cause.slow.is_rough() { "about " } else { "" };
         format!("{about}{} {doing}{place}", format_duration(cause.slow.weight()))

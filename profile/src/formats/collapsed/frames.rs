@@ -27,7 +27,7 @@ impl<'a> Methods<'a> {
 }
 
 /// The class, name and parameters of a frame that looks like Java's. Any other is all name.
-fn split_frame(frame: &str) -> (String, &str, &str) {
+pub(crate) fn split_frame(frame: &str) -> (String, &str, &str) {
     let unmarked = FRAME_MARKS.iter().find_map(|mark| frame.strip_suffix(mark));
     let frame = unmarked.filter(|rest| !rest.is_empty()).unwrap_or(frame);
     let (qualified, parameters) = frame.split_at(frame.find('(').unwrap_or(frame.len()));

@@ -5,6 +5,7 @@ mod read;
 mod syntax;
 mod weights;
 
+pub(crate) use frames::split_frame;
 pub(crate) use read::{read, read_differential};
 pub(crate) use syntax::{is_collapsed, is_differential};
 

@@ -88,6 +88,8 @@ pub(super) fn tables<M>(methods: Methods, stored: stored::Profile<M>) -> Result<
     }
     let slices = timeline.iter_mut().flat_map(|it| &mut it.tracks).flat_map(|it| &mut it.slices);
     slices.for_each(|it| it.node = frame_of[it.node as usize]);
+    // An import's scopes were not counted.
+    profile.counts.retain(|it| run.measures.is_empty() || it.what != What::All);
     profile.sql_frames = stored.sql_frames;
     let helpers = stored.helpers.map(|it| Profile::try_from(*it).map(Box::new)).transpose()?;
     let stored::Profile { skipped, gc_pauses, notes, jvms, origins, .. } = stored;
@@ -107,6 +109,11 @@ fn measures<M>(stored: &stored::Profile<M>, methods: &Methods) -> Measures {
     let mut measures = match run.imported_from {
         None if run.is_baseline => Measures::of_baseline(run.mode),
         None => Measures::of(run.mode),
+        Some(_) if !run.measures.is_empty() => Measures {
+            is_sampled: run.samples > 0,
+            has_states: true,
+            ..Measures::only(&run.measures, run.unit)
+        },
         Some(_) if run.mode == Mode::Count => Measures::only(&[Calls], run.unit),
         Some(_) => Measures {
             is_sampled: run.samples > 0,

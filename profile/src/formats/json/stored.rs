@@ -223,6 +223,9 @@ pub struct Run {
     pub run: model::Run,
     pub unit: Unit,
     pub no_call_counts: bool,
+    /// What an imported profile has, where it is not just times and calls.
+    #[serde(skip_serializing_if = "is_default")]
+    pub measures: Vec<Measure>,
 }
 
 impl Deref for Run {

@@ -73,6 +73,11 @@ pub(super) fn with_methods<Methods: Default>(
             run: profile.run.clone(),
             unit: profile.measures.unit,
             no_call_counts: !profile.has(Calls),
+            measures: (Measure::SAMPLED.into_iter().chain([Calls, Bytecodes]).chain(Measure::OF_CODE))
+                .filter(|&it| {
+                    profile.has(it) && profile.run.imported_from.is_some() && profile.measures.has_states
+                })
+                .collect(),
         },
         methods,
         skipped: profile.skipped.clone(),

@@ -1,29 +1,35 @@
 //! The format of Go's pprof: a gzipped `perftools.profiles.Profile` message.
 
 mod proto;
+mod read;
+mod sample_types;
+
+pub(crate) use read::{is_pprof, read};
 
 use super::columns::{cells, columns, name_and_unit};
 use crate::analysis::source::Sources;
 use crate::analysis::stacks::stacks;
 use crate::analysis::{Analysis, View};
 use crate::model::names::terminal_safe;
-use crate::model::{self, Interner, Measure, What};
+use crate::model::{self, Interner, Kind, Measure, Method, State, Wait, What};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use prost::Message;
 use proto::{Function, Label, Line, Location, Mapping, Root, Sample, ValueType};
 use std::io::{self, BufWriter, Write};
 
+/// The name of our one mapping, by which our files are known.
+const WRITER: &str = "pprof-jvm";
+/// Comments, since the format has no mark for these.
+const BOUNDS: [&str; 3] =
+    ["Running times are lower bounds.", "Waiting times are lower bounds.", "Totals are lower bounds."];
+
 /// Times and bytes go by stack and counts by method or line, since nothing is counted by stack.
 pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io::Result<()> {
     let measures = columns(profile);
     let mut tables = Tables::new();
-    let key = tables.string("thread");
-    let labels: Vec<_> =
-        profile.threads.iter().map(|it| Label { key, text: tables.string(&it.name) }).collect();
-    let key = tables.string("scope");
-    let scopes: Vec<_> =
-        profile.scopes.iter().map(|it| Label { key, text: tables.string(&it.name) }).collect();
+    let labels: Vec<_> = profile.threads.iter().map(|it| tables.label("thread", &it.name)).collect();
+    let scopes: Vec<_> = profile.scopes.iter().map(|it| tables.label("scope", &it.name)).collect();
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
 
     // Joined messages read as one, so the samples need not all be in memory.
@@ -34,7 +40,7 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
     };
     for stack in stacks(profile) {
         let scope = stack.scope.map(|it| scopes[it as usize]);
-        let class = stack.allocated.map(|it| Label { key: tables.string("type"), text: tables.string(it) });
+        let state = stack.state.map(|it| tables.labels(it)).unwrap_or_default();
         write_sample(
             stack.frames(profile).map(|it| tables.location(it.method, &None, it.line)).collect(),
             stack
@@ -42,7 +48,7 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
                 .map(|thread| labels[thread as usize])
                 .into_iter()
                 .chain(scope)
-                .chain(class)
+                .chain(state)
                 .collect(),
             (stack.measure, stack.value),
         )?;
@@ -63,12 +69,23 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
     }
     for (cells, index) in cells.into_iter().zip(0..) {
         for it in cells.iter().filter(|it| it.count > 0) {
-            write_sample(vec![tables.location(index, it.file, it.line)], Vec::new(), (it.measure, it.count))?;
+            let is_bound = profile.rows[index as usize].own(it.measure).is_lower_bound();
+            let labels = Vec::from_iter(is_bound.then(|| tables.label("count", "at least")));
+            write_sample(vec![tables.location(index, it.file, it.line)], labels, (it.measure, it.count))?;
         }
     }
     let root = tables.into_root(profile, &measures, &Sources::new(profile, &view.sources));
     out.write_all(&root.encode_to_vec())?;
     out.into_inner()?.finish().map(drop)
+}
+
+/// `a.B.c(I)V`, or `a.b.*` for an excluded package. The JVM's own rows have none.
+fn system_name(method: &Method) -> String {
+    match method.kind {
+        Kind::Jvm | Kind::Gc => String::new(),
+        Kind::Package => format!("{}.*", method.class),
+        _ => format!("{}.{}{}", method.class, method.name, method.descriptor),
+    }
 }
 
 /// What samples refer to.
@@ -97,6 +114,18 @@ impl<'a> Tables<'a> {
         self.strings.intern(terminal_safe(text).into_owned()).into()
     }
 
+    fn label(&mut self, key: &str, text: &str) -> Label {
+        Label { key: self.string(key), text: self.string(text) }
+    }
+
+    fn labels(&mut self, state: &State) -> Vec<Label> {
+        let (class, lock, inside) =
+            (state.allocated.as_deref(), state.lock.as_deref(), state.inside.as_deref());
+        let all =
+            [("type", class), ("wait", state.waiting.map(Wait::label)), ("lock", lock), ("inside", inside)];
+        all.into_iter().filter_map(|(key, text)| Some(self.label(key, text?))).collect()
+    }
+
     fn location(&mut self, method: u32, file: &'a Option<String>, line: u32) -> u64 {
         id(self.locations.intern((self.functions.intern((method, file)), line)))
     }
@@ -113,19 +142,28 @@ impl<'a> Tables<'a> {
         root.time_nanos = run.started_unix_ms.saturating_mul(1_000_000);
         root.duration_nanos = run.duration_ns;
         // Without this, pprof looks for a binary to take the names from.
-        root.mapping =
-            Some(Mapping { id: 1, has_functions: true, has_filenames: true, has_line_numbers: true });
+        let filename = self.string(WRITER);
+        root.mapping = Some(Mapping {
+            id: 1,
+            filename,
+            has_functions: true,
+            has_filenames: true,
+            has_line_numbers: true,
+        });
         for (&(method, file), index) in std::mem::take(&mut self.functions).values().iter().zip(0..) {
             let path = sources.path(method, file).unwrap_or_default();
             let (name, filename) = (self.string(profile.name(method)), self.string(&path));
-            root.functions.push(Function { id: id(index), name, filename });
+            let system_name = self.string(&system_name(&profile.methods[method as usize]));
+            root.functions.push(Function { id: id(index), name, system_name, filename });
         }
         for (&(function, line), index) in self.locations.values().iter().zip(0..) {
-            let line = Some(Line { function_id: id(function), line: line.into() });
-            root.locations.push(Location { id: id(index), mapping_id: 1, line });
+            let lines = vec![Line { function_id: id(function), line: line.into() }];
+            root.locations.push(Location { id: id(index), mapping_id: 1, address: 0, lines });
         }
-        let comments = [&run.command, &run.jvm].into_iter().chain(&profile.notes).filter(|it| !it.is_empty());
-        root.comments = comments.map(|text| self.string(text)).collect();
+        let bounds = [run.running_at_least, run.waiting_at_least, run.totals_at_least];
+        let bounds = BOUNDS.into_iter().zip(bounds).filter_map(|(text, is_bound)| is_bound.then_some(text));
+        let comments = [&run.command, &run.jvm].into_iter().chain(&profile.notes).map(String::as_str);
+        root.comments = comments.chain(bounds).map(|text| self.string(text)).collect();
         root.strings = self.strings.into_values();
         root
     }

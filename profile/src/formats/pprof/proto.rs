@@ -2,7 +2,7 @@
 
 use prost::Message;
 
-/// The fields of `profile.proto` that we fill. Its `int64` is encoded as `uint64` is, and a repeated field
+/// The fields of `profile.proto` that we use. Its `int64` is encoded as `uint64` is, and a repeated field
 /// with one element as an optional one is. Text is an index into `strings`.
 #[derive(Message)]
 pub(super) struct Root {
@@ -28,6 +28,8 @@ pub(super) struct Root {
     pub period: u64,
     #[prost(uint64, repeated, tag = "13")]
     pub comments: Vec<u64>,
+    #[prost(uint64, tag = "14")]
+    pub default_sample_type: u64,
 }
 
 #[derive(Clone, Copy, Message)]
@@ -61,6 +63,8 @@ pub(super) struct Label {
 pub(super) struct Mapping {
     #[prost(uint64, tag = "1")]
     pub id: u64,
+    #[prost(uint64, tag = "5")]
+    pub filename: u64,
     #[prost(bool, tag = "7")]
     pub has_functions: bool,
     #[prost(bool, tag = "8")]
@@ -75,8 +79,11 @@ pub(super) struct Location {
     pub id: u64,
     #[prost(uint64, tag = "2")]
     pub mapping_id: u64,
-    #[prost(message, optional, tag = "4")]
-    pub line: Option<Line>,
+    #[prost(uint64, tag = "3")]
+    pub address: u64,
+    /// From the innermost inlined function out.
+    #[prost(message, repeated, tag = "4")]
+    pub lines: Vec<Line>,
 }
 
 #[derive(Message)]
@@ -93,6 +100,8 @@ pub(super) struct Function {
     pub id: u64,
     #[prost(uint64, tag = "2")]
     pub name: u64,
+    #[prost(uint64, tag = "3")]
+    pub system_name: u64,
     #[prost(uint64, tag = "4")]
     pub filename: u64,
 }

@@ -44,6 +44,7 @@ pub enum Trend {
 pub(super) struct Basis {
     pub(super) calls: bool,
     pub(super) times: bool,
+    pub(super) totals: bool,
     pub(super) bytes: bool,
     pub(super) is_sampled: bool,
     /// The running time of the longer run.
@@ -83,7 +84,7 @@ impl Change {
                 .all(|it| it.bytecodes.known().is_some())
                 .then(|| row.pair(|it| it.bytecodes)),
             own: timed(|it| it.own),
-            total: timed(|it| it.total),
+            total: timed(|it| it.total).filter(|_| basis.totals),
             waiting_ns: basis.times.then(|| row.pair(|it| it.own_waiting)),
             own_bytes: basis
                 .bytes

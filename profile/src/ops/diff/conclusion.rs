@@ -25,7 +25,9 @@ impl Diff {
     pub(crate) fn conclusion(&self) -> Conclusion {
         use Measure::{Bytecodes, Bytes, Calls, Running, Waiting};
         let change = |measure| {
-            let pair = self.whole(measure).filter(|it| it.iter().all(|it| it.known().is_some()))?;
+            // Two recordings that both lack the short waits lack the same ones.
+            let is_known = |it: &Figure| it.known().is_some() || measure == Waiting;
+            let pair = self.whole(measure).filter(|it| it.iter().all(is_known))?;
             let least = if matches!(measure, Calls | Bytecodes) && !self.compares_times() {
                 0.0
             } else {

@@ -3,6 +3,7 @@
 pub(crate) mod causes;
 mod changes;
 mod code;
+mod common_ground;
 mod conclusion;
 pub(crate) mod rows;
 
@@ -32,6 +33,8 @@ pub struct Diff {
 impl Diff {
     /// Each profile comes with what to call it.
     pub fn new(before: (&str, &Profile), after: (&str, &Profile)) -> Result<Self, MergeError> {
+        let common = common_ground::of([before.1, after.1]);
+        let (before, after) = ((before.0, &*common[0]), (after.0, &*common[1]));
         // A baseline lacks some methods by design, and they must not seem to appear.
         let has_baseline = before.1.run.is_baseline || after.1.run.is_baseline;
         let comparable = |it: &Profile| {
@@ -77,6 +80,7 @@ impl Diff {
         let basis = Basis {
             calls: self.compares_calls(),
             times: self.compares_times(),
+            totals: self.profiles.iter().all(|it| !it.run.totals_at_least),
             bytes: self.compares_bytes(),
             is_sampled: self.profiles.iter().any(|it| it.measures.is_sampled),
             running_ns: self.profiles.iter().map(Analysis::running_ns).max().unwrap_or(0),
@@ -141,6 +145,9 @@ impl Diff {
         if self.profiles.iter().all(|it| it.has(Measure::Running)) && !self.compares_times() {
             notes.push("The times are in different units, and are not compared.".into());
         }
+        if common_ground::tools_differ(self.profiles.each_ref().map(|it| &**it)) {
+            notes.push(common_ground::NOTE.into());
+        }
         if self.compares_times() && before.mode != after.mode {
             let (before, after) = (before.mode.name(), after.mode.name());
             notes.push(format!("The modes differ ({before}; {after}), which by itself changes the times."));
@@ -154,6 +161,8 @@ impl Diff {
                 (only_other_has(Measure::Bytecodes), "has no counts of lines"),
                 (only_other_has(Measure::Running), "has no times"),
                 (only_other_has(Measure::Bytes), "has no bytes"),
+                (profile.run.running_at_least, "has lower bounds for running times"),
+                (profile.run.totals_at_least, "has truncated stacks, so total times are not compared"),
                 (
                     profile.methods.iter().any(|it| it.calls_at_least || it.counts_at_least),
                     "has \"at least\" counts, which are not compared",

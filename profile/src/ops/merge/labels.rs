@@ -8,17 +8,17 @@ const MAX_NAMED_THREADS: usize = 100;
 const OTHER_THREADS: &str = "(other threads)";
 
 #[derive(Default)]
-pub(super) struct Labels {
+pub(crate) struct Labels {
     thread_names: Interner<String>,
     scope_names: Interner<String>,
     named_scopes: usize,
     pub(super) sql_frames: Interner<SqlFrame>,
-    pub(super) threads: Vec<Thread>,
-    pub(super) scopes: Vec<Scope>,
+    pub threads: Vec<Thread>,
+    pub scopes: Vec<Scope>,
 }
 
 impl Labels {
-    pub(super) fn thread(&mut self, thread: &Thread, is_full: bool) -> u32 {
+    pub fn thread(&mut self, thread: &Thread, is_full: bool) -> u32 {
         let names = &mut self.thread_names;
         let own = |names: &mut Interner<String>| {
             let family = |names: &mut Interner<String>| {
@@ -36,7 +36,7 @@ impl Labels {
         index
     }
 
-    pub(super) fn scope(&mut self, scope: &Scope) -> u32 {
+    pub fn scope(&mut self, scope: &Scope) -> u32 {
         let names = &mut self.scope_names;
         let most =
             if scope.is_named() { Scope::LIMIT + self.scopes.len() - self.named_scopes } else { usize::MAX };

@@ -1,6 +1,6 @@
 //! Adds up profiles, one at a time, in memory that depends on the program's size and not on their number.
 
-mod labels;
+pub(crate) mod labels;
 mod methods;
 mod periods;
 mod run;
@@ -264,7 +264,7 @@ fn keep_what_all_had(profile: &mut Profile) {
     if !has(Measure::Calls) {
         profile.skipped.clear();
     }
-    if !has(Measure::Running) {
+    if !Measure::SAMPLED.into_iter().any(has) {
         (profile.frames, profile.states) = Default::default();
         (profile.run.samples, profile.run.unwalked_samples, profile.run.interval_ns) = (0, 0, 0);
     }

@@ -1,7 +1,7 @@
 //! What several recordings have in common, and where they differ.
 
 use crate::analysis::{GroupBy, Selection, rollup};
-use crate::model::{Measure, Measures, Mode, Profile, Run, Unit};
+use crate::model::{Measure, MeasureSet, Measures, Mode, Profile, Run, Unit};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
@@ -45,6 +45,12 @@ impl Runs {
                 contents(sum, self.measures.unit)
             ));
         }
+        if self.measures.in_common_with(profile.measures).recorded == MeasureSet::default()
+            && next.imported_from.is_some()
+            && profile.measures.has_states
+        {
+            return Err("it records nothing that the profiles before it do".into());
+        }
         let mode = sum.mode.in_common_with(next.mode).ok_or_else(|| {
             let (mode, earlier) = (next.mode.name(), sum.mode.name());
             format!("its mode, {mode}, records nothing that {earlier} mode does; merge each mode by itself")
@@ -60,6 +66,9 @@ impl Runs {
         sum.mode = mode;
         sum.is_baseline |= next.is_baseline;
         sum.heap_ran_out |= next.heap_ran_out;
+        sum.running_at_least |= next.running_at_least;
+        sum.waiting_at_least |= next.waiting_at_least;
+        sum.totals_at_least |= next.totals_at_least;
         // A run that called nothing has no code, and takes none from the sum.
         let mut measures = profile.measures;
         let has_code = [self.measures, measures].iter().any(|it| it.recorded.has(Measure::Executions));

@@ -35,8 +35,12 @@ impl Diff {
         let is_known =
             |measure| self.whole(measure).is_some_and(|it| it.iter().all(|it| it.known().is_some()));
         match (self.compares_times(), is_known(Measure::Calls)) {
+            (true, _) if self.profiles.iter().any(|it| it.run.running_at_least) => {
+                "No conclusion: the running times are only lower bounds."
+            }
             (true, _) => "About as fast: the time of the whole run changed no more than by chance.",
             (_, true) => "The whole run makes as many calls as before.",
+            _ if self.compares_bytes() => "About as many bytes: they changed no more than by chance.",
             _ => "No conclusion: the two did not record the same things.",
         }
     }

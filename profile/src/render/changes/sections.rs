@@ -29,7 +29,8 @@ impl Diff {
     pub(crate) fn totals(&self) -> Vec<Line> {
         let line = |measure, name: &str| {
             let pair = self.whole(measure)?;
-            let counted = if pair.iter().any(|it| it.is_lower_bound()) { " that were counted" } else { "" };
+            let bound = if measure.is_time() { " that was recorded" } else { " that were counted" };
+            let counted = if pair.iter().any(|it| it.is_lower_bound()) { bound } else { "" };
             Some(change_line(&format!("{name}{counted}"), pair.map(Figure::weight), |it| {
                 self.spelled(measure, it)
             }))
@@ -37,8 +38,8 @@ impl Diff {
         let methods =
             [0, 1].map(|side| self.rows.iter().filter(|it| it.sides[side].is_some()).count() as u64);
         // Which methods a sample happens to meet is chance.
-        let has_methods =
-            self.compares_calls() || self.profiles.iter().all(|it| it.run.imported_from.is_some());
+        let has_methods = self.compares_calls()
+            || self.profiles.iter().all(|it| it.run.imported_from.is_some() && !it.measures.has_states);
         let lines = [
             line(Measure::Calls, "calls"),
             line(Measure::Bytecodes, "bytecodes"),

@@ -104,6 +104,8 @@ fn contents(profile: &Analysis) -> Value {
         "bytes": profile.has(Bytes),
         "live": profile.has(Live),
         "waitKinds": profile.states.iter().any(|it| it.waiting.is_some()),
+        "allRunning": !run.running_at_least,
+        "allWaiting": !run.waiting_at_least,
         "idle": profile.states.iter().any(|it| it.idle),
         "lines": profile.lines(None).map(|it| it.method).chain(profile.code.iter().map(|it| it.method)).any(|it| profile.rows[it as usize].ran()),
         "lineCounts": profile.has(Bytecodes),

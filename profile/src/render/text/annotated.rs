@@ -50,6 +50,9 @@ pub fn write_annotated(
 fn why_no_lines(profile: &Analysis, index: u32) -> &'static str {
     let (method, row) = (&profile.methods[index as usize], &profile.rows[index as usize]);
     match () {
+        _ if profile.run.imported_from.is_some() && profile.measures.has_states => {
+            "No sample found it at a known line."
+        }
         _ if profile.run.imported_from.is_some() => "An imported profile has no lines.",
         _ if method.name.is_empty() => "This row is not one method, so it has no lines.",
         _ if row.own(Measure::Bytecodes).is_recorded() => NO_LINE_TABLE,

@@ -6,7 +6,7 @@ use crate::model::names::terminal_safe;
 use crate::model::units::{
     format_bytes, format_count, format_duration, format_nanoseconds, format_percent, plural,
 };
-use crate::model::{Mode, Periods, Run, Unit};
+use crate::model::{Figure, Mode, Periods, Run, Unit};
 use std::io::{self, Write};
 
 pub(super) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
@@ -17,6 +17,7 @@ pub(super) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
 pub(crate) fn facts(profile: &Analysis) -> Vec<(&'static str, String)> {
     let run = &profile.run;
     let recorded = run.imported_from.is_none();
+    let is_whole = recorded || profile.measures.has_states;
     let threads = profile.threads.iter().map(|it| it.count.max(1)).fold(0, u64::saturating_add);
     let lines = [
         ("Command", Some(run.command.clone())),
@@ -36,15 +37,15 @@ pub(crate) fn facts(profile: &Analysis) -> Vec<(&'static str, String)> {
         ("Threads", recorded.then(|| format_count(threads))),
         (
             "Calls",
-            profile.has(Measure::Calls).then(|| calls(profile)).or(recorded.then(|| "not recorded".into())),
+            profile.has(Measure::Calls).then(|| calls(profile)).or(is_whole.then(|| "not recorded".into())),
         ),
         ("Bytecodes", profile.has(Measure::Bytecodes).then(|| bytecodes(profile))),
         ("Samples", (run.samples > 0 || recorded && profile.measures.is_sampled).then(|| samples(run))),
-        ("Time", profile.has(Measure::Running).then(|| time(profile))),
+        ("Time", Measure::TIMES.iter().any(|&it| profile.has(it)).then(|| time(profile))),
         ("Allocated", bytes(profile, Measure::Bytes)),
         ("Live", bytes(profile, Measure::Live)),
         ("CPU", super::waiting::cpu_shortage(profile)),
-        ("Idle", profile.whole.own(Measure::Idle).value().filter(|&ns| ns > 0).map(idle)),
+        ("Idle", Some(profile.whole.own(Measure::Idle)).filter(|it| it.weight() > 0).map(idle)),
         (
             "Probes",
             run.probe_cost_ns
@@ -103,22 +104,29 @@ fn bytecodes(profile: &Analysis) -> String {
 
 fn bytes(profile: &Analysis, measure: Measure) -> Option<String> {
     let bytes = profile.whole.own(measure);
-    Some(format!("{}, from {}", format_bytes(bytes.value()?), plural(bytes.samples?, "sampled object")))
+    let from = bytes.samples.map(|it| format!(", from {}", plural(it, "sampled object")));
+    Some(format_bytes(bytes.value()?) + &from.unwrap_or_default())
 }
 
-fn idle(ns: u64) -> String {
-    format!("{} waiting for work, which only report --idle counts", format_duration(ns))
+fn idle(time: Figure) -> String {
+    let bound = if time.is_lower_bound() { "at least " } else { "" };
+    format!("{bound}{} waiting for work, which only report --idle counts", format_duration(time.weight()))
 }
 
 pub(super) fn time(profile: &Analysis) -> String {
-    let spell = |time| match profile.measures.unit {
-        Unit::Nanoseconds => format_duration(time),
-        Unit::Ticks => plural(time, "tick"),
-        Unit::Samples => plural(time, "sample"),
+    let spell = |time: Figure| {
+        let amount = match profile.measures.unit {
+            Unit::Nanoseconds => format_duration(time.weight()),
+            Unit::Ticks => plural(time.weight(), "tick"),
+            Unit::Samples => plural(time.weight(), "sample"),
+        };
+        if time.is_lower_bound() { format!("at least {amount}") } else { amount }
     };
-    match profile.whole.own(Measure::Waiting).weight() {
-        0 if profile.run.imported_from.is_some() => spell(profile.running_ns()),
-        0 => format!("{} running", spell(profile.running_ns())),
-        waiting => format!("{} running, {} waiting", spell(profile.running_ns()), spell(waiting)),
+    let [running, waiting] = [Measure::Running, Measure::Waiting].map(|it| profile.whole.own(it));
+    match waiting.weight() {
+        0 if profile.run.imported_from.is_some() => spell(running),
+        0 => format!("{} running", spell(running)),
+        _ if !running.is_recorded() => format!("{} waiting", spell(waiting)),
+        _ => format!("{} running, {} waiting", spell(running), spell(waiting)),
     }
 }

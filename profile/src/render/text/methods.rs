@@ -22,7 +22,9 @@ pub(super) fn table(profile: &Analysis, rows: &[u32], brief: bool) -> Table {
             (profile.rows[index as usize].figures(), profile.methods[index as usize].spread());
         let cells = headings.iter().map(|&heading| match heading {
             "self" if has_times && !figures.own.is_recorded() => IN_CALLER.into(),
-            "calls%" => cell(!has_times, || format_percent(figures.calls.weight(), all_calls)),
+            "calls%" => cell(!has_times && profile.has(Measure::Calls), || {
+                format_percent(figures.calls.weight(), all_calls)
+            }),
             _ => marks::method_cell(heading, &figures, spread, profile.running_ns(), profile.measures.unit),
         });
         table.push(cells, profile.name(index));
@@ -50,6 +52,7 @@ pub(super) fn write_key(
             table.has(AT_LEAST),
             AT_LEAST,
             match profile.run.imported_from {
+                Some(_) if profile.measures.has_states => "at least: the file does not hold all of it",
                 Some(_) => "at least: the file does not count calls from code that was not traced",
                 None if profile.has(Measure::Executions) => {
                     "at least: the method was running, or some calls ran without the probe"

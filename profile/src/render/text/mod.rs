@@ -80,10 +80,16 @@ pub(crate) fn write(profile: &Analysis, out: &mut dyn Write) -> io::Result<()> {
 fn write_methods(profile: &Analysis, most: usize, out: &mut dyn Write) -> io::Result<()> {
     let all = shown_methods(profile);
     let (rows, more) = all.split_at(most.min(all.len()));
-    if rows.is_empty() {
+    // The table has no column for waiting.
+    if rows.is_empty()
+        || ![Measure::Running, Measure::Calls, Measure::Bytes, Measure::Live]
+            .iter()
+            .any(|&it| profile.has(it))
+    {
         return Ok(());
     }
     let order = match profile.measures.unit {
+        _ if !profile.has(Measure::Running) && !profile.has(Measure::Calls) => "bytes",
         _ if !profile.has(Measure::Running) => "calls",
         Unit::Nanoseconds => "self time",
         Unit::Ticks => "self time, in ticks",

@@ -11,7 +11,8 @@ use std::io::{self, Write};
 
 /// What was taken for the user's code. An imported profile need not be of Java.
 pub(super) fn own_code(profile: &Analysis) -> Option<String> {
-    let could_be_named = profile.run.imported_from.is_none() && !profile.methods.is_empty();
+    let could_be_named =
+        (profile.run.imported_from.is_none() || !profile.run.jvm.is_empty()) && !profile.methods.is_empty();
     profile.own_code().sentence().or(could_be_named.then(|| "none was found; --mine names it".into()))
 }
 

@@ -49,6 +49,7 @@ export const WAIT_KINDS = {
   "gc-stall": "allocation stall",
   cpu: "Queueing for a CPU",
   jvm: "In the JVM",
+  unknown: "Of unknown kind",
 };
 
 /** @type {() => Place[]} */

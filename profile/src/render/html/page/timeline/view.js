@@ -22,7 +22,7 @@ const GESTURE_GAP_MS = 500;
 
 function whyNoTimeline() {
   if (!report.has.times) return whyNoStacks();
-  return "This profile has no samples in order of time. Merged and imported profiles have none.";
+  return "This profile has no samples in order of time. Merged profiles have none, nor have most imports.";
 }
 
 /** @type {(params: URLSearchParams) => View} */

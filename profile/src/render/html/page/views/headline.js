@@ -36,11 +36,19 @@ function runFigures() {
           formatCalls(totals.calls, someCallsAreAtLeast),
           someCallsAreAtLeast ? "at least" : "exact",
         )
-      : !imported && figure("Calls", unknown(), "not recorded"),
+      : (!imported || has.lines) && figure("Calls", unknown(), "not recorded"),
     has.times &&
-      figure(imported ? "Time" : "Running time", formatTime(totals.running), imported ? "imported" : basis),
+      figure(
+        imported && !has.waiting ? "Time" : "Running time",
+        formatTime(totals.running),
+        !has.allRunning ? "at least" : imported ? "imported" : basis,
+      ),
     has.waiting &&
-      figure("Waiting time", formatTime(totals.waiting), has.idle ? "without idle threads" : "all threads"),
+      figure(
+        "Waiting time",
+        formatTime(totals.waiting),
+        !has.allWaiting ? "at least" : has.idle ? "without idle threads" : "all threads",
+      ),
     has.bytes &&
       figure(
         "Allocated",

@@ -61,7 +61,7 @@ export function overview(params) {
     columns: [textColumn(heading, "label", link), ...figureColumns(group, rows, times, part)],
     rows,
     text: (row) => row.name,
-    usualSort: times ? "self" : "calls",
+    usualSort: times ? "self" : report.has.calls || !report.has.bytes ? "calls" : "bytes",
     whyEmpty: whyNoRows(part),
     controls: [grouping],
     remark:
