@@ -6,7 +6,11 @@ use std::time::{Duration, Instant, SystemTime};
 
 /// Tells the user something on stderr, which may be closed.
 pub fn say(message: &str) {
-    let _ = writeln!(std::io::stderr(), "pprof-jvm: {message}");
+    let _ = std::io::stderr().write_all(said(message).as_bytes());
+}
+
+pub fn said(message: &str) -> String {
+    format!("pprof-jvm: {message}\n")
 }
 
 /// Locks without regard to an earlier panic: losing one update is better than losing the profile.

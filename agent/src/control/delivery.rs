@@ -6,7 +6,7 @@ use crate::jvm::Env;
 use crate::record::Recorder;
 use crate::report::assemble;
 use crate::session::Session;
-use crate::support::{lock, say};
+use crate::support::{lock, said};
 use pprof_native::own_descriptors::with_own_descriptors;
 use pprof_profile::{Profile, View, holds_source, save_as, summary, terminal_safe};
 use std::io::Write;
@@ -42,7 +42,7 @@ pub fn dump(
 
 fn so_far(agent: &Agent, env: Option<&Env>, session: &Session, files: &[PathBuf]) -> Profile {
     profiles::prepare(agent, env, session);
-    let mut profile = assembled(agent, session, &recording::up_to_date(agent, env));
+    let mut profile = assembled(agent, session, &recording::finished(agent, env));
     profiles::complete(agent, env, &mut profile, files);
     profile
 }
@@ -70,31 +70,42 @@ pub fn write_last(agent: &Agent, env: Option<&Env>, session: &Session) -> Result
     }
     let files = lock(&session.files).clone();
     let profile = so_far(agent, env, session, &files);
-    with_own_descriptors(|| save_last(&profile, &files, session))
+    let mut told = String::new();
+    let saved = with_own_descriptors(|| save_last(&profile, &files, session, &mut told));
+    let _ = std::io::stderr().write_all(told.as_bytes());
+    saved
 }
 
-fn save_last(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(), String> {
+/// `told` gets what is for stderr.
+fn save_last(
+    profile: &Profile,
+    files: &[PathBuf],
+    session: &Session,
+    told: &mut String,
+) -> Result<(), String> {
     let (options, view) = (&session.options, session.view());
     let sum = options.build.as_ref().and_then(|build| {
         let sum = build_sum::add(profile, build, &files[0]);
-        sum.inspect_err(|fault| say(&format!("the build's other JVMs are missing from the profile: {fault}")))
-            .ok()
+        sum.inspect_err(|fault| {
+            *told += &said(&format!("the build's other JVMs are missing from the profile: {fault}"))
+        })
+        .ok()
     });
     let profile = sum.as_ref().map_or(profile, |(sum, _lock)| sum);
     let faults: Vec<_> = files.iter().filter_map(|file| save_somewhere(profile, file, &view).err()).collect();
     if options.files.is_empty() && !options.quiet || !faults.is_empty() && !session.attached {
-        let _ = write!(std::io::stderr(), "{}", summary(profile, SUMMARY_ROWS));
+        *told += &summary(profile, SUMMARY_ROWS);
     } else if !options.quiet && !session.attached {
-        profile.notes.iter().for_each(|note| say(&terminal_safe(note)));
+        profile.notes.iter().for_each(|note| *told += &said(&terminal_safe(note)));
         for file in files.iter().filter(|file| holds_source(profile, file, &view)) {
-            say(&format!(
+            *told += &said(&format!(
                 "{} holds the source of methods that ran, which source=off leaves out",
                 file.display()
             ));
         }
     }
     if options.files.is_empty() && !options.quiet && faults.is_empty() {
-        say(&format!("the whole profile is in {}", files[0].display()));
+        *told += &said(&format!("the whole profile is in {}", files[0].display()));
     }
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }

@@ -35,7 +35,7 @@ pub fn end(agent: &Agent, env: Option<&Env>, session: &Session) -> Option<Profil
     let mut periods = lock_within(&agent.periods, env.map_or(Duration::ZERO, |_| PATIENCE))?;
     let Periods { files, recording, ended, lines } = periods.get_or_insert_with(|| Periods::new(session));
     profiles::prepare(agent, env, session);
-    let mut recorder = recording::up_to_date(agent, env);
+    let mut recorder = recording::finished(agent, env);
     (!recorder.recorded().is_zero()).then_some(())?;
     let (ending, mut period, ended_unix_ms) = (recorder.ending(), recorder.next_period(), unix_ms());
     agent.probes.scopes.begin_period();

@@ -28,6 +28,12 @@ pub fn up_to_date<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) -> MutexGu
     recorder
 }
 
+/// The same for a profile, to which nothing is added once the recording has stopped.
+pub fn finished(agent: &Agent, env: Option<&Env>) -> MutexGuard<'static, Recorder> {
+    let stopped = Some(agent.recorder.lock()).filter(|it| !it.is_recording());
+    stopped.unwrap_or_else(|| up_to_date(agent, env))
+}
+
 /// The same, for a caller that only reads calls. It stops no thread.
 pub fn collected<'e>(agent: &Agent, env: impl Into<Option<&'e Env>>) -> MutexGuard<'static, Recorder> {
     let env = env.into();

@@ -11,7 +11,7 @@ use std::sync::Arc;
 /// Before an attach the JVM kept none, so they are then read from the class files.
 pub fn read_source_maps(env: &Env, methods: &Methods, was_attached: bool) {
     let mut wanted = FxHashMap::<String, (Arc<str>, Vec<u32>)>::default();
-    let registry = methods.lock();
+    let registry = methods.lock().snapshot();
     for (id, entry) in (FIRST_ID..).map_while(|id| Some((id, registry.get(id)?))) {
         if let (Some(file), None) =
             (entry.source_file.as_ref().filter(|it| it.ends_with(".kt")), &entry.source_map)
