@@ -3,6 +3,7 @@
 use crate::{Place, assert_refused, java};
 use pprof_testkit::{Jdk, has_note, load_profile, run, tool};
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 use std::time::UNIX_EPOCH;
 
@@ -73,10 +74,18 @@ fn a_period_that_cannot_be_written_is_lost_whole_and_the_next_says_so() {
 #[test]
 fn every_format_has_a_file_for_each_period() {
     let place = Place::new();
-    let formats = "txt json json.gz csv html collapsed pb.gz pftrace counts lcov callgrind";
+    let formats = "txt json json.gz csv html collapsed pb.gz pftrace counts lcov callgrind jfr";
     let files = String::from_iter(formats.split(' ').map(|it| format!(",file=p/%t.{it}")));
     let program = place.start(java(Jdk::usual(), &format!("loop=1h{files}")).arg("app.Keeps"));
     (0..2).for_each(|_| place.cut(&program));
+    // One thread has written all, and keeps none of the program's streams open.
+    let tasks = fs::read_dir(format!("/proc/{}/task", program.pid())).unwrap().map(|it| it.unwrap().path());
+    let writers = tasks.filter(|it| fs::read(it.join("comm")).is_ok_and(|it| it == b"pprof writer\n"));
+    let open = writers.flat_map(|it| fs::read_dir(it.join("fd")).unwrap());
+    assert_eq!(
+        Vec::from_iter(open.map(|it| fs::read_link(it.unwrap().path()).unwrap())),
+        [Path::new("/dev/null"); 3]
+    );
     assert_eq!(program.finish().assert_success().stderr, "");
     for format in formats.split(' ') {
         assert_eq!(

@@ -22,6 +22,9 @@ use pprof_testkit::{
 use std::path::PathBuf;
 use std::process::Command;
 
+/// As a program's last argument, it makes the profile the sum of many periods.
+const IN_PERIODS: &str = "--in-periods";
+
 /// The programs of one folder, ready to run.
 struct Programs {
     jdk: &'static Jdk,
@@ -53,9 +56,15 @@ impl Programs {
     fn profile(&self, options: &str, words: &str) -> (Profile, Output) {
         let directory = tempfile::tempdir().unwrap();
         let mut java = self.java();
-        java.current_dir(&directory).arg(agent_flag(&format!("{options},file=p.json")));
+        let has_periods = words.ends_with(IN_PERIODS);
+        let file = if has_periods { "loop=50ms,file=%t.json" } else { "file=p.json" };
+        java.current_dir(&directory).arg(agent_flag(&format!("{options},{file}")));
         let output = run(java.args(words.split(' ')));
         output.assert_success();
+        if has_periods {
+            run(pprof_testkit::pprof_jvm().current_dir(&directory).args(["merge", ".", "-o", "p.json"]))
+                .assert_success();
+        }
         (load_profile(directory.path().join("p.json")), output)
     }
 }

@@ -253,3 +253,9 @@ slow! {
     webflux_on_tomcat: check_streams(Jdk::at_least(17), BOOT_3, "webflux tomcat", "");
     webflux_on_jetty: check_streams(Jdk::at_least(17), BOOT_3, "webflux jetty", "");
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_request_that_is_named_in_a_later_period_loses_nothing() {
+    check_site(Jdk::at_least(17), BOOT_3, "web", JERSEY, crate::IN_PERIODS);
+}

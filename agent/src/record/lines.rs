@@ -42,9 +42,10 @@ pub struct Doubts {
 }
 
 impl Doubts {
-    /// Those that were between two counters at an end.
+    /// Those that were between two counters at an end, or waited for a class.
     pub fn methods(&self) -> impl Iterator<Item = u32> {
-        self.ends.moved.keys().chain(&self.ends.in_transit).copied()
+        let Cut { moved, in_transit, linking, .. } = &self.ends;
+        moved.keys().chain(in_transit).chain(linking.iter().map(|it| &it.0)).copied()
     }
 
     pub fn begin_at(&mut self, cut: &Cut) {

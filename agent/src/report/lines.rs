@@ -27,7 +27,9 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
     ids.retain(|id| ran.contains(id) || registry.get(*id).is_some_and(|it| it.probing != Probing::None));
     ids.sort_unstable();
     let mut calls = Counted::default();
-    builder.recording.rows.all.iter().for_each(|row| lines::add(&mut calls, row.calls.clone()));
+    lines::add(&mut calls, probes.slots.read().calls(&Vec::from_iter(counted.clone())));
+    // What the end of a period leaves in doubt is only late, unless the recording has stopped there.
+    let lasting = builder.profile.run.periods.map_or(doubts, |_| &builder.recording.doubts);
     for id in ids {
         // A thread that loads a class waits for this lock.
         let tables = probes.lines.lock();
@@ -51,7 +53,7 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
         method.counts_at_least = method.calls_at_least && !began_before
             || entries != calls.get(&id).copied().unwrap_or(0)
             || doubts.short.contains(&id)
-            || bodies.iter().any(|it| it.reading.in_transit > 0);
+            || bodies.iter().any(|it| it.reading.in_transit > 0) && lasting.methods().any(|it| it == id);
         method.kind = Kind::Probed;
         fill(&mut builder.profile, index, &tables, &bodies);
     }

@@ -33,7 +33,7 @@ impl PeriodLines {
     pub(super) fn subtract_earlier(&mut self, builder: &mut Builder) {
         let mut ids = vec![0; builder.profile.methods.len()];
         builder.indexes.iter().for_each(|(&id, &index)| ids[index as usize] = id);
-        let Profile { counts, code, methods, .. } = &mut builder.profile;
+        let Profile { counts, code, .. } = &mut builder.profile;
         for count in counts.iter_mut().filter(|it| it.label == Label::Run && it.value > 0) {
             let (method, code) = match count.what {
                 What::Method(method) if count.measure == Measure::Bytecodes => (method, None),
@@ -45,13 +45,6 @@ impl PeriodLines {
             count.value = count.value.saturating_sub(*given);
             *given += count.value;
         }
-        // What this cut leaves in doubt is only late. Other doubts last.
-        let lasting: FxHashSet<u32> = builder.recording.doubts.methods().collect();
-        let doubts = &builder.ending.doubts;
-        for (method, id) in methods.iter_mut().zip(&ids) {
-            method.counts_at_least &=
-                method.calls_at_least || lasting.contains(id) || doubts.short.contains(id);
-        }
-        self.unsettled = doubts.methods().collect();
+        self.unsettled = builder.ending.doubts.methods().collect();
     }
 }
