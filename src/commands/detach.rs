@@ -59,7 +59,11 @@ pub(crate) fn run(Args { jvm, output, quiet }: Args) -> Result<ExitCode> {
         }
     }
 
-    let orphans = Scratch::orphans(&jvm);
+    let (orphans, of_periods): (Vec<_>, Vec<_>) =
+        Scratch::orphans(&jvm).into_iter().partition(|it| it.periods().is_empty());
+    for directory in of_periods.iter().map(|it| it.inside().display()) {
+        tell(format!("An attach that was killed left its last periods in /proc/{pid}/root{directory}."));
+    }
     let profile = match (dumped, orphans.first()) {
         (None, Some(orphan)) => {
             tell("An attach that was killed left this profile.".into());

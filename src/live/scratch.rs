@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use std::{fmt, fs, io};
 
 const PROFILE_FILE: &str = "profile.json";
+const PERIOD_PREFIX: &str = "period-";
 /// With this much free, a file system is as good as any.
 const AMPLE_BYTES: u64 = 64 << 20;
 const LEAST_BYTES: u64 = 64 << 10;
@@ -82,7 +83,8 @@ impl<'a> Scratch<'a> {
             let directory = jvm.as_owner(|| parent.existing_private(name, jvm.uid)).ok()?;
             let found = Self { jvm, parent, directory, removed_on_drop: false };
             // An earlier process may have had this pid.
-            let is_this_jvms = found.profile_written()?.elapsed().unwrap_or_default() < jvm.process.age();
+            let written = found.profile_written().or_else(|| Some(found.periods().pop()?.0))?;
+            let is_this_jvms = written.elapsed().unwrap_or_default() < jvm.process.age();
             (is_this_jvms && found.directory.try_lock()).then_some(found)
         };
         let mut orphans = Vec::new();
@@ -121,14 +123,22 @@ impl<'a> Scratch<'a> {
         fs::metadata(self.outside(PROFILE_FILE)).ok()?.modified().ok()
     }
 
-    /// Takes away the files that the agent has finished, in the order in which it wrote them.
-    pub fn take_profiles(&self) -> impl Iterator<Item = Result<Profile>> {
+    pub fn period_pattern(&self) -> String {
+        self.inside().join(format!("{PERIOD_PREFIX}%t.json")).display().to_string()
+    }
+
+    /// Those that are finished, in the order in which the agent wrote them.
+    pub fn periods(&self) -> Vec<(SystemTime, PathBuf)> {
         let entries = fs::read_dir(self.outside("")).into_iter().flatten().flatten();
-        let finished = entries.filter(|it| !it.file_name().to_string_lossy().starts_with('.'));
+        let finished = entries.filter(|it| it.file_name().to_string_lossy().starts_with(PERIOD_PREFIX));
         let mut files =
             Vec::from_iter(finished.filter_map(|it| Some((it.metadata().ok()?.modified().ok()?, it.path()))));
         files.sort();
-        files.into_iter().map(|(_, file)| {
+        files
+    }
+
+    pub fn take_periods(&self) -> impl Iterator<Item = Result<Profile>> {
+        self.periods().into_iter().map(|(_, file)| {
             self.jvm.as_owner(|| {
                 let profile = pprof_profile::load(&file);
                 fs::remove_file(&file)?;

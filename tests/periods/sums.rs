@@ -131,6 +131,14 @@ fn an_attach_finds_its_jvm_by_name_and_fetches_each_period() {
     attach.signal("INT");
     attach.finish().assert_success();
     assert_eq!(sum(&place.periods(), |it| calls(it, "app.Works.step")), steps);
+
+    let mut killed = Running::start(&mut place.command(&format!("attach {jar} --loop 1h -o p/%t.json")));
+    killed.wait_for("recording until Ctrl-C");
+    drop(killed);
+    let told = place.run(&format!("detach {jar}")).stderr;
+    let left = told.split_once("its last periods in ").expect(&told).1.split_once(".\n").unwrap().0;
+    assert_eq!(place.merged(left).run.periods.unwrap().count, 1);
+    fs::remove_dir_all(left).unwrap();
 }
 
 #[test]

@@ -77,25 +77,33 @@ impl<'a> Builder<'a> {
             || kind.has_probes() && (self.lacks_a_thread || self.findings.has_skipped(method))
     }
 
+    /// The JDK's methods get theirs while some are running.
+    fn has_probes_from_start(&self, id: u32) -> bool {
+        let Findings { began_late, probed, .. } = self.findings;
+        !began_late
+            && probed.contains(&id)
+            && self.registry.get(id).is_some_and(|it| it.loader != Loader::Jdk)
+    }
+
     /// Whether the probes prove that the method has never run, and a compiler may have inlined it all the same.
     pub fn is_dead_inlinee(&self, id: u32) -> bool {
-        let Findings { began_late, probed, .. } = self.findings;
-        let is_uncalled =
-            !began_late && probed.contains(&id) && !self.ending.lifetime_calls.contains_key(&id);
-        // The JDK's methods get their probes while some are running.
-        self.registry.get(id).filter(|it| is_uncalled && it.loader != Loader::Jdk).is_some_and(|it| {
+        let is_uncalled = !self.ending.lifetime_calls.contains_key(&id) && self.has_probes_from_start(id);
+        self.registry.get(id).filter(|_| is_uncalled).is_some_and(|it| {
             let kind = self.kind(id, it);
             kind.has_probes() && it.simple_name() != "<clinit>" && !self.lacks_calls(id, kind, &it.name())
         })
     }
 
     /// A method that was on a stack has been called, though perhaps before the recording or its probes began. No call
-    /// is missing if an earlier period has it.
+    /// is missing if another period has it.
     pub fn doubt_zeros(&mut self) {
-        let earlier = self.profile.run.periods.map(|_| &self.ending.lifetime_calls);
-        let calls = self.recording.rows.all.iter().map(|row| &row.calls).chain(earlier);
-        let called: FxHashSet<_> =
-            calls.flat_map(|it| it.keys()).filter_map(|id| self.indexes.get(id)).collect();
+        let is_period = self.profile.run.periods.is_some();
+        let is_elsewhere = |id: &&u32| {
+            is_period && (self.ending.lifetime_calls.contains_key(id) || self.has_probes_from_start(**id))
+        };
+        let ids = self.recording.rows.all.iter().flat_map(|row| row.calls.keys());
+        let ids = ids.chain(self.indexes.keys().filter(is_elsewhere));
+        let called: FxHashSet<u32> = ids.filter_map(|id| self.indexes.get(id).copied()).collect();
         for frame in self.profile.frames.iter().filter(|it| !called.contains(&it.method)) {
             let method = &mut self.profile.methods[frame.method as usize];
             method.calls_at_least |= method.kind.has_probes();

@@ -76,7 +76,7 @@ pub(crate) fn run(Args { jvm, output, periods, yes, mut flags }: Args) -> Result
     };
     flags.quiet = true;
     flags.periods.keep = asked.period.map(periods::waiting);
-    let of_periods = asked.period.map(|_| format!("{}/%t.json", agent.scratch.inside().display()));
+    let of_periods = asked.period.map(|_| agent.scratch.period_pattern());
     let options = flags.options(&[of_periods.unwrap_or_else(|| agent.profile_path())])?;
     let status = {
         let _phase =

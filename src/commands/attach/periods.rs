@@ -33,7 +33,7 @@ pub(super) fn fetch(agent: &Agent, asked: &Options, view: View, interrupt: &Inte
             faults.iter().for_each(|fault| say!("{fault}"));
             has_lost |= !faults.is_empty();
         };
-        agent.scratch.take_profiles().map(each).count() > 0
+        agent.scratch.take_periods().map(each).count() > 0
     };
     let end = asked.duration.map(|it| Instant::now() + asked.delay + it);
     while end.is_none_or(|end| Instant::now() < end)
