@@ -9,6 +9,7 @@ use crate::session::Session;
 use pprof_bytecode::{Class, Error, MethodInfo, Plan, decode_name};
 use pprof_frameworks::seams::{Classes, Place};
 use pprof_options::Loader;
+use rustc_hash::FxHashSet;
 
 impl Instrumenter {
     pub(super) fn may_have_seams(&self, session: &Session, class: &str, loader: Loader) -> bool {
@@ -66,14 +67,14 @@ impl Instrumenter {
             .filter_map(|it| if let Classes::KinOf(name) = it.classes { Some(name) } else { None })
             .collect();
         let types: Vec<_> = named.iter().filter(|it| kin_of.contains(&&*it.0)).map(|it| it.1).collect();
-        let subtypes: Vec<_> = named
-            .iter()
-            .filter(|(_, class)| types.iter().any(|it| env.is_subtype(class, it)))
-            .map(|it| it.1)
-            .collect();
-        let is_kin = |class: &Object| subtypes.iter().any(|it| env.is_subtype(it, class));
+        let subtypes =
+            named.iter().map(|it| it.1).filter(|class| types.iter().any(|it| env.is_subtype(class, it)));
+        let mut kin = FxHashSet::default();
+        // A class that is not yet linked does not tell its supertypes.
+        let unlinked: Vec<_> = subtypes.filter(|class| add_lineage(env, class, &mut kin).is_none()).collect();
         let is_due = |name: &str, class: &Object| {
-            (places.clone().any(|it| it.names_class(name)) || is_kin(class))
+            let is_kin = kin.contains(name) || unlinked.iter().any(|it| env.is_subtype(it, class));
+            (is_kin || places.clone().any(|it| it.names_class(name)))
                 && self.declares_a_seam(env, session, class)
         };
         named.iter().filter(|(name, class)| is_due(name, class)).map(|it| it.0.clone()).collect()
@@ -93,4 +94,10 @@ impl Instrumenter {
             .filter(|it| !it.is_abstract())
             .any(|method| places.iter().any(|it| it.0.names_method(&method.name, &method.descriptor)))
     }
+}
+
+/// Adds the names of the class and of all its supertypes.
+fn add_lineage(env: &Env, class: &Object, names: &mut FxHashSet<String>) -> Option<()> {
+    names.insert(env.class_name(class).ok()?);
+    env.supertypes(class).ok()?.iter().try_for_each(|it| add_lineage(env, it, names))
 }

@@ -1,33 +1,8 @@
 //! Reads objects of classes that we know only by name. What a version of the class lacks is `None`.
 
 use super::env::values;
-use super::{Argument, Env, FieldId, Local, Object, ObjectMap};
+use super::{Argument, Env, Local, Object};
 use std::ffi::CStr;
-use std::sync::LazyLock;
-
-/// A field that holds a reference. It remembers which classes have it, since the JVM throws when asked for one that lacks it.
-pub struct Field {
-    name: &'static CStr,
-    descriptor: &'static CStr,
-    by_class: LazyLock<ObjectMap<Option<FieldId>>>,
-}
-
-impl Field {
-    pub const fn new(name: &'static CStr, descriptor: &'static CStr) -> Self {
-        assert!(matches!(descriptor.to_bytes(), [b'L' | b'[', ..]));
-        Self { name, descriptor, by_class: LazyLock::new(ObjectMap::default) }
-    }
-
-    pub fn of<'e>(&self, env: &'e Env, object: &Object) -> Option<Local<'e>> {
-        let class = env.class_of(object)?;
-        let field = self.by_class.get(env, &class).unwrap_or_else(|| {
-            let field = env.field(&class, self.name, self.descriptor).ok();
-            self.by_class.put(env, &class, field);
-            field
-        });
-        env.object_field(object, field?)
-    }
-}
 
 impl Env {
     /// Calls a method that returns a reference. `arguments` must follow the descriptor.

@@ -1,7 +1,7 @@
 //! `scope=endpoints`: opens an entry at the server's door, and names it once its route is known.
 
 use super::hook::{Call, Family, Gate};
-use crate::jvm::{Global, Local, Members, ObjectMap, Value};
+use crate::jvm::{Global, Local, ObjectMap, Value};
 use crate::probe::scopes::{Entry, Role};
 use crate::session::Session;
 use crate::support::lock;
@@ -14,7 +14,6 @@ use std::sync::{Arc, OnceLock};
 pub struct Requests {
     /// Each with whether it began with that key.
     by_key: ObjectMap<(Arc<Entry>, bool)>,
-    members: Members,
     string_class: OnceLock<Option<Global>>,
 }
 
@@ -176,7 +175,7 @@ impl<'a> Visit<'a> {
                 _ => &None,
             };
             let start = start.as_ref()?;
-            let follow = || self.requests.members.follow(env, start, names);
+            let follow = || env.follow(start, names);
             if way.contains('(') { probes.unobserved(env, follow) } else { follow() }
         })
     }

@@ -1,15 +1,15 @@
 //! A scope that opens inside a coroutine goes on when the functions that it called resume.
 
 use super::hook::{Call, Family, Gate};
-use crate::jvm::ObjectMap;
-use crate::probe::scopes::{Note, Until};
+use super::tasks::Bound;
+use crate::probe::scopes::Until;
 use crate::session::Session;
 use pprof_frameworks::seams::Place;
 use pprof_frameworks::seams::tasks::{self, Suspension};
 
 /// By continuation. Each call of a `suspend` function makes one, so only a pattern, which may name one, is worth the cost.
 #[derive(Default)]
-pub struct Suspensions(ObjectMap<Note>);
+pub struct Suspensions(Bound);
 
 impl Family for Suspensions {
     type Event = Suspension;
@@ -30,13 +30,9 @@ impl Family for Suspensions {
         let (Call { env, counters, .. }, scopes, continuation) =
             (call, call.probes.scopes, call.this.as_ref()?);
         match event {
-            Suspension::Prepare => {
-                let carried = scopes.with_context(counters, |it| it.carried())?;
-                self.0.put(env, continuation, Note::new(carried).unawaited());
-                None
-            }
+            Suspension::Prepare => self.0.bind(call, continuation).and(None),
             Suspension::Resume => {
-                let carried = self.0.with(env, continuation, |note| note.as_ref().map(|it| it.0.clone()))?;
+                let carried = self.0.carried(env, continuation)?;
                 Some(scopes.run_task(env, counters, Some(carried), Until::Exit))
             }
         }
@@ -48,6 +44,6 @@ impl Family for Suspensions {
     }
 
     fn forget(&self) {
-        self.0.clear();
+        self.0.0.clear();
     }
 }

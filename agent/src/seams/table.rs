@@ -10,15 +10,16 @@ use super::test_engines::TestEngines;
 use crate::session::Session;
 use crate::support::forever;
 use pprof_frameworks::seams::Place;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 const GATE_BITS: u32 = 2;
 
+#[derive(Default)]
 pub struct Seams {
     /// A run without scopes never makes it.
-    table: LazyLock<Table>,
+    table: OnceLock<Table>,
     is_on: AtomicBool,
 }
 
@@ -68,19 +69,13 @@ impl Table {
     }
 }
 
-impl Default for Seams {
-    fn default() -> Self {
-        Self { table: LazyLock::new(Table::new), is_on: false.into() }
-    }
-}
-
 impl Seams {
     /// The places that the session wants hooks at, each with the number to pass.
     pub fn wanted<'a>(
         &'a self,
         session: &'a Session,
     ) -> impl Iterator<Item = (&'static Place, u32)> + Clone + 'a {
-        let seams = if session.has_seams() { &self.table.seams[..] } else { &[] };
+        let seams = if session.has_seams() { &self.table.get_or_init(Table::new).seams[..] } else { &[] };
         seams.iter().filter(|it| (it.is_wanted)(session)).map(|it| (it.place, it.number))
     }
 
@@ -88,7 +83,7 @@ impl Seams {
     pub fn set_on(&self, is_on: bool) {
         self.is_on.store(is_on, Relaxed);
         if !is_on {
-            self.table.forgetters.iter().for_each(|forget| forget());
+            self.table.get().into_iter().flat_map(|it| &it.forgetters).for_each(|forget| forget());
         }
     }
 
@@ -103,6 +98,6 @@ impl Seams {
 
     fn find(&self, number: u32) -> Option<&Seam> {
         let index = (number >> GATE_BITS).checked_sub(1)?;
-        self.table.seams.get(index as usize)
+        self.table.get()?.seams.get(index as usize)
     }
 }

@@ -21,9 +21,23 @@ pub struct Tasks {
     /// has its pool's hash code.
     queued: ObjectMap<VecDeque<(i32, Note)>>,
     forked: ObjectMap<Note>,
-    /// These belong to whoever made them, however often they run and whoever sets them off.
-    bound: ObjectMap<Note>,
+    bound: Bound,
     stage_target: OnceLock<Option<FieldId>>,
+}
+
+/// Objects that belong to whoever made them, however often they run and whoever sets them off.
+#[derive(Default)]
+pub struct Bound(pub ObjectMap<Note>);
+
+impl Bound {
+    pub fn bind(&self, call: &Call, object: &Object) -> Option<()> {
+        self.0.put(call.env, object, call.probes.scopes.note(call.counters)?.unawaited());
+        Some(())
+    }
+
+    pub fn carried(&self, env: &Env, object: &Object) -> Option<Carried> {
+        self.0.with(env, object, |note| note.as_ref().map(|it| it.0.clone()))
+    }
 }
 
 impl Family for Tasks {
@@ -87,14 +101,16 @@ impl Family for Tasks {
                 let is_invoked = scopes.with_context(counters, |it| std::mem::take(&mut it.task.is_invoking));
                 return (carried.is_some() || !is_invoked).then(|| run(carried, Until::Exit));
             }
-            Event::Bind(task) => self.bound.put(env, object(call, task)?, scopes.note(counters)?.unawaited()),
-            Event::Resume(task) => return Some(run(self.bound_to(env, object(call, task)?), Until::Exit)),
+            Event::Bind(task) => self.bound.bind(call, object(call, task)?)?,
+            Event::Resume(task) => {
+                return Some(run(self.bound.carried(env, object(call, task)?), Until::Exit));
+            }
             Event::Feed(task) => {
-                let carried = self.bound_to(env, object(call, task)?).filter(|it| !it.has_ended())?;
+                let carried = self.bound.carried(env, object(call, task)?).filter(|it| !it.has_ended())?;
                 return Some(run(Some(carried), Until::Exit));
             }
             Event::ResumeCoroutine => return Some(run(self.of_coroutine(env, this.as_ref()?)?, Until::Exit)),
-            Event::Fire => return Some(run(self.bound_to(env, this.as_ref()?), Until::Exit)),
+            Event::Fire => return Some(run(self.bound.carried(env, this.as_ref()?), Until::Exit)),
             Event::Start => scopes.thread_starting(env, counters, this.as_ref()?),
             Event::Stop => {
                 scopes.with_context(counters, |it| it.task.stops += 1);
@@ -144,7 +160,7 @@ impl Family for Tasks {
     fn forget(&self) {
         self.queued.clear();
         self.forked.clear();
-        self.bound.clear();
+        self.bound.0.clear();
     }
 }
 
@@ -192,18 +208,16 @@ impl Tasks {
         })
     }
 
-    fn bound_to(&self, env: &Env, task: &Object) -> Option<Carried> {
-        self.bound.with(env, task, |note| note.as_ref().map(|it| it.0.clone()))
-    }
-
     /// The coroutine is one of the elements of its continuations' context. `None` if there are not several, as for a
     /// `sequence`, which is a part of whatever runs it.
     fn of_coroutine(&self, env: &Env, continuation: &Object) -> Option<Option<Carried>> {
         let mut context = COROUTINE_CONTEXT.of(env, continuation)?;
         let mut others = OTHER_ELEMENTS.of(env, &context)?;
         loop {
-            let found =
-                self.bound_to(env, &others).or_else(|| self.bound_to(env, &*LAST_ELEMENT.of(env, &context)?));
+            let found = self
+                .bound
+                .carried(env, &others)
+                .or_else(|| self.bound.carried(env, &*LAST_ELEMENT.of(env, &context)?));
             match found.is_none().then(|| OTHER_ELEMENTS.of(env, &others)).flatten() {
                 Some(further) => context = std::mem::replace(&mut others, further),
                 None => return Some(found),
@@ -218,7 +232,7 @@ impl Tasks {
             env.field(&class, c"dep", c"Ljava/util/concurrent/CompletableFuture;").ok()
         });
         // Only that class's instances have notes.
-        self.bound.with(env, stage, |note| {
+        self.bound.0.with(env, stage, |note| {
             note.take_if(|_| target.is_some_and(|it| env.object_field(stage, it).is_none()))
         });
     }

@@ -13,10 +13,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 /// A stack costs as much as a quick query. So it is taken for this many executions of a recording, and this many of
-/// each text in each scope, and after that for one in so many.
+/// each text in each scope, and after that for one in so many. That doubles after each so many stacks, a few times.
 const TRACED_IN_ALL: u32 = 20_000;
 const TRACED_OF_EACH: u32 = 200;
 const TRACED_ONE_IN: u64 = 256;
+const STACKS_FOR_A_DOUBLING: u32 = 500;
+const DOUBLINGS: u32 = 3;
 const BUDGET_SLOTS: usize = 1 << 14;
 /// In the log of one entry.
 const MAX_ENTRY_TEXTS: usize = 200;
@@ -30,6 +32,8 @@ pub struct InJdbc {
     pub execution: Option<Execution>,
     /// How many running methods are testing a connection.
     pub pings: u32,
+    /// The identity hash of the `String` that a driver has just prepared.
+    pub prepared_by_driver: Option<i32>,
 }
 
 /// It begins at the outermost wrapper.
@@ -91,11 +95,16 @@ impl StackBudget {
         let slots = self.1.get_or_init(|| (0..BUDGET_SLOTS).map(|_| 0.into()).collect());
         let slot = &slots[FxBuildHasher.hash_one((scope.min(UNNAMED), text)) as usize % BUDGET_SLOTS];
         let take = |taken: &AtomicU32, most| taken.load(Relaxed) < most && taken.fetch_add(1, Relaxed) < most;
-        match take(&self.0, TRACED_IN_ALL) | take(slot, TRACED_OF_EACH) {
-            true => 1,
-            false if fastrand::u64(..TRACED_ONE_IN) == 0 => TRACED_ONE_IN,
-            false => 0,
+        if take(&self.0, TRACED_IN_ALL) | take(slot, TRACED_OF_EACH) {
+            return 1;
         }
+        let further = self.0.load(Relaxed).saturating_sub(TRACED_IN_ALL);
+        let one_in = TRACED_ONE_IN << (further / STACKS_FOR_A_DOUBLING).min(DOUBLINGS);
+        if fastrand::u64(..one_in) > 0 {
+            return 0;
+        }
+        take(&self.0, u32::MAX);
+        one_in
     }
 }
 

@@ -12,7 +12,7 @@ use pprof_frameworks::seams::jdbc::{self, Event};
 use pprof_frameworks::sql::Dialect;
 use stacks::Stacks;
 use std::collections::BTreeSet;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Instant;
 use texts::Texts;
 
@@ -21,10 +21,6 @@ const MAX_BATCH_TEXTS: usize = 20;
 /// The tokens: whether an execution began at this layer.
 const OUTERMOST: u64 = 1;
 const INNER: u64 = 2;
-
-static TEXT_FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
-    jdbc::TEXT_FIELDS.iter().map(|&(name, descriptor)| Field::new(name, descriptor)).collect()
-});
 
 #[derive(Default)]
 pub struct Jdbc {
@@ -64,7 +60,8 @@ impl Family for Jdbc {
             Event::Ping => in_jdbc(call, |it| it.pings += 1),
             // SQLite clears a batch as it executes it.
             Event::ClearBatch => in_jdbc(call, |it| it.execution.is_none()).then_some(())?,
-            Event::Prepare | Event::AddText => {}
+            Event::Prepare => in_jdbc(call, |it| it.prepared_by_driver = None),
+            Event::AddText => {}
             Event::ExecuteText | Event::ExecutePrepared => return begin(call, self.layer(call)?),
             Event::ExecuteBatch => return begin(call, self.layer(call)?).or(Some(INNER)),
         }
@@ -76,7 +73,7 @@ impl Family for Jdbc {
         let outcome = call.outcome.as_ref().filter(|_| !call.threw);
         match event {
             Event::Ping => in_jdbc(call, |it| it.pings = it.pings.saturating_sub(1)),
-            Event::Prepare => self.prepared.put(env, outcome?, self.argument(call)?),
+            Event::Prepare => self.note_prepared(call, outcome?)?,
             Event::AddText => {
                 let text = self.argument(call).filter(|_| !call.threw)?;
                 self.batches.with(env, this?, |batch| {
@@ -130,11 +127,23 @@ impl Jdbc {
         self.text(call, call.first.as_ref()?)
     }
 
+    /// A driver's statement gives its own text, so those of the wrappers around it need none.
+    fn note_prepared(&self, call: &Call, statement: &Object) -> Option<()> {
+        let (env, driver, string) = (call.env, self.layer(call)?.driver, call.first.as_ref()?);
+        let hash = env.hash_code(string);
+        match driver {
+            Some(_) => in_jdbc(call, |it| it.prepared_by_driver = hash),
+            None => in_jdbc(call, |it| it.prepared_by_driver != hash).then_some(())?,
+        }
+        self.prepared.put(env, statement, self.texts.of(env, string, driver.unwrap_or(Dialect::Any)));
+        Some(())
+    }
+
     fn prepared_text(&self, call: &Call) -> Option<Arc<str>> {
         let (env, statement) = (call.env, call.this.as_ref()?);
         self.prepared.get(env, statement).or_else(|| {
-            let found = TEXT_FIELDS.iter().fold(None, |holder, field| {
-                field.of(env, holder.as_deref().unwrap_or(statement)).or(holder)
+            let found = jdbc::TEXT_FIELDS.iter().fold(None, |holder, &(name, descriptor)| {
+                Field::new(name, descriptor).of(env, holder.as_deref().unwrap_or(statement)).or(holder)
             })?;
             let is_string = env.class_name(&*env.class_of(&found)?).is_ok_and(|it| it == "java.lang.String");
             self.text(call, is_string.then_some(&found)?)
