@@ -10,6 +10,7 @@ use crate::limits;
 use crate::memory::{Values, read_some, read_vec};
 use crate::methods::{Frame, MethodRef, Methods};
 use crate::objects::Objects;
+use crate::snapshot::Epoch;
 use crate::stream::Stream;
 use crate::undescribed::Flow;
 use rustc_hash::FxHashMap;
@@ -20,7 +21,7 @@ pub(crate) struct Namer<'a> {
     pub cpu: &'static dyn Convention,
     pub objects: &'a Objects,
     pub methods: &'a mut Methods,
-    pub epoch: u64,
+    pub epoch: Epoch,
 }
 
 impl Namer<'_> {

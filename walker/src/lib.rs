@@ -31,6 +31,6 @@ pub use cpu::Cpu;
 pub use error::{Failure, Unsupported};
 pub use memory::Memory;
 pub use methods::{Frame, Method, MethodRef};
-pub use snapshot::{Anchor, Registers, Snapshot, ThreadState};
+pub use snapshot::{Anchor, Epoch, Registers, Snapshot, ThreadState};
 pub use thread::{ThreadLayout, ThreadView};
 pub use walker::Walker;

@@ -6,6 +6,7 @@
 use crate::classes::Classes;
 use crate::memory::{Values, read_some};
 use crate::objects::Objects;
+use crate::snapshot::Epoch;
 use crate::stream::Stream;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -42,7 +43,7 @@ pub struct Method {
     lines: Box<[(u16, u16)]>,
     identity: Identity,
     can_unload: bool,
-    epoch: u64,
+    epoch: Epoch,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,8 +61,8 @@ struct Identity {
 pub(crate) struct Methods {
     all: Vec<Method>,
     by_address: FxHashMap<u64, MethodRef>,
-    /// The JDK's own loaders, which are never unloaded, by the address of their data.
-    lasting_loaders: FxHashMap<u64, Arc<str>>,
+    /// By the address of their data, each with the epoch of classes for which that holds. The JDK's own have none.
+    loaders: FxHashMap<u64, (Arc<str>, Option<u64>)>,
 }
 
 impl Methods {
@@ -94,7 +95,7 @@ impl Methods {
     }
 
     /// The method at `address`, if it is known to be there still.
-    pub fn cached(&self, address: u64, epoch: u64) -> Option<MethodRef> {
+    pub fn cached(&self, address: u64, epoch: Epoch) -> Option<MethodRef> {
         self.by_address.get(&address).copied().filter(|&known| self.get(known).epoch == epoch)
     }
 
@@ -104,13 +105,13 @@ impl Methods {
         classes: Classes,
         objects: &Objects,
         address: u64,
-        epoch: u64,
+        epoch: Epoch,
     ) -> Option<MethodRef> {
         let identity = identify(classes, address)?;
         let known =
             self.by_address.get(&address).copied().filter(|&known| self.get(known).identity == identity);
-        if let Some(known) =
-            known.filter(|&known| !self.get(known).can_unload || self.get(known).epoch == epoch)
+        if let Some(known) = known
+            .filter(|&known| !self.get(known).can_unload || self.get(known).epoch.classes == epoch.classes)
         {
             self.get_mut(known).epoch = epoch;
             return Some(known);
@@ -131,7 +132,7 @@ impl Methods {
         classes: Classes,
         objects: &Objects,
         identity: Identity,
-        epoch: u64,
+        epoch: Epoch,
     ) -> Option<Method> {
         let Classes { memory, layout } = classes;
         let holder = memory.pointer(identity.pool + layout.class.pool_holder)?;
@@ -140,14 +141,16 @@ impl Methods {
         let (class, loader_data) =
             (classes.name(holder)?, memory.pointer(holder + layout.class.loader_data)?);
         let is_hidden = classes.is_hidden(&class, loader_data);
-        let (loader, can_unload) = match self.lasting_loaders.get(&loader_data) {
-            Some(loader) => (loader.clone(), is_hidden),
+        let known = self.loaders.get(&loader_data).filter(|it| it.1.is_none_or(|it| it == epoch.classes));
+        let (loader, only_for) = match known {
+            Some(known) => known.clone(),
             None => {
                 let loader: Arc<str> = classes.loader(loader_data, objects)?.into();
                 // Java 8 does not tell which classes are anonymous, and each of those has data of its own.
                 let lasts = is_lasting(&loader) && !is_hidden && layout.class.is_hidden.is_some();
-                self.lasting_loaders.extend(lasts.then(|| (loader_data, loader.clone())));
-                (loader, !lasts)
+                let found = (loader, (!lasts).then_some(epoch.classes));
+                self.loaders.insert(loader_data, found.clone());
+                found
             }
         };
         Some(Method {
@@ -161,7 +164,7 @@ impl Methods {
             loader,
             is_hidden,
             identity,
-            can_unload,
+            can_unload: is_hidden || only_for.is_some(),
             epoch,
         })
     }

@@ -49,7 +49,7 @@ impl Sample {
             start,
             base,
             chunks: &self.chunks,
-            epoch: 0,
+            epoch: crate::Epoch::default(),
         }
     }
 }

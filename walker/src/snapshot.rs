@@ -45,8 +45,15 @@ pub struct Snapshot<'a> {
     pub base: u64,
     /// What a [`crate::ChunkReader`] copied at the same moment.
     pub chunks: &'a [u8],
+    pub epoch: Epoch,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Epoch {
     /// Differs between two snapshots if a class may have been unloaded or redefined between them.
-    pub epoch: u64,
+    pub methods: u64,
+    /// The same for unloading alone.
+    pub classes: u64,
 }
 
 impl Snapshot<'_> {

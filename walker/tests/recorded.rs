@@ -128,8 +128,8 @@ fn an_address_that_another_method_has_taken_gets_the_new_name() {
     // On JDK 8 no class is taken to last.
     let recording = &RECORDINGS[0];
     let mut walker = recording.walker().unwrap();
-    let mut outermost = |memory: &dyn Memory, epoch| {
-        let mut frames = Vec::new();
+    let mut outermost = |memory: &dyn Memory, number| {
+        let (mut frames, epoch) = (Vec::new(), pprof_walker::Epoch { methods: number, classes: number });
         walker.walk(memory, &Snapshot { epoch, ..recording.samples[0].snapshot() }, &mut frames).unwrap();
         walker.method(frames.last().unwrap().method).name.clone()
     };

@@ -43,7 +43,7 @@ mod weak;
 pub use allocated::{Allocator, count_each_tlab_once, counts_allocated_bytes};
 pub use classes::{ClassState, MethodId};
 pub use code::Lines;
-pub use collections::CollectionCounters;
+pub use collections::{CollectionCounters, Counter};
 pub use env::{Argument, Env, FieldId, Global, Local, Object};
 pub use final_field::FinalLong;
 pub use members::{Field, Value};

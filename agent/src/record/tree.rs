@@ -109,7 +109,10 @@ impl Tree {
 
     fn add(&mut self, parent: Option<u32>, frames: impl Iterator<Item = Frame>) -> Option<u32> {
         frames.fold(parent, |parent, frame| {
-            let place = self.places.intern(Step { parent, frame });
+            // A path's places were mostly added one after another, and the table's lines are seldom in the CPU's cache.
+            let (step, next) = (Step { parent, frame }, parent.map_or(0, |it| it + 1));
+            let is_next = self.places.values().get(next as usize) == Some(&step);
+            let place = if is_next { next } else { self.places.intern(step) };
             if place as usize == self.node_of_place.len() {
                 let parent = parent.map(|parent| self.node_of(parent));
                 let node = self.nodes.intern(Node { parent, method: frame.method });

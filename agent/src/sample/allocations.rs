@@ -25,11 +25,13 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-/// The JVM's mean distance, from which a thread's own differs by a factor of two at most. An event takes 0.2 µs.
+/// The JVM's mean distance, from which each thread's own is derived. An event takes 0.2 µs in a loop, and 1 µs in a service.
 const INTERVAL: u32 = 32 << 10;
 /// Before JDK 25 (JDK-8356372), arrays near the mean distance lose bytes to what follows them whenever they do not fit
 /// in their thread's buffer. In all they lose about half of the share that the distance has of a buffer.
 const SAMPLES_IN_A_BUFFER: u64 = 16;
+/// With so many to choose from, the choice errs little more than it would with all objects.
+const SAMPLES_FOR_A_STACK: u64 = 32;
 /// The frames to make room for, in turn.
 const DEPTHS: [usize; 3] = [1 << 10, 1 << 13, 1 << 20];
 /// With more than this many waiting, the ticker is behind, and a thread hands them over itself.
@@ -172,12 +174,13 @@ impl Allocations {
             self.countdown.get().filter(|_| self.uses_countdown.load(Relaxed)).and_then(Option::as_ref);
         let mean = countdown.map(|countdown| {
             let fitting = countdown.buffer_bytes(env) as u64 / SAMPLES_IN_A_BUFFER;
+            let distance = self.distance.load(Relaxed);
             let mean = if tool::facts().java_version < 25 {
                 fitting.clamp(interval / 2, 2 * interval)
             } else {
-                2 * interval
+                (distance / SAMPLES_FOR_A_STACK).clamp(2 * interval, 8 * interval)
             };
-            let mean = mean.min(self.distance.load(Relaxed));
+            let mean = mean.min(distance);
             countdown.set(
                 env,
                 (-(1.0 - fastrand::f64()).ln() * mean as f64) as usize + 1,

@@ -50,6 +50,8 @@ pub struct Engine {
     pub threads: SampledThreads,
     /// The recording's interval if the user has named none. Only that one is lengthened.
     pub default_interval: Option<Duration>,
+    /// A single entry's waits are then wanted, so rounds stay quick while a pool is in use.
+    pub has_scopes: bool,
     interval: Option<Duration>,
     /// When the recording last had no interval.
     since: Instant,
@@ -68,6 +70,7 @@ impl Engine {
         Self {
             threads: SampledThreads::new(shared),
             default_interval: None,
+            has_scopes: false,
             interval: None,
             since: Instant::now(),
             walks: None,
@@ -230,12 +233,12 @@ impl Engine {
 
     /// The round's traces have held up the program for `held_up`. Returns the time until the next.
     pub fn end_round(&mut self, round: Round, held_up: Duration) -> Option<Duration> {
-        let (is_tracing, mut saw_new_wait) = (self.is_tracing(), false);
+        let (is_tracing, has_scopes, mut saw_new_wait) = (self.is_tracing(), self.has_scopes, false);
         let (mut walked, threads, pace) = self.sampling()?;
         for id in round.to_walk.iter().flatten() {
             let (Some(walked), Some(thread)) = (&mut walked, threads.all.get_mut(id)) else { continue };
             walked.observe(thread, &mut threads.shared);
-            saw_new_wait |= thread.is_waiting();
+            saw_new_wait |= thread.is_waiting() && (has_scopes || !thread.is_idle());
             threads.lacks_timers |= !walked.equip(thread, &threads.shared, false);
         }
         round.to_walk.inspect(|_| threads.looked(held_up));

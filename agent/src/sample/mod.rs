@@ -20,6 +20,7 @@ mod shared;
 mod sink;
 mod stacks;
 mod thinning;
+mod tick_trial;
 mod ticker;
 mod traced;
 mod unmounted;

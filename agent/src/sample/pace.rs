@@ -10,7 +10,7 @@ const DOUBLINGS: [u64; 3] = [1000, 2000, 3000];
 /// of the time so far, within these bounds.
 const ROUNDS_SO_FAR: u32 = 100;
 const CHOSEN_ROUNDS: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(20)];
-/// While no thread begins a wait, rounds find nothing. After each run of this many they take one more step, up to a
+/// While no thread begins a wait but for work, rounds find nothing. After each run of this many they take one more step, up to a
 /// number of steps and to a length.
 const CALM_ROUNDS: u32 = 8;
 const CALMEST: (u32, Duration) = (8, Duration::from_millis(50));

@@ -4,10 +4,12 @@ use super::accounts::CpuAccount;
 use super::health::{Health, SILENT_PERIODS};
 use super::shared::{Shared, Source};
 use super::sink::{Activity, Frame, Precision, Sample, Stack};
+use super::tick_trial::TickTrial;
 use crate::threads::LiveThread;
-use pprof_native::sampling::{Armed, queued_ns};
+use pprof_native::sampling::{Armed, queued_ns_and_runs};
 use pprof_native::thread::HAS_CPU_CLOCKS;
 use pprof_profile::Wait;
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -34,6 +36,12 @@ pub struct Observation {
     pub precision: Precision,
 }
 
+impl Observation {
+    pub fn is_idle(&self) -> bool {
+        matches!(self.activity, Activity::Waiting { idle: true, .. })
+    }
+}
+
 struct Waiting {
     seen: Observation,
     looks: u32,
@@ -48,7 +56,9 @@ pub struct SampledThread {
     pub live: Arc<LiveThread>,
     /// The address of the JVM's record of the thread.
     pub java_thread: u64,
+    pub stack_base: OnceCell<Option<u64>>,
     pub armed: Option<Armed>,
+    tick_trial: TickTrial,
     pub source: Source,
     health: Health,
     account: CpuAccount,
@@ -79,7 +89,9 @@ impl SampledThread {
         Self {
             live,
             java_thread,
+            stack_base: OnceCell::new(),
             armed: None,
+            tick_trial: TickTrial::default(),
             source: Source::Jvmti,
             health: Health::default(),
             account: CpuAccount::owing(0),
@@ -104,7 +116,7 @@ impl SampledThread {
         self.cpu_ns = self.live.os.cpu_ns().unwrap_or(0);
         // A new thread has hardly queued, and its start should be quick.
         if self.cpu_ns > 1_000_000 {
-            self.queued.1 = queued_ns(self.live.os).unwrap_or(0);
+            self.queued.1 = queued_ns_and_runs(self.live.os).map_or(0, |it| it.0);
         }
     }
 
@@ -125,6 +137,16 @@ impl SampledThread {
 
     pub fn is_waiting(&self) -> bool {
         self.waiting.is_some()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.waiting.as_ref().is_some_and(|it| it.seen.is_idle())
+    }
+
+    /// Whether a fine timer would cost it much, and tell no more than the kernel's tick does.
+    pub fn suits_the_tick(&mut self, tick: Duration) -> bool {
+        let read = || Some((queued_ns_and_runs(self.live.os)?.1, self.armed.as_ref()?.take_ticked_ns()));
+        self.tick_trial.is_passed(self.cpu_ns, tick.as_nanos() as u64, read)
     }
 
     /// A thread that wakes to find every CPU taken tends to get one at a tick, which then misses its first moments.
@@ -261,7 +283,7 @@ impl SampledThread {
         if self.owed_wait_ns < 1_000_000 {
             return;
         }
-        let Some(total_ns) = queued_ns(self.live.os) else { return };
+        let Some((total_ns, _)) = queued_ns_and_runs(self.live.os) else { return };
         let queued_ns =
             total_ns.saturating_sub(std::mem::replace(&mut self.queued, (self.looked, total_ns)).1);
         self.send_stop(Wait::Cpu, queued_ns, otherwise, shared);
@@ -270,7 +292,7 @@ impl SampledThread {
     /// Sends a wait that came upon the thread as it ran.
     pub fn send_stop(&mut self, kind: Wait, ns: u64, otherwise: Option<&Observation>, shared: &mut Shared) {
         let Some(seen) = self.recent.front().or(otherwise) else { return };
-        let idle = matches!(seen.activity, Activity::Waiting { idle: true, .. });
+        let idle = seen.is_idle();
         let seen = Observation { activity: Activity::Waiting { kind, lock: None, idle }, ..seen.clone() };
         let weight_ns = self.bill_wait(ns, 0);
         self.send(&seen, self.looked, weight_ns, shared);

@@ -96,6 +96,7 @@ impl Sampler {
             return Ok(());
         }
         lock(&self.engine).default_interval = Some(options.interval).filter(|_| !options.interval_given);
+        lock(&self.engine).has_scopes = options.scopes.any();
         if let Some(reason) = self.prepare(env, options.probe == Probe::Portable)? {
             session.note(format!(
                 "Stacks come from JVMTI, because {reason}. They are taken at safepoints, so times are biased towards calls and loops that have one."

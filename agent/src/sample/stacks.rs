@@ -6,14 +6,15 @@ use super::pauses::Pauses;
 use super::sink::{Activity, Frame};
 use super::waits::{Held, classify, opens_own_loop};
 use crate::instrument::Instrumenter;
-use crate::jvm::tool;
+use crate::jvm::{Counter, tool};
 use crate::methods::loader_named;
 use pprof_bytecode::LoopPosition;
 use pprof_native::sampling::{LARGEST_COPY, OwnMemory};
 use pprof_options::{Loader, is_jdk_class};
 use pprof_profile::Wait;
 use pprof_walker::{
-    ChunkReader, Failure, Memory, Method, MethodRef, Snapshot, ThreadLayout, ThreadState, ThreadView, Walker,
+    ChunkReader, Epoch, Failure, Memory, Method, MethodRef, Snapshot, ThreadLayout, ThreadState, ThreadView,
+    Walker,
 };
 use rustc_hash::FxHashMap;
 use std::ffi::CString;
@@ -32,6 +33,9 @@ pub struct Stacks {
     born: Instant,
     /// Counts down. It is the epoch of the present batch's copies that are older than a pause.
     late_epoch: u64,
+    unloaded_classes: Option<Counter>,
+    /// Their number, and when it was first read.
+    last_unloading: (u64, Instant),
     found: Vec<pprof_walker::Frame>,
     frames: Vec<Frame>,
     buffer: Vec<u8>,
@@ -63,6 +67,8 @@ impl Stacks {
             collector: ConcurrentCollector::find(),
             born,
             late_epoch: u64::MAX,
+            unloaded_classes: Counter::find("java.cls.unloadedClasses"),
+            last_unloading: (0, born),
             found,
             frames,
             buffer,
@@ -74,11 +80,19 @@ impl Stacks {
         self.late_epoch -= 1;
     }
 
-    /// Classes are unloaded only after a pause of the collector. Another agent's redefinitions are not announced, so
-    /// an epoch also ends each second.
-    pub fn epoch_at(&self, moment: Instant) -> u64 {
-        let Some(pauses) = self.pauses.count_if_none_since(moment) else { return self.late_epoch };
-        pauses + self.instrumenter.epoch.load(Relaxed) + self.born.elapsed().as_secs()
+    /// Methods are freed only after a pause of the collector. Another agent's redefinitions are not announced, so an
+    /// epoch also ends each second.
+    pub fn epoch_at(&mut self, moment: Instant) -> Epoch {
+        let methods = self.pauses.count_if_none_since(moment).map_or(self.late_epoch, |pauses| {
+            pauses + self.instrumenter.epoch.load(Relaxed) + self.born.elapsed().as_secs()
+        });
+        let Some(unloaded) = self.unloaded_classes.map(Counter::read) else {
+            return Epoch { methods, classes: methods };
+        };
+        if unloaded != self.last_unloading.0 {
+            self.last_unloading = (unloaded, Instant::now());
+        }
+        Epoch { methods, classes: if moment < self.last_unloading.1 { self.late_epoch } else { unloaded } }
     }
 
     pub fn walk(&mut self, snapshot: &Snapshot, at_monitor: bool, names: &mut Names) -> Walk {
@@ -101,13 +115,13 @@ impl Stacks {
     /// confirms that the thread has not run.
     pub fn walk_still(
         &mut self,
-        (java_thread, view): (u64, ThreadView),
+        (java_thread, base, view): (u64, u64, ThreadView),
         at_monitor: bool,
         chunks: Option<&ChunkReader>,
         held_still: impl FnOnce() -> bool,
         names: &mut Names,
     ) -> Option<Walk> {
-        let (base, epoch) = (self.layout.stack(self.memory, java_thread)?.end, self.epoch_at(Instant::now()));
+        let epoch = self.epoch_at(Instant::now());
         let start = view.anchored_start().unwrap_or(base);
         let length = (base.checked_sub(start)? as usize).min(LARGEST_COPY);
         let mut buffer = std::mem::take(&mut self.buffer);

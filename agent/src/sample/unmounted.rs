@@ -24,6 +24,10 @@ use std::time::{Duration, Instant};
 pub const CLASS: &CStr = c"java/lang/VirtualThread";
 /// Once a drawn thread stands for this many, a new one could go unseen for long. So the JVM then announces each.
 const CROWD: f64 = 32.0;
+/// An announcement costs as much as the rest of a thread's start. With more than this many in a round, few would be
+/// looked at, so they are turned off: for one round, and for twice as many each time that this happens again.
+const FLOOD: u32 = 1000;
+const MOST_DEAF_ROUNDS: u32 = 64;
 /// JDK 21 stops all threads for the trace of a parked one.
 const HELD_UP_BY_A_TRACE: Duration = Duration::from_micros(50);
 /// By the names of `VirtualThread`'s constants, whose values differ between updates. The last four queue for a carrier.
@@ -62,6 +66,8 @@ pub struct Unmounted {
     pub traced: Traced,
     pass: Pass,
     is_told_of_starts: bool,
+    /// After the last flood, and how many of them are left.
+    deaf_rounds: (u32, u32),
 }
 
 impl Unmounted {
@@ -84,6 +90,7 @@ impl Unmounted {
             buffer: vec![0; LARGEST_COPY],
             traced: Traced::default(),
             is_told_of_starts: false,
+            deaf_rounds: (0, 0),
             class,
         })
     }
@@ -105,9 +112,16 @@ impl Unmounted {
         let owners = known.iter().map(|it| &**it).chain(platform.iter().map(|it| &***it));
         let is_other = |it: &Object| env.is_instance(it, &self.class) && !ids.contains(&env.thread_id(it));
         let drawn = self.containers.draw(env, owners, is_other);
-        if drawn.iter().any(|(_, weight)| *weight >= CROWD) {
-            self.hear_of_starts(env, parts, true);
-        }
+        let starts = parts.newcomers.get().into_iter().flatten().map(Newcomers::take_count).sum::<u32>();
+        let (length, left) = self.deaf_rounds;
+        let longer = (2 * length).clamp(1, MOST_DEAF_ROUNDS);
+        self.deaf_rounds = match self.is_told_of_starts {
+            true if starts > FLOOD => (longer, longer),
+            true => (0, 0),
+            false => (length, left.saturating_sub(1)),
+        };
+        let is_crowd = self.is_told_of_starts || length > 0 || drawn.iter().any(|it| it.1 >= CROWD);
+        self.hear_of_starts(env, parts, is_crowd && self.deaf_rounds.1 == 0);
         let mut seen = Vec::new();
         for (thread, threads) in known.into_iter().map(|thread| (thread, 1.0)).chain(drawn) {
             if env.int_field(&thread, self.state) != self.terminated {

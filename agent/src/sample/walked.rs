@@ -25,6 +25,8 @@ const FINE_TIMERS_ON_A_CROWDED_MACHINE: u64 = 256;
 /// A new thread gets one at once, if the last was opened within this range. Opening and closing one takes about 1% of
 /// the least. A second after the system's last has closed, the next takes the kernel milliseconds.
 const SINCE_THE_LAST_FINE_TIMER: Range<Duration> = Duration::from_millis(3)..Duration::from_millis(900);
+/// Keeps the period from falling in step with a program that works in round ones.
+const SHORT_OF_THE_INTERVAL: f64 = 0.9787;
 const USUAL_CHUNK_BYTES: usize = 8 << 10;
 /// By then the code that an older copy points into may have been replaced.
 const STALE_AFTER: Duration = Duration::from_secs(5);
@@ -89,6 +91,12 @@ impl Walked {
     /// tick, and out of step with it.
     pub fn equip(&mut self, thread: &mut SampledThread, shared: &Shared, is_new: bool) -> bool {
         let has_timer = self.arm(thread, shared);
+        if thread.suits_the_tick(self.kernel_tick)
+            && self.period >= self.kernel_tick.mul_f64(SHORT_OF_THE_INTERVAL)
+        {
+            thread.armed.iter_mut().for_each(|armed| armed.coarsen());
+            return has_timer;
+        }
         let is_due = match is_new {
             true => self.last_fine_timer.is_some_and(|at| SINCE_THE_LAST_FINE_TIMER.contains(&at.elapsed())),
             false => thread.used_ns >= BUSY_NS.min(self.period.as_nanos() as u64 / 2),
@@ -227,17 +235,17 @@ impl Walked {
         let (java_thread, os, view) = (thread.java_thread, thread.live.os, self.still_view(thread)?);
         let (cpu_ns, held) = (os.cpu_ns(), self.stacks.held(java_thread, view.state));
         if let Some(seen) = thread.unchanged_wait() {
-            let was_idle = matches!(seen.activity, Activity::Waiting { idle: true, .. });
-            let activity = classify(names, seen.frames.as_deref()?, held, was_idle);
+            let activity = classify(names, seen.frames.as_deref()?, held, seen.is_idle());
             return Some(thread.observation(seen.frames.clone(), activity));
         }
         let at_monitor = matches!(held, Held::AtMonitor(_));
         let (layout, memory) = (self.stacks.layout, self.stacks.memory);
+        let base = (*thread.stack_base.get_or_init(|| Some(layout.stack(memory, java_thread)?.end)))?;
         let held_still = || layout.view(memory, java_thread) == Some(view) && os.cpu_ns() == cpu_ns;
         let mut walk = |walked: &mut Self, thread: &SampledThread| {
             let chunks =
                 walked.signal.filter(|_| thread.is_carrier()).and_then(|signal| signal.chunk_reader().get());
-            walked.stacks.walk_still((java_thread, view), at_monitor, chunks, held_still, names)
+            walked.stacks.walk_still((java_thread, base, view), at_monitor, chunks, held_still, names)
         };
         let mut walked = walk(self, thread)?;
         if walked == Err(Failure::HeapFrames) {
@@ -250,7 +258,6 @@ impl Walked {
     }
 }
 
-/// A little short of the interval, so as not to fall in step with a program that works in round periods.
 fn period(pace: &Pace) -> Duration {
-    pace.interval().mul_f64(0.9787)
+    pace.interval().mul_f64(SHORT_OF_THE_INTERVAL)
 }

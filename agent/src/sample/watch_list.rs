@@ -48,6 +48,11 @@ impl Newcomers {
         env.set_element(&self.ring, self.added.fetch_add(1, Relaxed).rem_euclid(NEWCOMERS), Some(thread));
     }
 
+    /// How many have started since the last call.
+    pub fn take_count(&self) -> u32 {
+        self.added.swap(0, Relaxed) as u32
+    }
+
     pub fn take<'e>(&self, env: &'e Env) -> impl Iterator<Item = Local<'e>> {
         (0..NEWCOMERS)
             .filter_map(|at| env.element(&self.ring, at).inspect(|_| env.set_element(&self.ring, at, None)))

@@ -1,7 +1,7 @@
 //! The buffers that signal handlers fill and the sampler empties. Neither ever waits for the other.
 
 use crate::memory::Region;
-use pprof_walker::{Registers, Snapshot, ThreadView};
+use pprof_walker::{Epoch, Registers, Snapshot, ThreadView};
 use std::cell::UnsafeCell;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -103,7 +103,7 @@ impl Captures {
 }
 
 impl Capture<'_> {
-    pub fn snapshot(&self, epoch: u64) -> Snapshot<'_> {
+    pub fn snapshot(&self, epoch: Epoch) -> Snapshot<'_> {
         let Taken { view: ThreadView { state, anchor }, registers, start, base, .. } = self.taken;
         let (stack, rest) = self.bytes.split_at(self.taken.stack_bytes);
         let chunks = &rest[..self.taken.chunk_bytes];

@@ -110,6 +110,11 @@ impl Armed {
         self.target.fine_period.store(period.as_nanos() as u64, Release);
     }
 
+    /// The thread's CPU time since the last call, as the kernel's ticks have it.
+    pub fn take_ticked_ns(&self) -> u64 {
+        self.target.ticked_ns.swap(0, Relaxed)
+    }
+
     pub fn is_fine(&self) -> bool {
         self.fine.is_some()
     }
@@ -169,6 +174,9 @@ extern "C" fn on_signal(_: c_int, info: *mut libc::siginfo_t, context: *mut c_vo
 fn capture(cause: Cause, periods: u64, registers: Registers) -> Option<()> {
     let (shared, thread) = (SHARED.get()?.as_ref()?, OsThread::current());
     let (target, Identity { key, java_thread, stack }) = Target::find(thread)?;
+    if cause != Cause::Fine {
+        target.ticked_ns.fetch_add(periods * target.tick_period.load(Relaxed), Relaxed);
+    }
     let period = match (cause, target.fine_period.load(Acquire)) {
         (Cause::Tick, 0) | (Cause::TickInKernel, _) => target.tick_period.load(Relaxed),
         (Cause::Tick, _) | (Cause::Fine, 0) => return None,

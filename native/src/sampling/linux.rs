@@ -165,12 +165,13 @@ fn limit(resource: c_int) -> u64 {
     limit.rlim_cur
 }
 
-/// For how long in all the thread has been ready to run without getting a CPU.
-pub fn queued_ns(thread: OsThread) -> Option<u64> {
+/// For how long in all the thread has been ready to run without getting a CPU, and how often it has got one.
+pub fn queued_ns_and_runs(thread: OsThread) -> Option<(u64, u64)> {
     let mut text = [0; 64];
     let length =
         File::open(format!("/proc/self/task/{}/schedstat", thread.0)).ok()?.read_at(&mut text, 0).ok()?;
-    str::from_utf8(&text[..length]).ok()?.split(' ').nth(1)?.parse().ok()
+    let mut numbers = str::from_utf8(&text[..length]).ok()?.split_ascii_whitespace().map(str::parse);
+    Some((numbers.nth(1)?.ok()?, numbers.next()?.ok()?))
 }
 
 /// From Linux 5.10, and 5.16 on AArch64, a timer that expires during a system call raises its signal when the call has

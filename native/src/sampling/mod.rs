@@ -21,7 +21,7 @@ mod targets;
 pub use captures::{Capture, LARGEST_COPY, Taken};
 pub use handler::{Armed, Signal};
 pub use own_memory::OwnMemory;
-pub use system::{kernel_tick, queued_ns};
+pub use system::{kernel_tick, queued_ns_and_runs};
 
 /// What raised the signal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

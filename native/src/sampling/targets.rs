@@ -29,6 +29,8 @@ pub struct Target {
     /// Of each timer, in nanoseconds; 0 if the thread has none.
     pub tick_period: AtomicU64,
     pub fine_period: AtomicU64,
+    /// The CPU time that the tick's signals have stood for, whether or not they were used.
+    pub ticked_ns: AtomicU64,
     /// The descriptor of the fine timer while that is in its first period, which is shorter; otherwise -1.
     pub starting_fine_timer: AtomicI32,
     /// How much room to leave for the frames of a virtual thread.
@@ -70,6 +72,7 @@ impl Target {
             word.store(value, Relaxed);
         }
         target.fine_period.store(0, Relaxed);
+        target.ticked_ns.store(0, Relaxed);
         target.chunk_bytes.store(0, Relaxed);
         target.label.store(0, Relaxed);
         target.thread.store(thread.0, Release);

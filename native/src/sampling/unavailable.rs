@@ -61,7 +61,7 @@ pub fn descriptor_limit() -> u64 {
     0
 }
 
-pub fn queued_ns(_thread: OsThread) -> Option<u64> {
+pub fn queued_ns_and_runs(_thread: OsThread) -> Option<(u64, u64)> {
     None
 }
 
