@@ -51,8 +51,8 @@ extern "system" fn Java_Subject_record(jni: &&u8, _class: usize, java_thread: u6
         while recorder.1.borrow().samples.len() < setting("SAMPLES", 60) as usize {
             std::thread::sleep(Duration::from_millis(2));
             for capture in signal.captures() {
-                let _ = walker.walk(&recorder, &capture.snapshot(0), &mut Vec::new());
-                recorder.1.borrow_mut().samples.push(Sample::of(&capture.snapshot(0)));
+                let _ = walker.walk(&recorder, &capture.snapshot(Default::default()), &mut Vec::new());
+                recorder.1.borrow_mut().samples.push(Sample::of(&capture.snapshot(Default::default())));
             }
         }
         std::fs::write(std::env::var_os("RECORDING").unwrap(), recorder.1.borrow().to_bytes()).unwrap();

@@ -98,6 +98,17 @@ fn outdated_code_whose_calls_stay_unmended_has_its_stack() {
 }
 
 #[test]
+fn a_class_does_not_get_the_name_of_the_one_whose_addresses_it_took() {
+    let run = Run::of(Jdk::usual(), &["-XX:+UseSerialGC"], "mode=sample", &["Reloads"]);
+    let ns = |caller, class| {
+        let frames = [format!("app.Reloads.{caller}"), format!("app.Reloads${class}")];
+        run.running_ns(|it| frames.iter().all(|frame| it.has(frame)))
+    };
+    let (right, wrong) = (ns("even", "Even").min(ns("odd", "Odd")), ns("even", "Odd") + ns("odd", "Even"));
+    assert!(right > 0.0 && wrong == 0.0, "{right} {wrong}");
+}
+
+#[test]
 fn an_interval_that_no_signal_can_keep_is_reported_as_achieved() {
     let run = Run::of(Jdk::usual(), &[], "interval=10us", &["Busy", "split", "300"]);
     let (profile, spin) = (&run.profile, run.profile.methods.iter().find(|it| it.name == "spin").unwrap());

@@ -121,6 +121,7 @@ impl Methods {
             self.get_mut(known).epoch = epoch;
             return Some(known);
         }
+        (!(epoch.is_outdated && method.can_unload)).then_some(())?;
         let new = MethodRef(self.all.len() as u32);
         self.all.push(method);
         self.by_address.insert(address, new);

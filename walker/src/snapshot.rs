@@ -54,6 +54,8 @@ pub struct Epoch {
     pub methods: u64,
     /// The same for unloading alone.
     pub classes: u64,
+    /// Classes have been unloaded since the snapshot, and others may have their addresses by now.
+    pub is_outdated: bool,
 }
 
 impl Snapshot<'_> {

@@ -129,7 +129,8 @@ fn an_address_that_another_method_has_taken_gets_the_new_name() {
     let recording = &RECORDINGS[0];
     let mut walker = recording.walker().unwrap();
     let mut outermost = |memory: &dyn Memory, number| {
-        let (mut frames, epoch) = (Vec::new(), pprof_walker::Epoch { methods: number, classes: number });
+        let (mut frames, epoch) =
+            (Vec::new(), pprof_walker::Epoch { methods: number, classes: number, is_outdated: false });
         walker.walk(memory, &Snapshot { epoch, ..recording.samples[0].snapshot() }, &mut frames).unwrap();
         walker.method(frames.last().unwrap().method).name.clone()
     };

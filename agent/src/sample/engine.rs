@@ -282,7 +282,7 @@ impl Engine {
             ParkedStack::Trace(trace, traced) => traced.read(&trace, Some(parked.held), &mut shared.names),
             ParkedStack::Chunks(chunks) => {
                 let stacks = &mut walked?.stacks;
-                let (state, epoch) = (ThreadState::Unmounted, stacks.epoch_at(Instant::now()));
+                let (state, epoch) = (ThreadState::Unmounted, stacks.epoch_at(None));
                 // The top frame is at a monitor, or else one whose line nothing shows.
                 let snapshot = Snapshot { state, chunks, epoch, ..Snapshot::default() };
                 let frames = stacks.walk(&snapshot, true, &mut shared.names).ok();

@@ -34,7 +34,7 @@ pub struct Stacks {
     /// Counts down. It is the epoch of the present batch's copies that are older than a pause.
     late_epoch: u64,
     unloaded_classes: Option<Counter>,
-    /// Their number, and when it was first read.
+    /// Their number, and by when it was reached.
     last_unloading: (u64, Instant),
     found: Vec<pprof_walker::Frame>,
     frames: Vec<Frame>,
@@ -81,22 +81,31 @@ impl Stacks {
     }
 
     /// Methods are freed only after a pause of the collector. Another agent's redefinitions are not announced, so an
-    /// epoch also ends each second.
-    pub fn epoch_at(&mut self, moment: Instant) -> Epoch {
-        let methods = self.pauses.count_if_none_since(moment).map_or(self.late_epoch, |pauses| {
-            pauses + self.instrumenter.epoch.load(Relaxed) + self.born.elapsed().as_secs()
-        });
+    /// epoch also ends each second. Without a moment, it is for a copy that is still to be made.
+    pub fn epoch_at(&mut self, moment: Option<Instant>) -> Epoch {
+        let methods = self
+            .pauses
+            .count_if_none_since(moment.unwrap_or_else(Instant::now))
+            .map_or(self.late_epoch, |pauses| {
+                pauses + self.instrumenter.epoch.load(Relaxed) + self.born.elapsed().as_secs()
+            });
         let Some(unloaded) = self.unloaded_classes.map(Counter::read) else {
-            return Epoch { methods, classes: methods };
+            return Epoch { methods, classes: methods, is_outdated: false };
         };
         if unloaded != self.last_unloading.0 {
-            self.last_unloading = (unloaded, Instant::now());
+            let was_in_a_pause = self.collector.is_none() && self.pauses.current().is_none();
+            let over = self.pauses.last_end().filter(|_| was_in_a_pause).unwrap_or_else(Instant::now);
+            self.last_unloading = (unloaded, over);
         }
-        Epoch { methods, classes: if moment < self.last_unloading.1 { self.late_epoch } else { unloaded } }
+        let is_outdated = moment.is_some_and(|it| it < self.last_unloading.1);
+        Epoch { methods, classes: if is_outdated { self.late_epoch } else { unloaded }, is_outdated }
     }
 
     pub fn walk(&mut self, snapshot: &Snapshot, at_monitor: bool, names: &mut Names) -> Walk {
         self.walker.walk(self.memory, snapshot, &mut self.found)?;
+        if self.unloaded_classes.is_some_and(|it| it.read() != self.last_unloading.0) {
+            return Err(Failure::UnknownMethod);
+        }
         // The interpreter steps past `monitorenter` before it blocks.
         if let Some(top) = self.found.first_mut().filter(|_| at_monitor) {
             *top = self.walker.just_before(*top);
@@ -121,7 +130,7 @@ impl Stacks {
         held_still: impl FnOnce() -> bool,
         names: &mut Names,
     ) -> Option<Walk> {
-        let epoch = self.epoch_at(Instant::now());
+        let epoch = self.epoch_at(None);
         let start = view.anchored_start().unwrap_or(base);
         let length = (base.checked_sub(start)? as usize).min(LARGEST_COPY);
         let mut buffer = std::mem::take(&mut self.buffer);

@@ -151,7 +151,7 @@ impl Walked {
         for capture in captures {
             let (taken, shared) = (capture.taken, &mut threads.shared);
             let Some(thread) = threads.all.get_mut(&taken.key) else { continue };
-            let snapshot = capture.snapshot(self.stacks.epoch_at(taken.at));
+            let snapshot = capture.snapshot(self.stacks.epoch_at(Some(taken.at)));
             let walked =
                 (now - taken.at < STALE_AFTER).then(|| self.stacks.walk(&snapshot, false, &mut shared.names));
             thread.note_health(shared, Health::note_signal);
