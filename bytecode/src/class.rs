@@ -36,6 +36,7 @@ pub struct Class<'a> {
 }
 
 /// A method that has code.
+#[derive(Clone, Copy)]
 pub(crate) struct Method<'a> {
     pub access: u16,
     pub name: &'a [u8],

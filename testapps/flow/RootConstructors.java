@@ -1,5 +1,6 @@
 // A root constructor whose super() throws is closed, whoever catches the exception, and what super() ran is counted.
 // agent root=app.RootConstructors$Job::<init>
+// unjudged since the judge also counts what runs outside the root
 package app;
 
 import java.util.concurrent.FutureTask;

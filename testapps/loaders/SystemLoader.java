@@ -1,6 +1,7 @@
 // A custom system loader is the program's code, and runs while the JVM is still starting.
 // jvm -Xshare:off -Djava.system.class.loader=app.SystemLoader$Loader
 // agentpath only since this loader takes no Java agent
+// unjudged since its loader is made before the JVM sends any step
 package app;
 
 public class SystemLoader {

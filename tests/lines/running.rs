@@ -21,8 +21,15 @@ fn counters_are_left_out_only_where_that_loses_nothing() {
     for jdk in oldest_and_newest() {
         let profile = profile_of(jdk, &classes(), "", &["Shortcuts"]);
         assert_commented_counts(&profile, "Shortcuts", "runs");
-        assert_eq!(method(&profile, "Shortcuts.sign").calls, 40);
+        assert_eq!(["Shortcuts.sign", "Shortcuts.initialises"].map(|it| method(&profile, it).calls), [40, 1]);
     }
+}
+
+#[test]
+fn a_call_that_stands_in_a_brief_one_is_marked() {
+    let profile = profile_of(Jdk::usual(), &classes(), "", &["Held"]);
+    let marks = ["Held$Inside.run", "Held.main"].map(|name| method(&profile, name).counts_at_least);
+    assert_eq!(marks, [true, false]);
 }
 
 #[test]

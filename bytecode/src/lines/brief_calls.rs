@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::hazards::OwnFields;
 use crate::class::{ACC_FINAL, ACC_PRIVATE, ACC_STATIC, ACC_SYNCHRONIZED, Class, Method};
 use crate::code::Code;
 use crate::descriptor;
@@ -20,60 +21,57 @@ pub(super) struct BriefCalls<'a> {
 }
 
 impl<'a> BriefCalls<'a> {
-    pub fn has(&mut self, class: &Class<'a>, call: &Instruction<'_>) -> bool {
+    /// `depth` counts the brief methods that the call would be under.
+    pub fn has(
+        &mut self,
+        class: &Class<'a>,
+        fields: &OwnFields,
+        call: &Instruction<'_>,
+        depth: usize,
+    ) -> bool {
+        let (pool, key) = (&class.pool, (call.opcode(), call.pool_index()));
+        let (Some(owner), Some(member)) = (pool.method_owner(key.1), pool.name_and_type(key.1)) else {
+            return false;
+        };
+        if owner != class.name() || owner.starts_with(b"java/") {
+            return is_brief_in_jdk(owner, member);
+        }
+        if let Some(&answer) = self.known.get(&key) {
+            return answer;
+        }
+        // A recursion finds this.
+        self.known.insert(key, false);
+        let Some(method) = self.find(class, member) else { return false };
+        let is_fixed = call.opcode() == INVOKESPECIAL
+            || (method.access | class.access & ACC_FINAL) & (ACC_STATIC | ACC_PRIVATE | ACC_FINAL) != 0;
+        let is_brief = |it: Instruction<'_>| match it.kind {
+            Kind::Invoke => depth < DEEPEST && self.has(class, fields, &it, depth + 1),
+            Kind::Branch => it.branch_target() > it.pc,
+            Kind::Switch => it.switch_targets().all(|(_, target)| target > it.pc),
+            Kind::Monitor => false,
+            _ => !fields.may_initialise(class, &it),
+        };
+        let answer = is_fixed
+            && method.access & ACC_SYNCHRONIZED == 0
+            && Code::parse(class, &method).is_ok_and(|code| {
+                code.handlers().len() == 0 && Instruction::all(code.instructions).all(is_brief)
+            });
+        self.known.insert(key, answer);
+        answer
+    }
+
+    fn find(&mut self, class: &Class<'a>, member: (&[u8], &[u8])) -> Option<Method<'a>> {
         let methods = self.methods.get_or_insert_with(|| {
             let mut methods = class.methods().unwrap_or_default();
             methods.sort_unstable_by_key(|it| (it.name, it.descriptor));
             methods
         });
-        is_brief(class, methods, &mut self.known, call, 0)
+        Some(methods[methods.binary_search_by_key(&member, |it| (it.name, it.descriptor)).ok()?])
     }
-}
-
-fn is_brief(
-    class: &Class<'_>,
-    methods: &[Method<'_>],
-    known: &mut FxHashMap<(u8, u16), bool>,
-    call: &Instruction<'_>,
-    depth: usize,
-) -> bool {
-    let (pool, index) = (&class.pool, call.pool_index());
-    let (Some(owner), Some((name, descriptor))) = (pool.method_owner(index), pool.name_and_type(index))
-    else {
-        return false;
-    };
-    if owner != class.name() || owner.starts_with(b"java/") {
-        return is_brief_in_jdk(owner, name, descriptor);
-    }
-    if let Some(&answer) = known.get(&(call.opcode(), index)) {
-        return answer;
-    }
-    // A recursion finds this.
-    known.insert((call.opcode(), index), false);
-    let Ok(at) = methods.binary_search_by_key(&(name, descriptor), |it| (it.name, it.descriptor)) else {
-        return false;
-    };
-    let method = &methods[at];
-    let is_fixed = call.opcode() == INVOKESPECIAL
-        || (method.access | class.access & ACC_FINAL) & (ACC_STATIC | ACC_PRIVATE | ACC_FINAL) != 0;
-    let mut is_quick = |it: Instruction<'_>| match it.kind {
-        Kind::Invoke => depth < DEEPEST && is_brief(class, methods, known, &it, depth + 1),
-        Kind::Branch => it.branch_target() > it.pc,
-        Kind::Switch => it.switch_targets().all(|(_, target)| target > it.pc),
-        Kind::Monitor => false,
-        _ => !it.may_initialise(pool, class.this_class),
-    };
-    let answer = is_fixed
-        && method.access & ACC_SYNCHRONIZED == 0
-        && Code::parse(class, method).is_ok_and(|code| {
-            code.handlers().len() == 0 && Instruction::all(code.instructions).all(&mut is_quick)
-        });
-    known.insert((call.opcode(), index), answer);
-    answer
 }
 
 /// Methods that the class itself declares, which cannot be overridden, take no lock, and call none of their arguments'.
-fn is_brief_in_jdk(owner: &[u8], name: &[u8], descriptor: &[u8]) -> bool {
+fn is_brief_in_jdk(owner: &[u8], (name, descriptor): (&[u8], &[u8])) -> bool {
     let Some(class) = owner.strip_prefix(b"java/") else { return false };
     let is_any = |names: &str| names.split(' ').any(|it| name == it.as_bytes());
     let starts_any = |names: &str| names.split(' ').any(|it| name.starts_with(it.as_bytes()));

@@ -25,11 +25,25 @@ impl OwnFields {
         Self(fields)
     }
 
+    fn access(&self, class: &Class<'_>, instruction: &Instruction<'_>) -> Option<u16> {
+        let index = instruction.pool_index();
+        class.pool.field_owner(index).filter(|&owner| owner == class.this_class)?;
+        self.0.get(&class.pool.field_key(index)?).copied()
+    }
+
+    /// A field that is named through this class may be an interface's, which has an initialiser of its own.
+    pub fn may_initialise(&self, class: &Class<'_>, instruction: &Instruction<'_>) -> bool {
+        match instruction.opcode() {
+            GETSTATIC | PUTSTATIC => self.access(class, instruction).is_none(),
+            _ => instruction.may_initialise(&class.pool, class.this_class),
+        }
+    }
+
     /// Whether the field instruction links without fail, and starts or awaits no initialiser (5.4.3.2, 5.5).
     fn links(&self, code: &Code<'_>, instruction: &Instruction<'_>) -> bool {
-        let (pool, method, index) = (&code.class.pool, code.method, instruction.pool_index());
-        let declared = pool.field_owner(index).filter(|&owner| owner == code.class.this_class);
-        let Some(access) = declared.and_then(|_| self.0.get(&pool.field_key(index)?)) else { return false };
+        let (method, Some(access)) = (code.method, self.access(code.class, instruction)) else {
+            return false;
+        };
         let (is_static, is_final) = (access & ACC_STATIC != 0, access & ACC_FINAL != 0);
         match instruction.opcode() {
             // An instance can outlive an initialiser that failed.
@@ -76,7 +90,9 @@ pub(super) fn mark<'a>(
             _ if is_safe => Hazard::None,
             Kind::Fallible | Kind::LoadConstant => Hazard::Throws,
             // In a `try`, the marks would be longer than the counter.
-            Kind::Invoke if !op.in_try && brief_calls.has(code.class, instruction) => Hazard::Throws,
+            Kind::Invoke if !op.in_try && brief_calls.has(code.class, fields, instruction, 0) => {
+                Hazard::Throws
+            }
             _ => Hazard::Leaves,
         };
         if has_this && (this != This::ON_ENTRY || instruction.opcode() == ALOAD_0) {

@@ -7,10 +7,11 @@ use super::flow::{End, Free, OUTSIDE, Step};
 use super::graph::{Graph, Hazard};
 use super::likelihood;
 use super::way::Way;
-use crate::code::Code;
 use crate::coroutine::StateMachine;
-use crate::instruction::Kind;
+use crate::instruction::{Instruction, Kind};
 use crate::opcode::*;
+
+type Test<'t> = &'t dyn Fn(&Instruction<'_>) -> bool;
 
 pub(super) struct Placement {
     pub steps: Vec<Step>,
@@ -24,14 +25,14 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    pub fn new(graph: &mut Graph<'_>, code: &Code<'_>, machine: Option<StateMachine>) -> Self {
+    pub fn new(graph: &mut Graph<'_>, may_initialise: Test<'_>, machine: Option<StateMachine>) -> Self {
         let steps = split_into_steps(graph);
         let (joined, counted) = ((0..=steps.len() as u16).collect(), Vec::with_capacity(steps.len() + 1));
         let mut placement = Self { steps, counted, call_edges: 0, opening: Vec::new(), joined };
         let mut forks = Vec::new();
         match machine {
             Some(it) => placement.counted.extend([Way::Start(graph.index(it.start_pc)), Way::Return(0)]),
-            None => placement.count_calls(graph, code, &mut forks),
+            None => placement.count_calls(graph, may_initialise, &mut forks),
         }
         placement.call_edges = placement.counted.len() - usize::from(machine.is_some());
         let returns = placement.free_sole_ways(graph);
@@ -53,11 +54,11 @@ impl Placement {
 
     /// A method that begins with tests has its calls counted on the ways out of them, which need counters anyway.
     /// `forks` gets those tests.
-    fn count_calls(&mut self, graph: &Graph<'_>, code: &Code<'_>, forks: &mut Vec<usize>) {
+    fn count_calls(&mut self, graph: &Graph<'_>, may_initialise: Test<'_>, forks: &mut Vec<usize>) {
         let (mut pending, mut targets) = (vec![Way::Return(0)], Vec::new());
         while let Some(way) = pending.pop() {
             let to = way.ends().1;
-            match test_at(graph, code, to) {
+            match test_at(graph, may_initialise, to) {
                 Some(fork) => {
                     self.free_if_possible(graph, way);
                     self.opening.extend(graph.ops[to].step..=graph.ops[fork].step);
@@ -139,14 +140,14 @@ impl Placement {
 
 /// The fork that ends the code from `start`, if there is one way in, and nothing could tell that it has run: it
 /// stores to no object, calls nothing and starts no initialiser. A call that stands in it has as good as not begun.
-fn test_at(graph: &Graph<'_>, code: &Code<'_>, start: usize) -> Option<usize> {
+fn test_at(graph: &Graph<'_>, may_initialise: Test<'_>, start: usize) -> Option<usize> {
     for (index, op) in graph.ops.iter().enumerate().skip(start) {
         let it = &op.instruction;
         let is_unseen = match it.kind {
             Kind::Quiet | Kind::LoadConstant => op.hazard == Hazard::None && it.falls_through(),
             Kind::Fallible => {
                 !matches!(it.opcode(), IASTORE..=SASTORE | PUTSTATIC | PUTFIELD | NEW..=ANEWARRAY | MULTIANEWARRAY)
-                    && !it.may_initialise(&code.class.pool, code.class.this_class)
+                    && !may_initialise(it)
                     && op.hazard != Hazard::Leaves
             }
             _ => op.is_fork(),

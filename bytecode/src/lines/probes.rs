@@ -75,17 +75,13 @@ impl<'a> Weaver<'a> {
             self.original.get_or_insert_with(read)
         });
         roles::mark(graph, code, scan.state_machine)?;
-        hazards::mark(
-            graph,
-            code,
-            scan,
-            self.fields.get_or_insert_with(|| OwnFields::new(code.class)),
-            &mut self.brief_calls,
-        )?;
+        let fields = self.fields.get_or_insert_with(|| OwnFields::new(code.class));
+        hazards::mark(graph, code, scan, fields, &mut self.brief_calls)?;
         if scan.info.has_monitor {
             monitors::bar_probes(graph, code)?;
         }
-        let placement = Placement::new(graph, code, scan.state_machine);
+        let placement =
+            Placement::new(graph, &|it| fields.may_initialise(code.class, it), scan.state_machine);
         let mut spots = Vec::with_capacity(placement.counted.len());
         for (counter, &edge) in (0..).zip(&placement.counted).filter(|it| *it.1 != Way::Return(0)) {
             let mut spot = edge.spot(graph).ok_or(Reason::Monitors)?;

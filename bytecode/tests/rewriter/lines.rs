@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pprof_bytecode::{Class, Flow, Outcome, Plan, Reading, Reason, decode_name};
 use pprof_testkit::{Jdk, read_steps, step_flags};
 
-use crate::judge::{Classes, HOOKS, Judge, rewrite};
+use crate::judge::{Classes, HOOKS, Judge, lined, rewrite};
 use crate::tables::Tables;
 
 /// Shapes that look at the other hooks, or have no `run`.
@@ -79,6 +79,21 @@ fn a_jvm_that_compiles_huge_methods_has_room_for_more() {
     let Some(judge) = Judge::new() else { return };
     let plan = Plan::Lines { hook: "tally", id: 0, may_grow_huge: true };
     assert_eq!(rewrite(&judge.shape("Looping7990"), |_| plan.clone()).outcomes[0], Outcome::Probed);
+}
+
+#[test]
+fn first_tests_and_brief_calls_need_no_counters_of_their_own() {
+    let text = "class Few {
+        static int sign(int n) { return n > 0 ? 1 : n < 0 ? -1 : 0; }
+        static int brief(String text) { return sign(Math.abs(text.length())); }
+        static int other(Object any) { return sign(any.hashCode()); }
+    }";
+    let bytes = std::fs::read(Jdk::usual().compile_text("Few", text).join("Few.class")).unwrap();
+    let mut tables = Tables::default();
+    Class::parse(&bytes).unwrap().rewrite_with_counters(HOOKS, &mut tables, |_| lined(0)).unwrap();
+    let flows = tables.flows[1..].iter().map(|it| Flow::unpack(&it.2));
+    let counters: Vec<_> = flows.map(|it| (it.edge_counters(), it.calls.len())).collect();
+    assert_eq!(counters, [(3, 3), (1, 1), (2, 1)], "all of them, and those of which each call passes one");
 }
 
 #[test]

@@ -1,17 +1,13 @@
 import java.util.concurrent.Semaphore;
 
 /** Methods without a counter on their entry, and calls without one after them. It exits in calls that only look brief. */
-public class Shortcuts {
+public class Shortcuts implements Exiting {
     static final Semaphore NEVER = new Semaphore(0);
     int[] values = {1, -1};
 
-    static class Exiting {
-        static int value = exit();
-
-        static int exit() {
-            System.exit(0);
-            return 1;
-        }
+    static int exit() {
+        System.exit(0);
+        return 1;
     }
 
     static class Parking extends Shortcuts {
@@ -59,7 +55,7 @@ public class Shortcuts {
     }
 
     static int initialises() {
-        return Exiting.value;
+        return VALUE > 0 ? 1 : 0;                           // runs 1
     }
 
     static int passesOn() {
@@ -89,4 +85,8 @@ public class Shortcuts {
             exits();
         }
     }
+}
+
+interface Exiting {
+    int VALUE = Shortcuts.exit();
 }
