@@ -47,7 +47,10 @@ pub fn progress_at(instructions: &[u8], pc: usize) -> Progress {
 impl Flow {
     /// The targets of the calls that are not edges to the outside. A frame at one of those is between two counters.
     pub fn brief_callees(&self) -> impl Iterator<Item = Target> {
-        let calls = self.sites.iter().filter(|site| site.kind == SiteKind::Call);
+        let calls = self
+            .sites
+            .iter()
+            .filter(|site| !matches!(site.kind, SiteKind::New | SiteKind::Throw | SiteKind::Catch));
         calls.filter(|site| self.steps[usize::from(site.at)].end != End::Call).map(|site| site.target)
     }
 
