@@ -24,7 +24,7 @@ pub use analysis::{Analysis, Figures, GroupBy, Key, Row, Selection, View, rollup
 pub use files::format::{Format, write, write_as};
 pub use files::load::{load, load_differential, parse};
 pub use files::periods::PeriodFiles;
-pub use files::save::{check_creatable, check_writable, holds_source, save, save_as, save_with};
+pub use files::save::{Saved, check_creatable, check_writable, save, save_as, save_with};
 pub use formats::json::stored;
 pub use formats::ticks::ticks_to_time;
 pub use model::names::{readable_name, readable_names, terminal_safe};

@@ -76,13 +76,13 @@ enum Medium {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut outputs = args.outputs;
     check_outputs(&outputs)?;
-    let ([before, after], mut labels) = args.sides.load(&outputs)?;
-    let scaled = before.scaled_to(&after).map(|(scaled, factor)| {
+    let ([before, after_profile], mut labels) = args.sides.load(&outputs)?;
+    let scaled = before.scaled_to(&after_profile).map(|(scaled, factor)| {
         labels[0] += &format!(", ×{factor:.3} to be as long as the other");
         scaled
     });
     let (earlier, after) =
-        ((labels[0].as_str(), scaled.as_ref().unwrap_or(&before)), (labels[1].as_str(), &after));
+        ((labels[0].as_str(), scaled.as_ref().unwrap_or(&before)), (labels[1].as_str(), &after_profile));
     let diff = Diff::new(earlier, after)?;
     // The gate holds a scope against its entries, which must not be rounded.
     let judged = if before.scopes.is_empty() { earlier } else { (earlier.0, &before) };
@@ -98,6 +98,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(output) = open::choose(&outputs).filter(|_| args.open) {
         open::open(output)?;
     }
+
+    // Freeing them piece by piece would take a tenth of the time.
+    std::mem::forget((diff, before, after_profile));
 
     let Some(judgement) = judgement else { return Ok(ExitCode::SUCCESS) };
     let judgement = judgement.map_err(|cause| anyhow!("the gate cannot judge: {cause}"))?;

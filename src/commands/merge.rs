@@ -28,12 +28,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let view = args.sources.view();
     for output in &args.outputs {
         let writing = Phase::begin("Writing the sum");
-        save_as(&profile, output, &view)?;
+        let remark = source_remark(save_as(&profile, output, &view)?);
         drop(writing);
         let run = &profile.run;
         let (count, noun) = run.periods.map_or((run.merged.max(1), "profile"), |it| (it.count, "period"));
         let profiles = format!("{noun}{}", if count == 1 { "" } else { "s" });
-        let remark = source_remark(&profile, output, &view);
         anstream::eprintln!(
             "pprof-jvm: wrote {}, from {} {profiles}{remark}",
             shown(output),

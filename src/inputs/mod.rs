@@ -15,6 +15,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+const READING: &str = "Reading profiles";
 /// A directory gives the first of these that it has, since each profile may be there in several.
 const FORMATS: [&[&str]; 3] = [&[".json", ".json.gz"], &[".jfr"], &[".pb.gz"]];
 /// A file that has changed this lately may be a copy that is still being made.
@@ -24,7 +25,7 @@ const JUST_NOW: Duration = Duration::from_secs(5);
 pub fn load_all(inputs: &[PathBuf], span: &Span, outputs: &[PathBuf]) -> Result<Profile> {
     let files = list(inputs, span)?;
     span.describe(&files).inspect(|chosen| say!("{chosen}"));
-    add_up(&files, outputs)
+    add_up(&files, outputs, Phase::counting(READING, files.len()))
 }
 
 fn list(inputs: &[PathBuf], span: &Span) -> Result<Vec<PathBuf>> {
@@ -32,10 +33,9 @@ fn list(inputs: &[PathBuf], span: &Span) -> Result<Vec<PathBuf>> {
 }
 
 /// One file at a time is in memory.
-fn add_up(files: &[PathBuf], outputs: &[PathBuf]) -> Result<Profile> {
+fn add_up(files: &[PathBuf], outputs: &[PathBuf], reading: Phase) -> Result<Profile> {
     let outputs: HashSet<PathBuf> = outputs.iter().filter_map(|it| it.canonicalize().ok()).collect();
-    let (mut merger, reading) = (Merger::default(), Phase::counting("Reading profiles", files.len()));
-    let mut passed_over = Vec::new();
+    let (mut merger, mut passed_over) = (Merger::default(), Vec::new());
     for file in files {
         // `merge *.json -o all.json`, run twice, would count everything twice.
         let is_output = file.canonicalize().is_ok_and(|it| outputs.contains(&it));

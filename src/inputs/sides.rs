@@ -1,7 +1,7 @@
 //! The two profiles of a comparison.
 
-use super::{Span, add_up, list};
-use crate::terminal::shown;
+use super::{READING, Span, add_up, list};
+use crate::terminal::{Phase, shown};
 use anyhow::{Result, ensure};
 use pprof_profile::{Profile, load_differential};
 use std::path::PathBuf;
@@ -53,6 +53,10 @@ impl Sides {
             let chosen = spans[side].describe(&files[side]).map(|it| format!(", {it}"));
             shown(paths[side]) + &chosen.unwrap_or_default()
         });
-        Ok(([add_up(&files[0], outputs)?, add_up(&files[1], outputs)?], labels))
+        std::thread::scope(|threads| {
+            let before = threads.spawn(|| add_up(&files[0], outputs, Phase::begin(None)));
+            let after = add_up(&files[1], outputs, Phase::counting(READING, files[1].len()));
+            Ok(([before.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, after?], labels))
+        })
     }
 }

@@ -68,7 +68,7 @@ impl Destinations {
         &self,
         merged: &Profile,
         busiest: Option<&Profile>,
-    ) -> (Vec<PathBuf>, Vec<pprof_profile::Error>) {
+    ) -> (Vec<(PathBuf, pprof_profile::Saved)>, Vec<pprof_profile::Error>) {
         self.merged.write(|path| busiest.filter(|_| self.needs_timeline(path)).unwrap_or(merged))
     }
 }

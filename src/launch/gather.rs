@@ -166,18 +166,14 @@ impl Round {
         ensure!(!self.stopped_at_version_check(), VERSION_CHECK);
         if let Some(profile) = self.profile.as_ref().filter(|_| !self.quiet) {
             let _ = write!(std::io::stderr(), "\n{}\n", summary(profile, SUMMARY_ROWS));
-            for path in &written {
+            for (path, saved) in &written {
                 let source =
                     match (busiest.as_ref().filter(|_| outputs.needs_timeline(path)), self.merged_jvms) {
                         (_, 1) => String::new(),
                         (None, jvms) => format!(" from {jvms} JVMs"),
                         (Some(one), jvms) => format!(" from JVM {}, the busiest of {jvms}", one.run.pid),
                     };
-                say!(
-                    "wrote {}{source}{}",
-                    path.display(),
-                    source_remark(profile, path, &outputs.merged.view)
-                );
+                say!("wrote {}{source}{}", path.display(), source_remark(*saved));
             }
         }
         let faults: Vec<_> =
@@ -197,7 +193,7 @@ impl Round {
         if self.profile.is_none() && !matches!(self.ending, Ending::NeverStarted(_)) {
             self.explain_absence()?;
         }
-        Ok(written)
+        Ok(written.into_iter().map(|(path, _)| path).collect())
     }
 
     fn stopped_at_version_check(&self) -> bool {

@@ -8,7 +8,7 @@ use anstream::eprintln;
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use pprof_options::expand_file;
-use pprof_profile::{Profile, View};
+use pprof_profile::{Profile, Saved, View};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -51,8 +51,8 @@ impl SourceFlags {
 }
 
 /// To follow the name of a file that was written.
-pub(crate) fn source_remark(profile: &Profile, path: &Path, view: &View) -> &'static str {
-    match pprof_profile::holds_source(profile, path, view) {
+pub(crate) fn source_remark(saved: Saved) -> &'static str {
+    match saved.has_source {
         true => "; it holds the source of methods that ran, which --no-source leaves out",
         false => "",
     }
@@ -100,11 +100,11 @@ impl Outputs {
     pub(crate) fn write<'a>(
         &self,
         profile_for: impl Fn(&Path) -> &'a Profile,
-    ) -> (Vec<PathBuf>, Vec<pprof_profile::Error>) {
+    ) -> (Vec<(PathBuf, Saved)>, Vec<pprof_profile::Error>) {
         let (mut written, mut failures) = (Vec::new(), Vec::new());
         for path in &self.paths {
             match pprof_profile::save_as(profile_for(path), path, &self.view) {
-                Ok(()) => written.push(path.clone()),
+                Ok(saved) => written.push((path.clone(), saved)),
                 Err(error) => failures.push(error),
             }
         }
@@ -112,8 +112,9 @@ impl Outputs {
     }
 
     /// Writes every file that can be written, and returns the first failure.
-    pub(crate) fn save(&self, profile: &Profile) -> Result<()> {
-        self.write(|_| profile).1.into_iter().next().map_or(Ok(()), |failure| Err(failure.into()))
+    pub(crate) fn save(&self, profile: &Profile) -> Result<Vec<(PathBuf, Saved)>> {
+        let (written, failures) = self.write(|_| profile);
+        failures.into_iter().next().map_or(Ok(written), |failure| Err(failure.into()))
     }
 
     /// Saves the profile, or else a spare copy of it, and shows its top rows on stdout.
@@ -121,14 +122,14 @@ impl Outputs {
         let writing = Phase::begin((!quiet).then_some("Writing the profile"));
         let saved = self.save(profile);
         drop(writing);
-        if let Err(error) = saved {
+        if let Err(error) = &saved {
             let spare = rescue(profile).with_context(|| format!("{error}, and no copy could be kept"))?;
             bail!("{error}; the profile is in {} instead", spare.display());
         }
         if !quiet {
             let _ = std::io::stdout().write_all(pprof_profile::summary(profile, SUMMARY_ROWS).as_bytes());
-            for path in &self.paths {
-                eprintln!("Wrote {}{}", path.display(), source_remark(profile, path, &self.view));
+            for (path, saved) in saved? {
+                eprintln!("Wrote {}{}", path.display(), source_remark(saved));
             }
         }
         self.open(&self.paths)

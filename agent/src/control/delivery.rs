@@ -8,7 +8,7 @@ use crate::report::assemble;
 use crate::session::Session;
 use crate::support::{lock, said};
 use pprof_native::own_descriptors::with_own_descriptors;
-use pprof_profile::{Profile, View, holds_source, save_as, summary, terminal_safe};
+use pprof_profile::{Profile, Saved, View, save_as, summary, terminal_safe};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -92,12 +92,14 @@ fn save_last(
         .ok()
     });
     let profile = sum.as_ref().map_or(profile, |(sum, _lock)| sum);
-    let faults: Vec<_> = files.iter().filter_map(|file| save_somewhere(profile, file, &view).err()).collect();
+    let outcomes = Vec::from_iter(files.iter().map(|file| save_somewhere(profile, file, &view)));
+    let faults = Vec::from_iter(outcomes.iter().filter_map(|it| it.clone().err()));
     if options.files.is_empty() && !options.quiet || !faults.is_empty() && !session.attached {
         *told += &summary(profile, SUMMARY_ROWS);
     } else if !options.quiet && !session.attached {
         profile.notes.iter().for_each(|note| *told += &said(&terminal_safe(note)));
-        for file in files.iter().filter(|file| holds_source(profile, file, &view)) {
+        for (file, _) in files.iter().zip(&outcomes).filter(|it| it.1.as_ref().is_ok_and(|it| it.has_source))
+        {
             *told += &said(&format!(
                 "{} holds the source of methods that ran, which source=off leaves out",
                 file.display()
@@ -110,14 +112,16 @@ fn save_last(
     if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
 }
 
-fn save(profile: &Profile, file: &Path, view: &View) -> Result<(), pprof_profile::Error> {
-    let spare =
-        || pprof_native::launch::spare_path(file).is_some_and(|spare| save_as(profile, &spare, view).is_ok());
-    save_as(profile, file, view).or_else(|fault| if spare() { Ok(()) } else { Err(fault) })
+fn save(profile: &Profile, file: &Path, view: &View) -> Result<Saved, pprof_profile::Error> {
+    let spare = || save_as(profile, &pprof_native::launch::spare_path(file)?, view).ok();
+    save_as(profile, file, view).or_else(|fault| spare().ok_or(fault))
 }
 
-fn save_somewhere(profile: &Profile, file: &Path, view: &View) -> Result<(), String> {
-    let Err(fault) = save(profile, file, view) else { return Ok(()) };
+fn save_somewhere(profile: &Profile, file: &Path, view: &View) -> Result<Saved, String> {
+    let fault = match save(profile, file, view) {
+        Ok(saved) => return Ok(saved),
+        Err(fault) => fault,
+    };
     let name =
         format!("pprof-{}-{}", profile.run.pid, file.file_name().unwrap_or_default().to_string_lossy());
     let directories = [

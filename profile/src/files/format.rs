@@ -83,7 +83,7 @@ pub fn write_as(profile: &Profile, format: Format, view: &View, out: &mut dyn Wr
     match format {
         Format::Text => text::write(&shown(), out),
         Format::Csv => csv::write(&whole(), out),
-        Format::Html => html::write(&shown(), view, out),
+        Format::Html => html::write(&shown(), view, out).map(drop),
         Format::Json => json::write(profile, out),
         Format::JsonGz => json::write_gzipped(profile, out),
         Format::Counts => counts::write(profile, out),

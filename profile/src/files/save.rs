@@ -11,17 +11,24 @@ use tempfile::NamedTempFile;
 
 /// Writes the profile in the format that the path's extension picks.
 pub fn save(profile: &Profile, path: &Path) -> Result<(), Error> {
-    save_as(profile, path, &View::default())
+    save_as(profile, path, &View::default()).map(drop)
 }
 
-pub fn save_as(profile: &Profile, path: &Path, view: &View) -> Result<(), Error> {
-    let format = Format::from_path(path)?;
-    save_with(path, |out| write_as(profile, format, view, out))
+/// What its reader must be told of a file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Saved {
+    pub has_source: bool,
 }
 
-/// Whether what [`save_as`] writes there has source code in it, which its reader must be told.
-pub fn holds_source(profile: &Profile, path: &Path, view: &View) -> bool {
-    matches!(Format::from_path(path), Ok(Format::Html)) && html::holds_source(&Analysis::of(profile), view)
+pub fn save_as(profile: &Profile, path: &Path, view: &View) -> Result<Saved, Error> {
+    let (format, mut saved) = (Format::from_path(path)?, Saved::default());
+    save_with(path, |out| match format {
+        Format::Html => {
+            html::write(&Analysis::shown(profile, view), view, out).map(|it| saved.has_source = it)
+        }
+        _ => write_as(profile, format, view, out),
+    })?;
+    Ok(saved)
 }
 
 /// Puts what `content` writes at `path` by a rename, so an existing file survives any failure. A symbolic

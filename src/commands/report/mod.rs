@@ -120,8 +120,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         print(|out| write_as(&profile, Format::Text, &view, out))?;
     }
     for output in &outputs {
-        save_as(&profile, output, &view)?;
-        anstream::eprintln!("pprof-jvm: wrote {}{}", shown(output), source_remark(&profile, output, &view));
+        let saved = save_as(&profile, output, &view)?;
+        anstream::eprintln!("pprof-jvm: wrote {}{}", shown(output), source_remark(saved));
     }
     if let Some(output) = open::choose(&outputs).filter(|_| args.open) {
         open::open(output)?;

@@ -28,11 +28,13 @@ macro_rules! built {
 const REPORT_SCRIPTS: &str = built!("report.html");
 const DIFF_SCRIPTS: &str = built!("diff.html");
 
-pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io::Result<()> {
+/// Returns whether the page holds source code.
+pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io::Result<bool> {
     let (own, excerpts) = (MyCode::of(profile), source::excerpts(profile, view));
     let (stacks, parts) = (Stacks::of(&own), parts::Parts::of(profile));
     let mut summary = summary::of(profile, profile.names(), profile.own_code());
-    summary["has"]["source"] = excerpts.iter().any(|it| !it.lines.is_empty()).into();
+    let has_source = excerpts.iter().any(|it| !it.lines.is_empty());
+    summary["has"]["source"] = has_source.into();
     summary["noSource"] = view.no_source.into();
     summary["totals"]["startUp"] = own.start_up_ns.into();
     summary["totals"]["elsewhere"] = own.elsewhere_ns.into();
@@ -50,11 +52,7 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
         ("edges", stacks::edges(profile)),
         ("code", code::tables(profile, &excerpts)),
     ];
-    write_page(out, REPORT_SCRIPTS, "", &blocks)
-}
-
-pub(crate) fn holds_source(profile: &Analysis, view: &View) -> bool {
-    source::excerpts(profile, view).iter().any(|it| !it.lines.is_empty())
+    write_page(out, REPORT_SCRIPTS, "", &blocks).map(|()| has_source)
 }
 
 /// `plain_text` is what the page shows where scripts are blocked.
