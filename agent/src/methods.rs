@@ -1,10 +1,12 @@
 //! Gives each method an id for the life of the process. Methods of one name share an id across loaders and
 //! redefinitions, so reloading a class takes no more memory.
 
+mod dispatch;
 mod families;
 
 use crate::jvm::{Env, Object, tool};
 use crate::support::lock;
+pub use dispatch::Dispatch;
 use families::{Evidence, Families};
 use pprof_bytecode::SourceMap;
 use pprof_options::Loader;

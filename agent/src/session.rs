@@ -1,7 +1,7 @@
 //! A session is one set of options in force: from the JVM's start or an attach, to its end or a detach.
 
 use crate::api_patterns::ApiPatterns;
-use crate::methods::MethodName;
+use crate::methods::{Dispatch, MethodName};
 use crate::support::{lock, unix_ms};
 use pprof_options::{Options, expand_file};
 use pprof_profile::{Skipped, View};
@@ -26,6 +26,8 @@ pub struct Session {
     pub interval: Mutex<Duration>,
     pub findings: Mutex<Findings>,
     pub api_patterns: ApiPatterns,
+    /// It is followed in `lines` mode.
+    pub dispatch: Dispatch,
     /// The agent hears of it when a virtual thread moves.
     pub follows_mounts: Once,
     /// The Java API has been used without `scope=`, so the seams of tasks are wanted all the same.
@@ -122,6 +124,7 @@ impl Session {
             interval,
             findings: Findings { notes, began_late: attached, ..Findings::default() }.into(),
             api_patterns: ApiPatterns::default(),
+            dispatch: Dispatch::default(),
             follows_mounts: Once::new(),
             uses_api: AtomicBool::new(false),
             follows_tasks: Once::new(),

@@ -1,7 +1,7 @@
 //! What a class declares, without its code: its supertypes and its methods.
 
 use crate::bytes::Reader;
-use crate::class::{ACC_BRIDGE, ACC_PRIVATE, ACC_STATIC, ACC_SYNTHETIC, Class, skip_attributes};
+use crate::class::{ACC_BRIDGE, ACC_FINAL, ACC_PRIVATE, ACC_STATIC, ACC_SYNTHETIC, Class, skip_attributes};
 use crate::pool::Pool;
 use crate::{Error, decode_name, descriptor};
 
@@ -28,6 +28,10 @@ pub struct Member {
 impl Member {
     pub fn is_abstract(&self) -> bool {
         self.access & ACC_ABSTRACT != 0
+    }
+
+    pub fn is_final(&self) -> bool {
+        self.access & ACC_FINAL != 0
     }
 
     pub fn is_bridge(&self) -> bool {

@@ -23,6 +23,11 @@ check("agent-lines", "the source is found, with its counts, and a scope has its 
   const { Count } = rows.find((row) => Object.values(row).at(-1).includes("sum = sum * 31 + i;"));
   assert.equal(Count, "100,000,000");
   assert.equal(await page.textContent(".site.loop"), "loops × 100,000,000, 1,000,000 for each call");
+  assert.deepEqual((await cellsOf(page, "Callers", "Caller", "Calls")).sort(), [
+    ["Orders.callback()", "20"],
+    ["Orders.split(int)", "80"],
+    ["Total", "100"],
+  ]);
   assert.deepEqual(await cellsOf(page, "Calls by scope", "Entries", "Calls"), [
     ["–", "80"],
     ["20", "20"],

@@ -76,7 +76,11 @@ for (const name of ["depot-time", "depot-lines", "depot-graph"]) {
   });
 
   check(name, "callers and callees are those of the command, in a scope too", async (page) => {
-    const renamed = { "Its own code": "(its own code)", "No probed caller": "(no caller)" };
+    const renamed = {
+      "Its own code": "(its own code)",
+      "No probed caller": "(no caller)",
+      "Unproved callers": "(unproved callers)",
+    };
     const cases = [
       ["Depot.dedupe()"],
       ["Depot.reserve()"],

@@ -1,5 +1,6 @@
 //! `mode=lines`, against the JVM's single-step events, programs that count their own lines, and counts in comments.
 
+mod callers;
 mod counting;
 mod jacoco;
 mod kinds;

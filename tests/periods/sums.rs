@@ -1,15 +1,20 @@
 //! The periods add up to what the program counted of itself.
 
 use crate::{Place, assert_refused, classes, java};
-use pprof_testkit::stored::Profile;
+use pprof_testkit::stored::{Edge, Profile};
 use pprof_testkit::{Jdk, Running, calls, class_path, eventually, maven_jar, run};
 use std::fs;
 
 /// Lets the threads work through some periods. Returns their units, steps, thirds and statements.
 fn work(place: &Place, program: &mut Running) -> [u64; 4] {
     program.send_line("");
+    // In `lines` mode, it has a row before it has run.
+    let has_run = |it: Profile| {
+        it.methods.iter().any(|row| row.name == "unit" && (row.calls > 0 || it.run.no_call_counts))
+    };
     let has_units = |name: &&String| {
-        fs::read_to_string(place.path("p").join(name)).is_ok_and(|it| it.contains(r#""name":"unit""#))
+        let text = fs::read_to_string(place.path("p").join(name)).unwrap_or_default();
+        serde_json::from_str::<Profile>(&text).is_ok_and(has_run)
     };
     eventually(|| place.names().iter().filter(has_units).count() >= 8);
     program.send_line("");
@@ -65,6 +70,11 @@ fn check_mode(jdk: &Jdk, mode: &str) {
             let loops = methods().filter(|it| it.name == "unit").flat_map(|it| &it.loops);
             assert_eq!((counted, loops.map(|it| it.iterations).sum()), ([thirds, 0], steps));
             assert!(methods().all(|it| !it.counts_at_least));
+            let proved = |profile: &Profile| {
+                let is_step = |it: &&Edge| profile.methods[it.callee as usize].name == "step";
+                profile.edges.iter().filter(is_step).map(|it| it.counted().weight()).sum()
+            };
+            assert!((1..=steps).contains(&sum(profiles, proved)));
             let in_unit =
                 methods().filter(|it| ["unit", "step"].contains(&&*it.name)).filter_map(|it| it.bytecodes);
             assert_eq!(

@@ -7,7 +7,7 @@ use pprof_profile::Mode;
 use pprof_testkit::foreign::Platform;
 use pprof_testkit::{
     Jdk, Output, agent_flag, differences_from_steps, has_note, jar_flag, load_profile, native_library, run,
-    step_flags,
+    step_flags, wrongly_proved,
 };
 use std::collections::BTreeMap;
 use std::fs;
@@ -33,7 +33,7 @@ pub enum Variant {
     FullSize,
     /// The agent comes by `-javaagent`.
     Jar,
-    /// Its line counts are compared with the JVM's single steps.
+    /// Its line counts are compared with the JVM's single steps, and its edges with those of `graph`.
     Judged,
 }
 
@@ -73,6 +73,7 @@ impl Cell {
         }
         if faults.is_empty() && self.variant == Variant::Judged {
             faults = self.faults_in_lines(directory.path());
+            faults.extend(self.faults_in_edges(directory.path()));
         }
         if faults.is_empty() {
             return Ok(());
@@ -188,6 +189,12 @@ impl Cell {
             ["support.Work.burn(", "jdk.proxy", "com.sun.proxy"].into_iter().chain(excluded).collect();
         faults.retain(|fault| !ignored.iter().any(|start| fault.starts_with(start)));
         faults
+    }
+
+    fn faults_in_edges(self, directory: &Path) -> Vec<String> {
+        let lines = load_profile(directory.join("profile.json"));
+        run(&mut Self { mode: Mode::Graph, ..self }.command(true, directory).unwrap());
+        wrongly_proved(&lines, &load_profile(directory.join("profile.json")))
     }
 
     fn faults_in_profile(self, probed: &Output, directory: &Path) -> Vec<String> {

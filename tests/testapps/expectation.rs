@@ -64,6 +64,14 @@ impl Expectation {
             Self::Calls(methods, count) => {
                 check_count(methods.to_string(), methods.rows(profile).map(|row| row.calls).sum(), count)
             }
+            Self::EdgeCalls(caller, callee, count) if mode.records_lines() => {
+                let found = edges(profile, caller.as_ref(), callee).map(|it| it.counted().weight()).sum();
+                let into = profile.edges.iter().filter(|it| callee.has(&profile.methods[it.callee as usize]));
+                let is_exact = into.filter_map(|it| it.calls).sum::<u64>()
+                    == callee.rows(profile).map(|row| row.calls).sum::<u64>();
+                let is_bound = !is_exact && found <= *range_of(count, observed.size).end();
+                check_count(format!("a proved edge to {callee}"), found, count).filter(|_| !is_bound)
+            }
             Self::EdgeCalls(..) if !mode.records_edges() => None,
             Self::EdgeCalls(caller, callee, count) => {
                 let found = edges(profile, caller.as_ref(), callee).filter_map(|edge| edge.calls).sum();

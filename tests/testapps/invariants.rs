@@ -30,7 +30,10 @@ pub fn faults(profile: &Profile, expectations: &[Expectation]) -> Vec<String> {
         let rules = [
             (!is_counted || names.insert(name.clone()), "has two rows".into()),
             (!method.calls_at_least || may_be_intrinsic, "has an inexact count".into()),
-            (!has_edges || on_edges[index] == method.calls, format!("has {} on edges", on_edges[index])),
+            (
+                !has_edges && on_edges[index] == 0 || on_edges[index] == method.calls,
+                format!("has {} on edges", on_edges[index]),
+            ),
             (on_threads[index] == method.calls, format!("has {} on threads", on_threads[index])),
             (
                 method.bytecodes.is_none_or(|all| method.counts_at_least || all >= method.calls),

@@ -3,8 +3,8 @@
 use pprof_profile::Kind;
 use pprof_testkit::stored::Profile;
 use pprof_testkit::{
-    Jdk, agent_flag, calls, class_path, differences_from_steps, files_under, load_profile, native_library,
-    repository, run, skip, step_flags,
+    Jdk, agent_flag, calls, class_path, differences_from_steps, exact_share, files_under, load_profile,
+    native_library, repository, run, skip, step_flags, wrongly_proved,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -109,6 +109,21 @@ fn every_line_count_on_xml_equals_the_jvms_own() {
     checksum_of("xml", 1, &flags, steps.path().parent().unwrap());
     assert_eq!(differences_from_steps(&profile, steps.path()), [""; 0]);
     println!("{} bytecodes agree", profile.methods.iter().filter_map(|method| method.bytecodes).sum::<u64>());
+}
+
+#[test]
+#[ignore = "runs each workload twice"]
+fn the_callers_that_lines_proves_are_those_that_graph_counts() {
+    for workload in ["xml", "sql", "js", "json"] {
+        let [Some(lines), Some(graph)] =
+            ["lines", "graph"].map(|it| profile_with_same_checksum(workload, 1, it))
+        else {
+            return;
+        };
+        assert_eq!(wrongly_proved(&lines, &graph), [""; 0], "{workload}");
+        println!("{workload}: {:.1}% of the calls have exact callers", exact_share(&lines) * 100.0);
+        assert!(exact_share(&lines) > 0.5);
+    }
 }
 
 /// By names like `Lbench/Main;main([Ljava/lang/String;)V`.

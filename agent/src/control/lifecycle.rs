@@ -125,6 +125,9 @@ pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<
 
 /// Starts the threads and timers that the options ask for.
 fn run(agent: &'static Agent, env: &Env, session: &Arc<Session>) -> Result<(), String> {
+    if session.options.mode.records_lines() {
+        session.dispatch.follow(env);
+    }
     agent.sampler.begin_session(env, session)?;
     if session.options.live {
         agent.probes.unobserved(env, || leaks::hear_of_exhaustion(env));

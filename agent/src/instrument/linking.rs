@@ -14,6 +14,7 @@ impl Instrumenter {
     /// The JVM has linked a class, none of whose code has run yet. What must change is left to another thread, since
     /// this one may be inside another agent's retransformation, and would wait for itself.
     pub fn linked(&'static self, env: &Env, class: &Object) {
+        self.session.get().inspect(|session| session.dispatch.linked(env, class));
         let outdated = self.review(env, class);
         self.class_linked(env, class);
         if let Some(names) = outdated {

@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::period_lines::PeriodLines;
 use super::stacks::Stacks;
-use super::{entries, lines, measured, notes, scopes};
+use super::{entries, lines, measured, notes, proved_calls, scopes};
 use crate::jvm::tool;
 use crate::methods::Methods;
 use crate::probe::Probes;
@@ -40,8 +40,9 @@ pub fn assemble(
         Stacks::new(&mut builder).add_all(&logs, alive);
     }
     if mode.records_lines() {
-        lines::add_lines(&mut builder, probes, &ending.doubts);
-        period_lines.into_iter().for_each(|it| it.subtract_earlier(&mut builder));
+        let mut returns = lines::add_lines(&mut builder, probes, &ending.doubts);
+        period_lines.into_iter().for_each(|it| it.subtract_earlier(&mut builder, &mut returns));
+        proved_calls::add(&mut builder, &returns, &session.dispatch, methods);
     }
     let Builder { mut profile, indexes, .. } = builder;
     profile.skipped = findings.skipped.iter().cloned().collect();

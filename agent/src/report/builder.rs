@@ -85,6 +85,11 @@ impl<'a> Builder<'a> {
             && self.registry.get(id).is_some_and(|it| it.loader != Loader::Jdk)
     }
 
+    pub fn counts_all_calls(&self, id: u32) -> bool {
+        let entry = self.registry.get(id).filter(|_| self.findings.probed.contains(&id));
+        entry.is_some_and(|it| !self.lacks_calls(id, Kind::Probed, &it.name()))
+    }
+
     /// Whether the probes prove that the method has never run, and a compiler may have inlined it all the same.
     pub fn is_dead_inlinee(&self, id: u32) -> bool {
         let is_uncalled = !self.ending.lifetime_calls.contains_key(&id) && self.has_probes_from_start(id);

@@ -1,6 +1,7 @@
 //! A profile's exact counts of lines, sites, loops and bytecodes.
 
 use super::builder::Builder;
+use super::proved_calls::Returns;
 use crate::methods::Probing;
 use crate::probe::Probes;
 use crate::probe::line_tables::{Tables, Version};
@@ -14,7 +15,7 @@ use std::collections::BTreeMap;
 type Place<'a> = (Option<&'a str>, u32);
 
 /// Adds them to the methods that ran, and to the others of their classes, so that coverage can be told.
-pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
+pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) -> Vec<Returns> {
     let (counted, registry) = (&builder.recording.counted, builder.registry);
     let ran: FxHashSet<u32> = {
         let slots = probes.slots.read();
@@ -30,6 +31,7 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
     lines::add(&mut calls, probes.slots.read().calls(&Vec::from_iter(counted.clone())));
     // What the end of a period leaves in doubt is only late, unless the recording has stopped there.
     let lasting = builder.profile.run.periods.map_or(doubts, |_| &builder.recording.doubts);
+    let mut returns = Vec::new();
     for id in ids {
         // A thread that loads a class waits for this lock.
         let tables = probes.lines.lock();
@@ -55,8 +57,9 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) {
             || doubts.short.contains(&id)
             || bodies.iter().any(|it| it.reading.in_transit > 0) && lasting.methods().any(|it| it == id);
         method.kind = Kind::Probed;
-        fill(&mut builder.profile, index, &tables, &bodies);
+        fill(&mut builder.profile, index, &tables, &bodies, &mut returns);
     }
+    returns
 }
 
 /// A version of a method, with the values of its counters.
@@ -101,9 +104,9 @@ fn place_running_calls(id: u32, bodies: &mut [Body], cut: &Cut, losses: i64) -> 
     in_transit
 }
 
-fn fill(profile: &mut Profile, method: u32, tables: &Tables, bodies: &[Body]) {
+fn fill(profile: &mut Profile, method: u32, tables: &Tables, bodies: &[Body], returns: &mut Vec<Returns>) {
     let (mut lines, mut loops) = (BTreeMap::<Place, u64>::new(), BTreeMap::<(Place, usize), u64>::new());
-    let mut sites = BTreeMap::<(Place, SiteKind, String), u64>::new();
+    let mut sites = BTreeMap::<(Place, pprof_profile::SiteKind, String), (u64, Returns)>::new();
     for Body { version, flow, reading } in bodies {
         let place = |line: u16| {
             version.source_map.as_ref().map_or((None, line.into()), |map| map.locate(line.into()))
@@ -125,34 +128,40 @@ fn fill(profile: &mut Profile, method: u32, tables: &Tables, bodies: &[Body]) {
         }
         of_version.into_iter().for_each(|(place, count)| *lines.entry(place).or_default() += count);
         for site in counts.sites.iter().filter(|site| site.count > 0) {
-            *sites.entry((place(site.line), site.kind, tables.targets.name(site.target))).or_default() +=
-                site.count;
+            let key = (place(site.line), kind_of(site.kind), tables.targets.name(site.target));
+            let (count, returns) = sites.entry(key).or_default();
+            *count += site.count;
+            returns.count += site.returned;
+            returns.in_doubt += reading.begun + reading.in_transit;
+            returns.may_dispatch |= site.kind == SiteKind::Call;
         }
         for (nth, &(line, iterations)) in counts.loops.iter().enumerate() {
             *loops.entry((place(line), nth)).or_default() += iterations;
         }
     }
     let mut add = |(file, line): Place, part, count| {
-        profile.add_code(Code { method, file: file.map(String::from), line, part }, count)
+        profile.add_code(Code { method, file: file.map(String::from), line, part }, count);
+        profile.code.len() as u32 - 1
     };
     lines
         .into_iter()
         .filter(|((_, line), _)| *line != 0)
-        .for_each(|(place, count)| add(place, Part::Line, count));
-    sites
-        .into_iter()
-        .for_each(|((place, kind, target), count)| add(place, Part::Site(kind_of(kind), target), count));
+        .for_each(|(place, count)| _ = add(place, Part::Line, count));
+    for ((place, kind, target), (count, returned)) in sites {
+        let site = add(place, Part::Site(kind, target), count);
+        returns.extend((kind == pprof_profile::SiteKind::Call).then_some(Returns { site, ..returned }));
+    }
     for on_one_line in Vec::from_iter(loops).chunk_by(|a, b| a.0.0 == b.0.0) {
         (0..)
             .zip(on_one_line)
             .filter(|(_, it)| it.1 > 0)
-            .for_each(|(nth, &((place, _), iterations))| add(place, Part::Loop(nth), iterations));
+            .for_each(|(nth, &((place, _), iterations))| _ = add(place, Part::Loop(nth), iterations));
     }
 }
 
 fn kind_of(kind: SiteKind) -> pprof_profile::SiteKind {
     match kind {
-        SiteKind::Call => pprof_profile::SiteKind::Call,
+        SiteKind::Call | SiteKind::SpecialCall => pprof_profile::SiteKind::Call,
         SiteKind::New => pprof_profile::SiteKind::New,
         SiteKind::Throw => pprof_profile::SiteKind::Throw,
         SiteKind::Catch => pprof_profile::SiteKind::Catch,

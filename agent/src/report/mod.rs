@@ -8,6 +8,7 @@ mod lines;
 mod measured;
 mod notes;
 mod period_lines;
+mod proved_calls;
 mod queries;
 mod scopes;
 mod source_maps;

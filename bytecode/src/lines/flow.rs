@@ -148,4 +148,6 @@ pub enum SiteKind {
     New,
     Throw,
     Catch,
+    /// An `invokespecial`, which no override can answer.
+    SpecialCall,
 }

@@ -37,6 +37,7 @@ impl Targets {
         for (index, op) in graph.ops.iter().enumerate().filter(|(_, op)| op.role != Role::Foreign) {
             let instruction = &op.instruction;
             let (kind, target) = match instruction.opcode() {
+                INVOKESPECIAL => (SiteKind::SpecialCall, self.named_by(instruction, pool, intern)),
                 INVOKEVIRTUAL..=INVOKEDYNAMIC => (SiteKind::Call, self.named_by(instruction, pool, intern)),
                 NEW | NEWARRAY | ANEWARRAY | MULTIANEWARRAY => {
                     (SiteKind::New, self.named_by(instruction, pool, intern))

@@ -20,9 +20,17 @@ pub(super) fn without_bridges(profile: Cow<Profile>) -> Cow<Profile> {
             profile.frames.push(Frame { method, line: 0, ..top });
         }
     }
+    // What is not proved may have gone to an override.
+    let passes_all_on = |bridge, callee| {
+        let calls = |what| profile.count(Label::Run, what, Measure::Calls);
+        !profile.has(Measure::Executions)
+            || calls(What::Edge { caller: Some(bridge), callee }) == calls(What::Method(bridge))
+    };
     let moved = |count: &Count| {
         let whats = match count.what {
-            What::Edge { caller, callee } => vec![What::Edge { caller, callee: target(callee)? }],
+            What::Edge { caller, callee } => {
+                vec![What::Edge { caller, callee: target(callee).filter(|&it| passes_all_on(callee, it))? }]
+            }
             What::Outgoing { caller, callee } => vec![What::Outgoing { caller, callee: target(callee)? }],
             What::Method(it) if count.measure.is_time() => {
                 vec![What::Method(target(it)?), What::Total(target(it)?)]

@@ -2,7 +2,7 @@
 
 use super::walk::{Step, Sums, walk};
 use crate::model::compact::is_default;
-use crate::model::{Count, Interner, Label, Measure, Profile, What};
+use crate::model::{Count, Figure, Interner, Label, Measure, Profile, What};
 use serde::{Deserialize, Serialize};
 
 /// A caller and a callee. Code without probes between two probed methods is passed over, so a callback's
@@ -14,8 +14,11 @@ pub struct Edge {
     /// `None` is "no probed caller".
     pub caller: Option<u32>,
     pub callee: u32,
-    /// Exact calls, in `graph` and `exact` mode.
+    /// Exact calls: in `graph` and `exact` mode, and in `lines` if all the callee's were proved.
     pub calls: Option<u64>,
+    /// Those that were proved, where the callee has others that may be this caller's too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub least_calls: Option<u64>,
     /// Time when this was the outermost call of the callee. A method's incoming edges add up to its total.
     #[serde(skip_serializing_if = "is_default")]
     pub callee_ns: u64,
@@ -43,6 +46,9 @@ pub fn edges(profile: &Profile) -> Vec<Edge> {
             _ => {}
         }
     }
+    if !profile.measures.has_callers {
+        edges.doubt_calls(profile);
+    }
     if !is_measured {
         edges.add_samples(profile);
     }
@@ -50,6 +56,11 @@ pub fn edges(profile: &Profile) -> Vec<Edge> {
 }
 
 impl Edge {
+    pub fn counted(&self) -> Figure {
+        let calls = self.calls.or(self.least_calls);
+        calls.map(|it| Figure::counted(it, self.calls.is_none())).unwrap_or_default()
+    }
+
     /// Its times, as rows of the table of counts.
     pub fn times(&self) -> impl Iterator<Item = Count> {
         let &Self { caller, callee, callee_ns, caller_ns, .. } = self;
@@ -86,6 +97,20 @@ impl Edges {
     fn between(&mut self, caller: Option<u32>, callee: u32) -> &mut Edge {
         let index = self.index(caller, callee);
         &mut self.list[index]
+    }
+
+    /// Proved calls are lower bounds, unless they leave their callee no others.
+    fn doubt_calls(&mut self, profile: &Profile) {
+        let mut proved = vec![0; profile.methods.len()];
+        self.list.iter().for_each(|it| proved[it.callee as usize] += it.calls.unwrap_or(0));
+        for edge in &mut self.list {
+            let calls = profile.count(Label::Run, What::Method(edge.callee), Measure::Calls);
+            if calls != Some(proved[edge.callee as usize])
+                || profile.methods[edge.callee as usize].calls_at_least
+            {
+                edge.least_calls = edge.calls.take();
+            }
+        }
     }
 
     fn add_samples(&mut self, profile: &Profile) {

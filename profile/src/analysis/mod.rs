@@ -10,6 +10,7 @@ pub(crate) mod findings;
 pub(crate) mod lookup;
 pub(crate) mod memory;
 pub(crate) mod own;
+mod proved;
 pub(crate) mod queries;
 mod rollup;
 mod row;

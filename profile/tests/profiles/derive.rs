@@ -34,7 +34,14 @@ fn a_callback_is_a_callee_of_the_probed_method_under_it() {
 #[test]
 fn counted_edges_keep_their_calls_and_deriving_twice_changes_nothing() {
     let mut profile = profile(Mode::Graph, &[], &[("A.a A.b", 4)]);
-    profile.edges = vec![Edge { caller: Some(0), callee: 1, calls: Some(7), callee_ns: 99, caller_ns: 99 }];
+    profile.edges = vec![Edge {
+        caller: Some(0),
+        callee: 1,
+        calls: Some(7),
+        callee_ns: 99,
+        caller_ns: 99,
+        least_calls: None,
+    }];
     derive_times(&mut profile);
     assert_eq!(edge(&mut profile, "A.a", "A.b"), (Some(7), 4, 4));
     let once = profile.clone();

@@ -11,6 +11,7 @@
 //! ```
 
 mod compilers;
+mod edges;
 pub mod foreign;
 mod jdk;
 mod layers;
@@ -26,6 +27,7 @@ pub mod stored;
 mod terminal;
 
 pub use compilers::{compile_with, kotlinc};
+pub use edges::{exact_share, wrongly_proved};
 pub use jdk::Jdk;
 pub use layers::assert_layers;
 pub use maven::{maven_jar, maven_jars};

@@ -1,10 +1,11 @@
 //! The other end of a finding: the user's line that leads to its method, and the turns on the way.
 
 use super::Finding;
-use super::wording::{Spot, short_name};
+use super::wording::{Spot, exact_calls, short_name};
 use super::work::Work;
 use crate::analysis::Analysis;
 use crate::model::Measure;
+use crate::model::units::{format_count, plural};
 use pprof_frameworks::packages::owner;
 
 /// A sentence, and the places that it names. It is the way that most of these samples took.
@@ -49,11 +50,23 @@ fn turns(profile: &Analysis, subject: Spot, way: &[Spot]) -> Vec<Spot> {
     (0..way.len()).rev().filter(|&at| kept.contains(&Some(at))).map(|at| way[at]).collect()
 }
 
+/// The exact calls of the caller that most of the samples have.
+fn counted_caller(work: &Work, method: u32) -> Option<String> {
+    let (profile, all) = (work.profile, exact_calls(work.profile, method).filter(|&it| it > 1)?);
+    (profile.measures.has_callers || profile.proves_callers()).then_some(())?;
+    let caller = *work.callers(method).first()?;
+    let calls =
+        profile.edges().iter().find(|it| (it.caller, it.callee) == (Some(caller.method), method))?.calls?;
+    let part = if calls == all { "all".into() } else { format_count(calls) };
+    Some(format!(" {} makes {part} of its {}.", short_name(caller.method(profile)), plural(all, "call")))
+}
+
 impl Finding {
     /// Adds the way to its method.
     pub(super) fn reached_in(mut self, work: &Work) -> Self {
         if let Some((sentence, spots)) = self.method.and_then(|method| leads_there(work, method)) {
             self.sentence = format!("{} {sentence}", self.sentence);
+            self.sentence.extend(self.method.and_then(|method| counted_caller(work, method)));
             self.related.extend(spots.iter().map(|it| (it.method, it.line)));
         }
         self

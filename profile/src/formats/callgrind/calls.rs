@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::analysis::stacks::stacks;
-use crate::model::{Measure, SiteKind};
+use crate::model::Measure;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -58,13 +58,16 @@ fn add_samples(profile: &Analysis, bodies: &mut [Body]) {
 }
 
 fn add_sites(profile: &Analysis, bodies: &mut [Body]) {
-    let targets = profile.methods.iter().map(|it| format!("{}.{}{}", it.class, it.name, it.descriptor));
-    let indexes: FxHashMap<String, u32> = targets.zip(0..).collect();
+    let mut is_proved = vec![false; bodies.len()];
+    profile.edges().iter().for_each(|it| is_proved[it.callee as usize] |= it.calls.is_some());
+    // A method whose callers are all known has none from a site that only names it.
+    let others = (0..).zip(&profile.methods).filter(|it| !is_proved[it.0 as usize]);
+    let indexes = FxHashMap::from_iter(
+        others.map(|(at, it)| (format!("{}.{}{}", it.class, it.name, it.descriptor), at)),
+    );
     for (method, body) in (0..).zip(bodies) {
-        for site in
-            profile.sites(Some(method)).filter(|it| it.kind == SiteKind::Call && it.count.weight() > 0)
-        {
-            let callee = indexes.get(site.target).copied();
+        for (site, callee) in profile.calls_from(method) {
+            let callee = callee.or_else(|| indexes.get(site.target).copied());
             let callee = callee.map_or_else(|| Callee::Other(site.readable_target()), Callee::Method);
             let line = if site.code.file.is_none() { site.code.line } else { 0 };
             *body.calls.entry((callee, line)).or_default().count.get_or_insert(0) += site.count.weight();
@@ -72,14 +75,15 @@ fn add_sites(profile: &Analysis, bodies: &mut [Body]) {
     }
 }
 
-/// An edge's calls are not known by line. Each line that a sample saw made one, and the rest have no line.
+/// An edge's calls are not known by line. Each line that only a sample saw made one, and the rest have no line.
 fn add_edges(profile: &Analysis, bodies: &mut [Body]) {
     for edge in profile.edges() {
-        let (Some(caller), Some(count)) = (edge.caller, edge.calls) else { continue };
+        let (Some(caller), Some(count)) = (edge.caller, edge.counted().value()) else { continue };
         let (calls, callee) = (&mut bodies[caller as usize].calls, Callee::Method(edge.callee));
-        let on_lines = calls.range((callee.clone(), 1)..=(callee.clone(), u32::MAX)).count() as u64;
-        if count > on_lines {
-            calls.entry((callee, 0)).or_default().count = Some(count - on_lines);
+        let on_lines = calls.range((callee.clone(), 0)..=(callee.clone(), u32::MAX));
+        let placed: u64 = on_lines.map(|((_, line), it)| it.count.unwrap_or(u64::from(*line > 0))).sum();
+        if count > placed {
+            *calls.entry((callee, 0)).or_default().count.get_or_insert(0) += count - placed;
         }
     }
 }

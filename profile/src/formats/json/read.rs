@@ -60,8 +60,9 @@ pub(super) fn tables<M>(methods: Methods, stored: stored::Profile<M>) -> Result<
     let frame_of = add_samples(&mut profile, &stored);
     let times = stored_times(&stored, &methods.times);
     let stored::Profile { run, threads, edges, scopes, mut timeline, .. } = stored;
-    let counted =
-        edges.iter().filter_map(|it| Some((What::Edge { caller: it.caller, callee: it.callee }, it.calls?)));
+    let counted = edges
+        .iter()
+        .filter_map(|it| Some((What::Edge { caller: it.caller, callee: it.callee }, it.counted().value()?)));
     profile.counts.extend(counted.map(|(what, calls)| Count::of_run(what, Calls, calls)));
     for (index, stored::Thread { name, count, calls }) in (0..).zip(threads) {
         profile.threads.push(Thread { name, count });

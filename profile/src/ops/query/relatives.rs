@@ -1,8 +1,8 @@
 //! A method's callers and callees. Edges give their calls and times; the stacks add waiting, bytes and lines.
 
 use super::{Relation, Row, Table};
-use crate::analysis::{Analysis, Figures};
-use crate::model::{Figure, Measure, Sample};
+use crate::analysis::{Analysis, Figures, Site};
+use crate::model::{Figure, Measure, Method, Sample};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -13,6 +13,8 @@ enum Relative<'a> {
     Method(u32),
     /// The method was the first of its thread to have a row.
     Nobody,
+    /// Whoever made the calls that `lines` mode could not prove.
+    Unproved,
     Itself,
     /// A method without a row, whose time is in its caller's self time.
     Inside(&'a str),
@@ -20,7 +22,7 @@ enum Relative<'a> {
 
 #[derive(Default)]
 struct Calls {
-    calls: Option<u64>,
+    calls: Figure,
     /// An edge's time, which in `exact` mode is measured.
     edge_ns: Option<u64>,
     running_ns: u64,
@@ -33,6 +35,12 @@ struct Calls {
 }
 
 impl Calls {
+    fn add_line(&mut self, Site { code, .. }: Site) {
+        if code.line > 0 && code.file.is_none() {
+            self.lines.entry(code.line).or_default();
+        }
+    }
+
     fn add(&mut self, sample: &Sample, line: u32) {
         self.running_ns += sample.of(Measure::Running);
         self.waiting_ns += sample.of(Measure::Waiting);
@@ -53,8 +61,15 @@ fn samples<'a>(profile: &'a Analysis) -> impl Iterator<Item = &'a Sample> {
 pub(super) fn callers<'a>(profile: &'a Analysis, method: u32) -> Result<Table<'a>, String> {
     let mut relatives: BTreeMap<Relative, Calls> = BTreeMap::new();
     for edge in profile.edges().iter().filter(|it| it.callee == method) {
-        let calls = Calls { calls: edge.calls, edge_ns: Some(edge.callee_ns), ..Calls::default() };
+        let mut calls = Calls { calls: edge.counted(), edge_ns: Some(edge.callee_ns), ..Calls::default() };
+        let sites = edge.caller.into_iter().flat_map(|it| profile.calls_from(it));
+        sites.filter(|it| it.1 == Some(method)).for_each(|it| calls.add_line(it.0));
         relatives.insert(edge.caller.map_or(Relative::Nobody, Relative::Method), calls);
+    }
+    let (all, proved) = (profile.calls(method), relatives.values().map(|it| it.calls.weight()).sum());
+    if profile.proves_callers() && all.weight() > proved {
+        let calls = Figure::counted(all.weight() - proved, all.is_lower_bound());
+        relatives.insert(Relative::Unproved, Calls { calls, ..Calls::default() });
     }
     let innermost = profile.nearest(|frame| profile.frame(frame).method == method);
     let outer = |frame: &u32| innermost[profile.frame(*frame).parent? as usize];
@@ -77,8 +92,11 @@ pub(super) fn callees<'a>(profile: &'a Analysis, method: u32) -> Result<Table<'a
     let (row, own) = (&profile.methods[method as usize], profile.rows[method as usize].own(Measure::Running));
     let mut relatives: BTreeMap<Relative, Calls> = BTreeMap::new();
     for edge in profile.edges().iter().filter(|it| it.caller == Some(method)) {
-        let calls = Calls { calls: edge.calls, edge_ns: Some(edge.caller_ns), ..Calls::default() };
+        let calls = Calls { calls: edge.counted(), edge_ns: Some(edge.caller_ns), ..Calls::default() };
         relatives.insert(Relative::Method(edge.callee), calls);
+    }
+    for (site, callee) in profile.calls_from(method) {
+        callee.into_iter().for_each(|it| relatives.entry(Relative::Method(it)).or_default().add_line(site));
     }
     if !profile.measures.is_sampled && own.is_recorded() {
         relatives.insert(Relative::Itself, Calls { edge_ns: Some(own.weight()), ..Calls::default() });
@@ -110,8 +128,15 @@ fn table<'a>(
             relation.role
         ));
     }
+    // Proved calls are all there, whatever the caller lacks.
+    let is_short =
+        |it: Option<&Method>| profile.measures.has_callers && it.is_some_and(|it| it.calls_at_least);
     let row = |(relative, calls): (Relative, Calls)| {
         let (name, method) = match relative {
+            Relative::Unproved => {
+                let figures = Figures { calls: calls.calls, ..Figures::default() };
+                return Row { name: "(unproved callers)".into(), figures, ..Row::default() };
+            }
             Relative::Method(index) => (profile.name(index).into(), Some(&profile.methods[index as usize])),
             Relative::Nobody => ("(no caller)".into(), None),
             Relative::Itself => ("(its own code)".into(), None),
@@ -128,10 +153,10 @@ fn table<'a>(
         let figures = Figures {
             total_bytes,
             live_bytes,
-            calls: calls
-                .calls
-                .map(|it| Figure::counted(it, method.is_some_and(|it| it.calls_at_least)))
-                .unwrap_or_default(),
+            calls: match calls.calls.known() {
+                Some(count) if is_short(method) => Figure::counted(count, true),
+                _ => calls.calls,
+            },
             total: if is_sampled { Figure::sampled(ns, calls.samples) } else { Figure::exact(ns) },
             total_waiting: if profile.has(Measure::Waiting) {
                 Figure::exact(calls.waiting_ns)

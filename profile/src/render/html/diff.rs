@@ -137,7 +137,11 @@ impl Diff {
     /// Between rows, each of which may join several methods.
     fn edges(&self, side: usize, rows_of: &RowsOf) -> Value {
         let mut sums: BTreeMap<(u32, u32), Edge> = BTreeMap::new();
-        for edge in self.profiles[side].edges() {
+        // Calls that were proved on one side need not be on the other.
+        let is_counted = self.profiles[side].measures.has_callers;
+        let is_compared =
+            |it: &&Edge| is_counted || !it.counted().is_recorded() || it.callee_ns + it.caller_ns > 0;
+        for edge in self.profiles[side].edges().iter().filter(is_compared) {
             let row = |method: Option<u32>| rows_of[side].get(&method?).copied();
             if let Some((caller, callee)) = row(edge.caller).zip(row(Some(edge.callee))) {
                 let sum = sums.entry((caller, callee)).or_insert(Edge {

@@ -164,7 +164,7 @@ pub(super) fn allocations(mine: &MyCode) -> Value {
 
 /// Only where they know more than the samples do.
 pub(super) fn edges(profile: &Analysis) -> Value {
-    let know_more = !profile.measures.is_sampled || profile.measures.has_callers;
+    let know_more = !profile.measures.is_sampled || profile.measures.has_callers || profile.proves_callers();
     edge_table(if know_more { profile.edges() } else { &[] }.iter())
 }
 
@@ -173,7 +173,8 @@ pub(super) fn edge_table<'a>(edges: impl Iterator<Item = &'a Edge>) -> Value {
         [
             ("caller", it.caller.into()),
             ("callee", it.callee.into()),
-            ("calls", it.calls.into()),
+            ("calls", it.counted().value().into()),
+            ("atLeast", it.counted().is_lower_bound().into()),
             ("calleeTime", it.callee_ns.into()),
             ("callerTime", it.caller_ns.into()),
         ]

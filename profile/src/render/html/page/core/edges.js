@@ -3,9 +3,9 @@ import { allocationsIn } from "core/memory.js";
 import { isWhole } from "core/part.js";
 import { hasProbes, methods, report } from "core/report.js";
 import { samplesUnder, stackOf, timesOf, under } from "core/samples.js";
-import { embedded, entry, groupBy, once, rowsIn } from "core/tables.js";
+import { embedded, entry, groupBy, once, rowsIn, sumOf } from "core/tables.js";
 
-/** @typedef {{ caller: number | null, callee: number, calls: number | null, calleeTime: number, callerTime: number }} Edge */
+/** @typedef {{ caller: number | null, callee: number, calls: number | null, atLeast: boolean, calleeTime: number, callerTime: number }} Edge */
 
 /**
  * @typedef {object} Relative
@@ -34,17 +34,19 @@ export const NO_FIGURES = {
 /** @type {() => Edge[]} */
 const edges = once(() => rowsIn(embedded("edges")));
 
-const callsByPair = once(() => new Map(edges().map((it) => [`${it.caller} ${it.callee}`, it.calls])));
+const edgesByPair = once(() => new Map(edges().map((it) => [`${it.caller} ${it.callee}`, it])));
 
 /** The calls from one method to another in the whole run, if they were counted.
  * @param {Method | null} caller `null` is "no probed caller".
  * @param {Method} callee
  */
 export function edgeCalls(caller, callee) {
-  const calls = callsByPair().get(`${caller?.id ?? null} ${callee.id}`) ?? null;
+  const edge = edgesByPair().get(`${caller?.id ?? null} ${callee.id}`);
+  if (!edge || edge.calls === null) return null;
+  if (report.has.provedCalls) return { calls: edge.calls, atLeast: edge.atLeast };
   // An imported file lacks only the calls without a caller.
   const atLeast = report.imported ? !caller && callee.atLeast : callee.atLeast || Boolean(caller?.atLeast);
-  return calls === null ? null : { calls, atLeast };
+  return { calls: edge.calls, atLeast };
 }
 
 const edgesByCaller = once(() => groupBy(edges(), ({ caller }) => caller));
@@ -109,6 +111,10 @@ export function relativesOf(method, role, part) {
     Object.assign(row, edgeCalls(caller, callee), { time: callee.total !== null || time > 0 ? time : null });
     if (isSampled) row.samples ??= 0;
     row.tooShort = measuredTimes && row.time === 0 && Boolean(row.calls) && !isRecursive(edge);
+  }
+  const rest = (method.calls ?? 0) - sumOf([...rows.values()], (row) => row.calls);
+  if (role === "Caller" && report.has.provedCalls && rest > 0) {
+    Object.assign(rowOf("Unproved callers"), { calls: rest, atLeast: method.atLeast, time: null });
   }
   return [...rows.values()];
 }

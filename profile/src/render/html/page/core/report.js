@@ -44,7 +44,7 @@ import { embedded, entry, rowsIn } from "core/tables.js";
  * @property {boolean} imported The profile is from another tool.
  * @property {Record<"calls" | "times" | "measuredTimes" | "waiting" | "waitKinds" | "idle" | "edges"
  *   | "edgeCalls" | "estimatedEdges" | "stacks" | "timeline" | "threads" | "lines" | "lineCounts" | "scopes"
- *   | "sampledTimes" | "source" | "bytes" | "live" | "allRunning" | "allWaiting", boolean>} has
+ *   | "provedCalls" | "sampledTimes" | "source" | "bytes" | "live" | "allRunning" | "allWaiting", boolean>} has
  * @property {Record<"calls" | "running" | "waiting" | "duration" | "samples" | "threads" | "profiles"
  *   | "bytes" | "live" | "startUp" | "elsewhere", number>} totals The last two are the running time that "My code" leaves out.
  * @property {boolean} noSource It was left out on request.

@@ -83,8 +83,8 @@ export function flameView(params) {
 
 /** @param {boolean} mine */
 function flameLegend(mine) {
-  const { measuredTimes, estimatedEdges, edgeCalls } = report.has;
-  const exact = someCallsAreAtLeast ? "exact unless marked ≥" : "exact";
+  const { measuredTimes, estimatedEdges, edgeCalls, provedCalls } = report.has;
+  const exact = someCallsAreAtLeast || provedCalls ? "exact unless marked ≥" : "exact";
   return frameLegend(
     h("span", {}, "Colours are packages."),
     mine && h("b", {}, "Other code is folded into the own frame that called it. Start-up is left out."),

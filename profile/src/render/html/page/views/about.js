@@ -13,7 +13,7 @@ import {
   section,
 } from "widgets/cells.js";
 import { OWN_CODE_RULE } from "widgets/choices.js";
-import { HOW_TO_COUNT_CALLERS } from "views/relatives.js";
+import { HOW_TO_COUNT_CALLERS, WHAT_IS_PROVED } from "views/relatives.js";
 import { HOLDS_SOURCE } from "views/source.js";
 
 const KEYS = {
@@ -48,14 +48,16 @@ function howTimesWereTaken() {
 }
 
 function howEdgesWereTaken() {
-  const { edgeCalls, estimatedEdges } = report.has;
+  const { edgeCalls, estimatedEdges, provedCalls } = report.has;
   if (estimatedEdges) {
     return "Their calls are the file's. It has no time on edges and no stacks, so times marked ≈ and the flame graph are estimates, shared out by calls.";
   }
   if (report.imported) return "Found in the file's stacks.";
-  const calls = edgeCalls
-    ? "Calls on each edge are counted, over the whole run."
-    : `Only those seen in samples, without calls. ${HOW_TO_COUNT_CALLERS}`;
+  const some = provedCalls ? WHAT_IS_PROVED : "Only those seen in samples, without calls.";
+  const calls =
+    edgeCalls && !provedCalls
+      ? "Calls on each edge are counted, over the whole run."
+      : `${some} ${HOW_TO_COUNT_CALLERS}`;
   return (
     `${calls} An edge's time was observed on that edge, not worked out from an average. ` +
     "When code without probes calls back, the caller is the nearest probed method."

@@ -18,6 +18,9 @@ const COLORED_RELATIVES = 8;
 export const HOW_TO_COUNT_CALLERS =
   "For exact callers and callees, record with --mode graph, or mode=graph for the agent.";
 
+export const WHAT_IS_PROVED =
+  "Calls are counted where the sites' counts prove them. One marked ≥, or without a count, may have made calls that are not proved.";
+
 const RECURSION = { Caller: "the caller of the outermost call", Callee: "what the innermost call was doing" };
 
 /**
@@ -27,20 +30,19 @@ const RECURSION = { Caller: "the caller of the outermost call", Callee: "what th
  * @param {Part} part
  */
 export function relativesSection(role, method, figures, part) {
-  const { edgeCalls: areCounted, estimatedEdges } = report.has;
+  const { edgeCalls: areCounted, estimatedEdges, provedCalls } = report.has;
   const heading = h("h2", {}, `${role}s`);
-  const partial =
-    !report.imported &&
-    !areCounted &&
-    `Only ${role.toLowerCase()}s seen in the samples. ${HOW_TO_COUNT_CALLERS}`;
   /** @type {Relative[]} */
   const rows = relativesOf(method, role, part);
+  const known = provedCalls ? WHAT_IS_PROVED : `Only ${role.toLowerCase()}s seen in the samples.`;
+  const partial = !report.imported && (provedCalls || !areCounted) && `${known} ${HOW_TO_COUNT_CALLERS}`;
   if (rows.length === 0) return h("section", "relatives", heading, nothing("None. ", partial));
   const missing = Math.floor((figures.total ?? 0) - sumOf(rows, (row) => row.time));
   if (missing > 0) rows.push({ ...NO_FIGURES, who: "Not attributed", time: missing, color: "var(--rest)" });
   /** @param {"calls" | "time" | "samples"} key */
   const total = (key) => (rows.some((row) => row[key] !== null) ? sumOf(rows, (row) => row[key]) : null);
-  const [calls, time, atLeast] = [total("calls"), total("time"), rows.some((row) => row.atLeast)];
+  const [calls, time] = [total("calls"), total("time")];
+  const atLeast = provedCalls ? role === "Callee" || method.atLeast : rows.some((row) => row.atLeast);
   const waiting = sumOf(rows, (row) => row.waiting);
   const [bytes, bytesSamples] = [sumOf(rows, (row) => row.bytes), sumOf(rows, (row) => row.bytesSamples)];
   const sum = { who: "Total", calls, atLeast, time, waiting, samples: total("samples"), bytes, bytesSamples };
