@@ -133,6 +133,19 @@ fn async_profilers_converter_reads_our_figures() {
 }
 
 #[test]
+fn many_stacks_that_are_shorter_than_a_period_keep_their_share() {
+    let small: Vec<String> = (1..=300).map(|line| format!("app.Main.small:{line}")).collect();
+    let samples: Vec<_> =
+        small.iter().map(|it| (it.as_str(), 3)).chain([("app.Main.large:1", 900)]).collect();
+    let (mut profile, directory) = (story(Mode::Sample, &[], &samples), tempfile::tempdir().unwrap());
+    profile.run.interval_ns = 10 * MS;
+    let file = directory.path().join("app.jfr");
+    save(&tables(&profile), &file).unwrap();
+    let judged = judge(Jdk::all().last().unwrap(), &file);
+    assert_eq!([judged.count("ExecutionSample small"), judged.count("ExecutionSample large")], [90, 90]);
+}
+
+#[test]
 fn we_read_it_back_whole() {
     let (jfr, json) = (bytes(&recorded(), Format::Jfr), bytes(&recorded(), Format::Json));
     assert_eq!(parsed(&jfr).unwrap(), parsed(&json).unwrap());

@@ -59,14 +59,15 @@ fn our_own_file_keeps_its_figures() {
         BTreeMap::from_iter(lines.chain(methods).chain(states))
     };
     let mut ours = recorded();
-    ours.methods[0].calls_at_least = true;
+    ours.methods.iter_mut().for_each(|it| it.calls_at_least = it.kind.has_probes());
+    (ours.methods[0].calls, ours.scopes[0].calls[0].1) = (0, 5_000_000_000);
     let packed = bytes(&ours, Format::Pprof);
     let read = parse(&packed).unwrap();
     assert_eq!(figures(&read), figures(&tables(&ours)));
     let scope = &Analysis::of(&read).by(GroupBy::Scope)[0];
     assert_eq!(
         (&*read.scopes[0].name, scope.own(Calls).value(), scope.own(Entries).value()),
-        ("GET /😀", Some(12), None)
+        ("GET /😀", Some(5_000_000_000), None)
     );
     assert_writable(&read);
     assert_eq!(figures(&parse(&unpacked()).unwrap()), figures(&tables(&recorded())));
@@ -124,13 +125,16 @@ fn gos_profiles_have_the_figures_that_its_pprof_shows() {
 
 #[test]
 fn async_profilers_converter_gives_samples() {
-    let Some(file) = converted(&["--threads"], "out.pb.gz") else { return };
+    let Some(file) = converted(&["--threads", "--total"], "out.pb.gz") else { return };
     let profile = parse(&file).unwrap();
     assert_eq!(
         (profile.measures.unit, &profile.threads[0].name),
         (Unit::Samples, &format!("[{} tid=1]", recorded().threads[0].name))
     );
     assert_eq!(row(&Analysis::of(&profile), "größe").own(Running).weight(), 60);
+    let profile = parse(&converted(&["--lock", "--total"], "out.pb.gz").unwrap()).unwrap();
+    assert_eq!(row(&Analysis::of(&profile), "guarded").own(Waiting).weight(), 5070 * MS);
+    assert!(profile.states.iter().any(|it| it.lock.as_deref() == Some("app.Text")));
 }
 
 #[test]

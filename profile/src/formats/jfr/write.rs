@@ -98,8 +98,8 @@ impl Writer<'_> {
     /// Viewers count events, so each stands for the same time, whatever our samples weighed.
     fn samples(&mut self, stacks: &[Stack]) {
         let running: Vec<&Stack> = stacks.iter().filter(|it| it.measure == Measure::Running).collect();
-        let weights: Vec<u64> = running.iter().map(|it| it.value).collect();
-        let (sum, is_time) = (weights.iter().sum::<u64>(), self.profile.measures.unit == Unit::Nanoseconds);
+        let (sum, is_time) =
+            (running.iter().map(|it| it.value).sum::<u64>(), self.profile.measures.unit == Unit::Nanoseconds);
         let mut period = self.profile.run.interval_ns.max(sum.div_ceil(MOST_SAMPLES)).max(1);
         if is_time && period >= MS {
             period = (period + MS / 2) / MS * MS;
@@ -108,8 +108,11 @@ impl Writer<'_> {
             let text = if period % MS == 0 { format!("{} ms", period / MS) } else { format!("{period} ns") };
             self.setting("ExecutionSample", "period", &text);
         }
-        let kind = id("ExecutionSample");
-        for (stack, count) in running.into_iter().zip(apportion((sum + period / 2) / period, &weights)) {
+        // What one stack leaves over goes to the next. They come by method, so each has its share to within one event.
+        let (kind, mut left) = (id("ExecutionSample"), period / 2);
+        for stack in running {
+            let count = (left + stack.value) / period;
+            left = (left + stack.value) % period;
             for ns in self.times.of_samples(stack, count) {
                 let [thread, stack] = self.keys(stack);
                 self.out.event(kind, |it| it.numbers(&[ns, thread, stack, ONLY]));

@@ -23,6 +23,8 @@ const WRITER: &str = "pprof-jvm";
 /// Comments, since the format has no mark for these.
 const BOUNDS: [&str; 3] =
     ["Running times are lower bounds.", "Waiting times are lower bounds.", "Totals are lower bounds."];
+/// What may follow a method's descriptor in its system name.
+const FLAGS: [&str; 4] = [" [probed]", " [bridge]", " [calls at least]", " [counts at least]"];
 
 /// Times and bytes go by stack and counts by method or line, since nothing is counted by stack.
 pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io::Result<()> {
@@ -69,9 +71,10 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
     }
     for (cells, index) in cells.into_iter().zip(0..) {
         for it in cells.iter().filter(|it| it.count > 0) {
-            let is_bound = profile.rows[index as usize].own(it.measure).is_lower_bound();
-            let labels = Vec::from_iter(is_bound.then(|| tables.label("count", "at least")));
-            write_sample(vec![tables.location(index, it.file, it.line)], labels, (it.measure, it.count))?;
+            write_sample(vec![tables.location(index, it.file, it.line)], Vec::new(), (it.measure, it.count))?;
+        }
+        if profile.calls(index).is_lower_bound() {
+            tables.location(index, &None, 0);
         }
     }
     let root = tables.into_root(profile, &measures, &Sources::new(profile, &view.sources));
@@ -79,12 +82,18 @@ pub(crate) fn write(profile: &Analysis, view: &View, out: &mut dyn Write) -> io:
     out.into_inner()?.finish().map(drop)
 }
 
-/// `a.B.c(I)V`, or `a.b.*` for an excluded package. The JVM's own rows have none.
+/// `a.B.c(I)V` and its flags, or `a.b.*` for an excluded package. The JVM's own rows have none.
 fn system_name(method: &Method) -> String {
     match method.kind {
         Kind::Jvm | Kind::Gc => String::new(),
         Kind::Package => format!("{}.*", method.class),
-        _ => format!("{}.{}{}", method.class, method.name, method.descriptor),
+        _ => {
+            let flags =
+                [method.kind.has_probes(), method.is_bridge, method.calls_at_least, method.counts_at_least];
+            let flags: String =
+                FLAGS.into_iter().zip(flags).filter_map(|(word, is_set)| is_set.then_some(word)).collect();
+            format!("{}.{}{}{flags}", method.class, method.name, method.descriptor)
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::proto::{Function, Location, Mapping, Root, Sample};
 use super::sample_types::{Column, Columns, choose};
-use super::{BOUNDS, WRITER};
+use super::{BOUNDS, FLAGS, WRITER};
 use crate::formats::collapsed::split_frame;
 use crate::formats::folding::{Activity, Folder, Place, Shown, Stack};
 use crate::model::{
@@ -74,7 +74,13 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Profile, String> {
                 .into(),
         );
     }
-    let mut reader = Reader::new(&root, mappings.iter().any(|it| string(&root, it.filename) == Ok(WRITER)))?;
+    let is_ours = mappings.iter().any(|it| string(&root, it.filename) == Ok(WRITER));
+    let mut reader = Reader::new(&root, is_ours)?;
+    // A method whose calls are "at least 0" has no samples.
+    for function in root.functions.iter().filter(|_| is_ours).take(limits::METHODS.most) {
+        let method = reader.function(function.id)?;
+        reader.folder.row(method);
+    }
     let (mut rest, mut frames) = (bytes, 0usize);
     while !rest.is_empty() {
         if let (SAMPLE, content, _) = next_field(&mut rest)? {
@@ -95,6 +101,8 @@ struct Reader<'a> {
     root: &'a Root,
     is_ours: bool,
     is_java: bool,
+    /// async-profiler's converter puts the class of the object or the lock above the stack.
+    has_class_on_top: bool,
     columns: Columns,
     folder: Folder,
     functions: FxHashMap<u64, &'a Function>,
@@ -105,23 +113,28 @@ struct Reader<'a> {
     scopes: FxHashMap<Vec<String>, u32>,
     counts: Vec<Count>,
     code: Interner<Code>,
-    /// Methods, with a measure that is a lower bound for them.
-    bounds: Vec<(u32, Measure)>,
 }
 
 impl<'a> Reader<'a> {
     fn new(root: &'a Root, is_ours: bool) -> Result<Self, String> {
         let types = root.sample_types.iter().map(|it| Ok((string(root, it.name)?, string(root, it.unit)?)));
-        let (types, default) =
+        let (mut types, default) =
             (types.collect::<Result<Vec<_>, String>>()?, string(root, root.default_sample_type)?);
+        let is_converted =
+            root.comments.first().is_some_and(|&it| string(root, it) == Ok("Produced by async-profiler"));
+        // With --total, its converter calls the samples nanoseconds.
+        if is_converted && types[0].0 == "cpu" {
+            types[0].1 = "count";
+        }
         let period = (string(root, root.period_type.map_or(0, |it| it.unit))?, root.period);
         let is_jdks = |it: &Function| {
             string(root, it.name).is_ok_and(|it| it.starts_with("java.") || it.starts_with("java/"))
         };
-        let (folder, methods, threads, scopes, counts, code, bounds) = Default::default();
+        let (folder, methods, threads, scopes, counts, code) = Default::default();
         Ok(Self {
             root,
             is_ours,
+            has_class_on_top: is_converted && matches!(types[0].0, "allocations" | "locks"),
             is_java: !is_ours && root.functions.iter().any(is_jdks),
             columns: choose(&types, default, period, is_ours),
             functions: root.functions.iter().map(|it| (it.id, it)).collect(),
@@ -132,7 +145,6 @@ impl<'a> Reader<'a> {
             scopes,
             counts,
             code,
-            bounds,
         })
     }
 
@@ -146,9 +158,16 @@ impl<'a> Reader<'a> {
                     .into(),
             );
         }
-        let (stack, mut thread, mut state, mut others) =
+        let (mut stack, mut thread, mut state, mut others) =
             (self.stack(sample)?, "all threads", State::default(), Vec::new());
-        let mut is_bound = false;
+        if self.has_class_on_top
+            && let Some(id) = sample.location_ids.first()
+        {
+            let function = self.locations[id].lines.first().map(|it| self.functions[&it.function_id]);
+            let class = Some(string(self.root, function.map_or(0, |it| it.name))?.replace('/', "."));
+            (state.allocated, state.lock) = (class.clone(), class);
+            stack.frames.remove(0);
+        }
         for label in &sample.labels {
             match (string(self.root, label.key)?, string(self.root, label.text)?) {
                 (_, "") => {}
@@ -158,7 +177,6 @@ impl<'a> Reader<'a> {
                 ("wait", kind) if self.is_ours => state.waiting = Wait::labelled(kind),
                 ("lock", class) if self.is_ours => state.lock = Some(class.into()),
                 ("inside", method) if self.is_ours => state.inside = Some(method.into()),
-                ("count", _) if self.is_ours => is_bound = true,
                 // Each span or request would be a scope.
                 (key, _) if key.ends_with("_id") || key.ends_with(" id") || key.ends_with(".id") => {}
                 (key, text) if others.len() < 16 => others.push(format!("{key}={text}")),
@@ -192,7 +210,7 @@ impl<'a> Reader<'a> {
                         (self.place(&stack, &state, column), self.samples(sample, column, value));
                     self.folder.add(thread, scope, place, value, samples)?;
                 }
-                value => self.add_count(&stack, scope, (column.measure, value), is_bound)?,
+                value => self.add_count(&stack, scope, (column.measure, value))?,
             }
         }
         Ok(stack.frames.len())
@@ -203,6 +221,7 @@ impl<'a> Reader<'a> {
             waiting: column.wait.map(|kind| labels.waiting.unwrap_or(kind)),
             allocated: (!column.measure.is_time())
                 .then(|| labels.allocated.clone().unwrap_or_else(|| "(unknown type)".into())),
+            lock: labels.lock.clone().filter(|_| column.wait.is_some()),
             ..labels.clone()
         };
         let place = self.folder.fold(stack, Activity::As(state), None);
@@ -224,7 +243,6 @@ impl<'a> Reader<'a> {
         stack: &Stack,
         scope: Option<u32>,
         (measure, value): (Measure, u64),
-        is_bound: bool,
     ) -> Result<(), String> {
         let &(method, line) = stack.frames.first().ok_or_else(|| damaged("a count has no method"))?;
         let method = self.folder.row(method);
@@ -239,7 +257,6 @@ impl<'a> Reader<'a> {
         });
         let labels = [Label::Run].into_iter().chain(scope.map(Label::Scope));
         self.counts.extend(labels.map(|label| Count { label, what, measure, value }));
-        self.bounds.extend(is_bound.then_some((method, measure)));
         limits::IMPORTED_SAMPLES.check(self.counts.len())
     }
 
@@ -252,23 +269,29 @@ impl<'a> Reader<'a> {
                 frames.push((self.method(&format!("{:#x}", location.address), "", ""), 0));
             }
             for line in &location.lines {
-                let id = line.function_id;
-                if !self.methods.contains_key(&id) {
-                    let it =
-                        self.functions.get(&id).ok_or_else(|| damaged(format!("it has no function {id}")))?;
-                    let [name, system_name, file] =
-                        [it.name, it.system_name, it.filename].map(|it| string(self.root, it));
-                    let method = self.method(name?, system_name?, file?);
-                    self.methods.insert(id, method);
-                }
-                frames.push((self.methods[&id], line.line.try_into().unwrap_or(0)));
+                frames.push((self.function(line.function_id)?, line.line.try_into().unwrap_or(0)));
             }
             limits::DEPTH.check(frames.len())?;
         }
         Ok(Stack { frames, is_truncated: false })
     }
 
+    fn function(&mut self, id: u64) -> Result<u32, String> {
+        if let Some(&method) = self.methods.get(&id) {
+            return Ok(method);
+        }
+        let it = self.functions.get(&id).ok_or_else(|| damaged(format!("it has no function {id}")))?;
+        let [name, system_name, file] =
+            [it.name, it.system_name, it.filename].map(|it| string(self.root, it));
+        let method = self.method(name?, system_name?, file?);
+        Ok(*self.methods.entry(id).or_insert(method))
+    }
+
     fn method(&mut self, name: &str, system_name: &str, path: &str) -> u32 {
+        let [has_probes, is_bridge, calls_at_least, counts_at_least] =
+            FLAGS.map(|it| self.is_ours && system_name.contains(it));
+        let system_name =
+            FLAGS.iter().rfold(system_name, |name, flag| name.strip_suffix(flag).unwrap_or(name));
         let (class, simple, descriptor, kind) = match (self.is_ours, system_name.strip_suffix(".*")) {
             (true, Some(package)) => (package.into(), "", "", Kind::Package),
             (true, _) if name == "[GC pause]" => ("GC pause".into(), "", "", Kind::Gc),
@@ -277,7 +300,7 @@ impl<'a> Reader<'a> {
                 let (qualified, descriptor) =
                     system_name.split_at(system_name.rfind('(').unwrap_or(system_name.len()));
                 let (class, simple) = qualified.rsplit_once('.').unwrap_or(("", qualified));
-                (class.into(), simple, descriptor, Kind::Unprobed)
+                (class.into(), simple, descriptor, if has_probes { Kind::Probed } else { Kind::Unprobed })
             }
             (false, _) => {
                 let (class, simple, parameters) = split_frame(
@@ -293,6 +316,9 @@ impl<'a> Reader<'a> {
             descriptor: descriptor.into(),
             kind,
             source_file,
+            is_bridge,
+            calls_at_least,
+            counts_at_least,
             ..Method::default()
         };
         let shown = match self.is_java {
@@ -341,20 +367,6 @@ impl<'a> Reader<'a> {
             code: self.code.into_values(),
             ..Profile::default()
         };
-        let mut profile = self.folder.finish(profile)?;
-        for count in profile.counts.iter().filter(|it| it.measure == Measure::Calls) {
-            if let What::Method(method) = count.what {
-                profile.methods[method as usize].kind = Kind::Probed;
-            }
-        }
-        for (method, measure) in self.bounds {
-            let method = &mut profile.methods[method as usize];
-            *(if measure == Measure::Calls {
-                &mut method.calls_at_least
-            } else {
-                &mut method.counts_at_least
-            }) = true;
-        }
-        Ok(profile)
+        self.folder.finish(profile)
     }
 }
