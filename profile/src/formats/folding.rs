@@ -50,7 +50,19 @@ struct Known {
     row: Option<u32>,
 }
 
-/// A folded stack, and what was being done on it.
+/// A folded stack.
+#[derive(Clone, Copy)]
+pub(super) struct Path {
+    top: Option<u32>,
+    /// The method that its last frame had called.
+    inside: Option<u32>,
+    depth: usize,
+    has_java: bool,
+    is_truncated: bool,
+    is_throwing: bool,
+}
+
+/// A path, and what was being done on it.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub frame: u32,
@@ -88,7 +100,10 @@ pub(super) struct Folder {
     /// The known method of each row.
     rows: Vec<u32>,
     frames: Interner<Frame>,
+    activities: Interner<State>,
     states: Interner<State>,
+    /// By an activity and what its path adds.
+    known_states: FxHashMap<(u32, Option<u32>, bool, bool), u32>,
     /// The value and the number of samples.
     sums: FxHashMap<SampleKey, (u64, u64)>,
     lost_lines: bool,
@@ -124,47 +139,70 @@ impl Folder {
         self.frames.intern(Frame { parent: None, method, line: 0 })
     }
 
-    /// `family` is the thread's, which names the row of a stack without Java frames.
-    pub fn fold(&mut self, stack: &Stack, activity: Activity, family: Option<Family>) -> Place {
-        let mut state = self.state(stack, activity);
+    pub fn path(&mut self, stack: &Stack) -> Path {
         let has_java = stack.frames.iter().any(|it| self.known[it.0 as usize].shown != Shown::NativeCode);
-        let (mut is_truncated, mut inside) = (stack.is_truncated && has_java, None);
-        let mut top = is_truncated.then(|| self.root(TRUNCATED));
+        let is_truncated = stack.is_truncated && has_java;
+        let top = is_truncated.then(|| self.root(TRUNCATED));
+        let mut path =
+            Path { top, inside: None, depth: stack.frames.len(), has_java, is_truncated, is_throwing: false };
         for &(id, line) in stack.frames.iter().rev() {
             let Known { shown, makes_exception, .. } = self.known[id as usize];
-            state.throwing |= makes_exception;
+            path.is_throwing |= makes_exception;
             if shown == Shown::InCaller {
-                inside.get_or_insert(id);
+                path.inside.get_or_insert(id);
             } else if shown == Shown::Itself {
-                let lined = Frame { parent: top, method: self.row(id), line };
+                let lined = Frame { parent: path.top, method: self.row(id), line };
                 let known = self.frames.intern_within(lined, MOST_FRAMES).or_else(|| {
                     self.lost_lines = true;
                     self.frames.intern_within(Frame { line: 0, ..lined }, 2 * MOST_FRAMES)
                 });
-                is_truncated |= known.is_none();
+                path.is_truncated |= known.is_none();
                 let parent = known.is_none().then(|| self.root(TRUNCATED));
-                top = known.or_else(|| Some(self.frames.intern(Frame { parent, line: 0, ..lined })));
-                inside = None;
+                path.top = known.or_else(|| Some(self.frames.intern(Frame { parent, line: 0, ..lined })));
+                path.inside = None;
             }
         }
+        path
+    }
+
+    /// An index for [`Self::place`].
+    pub fn activity(&mut self, stack: &Stack, activity: Activity) -> u32 {
+        self.activities.intern(self.state(stack, activity))
+    }
+
+    /// `family` is the thread's, which names the row of a stack without Java frames.
+    pub fn place(&mut self, path: Path, activity: u32, family: Option<Family>) -> Place {
+        let Path { top, has_java, is_truncated, is_throwing: throwing, .. } = path;
+        let is_waiting = self.activities.values()[activity as usize].waiting.is_some();
         // A failed walk may leave one frame, which names the error.
-        let is_unwalked =
-            !has_java && family.is_none() && stack.frames.len() <= usize::from(state.waiting.is_none());
-        if let Some(Known { method, .. }) =
-            inside.filter(|_| top.is_some()).map(|id| &self.known[id as usize])
-        {
-            state.inside = Some(format!("{}.{}", method.class, method.name));
-        }
+        let is_unwalked = !has_java && family.is_none() && path.depth <= usize::from(!is_waiting);
         // Nothing of the program waits here.
-        state.idle |= top.is_none() && state.waiting.is_some() && !is_unwalked;
-        let frame = top.unwrap_or_else(|| {
-            self.root(if has_java {
-                "JDK"
-            } else {
-                if is_unwalked { UNWALKED } else { family.unwrap_or(Family::Jvm).label() }
+        let (inside, is_bare) = (top.and(path.inside), top.is_none() && is_waiting && !is_unwalked);
+        let state = *self.known_states.entry((activity, inside, throwing, is_bare)).or_insert_with(|| {
+            let told = self.activities.values()[activity as usize].clone();
+            let inside = inside
+                .map(|id| &self.known[id as usize].method)
+                .map(|it| format!("{}.{}", it.class, it.name));
+            self.states.intern(State {
+                inside: inside.or(told.inside),
+                throwing,
+                idle: told.idle || is_bare,
+                ..told
             })
         });
-        Place { frame, measure: state.measure(), state: self.states.intern(state), is_truncated, is_unwalked }
+        let frame = match top {
+            Some(top) => top,
+            None if has_java => self.root("JDK"),
+            None if is_unwalked => self.root(UNWALKED),
+            None => self.root(family.unwrap_or(Family::Jvm).label()),
+        };
+        Place {
+            frame,
+            state,
+            measure: self.states.values()[state as usize].measure(),
+            is_truncated,
+            is_unwalked,
+        }
     }
 
     fn state(&self, stack: &Stack, activity: Activity) -> State {

@@ -317,6 +317,17 @@ fn without_stored_profile() -> Vec<u8> {
 }
 
 #[test]
+fn a_key_has_the_meaning_that_its_own_chunk_gives_it() {
+    let first = without_stored_profile();
+    let (mut second, name) =
+        (first.clone(), first.windows(7).rposition(|it| it == "größe".as_bytes()).unwrap());
+    second[name] = b'G';
+    let profile = parse(&[&first[..], &second, &first].concat()).unwrap();
+    let profile = Analysis::of(&profile);
+    assert_eq!(["größe", "Größe"].map(|it| row(&profile, it).own(Running).weight()), [1200 * MS, 600 * MS]);
+}
+
+#[test]
 fn a_servers_own_code_is_found_without_its_main() {
     let dispatcher = "org.springframework.web.method.support.InvocableHandlerMethod.doInvoke";
     let stacks = [

@@ -10,16 +10,14 @@ const POOLED: u8 = 2;
 const UTF_8: u8 = 3;
 const UTF_16: u8 = 4;
 const LATIN_1: u8 = 5;
+/// In eight bytes, the bits that say that a number goes on.
+const GOES_ON: u64 = 0x8080_8080_8080_8080;
 
 /// The bytes that are still to be read.
 #[derive(Clone, Copy)]
 pub(super) struct Bytes<'a>(pub &'a [u8]);
 
-pub(super) enum Text {
-    Null,
-    Pooled(u64),
-    Here(String),
-}
+pub(super) const NULL_TEXT: Bytes = Bytes(&[NULL]);
 
 impl<'a> Bytes<'a> {
     #[inline]
@@ -29,12 +27,29 @@ impl<'a> Bytes<'a> {
         Ok(byte)
     }
 
+    #[inline]
     pub fn take(&mut self, count: u64) -> Result<&'a [u8], Fault> {
         self.0.split_off(..count.try_into().or(Err(CUT))?).ok_or(CUT)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<u64, Fault> {
+        let Some((word, ends @ 1..)) = self.word() else { return self.number_by_bytes() };
+        self.0 = &self.0[ends.trailing_zeros() as usize / 8 + 1..];
+        // Closes the gaps between the groups of seven bits, in pairs of bytes, then in fours, then in all eight.
+        let bits = word & (ends ^ (ends - 1)) & !GOES_ON;
+        let bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;
+        let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x3fff_0000_3fff_0000) >> 2;
+        Ok(bits & 0x0fff_ffff | bits >> 32 << 28)
+    }
+
+    /// The next eight bytes, and the high bit of each that ends a number.
+    #[inline(always)]
+    fn word(&self) -> Option<(u64, u64)> {
+        self.0.first_chunk().map(|&it| u64::from_le_bytes(it)).map(|word| (word, !word & GOES_ON))
+    }
+
+    fn number_by_bytes(&mut self) -> Result<u64, Fault> {
         let mut number = 0;
         for index in 0..8 {
             let byte = self.byte()?;
@@ -46,12 +61,26 @@ impl<'a> Bytes<'a> {
         Ok(number | u64::from(self.byte()?) << 56)
     }
 
+    pub fn skip_numbers(&mut self, mut count: u64) -> Result<(), Fault> {
+        while count > 0 {
+            if let (8.., Some((_, ends @ 1..))) = (count, self.word()) {
+                self.0 = &self.0[8 - ends.leading_zeros() as usize / 8..];
+                count -= u64::from(ends.count_ones());
+            } else {
+                count -= self.number().map(|_| 1)?;
+            }
+        }
+        Ok(())
+    }
+
     /// An event's type and its content. Its size includes both, and itself.
-    #[inline]
+    #[inline(always)]
     pub fn event(&mut self) -> Result<(u64, Self), Fault> {
-        let size = { *self }.number()?;
-        let mut event = Self(self.take(size).or(Err("an event runs past its end"))?);
-        event.number().and_then(|_| Ok((event.number()?, event))).or(Err("an event is too short"))
+        let (start, mut head) = (self.0, *self);
+        let (size, kind) = (head.number()?, head.number()?);
+        self.take(size).or(Err("an event runs past its end"))?;
+        let content = start.get(start.len() - head.0.len()..size as usize).ok_or("an event is too short")?;
+        Ok((kind, Self(content)))
     }
 
     pub fn skip_text(&mut self) -> Result<(), Fault> {
@@ -59,17 +88,21 @@ impl<'a> Bytes<'a> {
             NULL | EMPTY => Ok(()),
             POOLED => self.number().map(drop),
             UTF_8 | LATIN_1 => self.counted().map(drop),
-            UTF_16 => (0..self.number()?).try_for_each(|_| self.number().map(drop)),
+            UTF_16 => self.number().and_then(|count| self.skip_numbers(count)),
             _ => Err("a string has an unknown encoding"),
         }
     }
 
-    pub fn text(&mut self) -> Result<Text, Fault> {
+    /// The key of the string, if it is one of the constants.
+    pub fn pooled_text(mut self) -> Result<Option<u64>, Fault> {
+        (self.byte()? == POOLED).then(|| self.number()).transpose()
+    }
+
+    /// A null one is empty.
+    pub fn text(&mut self) -> Result<String, Fault> {
         let mut text = *self;
         self.skip_text()?;
-        Ok(Text::Here(match text.byte()? {
-            NULL => return Ok(Text::Null),
-            POOLED => return Ok(Text::Pooled(text.number()?)),
+        Ok(match text.byte()? {
             // The JVM writes its own kind, with a pair of surrogates as six bytes.
             UTF_8 => simd_cesu8::mutf8::decode_lossy(text.counted()?).into(),
             LATIN_1 => text.counted()?.iter().copied().map(char::from).collect(),
@@ -79,7 +112,7 @@ impl<'a> Bytes<'a> {
                 String::from_utf16_lossy(&units?)
             }
             _ => String::new(),
-        }))
+        })
     }
 
     fn counted(&mut self) -> Result<&'a [u8], Fault> {
@@ -133,9 +166,23 @@ mod tests {
             (b"\x04\x03\xbd\xb0\x03\x80\xbc\x03\xbd\xb0\x03", "😀\u{fffd}"),
             (b"\x05\x02\xe9t", "ét"),
         ] {
-            assert!(matches!(Bytes(bytes).text(), Ok(Text::Here(text)) if text == expected), "{expected}");
+            assert_eq!(Bytes(bytes).text().as_deref(), Ok(expected));
         }
         assert!(Bytes(b"\x04\xff\xff\xff\xff\x7fa").text().is_err());
-        assert_eq!(Bytes(&[0xff; 9]).number(), Ok(u64::MAX));
+    }
+
+    #[test]
+    fn numbers_of_every_length_are_read_and_skipped() {
+        let numbers: Vec<u64> =
+            (1..64).flat_map(|bits| [u64::MAX >> bits, 0x5a3c_96e1_0f78_b4d2 >> bits, 1]).collect();
+        let mut out = Out::default();
+        out.numbers(&numbers).0.extend([0xff; 9]);
+        let mut bytes = Bytes(&out.0);
+        for (count, &number) in (0..).zip(numbers.iter().chain(&[u64::MAX])) {
+            let mut skipped = Bytes(&out.0);
+            skipped.skip_numbers(count).unwrap();
+            assert_eq!(bytes.number(), Ok(number));
+            assert_eq!(skipped.number(), Ok(number));
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! The events that we read, each as the same few values.
 
 use super::bytes::{Bytes, Fault};
-use super::chunk::{Chunk, Value, Wanted};
+use super::chunk::{Chunk, Value};
+use super::metadata::Type;
 use super::stream::Header;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
@@ -72,59 +73,69 @@ pub(super) struct Event<'a> {
 pub(super) struct Events<'a> {
     pub chunk: &'a Chunk<'a>,
     pub header: Header,
-    pub bytes: Bytes<'a>,
+    pub bytes: &'a [u8],
+    pub runs: Vec<Run>,
+}
+
+/// Events of one type, up to the start of the next run.
+pub(super) struct Run {
+    pub id: u32,
+    pub start: u32,
 }
 
 impl<'a> Events<'a> {
-    /// Visits the events of the kinds that are wanted. Others are skipped by their size.
+    /// Visits the events of the kinds that are wanted. Others are not looked at.
     pub fn each(
         &self,
         is_wanted: impl Fn(Kind) -> bool,
-        mut visit: impl FnMut(Event<'a>) -> Result<(), String>,
+        mut visit: impl FnMut(&Event<'a>) -> Result<(), String>,
     ) -> Result<(), String> {
-        let layout = |(index, of): (usize, &super::metadata::Type)| {
+        let layout = |(index, of): (usize, &Type)| {
             let (kind, [subject, amount, extra]) = describe(of.name).filter(|it| is_wanted(it.0))?;
             let thread = if kind == Kind::Allocated { "thread" } else { "eventThread sampledThread" };
-            Some((
-                of.id,
-                (
-                    kind,
-                    self.chunk.wanted(
-                        index,
-                        ["startTime", "duration", thread, "stackTrace", subject, amount, extra],
-                    ),
-                ),
-            ))
+            let names = ["startTime", "duration", thread, "stackTrace", subject, amount, extra];
+            Some((of.id as u32, (kind, self.chunk.wanted(index, names))))
         };
-        let layouts: FxHashMap<u64, (Kind, Wanted<7>)> =
-            self.chunk.types.iter().enumerate().filter_map(layout).collect();
-        let mut rest = self.bytes;
-        while !rest.0.is_empty() {
-            let (id, mut bytes) = rest.event().map_err(damaged)?;
-            let Some(&(kind, ref wanted)) = layouts.get(&id) else { continue };
-            let [start, duration, thread, stack, subject, amount, extra] =
-                self.chunk.read(wanted, &mut bytes).map_err(damaged)?;
-            let (start_unix_ns, duration_ns) =
-                (self.header.unix_ns(start.number()), self.header.ns(duration.number()));
-            visit(Event {
-                kind,
-                start_unix_ns,
-                duration_ns,
-                thread,
-                stack,
-                subject,
-                amount: amount.number(),
-                extra,
-            })?;
+        let layouts: FxHashMap<_, _> = self.chunk.types.iter().enumerate().filter_map(layout).collect();
+        let ends = self.runs.iter().skip(1).map(|it| it.start as usize).chain([self.bytes.len()]);
+        for (run, end) in self.runs.iter().zip(ends) {
+            let Some(&(kind, ref wanted)) = layouts.get(&run.id) else { continue };
+            let mut rest = Bytes(&self.bytes[run.start as usize..]);
+            while rest.0.len() > self.bytes.len() - end {
+                // With the bytes after the event in sight, its last numbers can be read a word at a time too.
+                let mut bytes = rest;
+                let (_, content) = rest.event().map_err(damaged)?;
+                bytes.0 = &bytes.0[bytes.0.len() - rest.0.len() - content.0.len()..];
+                let [start, duration, thread, stack, subject, amount, extra] =
+                    self.chunk.read(wanted, &mut bytes).map_err(damaged)?;
+                if bytes.0.len() < rest.0.len() {
+                    return Err(damaged("an event is too short for its fields"));
+                }
+                let (start_unix_ns, duration_ns) =
+                    (self.header.unix_ns(start.number()), self.header.ns(duration.number()));
+                visit(&Event {
+                    kind,
+                    start_unix_ns,
+                    duration_ns,
+                    thread,
+                    stack,
+                    subject,
+                    amount: amount.number(),
+                    extra,
+                })?;
+            }
         }
         Ok(())
     }
 
-    /// The kinds of the types with these ids.
-    pub fn kinds(&self, ids: impl IntoIterator<Item = u64>) -> Vec<Kind> {
-        ids.into_iter()
-            .filter_map(|id| Some(describe(self.chunk.types[*self.chunk.by_id.get(&id)?].name)?.0))
-            .collect()
+    /// Those that happened.
+    pub fn kinds(&self) -> Vec<Kind> {
+        let ids: FxHashSet<u32> = self.runs.iter().map(|it| it.id).collect();
+        ids.into_iter().filter_map(|id| self.kind(id.into())).collect()
+    }
+
+    pub fn kind(&self, id: u64) -> Option<Kind> {
+        Some(describe(self.chunk.types[*self.chunk.by_id.get(&id)?].name)?.0)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A chunk's types. They come as a tree of elements with attributes, like XML's.
 
-use super::bytes::{Bytes, Fault, Text};
+use super::bytes::{Bytes, Fault};
 use rustc_hash::FxHashMap;
 
 /// The JDK's has about 100 KB.
@@ -12,7 +12,7 @@ pub(super) struct Type<'a> {
     pub id: u64,
     pub name: &'a str,
     pub encoding: Encoding,
-    pub fields: Vec<Field<'a>>,
+    pub fields: Vec<(&'a str, Field)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,14 +23,16 @@ pub(super) enum Encoding {
     Fixed(u8),
     Text,
     Fields,
+    /// A field that holds a key.
+    Constant,
 }
 
-pub(super) struct Field<'a> {
-    pub name: &'a str,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Field {
     /// An index among the types.
-    pub of: usize,
+    pub of: u32,
+    pub encoding: Encoding,
     pub is_array: bool,
-    pub is_constant: bool,
 }
 
 /// The strings that the elements refer to, and the elements.
@@ -39,18 +41,22 @@ pub(super) fn strings(mut event: Bytes<'_>) -> Result<(Vec<String>, Bytes<'_>), 
         return Err("its metadata is larger than 8 MiB");
     }
     // The time, the duration and the id.
-    (0..3).try_for_each(|_| event.number().map(drop))?;
-    let count = event.number()?;
-    let text = |_| Ok(if let Text::Here(text) = event.text()? { text } else { String::new() });
-    Ok(((0..count).map(text).collect::<Result<_, Fault>>()?, event))
+    event.skip_numbers(3)?;
+    Ok(((0..event.number()?).map(|_| event.text()).collect::<Result<_, _>>()?, event))
 }
 
 pub(super) fn types<'a>(strings: &'a [String], mut elements: Bytes) -> Result<Vec<Type<'a>>, Fault> {
     let mut types = Vec::new();
     element(strings, &mut elements, &mut types, 0)?;
-    let indexes: FxHashMap<usize, usize> = types.iter().map(|it| it.id as usize).zip(0..).collect();
-    for field in types.iter_mut().flat_map(|it| &mut it.fields) {
-        field.of = *indexes.get(&field.of).ok_or("a field has an unknown type")?;
+    let by_id: FxHashMap<u32, _> =
+        types.iter().zip(0..).map(|(it, index)| (it.id as u32, (index, it.encoding))).collect();
+    for (_, field) in types.iter_mut().flat_map(|it| &mut it.fields) {
+        let &(of, encoding) = by_id.get(&field.of).ok_or("a field has an unknown type")?;
+        *field = Field {
+            of,
+            encoding: if field.encoding == Encoding::Constant { field.encoding } else { encoding },
+            ..*field
+        };
     }
     Ok(types)
 }
@@ -84,12 +90,13 @@ fn element<'a>(
         };
         types.push(Type { id: id.ok_or(BAD)?, name, encoding, fields: Vec::new() });
     } else if tag == "field" {
-        types.last_mut().ok_or(BAD)?.fields.push(Field {
-            name,
-            of: id.ok_or(BAD)? as usize,
-            is_array,
-            is_constant,
-        });
+        // Until all types are known, `of` is an id.
+        let encoding = if is_constant { Encoding::Constant } else { Encoding::Fields };
+        types
+            .last_mut()
+            .ok_or(BAD)?
+            .fields
+            .push((name, Field { of: id.ok_or(BAD)? as u32, encoding, is_array }));
     }
     (0..bytes.number()?).try_for_each(|_| {
         if depth < MOST_DEPTH { element(strings, bytes, types, depth + 1) } else { Err(BAD) }

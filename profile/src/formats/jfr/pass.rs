@@ -1,9 +1,9 @@
 //! Adds one chunk's events to a recording, and counts nothing twice.
 
-use super::chunk::Value;
+use super::bytes::Fault;
+use super::chunk::{Value, Wanted};
 use super::events::{Event, Events, Kind, damaged};
 use super::recording::{Recording, Thread};
-use super::stacks::{Stacks, class_name};
 use super::weights::native_weights;
 use crate::analysis::waits::Held;
 use crate::formats::folding::{Activity, Place};
@@ -25,17 +25,41 @@ enum Use {
     Allocation(u64, Option<u8>),
 }
 
+impl Use {
+    fn activity(self, class: impl FnOnce() -> Result<String, Fault>) -> Result<Activity, Fault> {
+        Ok(match self {
+            Self::Running => Activity::As(State::default()),
+            Self::Asleep => Activity::OffCpu,
+            Self::Allocation(_, size_class) => {
+                let allocated = Some(SiteKind::New.readable_target(&class()?));
+                Activity::As(State { allocated, size_class, ..State::default() })
+            }
+            Self::Event(Kind::Native, _) => Activity::InNative,
+            Self::Event(kind, _) => Activity::Waiting(match kind {
+                Kind::Monitor => Held::AtMonitor(Some(class()?).filter(|it| !it.is_empty())),
+                Kind::Park => Held::Parked,
+                Kind::ObjectWait => Held::InJvm(Wait::ObjectWait),
+                Kind::Sleep => Held::InJvm(Wait::Sleep),
+                Kind::Stall => Held::InJvm(Wait::GcStall),
+                _ => Held::InNative,
+            }),
+        })
+    }
+}
+
 pub(super) struct Pass<'r, 'a> {
     recording: &'r mut Recording,
     events: &'r Events<'a>,
     kinds: &'r [Kind],
     is_first: bool,
     is_async_profilers: bool,
-    stacks: Stacks,
+    thread_fields: Wanted<5>,
     /// These are by the chunk's keys.
     threads: FxHashMap<u64, [u64; 2]>,
     places: FxHashMap<(u64, Use, Option<&'static str>), Place>,
     states: FxHashMap<u64, String>,
+    /// For the uses whose stacks say nothing of what was being done.
+    activities: FxHashMap<Use, u32>,
     /// By thread: its bytes at the start of the recording.
     old_bytes: FxHashMap<u64, u64>,
     /// By thread and stack: the CPU time that no native sample has been set against yet.
@@ -51,14 +75,17 @@ impl<'r, 'a> Pass<'r, 'a> {
     ) -> Self {
         let is_async_profilers = events.chunk.types.iter().any(|it| it.name == "profiler.types.LogLevel");
         recording.has_async_profiler |= is_async_profilers;
-        let (stacks, threads, places, states, old_bytes, cpu_ns) = Default::default();
+        let names = ["javaName", "osName", "javaThreadId", "osThreadId", "virtual"];
+        let thread_fields = events.chunk.wanted_of("java.lang.Thread", names);
+        let (threads, places, states, activities, old_bytes, cpu_ns) = Default::default();
         Self {
             recording,
             events,
             kinds,
             is_first,
             is_async_profilers,
-            stacks,
+            thread_fields,
+            activities,
             threads,
             places,
             states,
@@ -71,14 +98,16 @@ impl<'r, 'a> Pass<'r, 'a> {
         let (events, mut batch) = (self.events, Vec::new());
         let is_fact = |kind| matches!(kind, Kind::Setting | Kind::Jvm | Kind::Allocated);
         events.each(is_fact, |event| {
-            batch.extend((batch.len() < BATCH).then_some(event));
+            batch.extend((batch.len() < BATCH).then_some(*event));
             Ok(())
         })?;
         batch.sort_by_key(|it| it.start_unix_ns);
         self.add_facts(&batch)?;
         batch.clear();
-        self.stacks.most_frames =
-            self.recording.settings.number("jstackdepth").filter(|_| self.is_async_profilers);
+        let Recording { settings, stacks, folder, .. } = self.recording;
+        let [most_frames, interval] =
+            ["jstackdepth", "alloc"].map(|it| settings.number(it).filter(|_| self.is_async_profilers));
+        stacks.start(events.chunk, most_frames, folder).map_err(damaged)?;
 
         // Of two accounts of the same thing, the finer one is taken.
         let is_outdone = |kind| match kind {
@@ -88,18 +117,34 @@ impl<'r, 'a> Pass<'r, 'a> {
         };
         let wanted: Vec<Kind> =
             self.kinds.iter().copied().filter(|&it| !is_fact(it) && !is_outdone(it)).collect();
+        // There can be millions, from few places.
+        let mut allocations = FxHashMap::<_, (Event, u64)>::default();
         events.each(
             |kind| wanted.contains(&kind),
             |event| {
                 match event.kind {
-                    Kind::Allocation => return self.add_allocation(event),
+                    Kind::Allocation => {
+                        let size = event.extra.number();
+                        let key = [event.thread.number(), event.stack.number(), event.subject.number(), size];
+                        let amount = event.amount.max(size).max(interval.unwrap_or(0));
+                        match allocations.get_mut(&key) {
+                            Some((sum, count)) => {
+                                (sum.amount, *count) = (sum.amount.saturating_add(amount), *count + 1)
+                            }
+                            None => _ = allocations.insert(key, (Event { amount, ..*event }, 1)),
+                        }
+                    }
                     Kind::Pause => self.recording.tracks.add_pause(event.start_unix_ns, event.duration_ns),
-                    _ => batch.push(event),
+                    _ => batch.push(*event),
                 }
-                if batch.len() < BATCH { Ok(()) } else { self.add_batch(&mut batch) }
+                if batch.len() + allocations.len() < BATCH {
+                    Ok(())
+                } else {
+                    self.add_batch(&mut batch, &mut allocations)
+                }
             },
         )?;
-        self.add_batch(&mut batch)
+        self.add_batch(&mut batch, &mut allocations)
     }
 
     fn add_facts(&mut self, in_order: &[Event<'a>]) -> Result<(), String> {
@@ -119,9 +164,14 @@ impl<'r, 'a> Pass<'r, 'a> {
         settings.read(self.events, of(Kind::Setting))
     }
 
-    fn add_batch(&mut self, batch: &mut Vec<Event<'a>>) -> Result<(), String> {
+    fn add_batch(
+        &mut self,
+        batch: &mut Vec<Event<'a>>,
+        allocations: &mut FxHashMap<[u64; 4], (Event<'a>, u64)>,
+    ) -> Result<(), String> {
+        allocations.drain().try_for_each(|(_, (sum, count))| self.add_allocation(sum, count))?;
         // A wait comes before those inside it.
-        batch.sort_by_key(|it| (it.start_unix_ns, std::cmp::Reverse(it.duration_ns)));
+        batch.sort_by_cached_key(|it| (it.start_unix_ns, std::cmp::Reverse(it.duration_ns)));
         let (mut natives, mut cpu_period) = (Vec::new(), 0);
         for event in batch.iter() {
             if event.kind == Kind::Native {
@@ -159,7 +209,7 @@ impl<'r, 'a> Pass<'r, 'a> {
                     self.add_time(event, Use::Running, cpu_period.saturating_mul(lost), lost)?;
                 }
                 Kind::Native => self.add_native(event, native_weights.next().unwrap_or(0))?,
-                Kind::AllocationSample => self.add_allocation(event)?,
+                Kind::AllocationSample => self.add_allocation(event, 1)?,
                 _ => self.add_wait(event)?,
             }
         }
@@ -243,10 +293,9 @@ impl<'r, 'a> Pass<'r, 'a> {
         folder.add(row, None, place, ns, samples)
     }
 
-    fn add_allocation(&mut self, event: Event<'a>) -> Result<(), String> {
+    fn add_allocation(&mut self, event: Event<'a>, count: u64) -> Result<(), String> {
         let (size, old_bytes) = (event.extra.number(), self.old_bytes.get(&event.thread.number()).copied());
-        let interval = self.recording.settings.number("alloc").filter(|_| self.is_async_profilers);
-        let mut bytes = event.amount.max(size).max(interval.unwrap_or(0));
+        let mut bytes = event.amount;
         let thread = self.thread(event.thread)?;
         // Most JDKs weigh a thread's first sample by all that it ever allocated, even before the recording.
         if event.kind == Kind::AllocationSample && !std::mem::replace(&mut thread.has_allocated, true) {
@@ -258,12 +307,14 @@ impl<'r, 'a> Pass<'r, 'a> {
             Use::Allocation(event.subject.number(), (size >= 512).then(|| size.ilog2() as u8)),
         )?;
         let Recording { folder, tally, .. } = self.recording;
-        (tally.all, tally.truncated) =
-            (tally.all.saturating_add(1), tally.truncated.saturating_add(place.is_truncated.into()));
-        folder.add(row, None, place, bytes, 1)?;
+        (tally.all, tally.truncated) = (
+            tally.all.saturating_add(count),
+            tally.truncated.saturating_add(count * u64::from(place.is_truncated)),
+        );
+        folder.add(row, None, place, bytes, count)?;
         match bytes.saturating_add(size / 2).checked_div(size) {
             Some(objects) => {
-                folder.add(row, None, Place { measure: Measure::Objects, ..place }, objects, 1)?
+                folder.add(row, None, Place { measure: Measure::Objects, ..place }, objects, count)?
             }
             None => tally.without_size += 1,
         }
@@ -276,27 +327,22 @@ impl<'r, 'a> Pass<'r, 'a> {
         if let Some(&place) = self.places.get(&key) {
             return Ok(place);
         }
-        let (chunk, folder) = (self.events.chunk, &mut self.recording.folder);
-        let class = || class_name(chunk, event.subject).map_err(damaged);
-        let activity = match why {
-            Use::Running => Activity::As(State::default()),
-            Use::Asleep => Activity::OffCpu,
-            Use::Allocation(_, size_class) => {
-                let allocated = Some(SiteKind::New.readable_target(&class()?));
-                Activity::As(State { allocated, size_class, ..State::default() })
+        let (chunk, Recording { folder, stacks, .. }) = (self.events.chunk, &mut *self.recording);
+        let activity = match self.activities.get(&why) {
+            Some(&known) => known,
+            None => {
+                let activity = why.activity(|| stacks.class_name(chunk, event.subject)).map_err(damaged)?;
+                let is_told = matches!(activity, Activity::As(_));
+                let stack = stacks
+                    .read(chunk, if is_told { Value::Missing } else { event.stack }, folder)
+                    .map_err(damaged)?;
+                let activity = folder.activity(&stack, activity);
+                self.activities.extend(is_told.then_some((why, activity)));
+                activity
             }
-            Use::Event(Kind::Native, _) => Activity::InNative,
-            Use::Event(Kind::Monitor, _) => {
-                Activity::Waiting(Held::AtMonitor(Some(class()?).filter(|it| !it.is_empty())))
-            }
-            Use::Event(Kind::Park, _) => Activity::Waiting(Held::Parked),
-            Use::Event(Kind::ObjectWait, _) => Activity::Waiting(Held::InJvm(Wait::ObjectWait)),
-            Use::Event(Kind::Sleep, _) => Activity::Waiting(Held::InJvm(Wait::Sleep)),
-            Use::Event(Kind::Stall, _) => Activity::Waiting(Held::InJvm(Wait::GcStall)),
-            Use::Event(..) => Activity::Waiting(Held::InNative),
         };
-        let stack = self.stacks.read(chunk, event.stack, folder).map_err(damaged)?;
-        Ok(*self.places.entry(key).or_insert(folder.fold(&stack, activity, family)))
+        let path = stacks.path(chunk, event.stack, folder).map_err(damaged)?;
+        Ok(*self.places.entry(key).or_insert(folder.place(path, activity, family)))
     }
 
     fn thread(&mut self, thread: Value<'a>) -> Result<&mut Thread, String> {
@@ -309,9 +355,8 @@ impl<'r, 'a> Pass<'r, 'a> {
             return Ok(ids);
         }
         let chunk = self.events.chunk;
-        let [java_name, os_name, java_id, os_id, is_virtual] = chunk
-            .fields(thread, ["javaName", "osName", "javaThreadId", "osThreadId", "virtual"])
-            .map_err(damaged)?;
+        let [java_name, os_name, java_id, os_id, is_virtual] =
+            chunk.read_value(&self.thread_fields, thread).map_err(damaged)?;
         let (ids, Recording { threads, folder, tracks, .. }) =
             ([java_id.number(), os_id.number()], &mut *self.recording);
         self.threads.insert(thread.number(), ids);
@@ -326,8 +371,10 @@ impl<'r, 'a> Pass<'r, 'a> {
                 Family::Other if java_id.number() != 0 || ids == [0; 2] => None,
                 family => Some(family),
             };
-            // Before the numbers in it are starred, which would hide a secret's shape.
-            let name = pprof_options::mask_text(name);
+            // A row's name may have its numbers starred, which would hide the shape of a secret that has some among its letters.
+            let is_mixed =
+                name.as_bytes().windows(2).any(|it| it[0].is_ascii_digit() && it[1].is_ascii_alphabetic());
+            let name = if is_mixed { pprof_options::mask_text(name) } else { name.into() };
             let row = folder.labels.thread(&model::Thread { name: name.clone(), count: 1 }, false);
             entry.insert(Thread {
                 row,

@@ -2,6 +2,7 @@
 
 use super::events::{Events, Kind};
 use super::pass::Pass;
+use super::stacks::Stacks;
 use super::timeline::Tracks;
 use super::weights::Settings;
 use crate::formats::folding::Folder;
@@ -22,6 +23,7 @@ const NOTHING: &str = "the recording has no samples, waits or allocations. Recor
 pub(super) struct Recording {
     pub folder: Folder,
     pub settings: Settings,
+    pub stacks: Stacks,
     pub run: Run,
     pub tracks: Tracks,
     /// By their ids in Java and in the OS.

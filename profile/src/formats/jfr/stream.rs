@@ -16,7 +16,7 @@ pub(super) struct Header {
 impl Header {
     /// A negative span is none.
     pub fn ns(&self, ticks: u64) -> u64 {
-        (ticks as i64 as f64 * self.ns_per_tick).round() as u64
+        (ticks as i64 as f64 * self.ns_per_tick + 0.5) as u64
     }
 
     pub fn unix_ns(&self, ticks: u64) -> u64 {

@@ -34,7 +34,7 @@ impl Settings {
         self.periods.values_mut().for_each(|it| *it = Vec::from_iter(it.last().map(|last| (0, last.1))));
         for event in in_order {
             let [name, value] = [event.subject, event.extra].map(|it| events.chunk.text(it).map_err(damaged));
-            let (name, value, kind) = (name?, value?, events.kinds([event.amount]).pop());
+            let (name, value, kind) = (name?, value?, events.kind(event.amount));
             if let Some(name) =
                 ["event", "interval", "wall", "alloc", "jstackdepth"].into_iter().find(|&it| it == name)
             {

@@ -224,7 +224,8 @@ impl<'a> Reader<'a> {
             lock: labels.lock.clone().filter(|_| column.wait.is_some()),
             ..labels.clone()
         };
-        let place = self.folder.fold(stack, Activity::As(state), None);
+        let (path, activity) = (self.folder.path(stack), self.folder.activity(stack, Activity::As(state)));
+        let place = self.folder.place(path, activity, None);
         if column.measure.is_time() { place } else { Place { measure: column.measure, ..place } }
     }
 

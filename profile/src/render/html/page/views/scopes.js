@@ -93,7 +93,7 @@ export function latencyFigures(scope) {
 /** @type {(params: URLSearchParams) => View} */
 export function scopesView(params) {
   const { value: figures, control } = paramChoice("Figures", params, "figures", {
-    each: "For each entry",
+    each: !report.imported && "For each entry",
     total: "In total",
   });
   const columns = quantities().map((quantity) => quantityColumn(quantity, figures === "each"));
