@@ -76,18 +76,18 @@ extern "system" fn Java_java_lang_PprofProbe_reader(jni: *mut JNIEnv, _: jobject
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_hasHolder(jni: *mut JNIEnv, _: jobject) -> u8 {
-    with_probes(jni, |probes, _| probes.shim.has_holder().into())
-}
-
-#[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_PprofProbe_hasMoves(jni: *mut JNIEnv, _: jobject) -> u8 {
     with_probes(jni, |probes, _| probes.shim.has_moves().into())
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_started(jni: *mut JNIEnv, _: jobject, slot: u32) -> u32 {
-    serve(jni, |agent, _| agent.probes.shim.moves.entry(slot)).unwrap_or(moves::STAYS)
+extern "system" fn Java_java_lang_PprofProbe_moveEntry(
+    jni: *mut JNIEnv,
+    _: jobject,
+    slot: u32,
+    is_busy: u8,
+) -> i32 {
+    serve(jni, |agent, _| agent.probes.shim.moves.entry(slot, is_busy != 0)).unwrap_or(moves::STAYS)
 }
 
 #[unsafe(no_mangle)]
@@ -109,11 +109,12 @@ extern "system" fn Java_java_lang_PprofProbe_wordOfEdge(
     _: jobject,
     caller: u32,
     callee: u32,
+    is_busy: u8,
 ) -> i64 {
     let word = serve(jni, |&Agent { probes, .. }, _| {
         let slot = probes.slots.for_edge(EdgeKey::new(caller, callee));
         let slot = slot.inspect_err(|_| probes.counter_pool.out_of_address_space.store(true, Relaxed));
-        slot.ok().map(|slot| probes.shim.moves.started(slot))
+        slot.ok().map(|slot| probes.shim.moves.word(slot, is_busy != 0))
     });
     word.flatten().map_or(-1, i64::from)
 }

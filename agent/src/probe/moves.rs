@@ -1,4 +1,4 @@
-//! Moves the counters that many threads use into a dense part of every block.
+//! Moves the counters that are busy, or that many threads use, into a dense part of every block.
 //!
 //! At their own slots, the counters of one request lie scattered over thousands of cache lines and a hundred pages,
 //! which each thread of a pool has its own copy of. Moved, they lie side by side in the order in which they run.
@@ -11,12 +11,10 @@ use crate::support::lock;
 use rustc_hash::FxHashMap;
 use std::sync::Mutex;
 
-/// A slot's low bits choose its entry in the probes' table, and the entry has the others as its tag.
-const INDEX_BITS: u32 = 16;
-const TAG_BITS: u32 = 9;
-/// These two have a tag that no slot has.
-const UNDECIDED: u32 = 1 << (TAG_BITS - 1);
-pub const STAYS: u32 = UNDECIDED + 1;
+/// These bits of a slot choose its entry in `PprofProbe.MOVES`, which has the slot's other bits, and its word in these.
+const INDEX_MASK: u32 = (1 << 16) - 1;
+const UNDECIDED: i32 = -1;
+pub const STAYS: i32 = -2;
 
 /// A counter moves when it starts from zero for this many times: in so many threads, scopes or requests. Most code
 /// runs only while a program starts, on one or two threads.
@@ -35,12 +33,12 @@ struct Table {
 }
 
 impl Moves {
-    /// A counter is about to count its first in some block. Returns the index of the word that it is to count in.
-    pub fn started(&self, slot: u32) -> u32 {
+    /// The index of the word for a counter that starts from zero in some block, or that has become busy there.
+    pub fn word(&self, slot: u32, is_busy: bool) -> u32 {
         let Table { starts, slots, places } = &mut *lock(&self.0);
         starts.resize(starts.len().max(slot as usize + 1), 0);
         starts[slot as usize] = starts[slot as usize].saturating_add(1);
-        if starts[slot as usize] >= STARTS_TO_MOVE && slots.len() < MOVED_COUNTERS {
+        if (is_busy || starts[slot as usize] >= STARTS_TO_MOVE) && slots.len() < MOVED_COUNTERS {
             places.entry(slot).or_insert_with(|| {
                 slots.push(slot);
                 slots.len() as u32 - 1
@@ -50,9 +48,9 @@ impl Moves {
     }
 
     /// The same, but it returns the counter's entry in `PprofProbe.MOVES`.
-    pub fn entry(&self, slot: u32) -> u32 {
-        match self.started(slot) {
-            word if word < MOVED_COUNTERS as u32 => word << TAG_BITS | slot >> INDEX_BITS,
+    pub fn entry(&self, slot: u32, is_busy: bool) -> i32 {
+        match self.word(slot, is_busy) {
+            word if word < MOVED_COUNTERS as u32 => (slot & !INDEX_MASK | word) as i32,
             _ if lock(&self.0).slots.len() == MOVED_COUNTERS => STAYS,
             _ => UNDECIDED,
         }
@@ -81,9 +79,9 @@ mod tests {
     #[test]
     fn counters_move_in_the_order_in_which_they_run_until_there_is_no_room() {
         let moves = Moves::default();
-        let last_of_four = |slot| (0..STARTS_TO_MOVE).map(|_| moves.entry(slot)).collect::<Vec<_>>();
-        assert_eq!(last_of_four(70_000), [UNDECIDED, UNDECIDED, UNDECIDED, 1]);
-        assert_eq!((last_of_four(5)[3], moves.entry(70_000)), (1 << TAG_BITS, 1));
+        let last_of_four = |slot| (0..STARTS_TO_MOVE).map(|_| moves.entry(slot, false)).collect::<Vec<_>>();
+        assert_eq!(last_of_four(70_000), [UNDECIDED, UNDECIDED, UNDECIDED, 1 << 16]);
+        assert_eq!((moves.entry(5, true), moves.entry(70_000, false)), (1, 1 << 16));
 
         let mut counted: Vec<_> = moves.words(&[5, 6, 70_000]).into_iter().map(|word| (word, 1)).collect();
         moves.name(&mut counted);

@@ -154,10 +154,6 @@ impl Shim {
         env.allocate(self.found()?.reader.as_ref()?).ok()
     }
 
-    pub fn has_holder(&self) -> bool {
-        self.found().is_some_and(|found| found.holder.is_some())
-    }
-
     /// `Thread.stackSize`, where that is the field.
     pub fn reflect_field<'e>(&self, env: &'e Env) -> Option<Local<'e>> {
         let found = self.found().filter(|found| found.holder.is_none())?;

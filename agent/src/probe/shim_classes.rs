@@ -31,6 +31,7 @@ fn adapted(class: &[u8], java: u32) -> Vec<u8> {
         ("stub/Unsafe", unsafe_class.to_string()),
         ("Lstub/Unsafe;", format!("L{unsafe_class};")),
         ("()Lstub/Unsafe;", format!("()L{unsafe_class};")),
+        (if java < 19 { "inThread" } else { "inHolder" }, "distance".to_string()),
         ("stub/OpenThread", "java/lang/Thread".to_string()),
         ("()Lstub/OpenThread;", "()Ljava/lang/Thread;".to_string()),
         ("stub/OpenMethodHandleImpl", "java/lang/invoke/MethodHandleImpl".to_string()),

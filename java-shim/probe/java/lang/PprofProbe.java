@@ -14,8 +14,11 @@ import stub.Unsafe;
  * <p>The agent defines this class in the boot loader, after renaming the {@code stub} classes to what the
  * running JDK calls them. It calls no Java method that could itself be probed. The layout of a thread's block
  * is described in {@code agent/src/probe/block.rs}.
+ *
+ * <p>C2 stops inlining the program's methods once it has made 18,000 nodes, and each call that it inlines makes about
+ * 35, even if all of it folds away. So the usual way through a probe has few helpers.
  */
-public abstract class PprofProbe {
+public class PprofProbe {
     private static final int ID_BITS = 22;
     private static final long ID_MASK = (1 << ID_BITS) - 1;
     private static final int EXPECTED_SHIFT = 41;
@@ -29,15 +32,17 @@ public abstract class PprofProbe {
     private static final int IF_NOTED = 2;
 
     /** An entry of {@link #MOVES}, as in {@code agent/src/probe/moves.rs}. */
-    private static final int INDEX_BITS = 16;
-    private static final int TAG_BITS = 9;
-    private static final int UNDECIDED = 1 << TAG_BITS - 1;
-    private static final int STAYS = UNDECIDED + 1;
+    private static final int MOVES_MASK = (1 << 16) - 1;
+    private static final int UNDECIDED = -1;
+    private static final int STAYS = -2;
+    /** The agent hears of a counter at 0 and at this count, which is well before C2 compiles its code. */
+    private static final long BUSY = 1 << 10;
 
     /** An entry of {@link #edges} is a callee, a caller, and in these low bits the word that counts their edge. */
     private static final int WORD_BITS = 64 - 2 * ID_BITS;
     /** An edge that is not at its home in the table is at one of the next so many indexes, by exclusive or. */
     private static final int WAYS = 4;
+    private static final long SPREAD = 0x9E3779B1L;
 
     private static final Unsafe U = Unsafe.getUnsafe();
     /** Makes any stack size that a program can use a distance so short that it stays in the origin's mapping. */
@@ -51,23 +56,20 @@ public abstract class PprofProbe {
     /** Null on an old JDK, where {@code Unsafe} reads the field, and on an unknown one, where nothing does. */
     private static final PprofProbe READER = reader();
     private static final long STACK_SIZE = READER == null ? offset(stackSizeField()) : 0;
-    private static final boolean IN_HOLDER = READER != null && hasHolder();
-    private static final boolean IN_THREAD = READER != null && !IN_HOLDER;
-    /**
-     * Positive while each thread gets its distance before it runs a probe, so that the tag need not be tested. It is
-     * never 0, so the JIT takes it for a constant.
-     */
+    private static final PprofProbe CHECKED = new PprofProbe();
+    /** The reader alone, while each thread gets its distance before it runs a probe. */
     @Stable
-    private static int trust = READER != null && trusted() ? 1 : -1;
+    private static PprofProbe finder = READER != null && trusted() ? READER : CHECKED;
 
-    /** Where counters have moved to, or null if none ever do. No entry is 0, so the JIT takes each for a constant. */
+    private static final boolean HAS_MOVES = hasMoves();
+    /** Where counters have moved to. No entry is 0, so the JIT takes each for a constant. */
     @Stable
-    private static final int[] MOVES = hasMoves() ? undecided() : null;
+    private static final int[] MOVES = HAS_MOVES ? undecided() : new int[] {STAYS};
     /** A cache that all threads share, without locks. An entry stays true for ever, so any that is found will do. */
     @Stable
     private static long[] edges = new long[WAYS];
     private static int random;
-    /** An element is a constant just where its index is one. */
+    /** An element is a constant just where its index is one, as a probe's argument is once C2 has inlined the probe. */
     @Stable
     private static final Object[] PAIR = {"even", "odd"};
 
@@ -81,26 +83,21 @@ public abstract class PprofProbe {
 
     PprofProbe() {}
 
-    abstract long inThread();
-
-    abstract long inHolder();
-
     private static long offset(Field field) {
         return field == null ? 0 : U.objectFieldOffset(field);
     }
 
     /** The distance to the running platform thread's block. */
     @Hidden @ForceInline
-    private static long distance() {
-        long distance = IN_HOLDER ? READER.inHolder()
-                : IN_THREAD ? READER.inThread()
+    long distance() {
+        long distance = READER != null ? READER.distance()
                 : STACK_SIZE != 0 ? U.getLong(Thread.currentThread(), STACK_SIZE) >> SHIFT
                 : 0;
-        return trust > 0 || ((int) distance & TAG_MASK) == TAG ? distance : adopt();
+        return ((int) distance & TAG_MASK) == TAG ? distance : adopt();
     }
 
     private static int[] undecided() {
-        int[] entries = new int[1 << INDEX_BITS];
+        int[] entries = new int[MOVES_MASK + 1];
         entries[0] = UNDECIDED;
         for (int filled = 1; filled < entries.length; filled *= 2) {
             System.arraycopy(entries, 0, entries, filled, filled);
@@ -114,40 +111,40 @@ public abstract class PprofProbe {
         }
     }
 
-    /** Whether this is code in which C2 knows the value, as it does a probe's argument once the probe is inlined. */
-    @Hidden @ForceInline
-    private static boolean isConstant(int value) {
-        return MOVES != null && PprofJit.isConstant(PAIR[value & 1]);
-    }
-
     /** Inlined by C2, all of this but the increment folds away. */
     @Hidden @ForceInline
     public static void count(int slot) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        int entry = MOVES == null ? STAYS : MOVES[(char) slot];
-        int word = (entry & (1 << TAG_BITS) - 1) == slot >>> INDEX_BITS ? entry >>> TAG_BITS : MOVED_COUNTERS + slot;
-        long counter = distance() + (ORIGIN + WORDS + word * 8L);
-        long count = U.getLong(null, counter);
-        if (entry == UNDECIDED && !isConstant(slot) && count == 0) {
-            MOVES[(char) slot] = started(slot);
+        long words = finder.distance() + (ORIGIN + WORDS);
+        int entry = MOVES[slot & MOVES.length - 1];
+        int word = entry - (slot & ~MOVES_MASK);
+        if (word >>> 16 != 0) {
+            word = MOVED_COUNTERS + slot;
+            if (entry == UNDECIDED && !PprofJit.isConstant(PAIR[slot & 1])) {
+                long count = U.getLong(null, words + word * 8L);
+                if ((count & ~BUSY) == 0) {
+                    MOVES[slot & MOVES_MASK] = moveEntry(slot, count == BUSY);
+                }
+            }
         }
-        U.putLong(null, counter, count + 1);
+        long counter = words + word * 8L;
+        U.putLong(null, counter, U.getLong(null, counter) + 1);
     }
 
     @Hidden
-    private static native int started(int slot);
+    private static native int moveEntry(int slot, boolean isBusy);
 
     @Hidden @ForceInline
     public static void exit(long caller) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        U.putLong(null, distance() + ORIGIN, caller);
+        U.putLong(null, finder.distance() + ORIGIN, caller);
     }
 
     /** Puts the method back on top, whatever the exception left there. */
     @Hidden @ForceInline
     public static void caught(long caller, int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        U.putLong(null, distance() + ORIGIN, id);
+        U.putLong(null, finder.distance() + ORIGIN, id);
     }
 
     /**
@@ -157,19 +154,19 @@ public abstract class PprofProbe {
     @Hidden @ForceInline
     public static void calling(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        U.putLong(null, distance() + ORIGIN, id);
+        U.putLong(null, finder.distance() + ORIGIN, id);
     }
 
     @Hidden @ForceInline
     public static void countEdge(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        countEdgeTo(distance() + ORIGIN, id);
+        countEdgeTo(finder.distance() + ORIGIN, id);
     }
 
     @Hidden @ForceInline
     public static long enterEdge(int id) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        long block = distance() + ORIGIN;
+        long block = finder.distance() + ORIGIN;
         long caller = countEdgeTo(block, id);
         U.putLong(null, block, id);
         return caller;
@@ -181,7 +178,7 @@ public abstract class PprofProbe {
         if (number >= 0) {
             return enterEdge(number);
         }
-        long block = distance() + ORIGIN;
+        long block = finder.distance() + ORIGIN;
         long caller = caller(block, number);
         U.putLong(null, block, number & ID_MASK);
         return caller;
@@ -191,7 +188,7 @@ public abstract class PprofProbe {
     @Hidden @ForceInline
     public static void beforeSuper(int expected) {
         if (NEVER) { int mark = NOT_IN_C1; }
-        long block = distance() + ORIGIN;
+        long block = finder.distance() + ORIGIN;
         long top = U.getLong(null, block);
         if (top >= 0) {
             U.putLong(null, block, top | Long.MIN_VALUE | (long) expected << EXPECTED_SHIFT);
@@ -223,24 +220,27 @@ public abstract class PprofProbe {
     @Hidden @ForceInline
     private static long countEdgeTo(long block, int id) {
         long top = U.getLong(null, block);
-        if (isConstant((int) top)) {
-            top = caller(block, id);
-            long caller = top & ID_MASK;
-            int home = home(edges, caller, id);
-            if (!countAt(block, edges[home] - key(caller, id), id)
-                    && !countAt(block, edges[home + 1 - (home & 1) * 2] - key(caller, id), id)) {
-                countDisplacedEdge(block, caller, id);
-            }
-            return top;
-        }
         long[] table = edges;
-        boolean isCounted = top >>> ID_BITS == 0 && countAt(block, table[home(table, top, id)] - key(top, id), id);
-        return isCounted ? top : countEdgeSlowly(block, id);
+        // What home() and key() do.
+        long word = table[(int) top + (int) (id * SPREAD >>> 14 & ID_MASK) & table.length - 1]
+                - ((top << WORD_BITS) + ((long) id << WORD_BITS + ID_BITS));
+        if ((word >>> WORD_BITS | top >>> ID_BITS) != 0) {
+            return HAS_MOVES && PprofJit.isConstant(PAIR[(int) top & 1])
+                    ? countKnownEdge(block, id) : countEdgeSlowly(block, id);
+        }
+        long counter = block + WORDS + word * 8;
+        long count = U.getLong(null, counter);
+        if (HAS_MOVES && !PprofJit.isConstant(PAIR[id & 1]) && (count & ~BUSY) == 0 && word >= MOVED_COUNTERS) {
+            placeEdge(block, top, id, home(top, id), count == BUSY);
+        } else {
+            U.putLong(null, counter, count + 1);
+        }
+        return top;
     }
 
     @Hidden @ForceInline
-    private static int home(long[] table, long caller, int id) {
-        return (int) caller + (int) (id * 0x9E3779B1L >>> 14 & ID_MASK) & table.length - 1;
+    private static int home(long caller, int id) {
+        return (int) caller + (int) (id * SPREAD >>> 14 & ID_MASK) & edges.length - 1;
     }
 
     @Hidden @ForceInline
@@ -248,19 +248,20 @@ public abstract class PprofProbe {
         return (caller << WORD_BITS) + ((long) id << WORD_BITS + ID_BITS);
     }
 
-    /** False if that is no word, since the entry was another edge's, or if the agent may want to move the counter. */
+    /** Where C2 knows the top, this folds too if that is marked, or if the edge is next to its home. */
     @Hidden @ForceInline
-    private static boolean countAt(long block, long word, int id) {
-        if (word >>> WORD_BITS != 0) {
-            return false;
+    private static long countKnownEdge(long block, int id) {
+        long top = caller(block, id);
+        long key = key(top & ID_MASK, id);
+        int pair = home(top & ID_MASK, id) & ~1;
+        long word = edges[pair] - key;
+        word = word >>> WORD_BITS == 0 ? word : edges[pair + 1] - key;
+        if (word >>> WORD_BITS == 0) {
+            add(block, word);
+        } else {
+            countDisplacedEdge(block, top & ID_MASK, id);
         }
-        long counter = block + WORDS + word * 8;
-        long count = U.getLong(null, counter);
-        if (MOVES != null && !isConstant(id) && count == 0 && word >= MOVED_COUNTERS) {
-            return false;
-        }
-        U.putLong(null, counter, count + 1);
-        return true;
+        return top;
     }
 
     @Hidden @DontInline
@@ -270,34 +271,45 @@ public abstract class PprofProbe {
         return top;
     }
 
-    /** An edge comes to its home when it is new, and now and then while it is found elsewhere. */
+    /** Returns the new count. */
+    @Hidden @ForceInline
+    private static long add(long block, long word) {
+        long count = U.getLong(null, block + WORDS + word * 8) + 1;
+        U.putLong(null, block + WORDS + word * 8, count);
+        return count;
+    }
+
+    /** An edge that is busy elsewhere comes home now and then. */
     @Hidden @DontInline
     private static void countDisplacedEdge(long block, long caller, int id) {
-        long[] table = edges;
         long key = key(caller, id);
-        int home = home(table, caller, id);
-        int vacated = -1;
+        int home = home(caller, id);
         for (int way = 0; way < WAYS; way++) {
-            long entry = table[home ^ way];
-            if (countAt(block, entry - key, id)) {
-                if (way != 0 && (U.getLong(null, block + WORDS + (entry - key) * 8) & 0xFFF) == 0) {
-                    table[home ^ way] = table[home];
-                    table[home] = entry;
+            long entry = edges[home ^ way];
+            if (entry == 0) {
+                placeEdge(block, caller, id, home ^ way, false);
+                return;
+            } else if (entry - key >>> WORD_BITS == 0) {
+                if (add(block, entry - key) % (4 * BUSY) == 0 && way != 0) {
+                    edges[home ^ way] = edges[home];
+                    edges[home] = entry;
                 }
                 return;
             }
-            if (entry == 0 || entry - key >>> WORD_BITS == 0) {
-                vacated = home ^ way;
-                break;
-            }
         }
-        long word = wordOfEdge((int) caller, id);
+        placeEdge(block, caller, id, home ^ anyOtherWay(), false);
+    }
+
+    /** Counts a call where the agent says, and puts the edge at its home. What was there goes to {@code spare}. */
+    @Hidden @DontInline
+    private static void placeEdge(long block, long caller, int id, int spare, boolean isBusy) {
+        long word = wordOfEdge((int) caller, id, isBusy);
         if (word >>> WORD_BITS == 0) {
-            table[vacated >= 0 ? vacated : home ^ anyOtherWay()] = table[home];
-            table[home] = key + word;
+            edges[spare] = edges[home(caller, id)];
+            edges[home(caller, id)] = key(caller, id) + word;
         }
         if (word >= 0) {
-            U.putLong(null, block + WORDS + word * 8, U.getLong(null, block + WORDS + word * 8) + 1);
+            add(block, word);
         }
     }
 
@@ -363,7 +375,7 @@ public abstract class PprofProbe {
     @Hidden @ForceInline
     public static long enterSeam(Object self, Object first, Object second, int seam) {
         boolean matters = (seam & ALWAYS) != 0
-                || U.getLong(null, distance() + (ORIGIN + IN_SCOPE)) != 0
+                || U.getLong(null, finder.distance() + (ORIGIN + IN_SCOPE)) != 0
                 || (seam & IF_NOTED) != 0 && U.getLong(null, NOTES) != 0;
         return matters ? seamEntered(self, first, second, seam) : 0;
     }
@@ -394,7 +406,7 @@ public abstract class PprofProbe {
     /** The agent calls this to learn whether the stack has room. JDK 8 would not call an empty method. */
     @Hidden
     private static void touchStack() {
-        int unused = trust;
+        int unused = random;
     }
 
     /** Serves a request of the Java API. Request and reply are JSON. */
@@ -406,9 +418,11 @@ public abstract class PprofProbe {
     private static void link() {
         followThreadNames();
         adopt();
-        isConstant(0);
-        started(0);
-        wordOfEdge(0, 0);
+        if (HAS_MOVES) {
+            PprofJit.isConstant(null);
+        }
+        moveEntry(0, false);
+        wordOfEdge(0, 0, false);
         settleTop();
         long caller = enterTimed(0);
         caughtTimed(caller, 0);
@@ -423,7 +437,7 @@ public abstract class PprofProbe {
     }
 
     private static void distrust() {
-        trust = -1;
+        finder = CHECKED;
     }
 
     private static native long origin();
@@ -433,8 +447,6 @@ public abstract class PprofProbe {
     private static native boolean trusted();
 
     private static native PprofProbe reader();
-
-    private static native boolean hasHolder();
 
     private static native boolean hasMoves();
 
@@ -447,7 +459,7 @@ public abstract class PprofProbe {
 
     /** Negative if the edge can get no counter. */
     @Hidden
-    private static native long wordOfEdge(int caller, int callee);
+    private static native long wordOfEdge(int caller, int callee, boolean isBusy);
 
     /** Lets the agent find out whether the JVM can bind its natives yet. */
     private static final class Ready {

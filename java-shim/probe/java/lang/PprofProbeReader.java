@@ -10,15 +10,15 @@ import stub.OpenThread;
  * (JDK 15 and later).
  *
  * <p>C2 shares one load of a field among all the probes between two calls. A load through {@code Unsafe} it repeats
- * after every branch.
+ * after every branch. The agent renames the method that fits the JDK to {@code distance}.
  */
 final class PprofProbeReader extends PprofProbe {
-    @Override @Hidden @ForceInline
+    @Hidden @ForceInline
     long inThread() {
         return OpenThread.currentThread().stackSize >> SHIFT;
     }
 
-    @Override @Hidden @ForceInline
+    @Hidden @ForceInline
     long inHolder() {
         // The JIT reuses currentThread() across probes, but would load the carrier anew for each.
         Holder holder = OpenThread.currentThread().holder;
