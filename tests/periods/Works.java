@@ -42,7 +42,10 @@ public class Works extends Thread {
         System.out.println("ready");
         input.nextLine();
         Works a = new Works(), b = new Works();
-        for (Works it : new Works[] {a, b}) it.start();
+        for (Works it : new Works[] {a, b}) {
+            it.setName("works");
+            it.start();
+        }
         input.nextLine();
         isOver = true;
         for (Works it : new Works[] {a, b}) it.join();

@@ -17,7 +17,7 @@ use tempfile::TempDir;
 struct Place(TempDir);
 
 fn classes() -> PathBuf {
-    let sources = ["Works", "Keeps"].map(|name| repository(format!("tests/periods/{name}.java")));
+    let sources = ["Works", "Keeps", "Launcher"].map(|name| repository(format!("tests/periods/{name}.java")));
     Jdk::all()[0].compile(&sources, &[])
 }
 
@@ -58,6 +58,13 @@ impl Place {
 
     fn run(&self, words: &str) -> Output {
         run(&mut self.command(words))
+    }
+
+    fn pack(&self, jar: &str, main_class: &str) -> PathBuf {
+        let mut pack = Jdk::usual().command("jar");
+        run(pack.current_dir(&self.0).args(["cfe", jar, main_class, "-C"]).arg(classes()).arg("."))
+            .assert_success();
+        self.path(jar)
     }
 
     /// With the hidden ones.

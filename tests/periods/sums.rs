@@ -2,7 +2,7 @@
 
 use crate::{Place, assert_refused, classes, java};
 use pprof_testkit::stored::{Edge, Profile};
-use pprof_testkit::{Jdk, Running, calls, class_path, eventually, maven_jar, run};
+use pprof_testkit::{Jdk, Running, calls, class_path, eventually, maven_jar};
 use std::fs;
 
 /// Lets the threads work through some periods. Returns their units, steps, thirds and statements.
@@ -85,10 +85,7 @@ fn check_mode(jdk: &Jdk, mode: &str) {
     }
     let [Profile { run, threads, .. }] = &merged;
     assert_eq!((run.pid, run.merged, run.duration_ns), (pid, 0, sum(&periods, |it| it.run.duration_ns)));
-    assert!(
-        threads.iter().filter(|it| it.name.starts_with("Thread-")).map(|it| it.count).eq([1, 1]),
-        "{threads:?}"
-    );
+    assert_eq!(threads.iter().find(|it| it.name == "works").unwrap().count, 2, "{mode}");
 }
 
 #[test]
@@ -122,10 +119,8 @@ fn run_writes_the_periods_of_its_command() {
 fn an_attach_finds_its_jvm_by_name_and_fetches_each_period() {
     let place = Place::new();
     let jar = format!("works-{}.jar", std::process::id());
-    let mut pack = Jdk::usual().command("jar");
-    run(pack.current_dir(&place.0).args(["cfe", &jar, "app.Works", "-C"]).arg(classes()).arg("."))
-        .assert_success();
-    let start = |flag| place.start(java(Jdk::usual(), "").args([flag, "-jar"]).arg(place.path(&jar)));
+    let path = place.pack(&jar, "app.Works");
+    let start = |flag| place.start(java(Jdk::usual(), "").args([flag, "-jar"]).arg(&path));
     let (mut program, twin) = (start("-XX:+UsePerfData"), start("-XX:-UsePerfData"));
     for verb in ["attach", "dump", "detach", "hunt", "knockout"] {
         let output = place.run(&format!("{verb} {jar} {}", if verb == "knockout" { "a.B.c" } else { "" }));
@@ -170,14 +165,21 @@ fn what_is_alive_stays_from_period_to_period_and_is_not_added_up() {
 }
 
 #[test]
-fn an_idle_period_has_the_same_own_code_as_the_first() {
-    let place = Place::new();
-    let mut program = place.start(java(Jdk::usual(), "count,loop=1h,file=p/%t.txt").arg("app.Keeps"));
-    (0..2).for_each(|_| place.cut(&program));
-    program.send_line("");
-    program.finish().assert_success();
-    let texts =
-        Vec::from_iter(place.names().iter().map(|it| fs::read_to_string(place.path("p").join(it)).unwrap()));
-    assert!(texts.len() == 3 && texts[1].contains("The profile is empty"), "{texts:?}");
-    assert!(texts.iter().all(|it| it.contains("My code   app (classes from directories")), "{texts:?}");
+fn an_idle_period_and_one_without_main_have_the_same_own_code_as_the_first() {
+    for program in ["app.Keeps", "-jar launched.jar"] {
+        let place = Place::new();
+        program.contains("jar").then(|| place.pack("launched.jar", "org.junit.Launcher"));
+        let mut program =
+            place.start(java(Jdk::usual(), "count,loop=1h,file=p/%t.txt").args(program.split(' ')));
+        (0..2).for_each(|_| place.cut(&program));
+        program.send_line("");
+        program.finish().assert_success();
+        let texts = Vec::from_iter(
+            place.names().iter().map(|it| fs::read_to_string(place.path("p").join(it)).unwrap()),
+        );
+        assert!(texts.len() == 3 && texts[1].contains("The profile is empty"), "{texts:?}");
+        let own =
+            Vec::from_iter(texts.iter().map(|it| it.lines().find(|it| it.starts_with("My code   app"))));
+        assert!(own.iter().all(|it| it.is_some() && *it == own[0]), "{texts:?}");
+    }
 }

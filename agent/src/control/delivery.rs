@@ -48,7 +48,13 @@ fn so_far(agent: &Agent, env: Option<&Env>, session: &Session, files: &[PathBuf]
 }
 
 fn assembled(agent: &Agent, session: &Session, recorder: &Recorder) -> Profile {
-    assemble(session, (&recorder.recording, &recorder.ending()), None, agent.methods, agent.probes)
+    let mut ending = recorder.ending();
+    // A part of a period stands alone, so the calls that ran as it began are in doubt.
+    if let Some(cut) = &recorder.recording.after {
+        ending.doubts.starts = Default::default();
+        ending.doubts.begin_at(cut);
+    }
+    assemble(session, (&recorder.recording, &ending), None, agent.methods, agent.probes)
 }
 
 fn save_all(profile: &Profile, files: &[PathBuf], session: &Session) -> Result<(), String> {

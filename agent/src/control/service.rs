@@ -31,7 +31,7 @@ impl Service {
         lock(&self.exclusive)
     }
 
-    /// Runs `job` after `delay`, holding [`Self::exclusive`].
+    /// Runs `job` after `delay`, holding [`Self::exclusive`], unless the JVM has begun to end by then.
     pub fn after(
         &'static self,
         env: &Env,
@@ -40,7 +40,9 @@ impl Service {
     ) -> Result<(), String> {
         self.start(env)?;
         let due = Instant::now().checked_add(delay).ok_or("that time is too far away")?;
-        lock(&self.jobs).as_mut().ok_or("the JVM is ending")?.push((due, Box::new(job)));
+        if let Some(jobs) = lock(&self.jobs).as_mut() {
+            jobs.push((due, Box::new(job)));
+        }
         self.changed.notify_all();
         Ok(())
     }

@@ -118,7 +118,7 @@ impl Recorder {
     /// Returns what has been collected. Unlike after a reset, the survivors and the lines' doubts go on.
     pub fn next_period(&mut self) -> Recording {
         let ended = self.replace_recording();
-        self.recording.doubts = ended.doubts.clone();
+        (self.recording.doubts, self.recording.after) = (ended.doubts.clone(), Some(self.cut.clone()));
         self.survivors.iter_mut().for_each(|it| it.move_over(&ended, &mut self.recording));
         ended
     }

@@ -1,7 +1,7 @@
 //! All that was recorded since the last reset. Methods are known by their ids.
 
 use super::jvm_threads::JvmTimes;
-use super::lines::{Counted, Doubts};
+use super::lines::{Counted, Cut, Doubts};
 use super::rows::{Rows, ThreadState};
 use super::survivors::Alive;
 use super::timeline::Timeline;
@@ -23,7 +23,10 @@ pub struct Recording {
     pub timings: FxHashMap<u32, MethodTimes>,
     /// In `lines` mode, the sum of each counter.
     pub counted: Counted,
+    /// Over all periods.
     pub doubts: Doubts,
+    /// Where the period before ended.
+    pub after: Option<Cut>,
     pub scopes: FxHashMap<ScopeId, Tally>,
     pub latencies: Latencies,
     pub tree: Tree,

@@ -4,7 +4,7 @@
 //! attach matters; a class that has been unloaded by then has no origin.
 
 use crate::instrument::scopes::Loaded;
-use crate::jvm::{Env, Object, tool};
+use crate::jvm::{ClassState, Env, Object, tool};
 use crate::methods::is_hidden;
 use pprof_frameworks::generated::is_proxy;
 use pprof_frameworks::launchers::is_launcher;
@@ -32,25 +32,31 @@ pub struct Classes {
     main_class: Option<String>,
 }
 
+/// A name and a descriptor.
+type Member = (String, String);
+
 #[derive(Default)]
 struct Class {
     locations: Vec<String>,
-    /// By name and descriptor.
-    bridges: FxHashSet<(String, String)>,
+    /// The JVM could not yet tell its methods.
+    was_unlinked: bool,
+    bridges: FxHashSet<Member>,
     /// The supertypes whose method each implements, so that a stored profile can be asked by interface. `None` until a
     /// profile needs them.
-    supertypes: Option<FxHashMap<(String, String), Box<[String]>>>,
+    supertypes: Option<FxHashMap<Member, Box<[String]>>>,
 }
 
 impl Classes {
     /// Asks the JVM what it has not yet told of these classes. The recorder must not be locked meanwhile.
     pub fn learn(&mut self, env: &Env, mut wanted: FxHashSet<&str>, [supertypes, all_origins]: [bool; 2]) {
-        wanted.retain(|name| self.known.get(*name).is_none_or(|it| supertypes && it.supertypes.is_none()));
+        let lacks = |it: &Class| it.was_unlinked || supertypes && it.supertypes.is_none();
+        wanted.retain(|name| self.known.get(*name).is_none_or(lacks));
         if wanted.is_empty() && !self.known.is_empty() {
             return;
         }
         for name in &wanted {
-            self.known.entry((*name).into()).or_default().supertypes = supertypes.then(FxHashMap::default);
+            let supertypes = supertypes.then(FxHashMap::default);
+            self.known.insert((*name).into(), Class { supertypes, ..Class::default() });
         }
         let mut found = Vec::new();
         for class in env.loaded_classes().unwrap_or_default() {
@@ -71,6 +77,7 @@ impl Classes {
             let location = self.add_origin(env, &class, &name);
             let known = self.known.entry(name).or_default();
             known.locations.extend(location.filter(|it| !known.locations.contains(it)));
+            known.was_unlinked |= env.class_state(&class) == ClassState::Loaded;
             known.bridges.extend(env.bridges(&class).into_iter().map(|it| (it.name, it.descriptor)));
             let Some(by_method) = &mut known.supertypes else { continue };
             let Some((outline, ancestry)) = loaded.read(env, &class) else { continue };

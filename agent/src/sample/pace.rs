@@ -116,6 +116,8 @@ mod tests {
             })
         });
         assert_eq!(intervals, [[1, 1], [2, 1], [4, 1], [8, 1]]);
+        chosen.restart();
+        assert_eq!(chosen.interval(), MS);
     }
 
     #[test]

@@ -125,7 +125,7 @@ impl Survivors {
     pub fn move_over(&mut self, from: &Recording, to: &mut Recording) {
         let (known, mut places) = (std::mem::take(&mut self.sites), FxHashMap::default());
         let mut moved = vec![None; known.values().len()];
-        let row = (!self.all.is_empty()).then(|| to.rows.named(EARLIER_PERIODS)).unwrap_or_default();
+        let row = if self.all.is_empty() { 0 } else { to.rows.named(EARLIER_PERIODS) };
         for it in &mut self.all {
             it.site = *moved[it.site as usize].get_or_insert_with(|| {
                 let state = to.states.intern(from.states.values()[it.spot.state as usize].clone());
