@@ -66,9 +66,11 @@ fn callers_are_exact_where_they_can_be_proved_and_never_wrong() {
 
         report(&["lines.json", "-o", "lines.callgrind"]);
         let callgrind = fs::read_to_string(directory.path().join("lines.callgrind")).unwrap();
-        assert!(
-            callgrind.contains("Callers$Only.work()\ncalls=7 ") && !callgrind.contains("Job.work"),
-            "{callgrind}"
-        );
+        for call in
+            ["Callers$Only.work()\ncalls=7 ", "Callers$Box.size()\ncalls=1 ", "BitSet.size()\ncalls=1 "]
+        {
+            assert!(callgrind.contains(call), "no {call} in {callgrind}");
+        }
+        assert!(!callgrind.contains("Job.work"), "{callgrind}");
     }
 }

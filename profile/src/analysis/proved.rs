@@ -1,7 +1,7 @@
 //! What the calls that `lines` mode has proved say of a profile and of its sites.
 
 use super::{Analysis, Site};
-use crate::model::{Count, Label, Measure, SiteKind, What};
+use crate::model::{Count, Label, Measure, Method, SiteKind, What};
 use rustc_hash::FxHashMap;
 
 impl Analysis<'_> {
@@ -20,21 +20,28 @@ impl Analysis<'_> {
         let start =
             |caller| counts.partition_point(|it| it.what < What::Edge { caller: Some(caller), callee: 0 });
         let edges = counts[start(caller)..start(caller + 1)].iter().filter(|it| it.measure == Measure::Calls);
-        sites.map(move |site| {
-            let (class, member) = site.target.rsplit_once('.').unwrap_or_default();
-            let calls = by_target[site.target];
-            let fitting = edges.clone().filter(|it| it.value == calls).filter_map(|it| {
-                let What::Edge { callee, .. } = it.what else { return None };
-                let method = &self.methods[callee as usize];
-                let descriptor = member.strip_prefix(&method.name).filter(|it| it.starts_with('('))?;
-                // A bridge that is not shown had another descriptor.
-                Some(((descriptor != method.descriptor, class != method.class), callee))
-            });
-            let mut fitting = Vec::from_iter(fitting);
-            fitting.sort_unstable();
-            let is_clear = fitting.get(1).is_none_or(|second| second.0 != fitting[0].0);
-            let may_differ = |it: &&((bool, bool), u32)| !it.0.1 || !member.starts_with('<');
-            (site, fitting.first().filter(|_| is_clear).filter(may_differ).map(|it| it.1))
-        })
+        let mut fits = Vec::new();
+        for edge in edges {
+            let What::Edge { callee, .. } = edge.what else { continue };
+            let method = &self.methods[callee as usize];
+            for (&target, _) in by_target.iter().filter(|it| *it.1 == edge.value) {
+                fits.extend(distance(target, method).map(|distance| (distance, target, callee)));
+            }
+        }
+        // A namesake, as in the JDK, may have had as many calls.
+        let callee_of = move |target: &str| {
+            let &best @ (distance, _, callee) = fits.iter().filter(|it| it.1 == target).min()?;
+            let mut rivals = fits.iter().filter(|&&it| it != best && (it.1 == target || it.2 == callee));
+            rivals.all(|it| it.0 > distance).then_some(callee)
+        };
+        sites.map(move |site| (site, callee_of(site.target)))
     }
+}
+
+/// Whether the descriptors differ, as under a bridge that is not shown, and whether the classes do.
+fn distance(target: &str, method: &Method) -> Option<[bool; 2]> {
+    let (class, member) = target.rsplit_once('.')?;
+    let descriptor = member.strip_prefix(&method.name).filter(|it| it.starts_with('('))?;
+    let distance = [descriptor != method.descriptor, class != method.class];
+    (distance == [false; 2] || method.name != "<init>").then_some(distance)
 }

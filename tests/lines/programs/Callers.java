@@ -85,6 +85,16 @@ public class Callers {
         rank.compareTo("");
     }
 
+    static class Box {
+        int size() { // into Box.size: namesakes=1
+            return 0;
+        }
+    }
+
+    static int namesakes() {
+        return new Box().size() + new java.util.BitSet().size();
+    }
+
     static void reflected() {} // into reflected: hidden>=2
 
     void onNull() {} // into onNull:
@@ -187,6 +197,7 @@ public class Callers {
         first(new Left());
         second(new Right());
         generic(new Version());
+        namesakes();
         hidden();
         Class<?>[] service = {Service.class};
         traps(null, new Library(), () -> {}, (Service) Proxy.newProxyInstance(Callers.class.getClassLoader(), service, (a, b, c) -> null));

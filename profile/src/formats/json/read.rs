@@ -203,32 +203,18 @@ impl Methods {
         lines.chain(sites).chain(loops).for_each(|(file, line, part, count)| {
             self.code.add_code(Code { method, file, line, part }, count)
         });
-        let stored::Method {
-            class,
-            name,
-            descriptor,
-            kind,
-            source_file,
-            implements,
-            is_bridge,
-            inlined_lines,
-            calls_at_least,
-            counts_at_least,
-            durations,
-            ..
-        } = stored;
         self.list.push(Method {
-            class,
-            name,
-            descriptor,
-            kind,
-            source_file,
-            implements,
-            is_bridge,
-            inlined_lines,
-            calls_at_least,
-            counts_at_least,
-            durations,
+            class: stored.class,
+            name: stored.name,
+            descriptor: stored.descriptor,
+            kind: stored.kind,
+            source_file: stored.source_file,
+            implements: stored.implements,
+            is_bridge: stored.is_bridge,
+            inlined_lines: stored.inlined_lines,
+            calls_at_least: stored.calls_at_least,
+            counts_at_least: stored.counts_at_least,
+            durations: stored.durations,
         });
     }
 }
