@@ -151,7 +151,7 @@ fn check(jdk: &Jdk, (bytes, judged): &(Vec<u8>, Judged)) {
     for sample in profile.samples_of(Running).filter(|it| is_deep(it.frame)) {
         assert_eq!(profile.method_at(profile.stack(sample.frame).last().unwrap()).class, "truncated stack");
     }
-    assert_eq!(row(&profile, "main").total(Running).is_lower_bound(), profile.run.totals_at_least);
+    assert!(row(&profile, "deep").total(Running).is_lower_bound());
 
     assert_same(waits(&profile, "enter", Wait::Lock).0, judged.sum("JavaMonitorEnter enter"));
     assert_same(waits(&profile, "lock", Wait::Lock).0, judged.sum("ThreadPark lock"));

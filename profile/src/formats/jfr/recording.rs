@@ -136,7 +136,7 @@ impl Recording {
                 format!("The recording has no settings. Its period, {}, is estimated from the samples.", format_duration(run.interval_ns))
             }),
             (tally.in_java > 0).then(|| {
-                "Running time is time in Java code, even without a CPU. It lacks the JVM's own work, such as the JIT's and the collector's.".into()
+                "Running time is JFR's samples of Java code. It lacks the JVM's own work, such as the JIT's, and is not CPU time on a crowded machine.".into()
             }),
             run.waiting_at_least.then(|| {
                 let lacks = if *has_async_profiler { "has only waits for locks" } else { "lacks short waits, and those that had not ended" };

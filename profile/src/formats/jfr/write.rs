@@ -17,6 +17,7 @@ use std::io::{self, Write};
 const MS: u64 = 1_000_000;
 /// Past this many the period grows, which keeps the events to about 30 MB.
 const MOST_SAMPLES: u64 = 2_000_000;
+const MOST_PERIOD_NS: u64 = 1000 * MS;
 /// A wait that is longer than the recording is of several threads, and is cut into this many at most.
 const MOST_PARTS: u64 = 100;
 
@@ -100,7 +101,8 @@ impl Writer<'_> {
         let running: Vec<&Stack> = stacks.iter().filter(|it| it.measure == Measure::Running).collect();
         let (sum, is_time) =
             (running.iter().map(|it| it.value).sum::<u64>(), self.profile.measures.unit == Unit::Nanoseconds);
-        let mut period = self.profile.run.interval_ns.max(sum.div_ceil(MOST_SAMPLES)).max(1);
+        let mut period =
+            self.profile.run.interval_ns.min(MOST_PERIOD_NS).max(sum.div_ceil(MOST_SAMPLES)).max(1);
         if is_time && period >= MS {
             period = (period + MS / 2) / MS * MS;
         }
