@@ -93,7 +93,7 @@ pub fn normal(profile: &Profile) -> Profile {
 }
 
 pub fn analysed<T>(profile: &Profile, read: impl FnOnce(&Analysis) -> T) -> T {
-    read(&Analysis::shown(&tables(profile), &View::default()))
+    read(&Analysis::shown(tables(profile), &View::default()))
 }
 
 pub fn compared(before: (&str, &Profile), after: (&str, &Profile)) -> Diff {

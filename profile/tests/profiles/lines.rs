@@ -8,7 +8,7 @@ use pprof_testkit::stored::{self, PathTime, Place, PlaceTime, Profile, Thread, d
 
 pub fn annotated(profile: &Profile, methods: &[u32], view: &View) -> String {
     let mut text = Vec::new();
-    write_annotated(&Analysis::shown(&tables(profile), view), methods, view, &mut text).unwrap();
+    write_annotated(&Analysis::shown(tables(profile), view), methods, view, &mut text).unwrap();
     String::from_utf8(text).unwrap().replace(&format!("{}/", with_source().sources[0].display()), "")
 }
 

@@ -277,8 +277,7 @@ impl<'r, 'a> Pass<'r, 'a> {
         let Recording { folder, tally, run, tracks, .. } = self.recording;
         let waiting = place.measure != Measure::Running;
         if place.measure != Measure::Idle {
-            tally.all = tally.all.saturating_add(samples);
-            tally.truncated = tally.truncated.saturating_add(if place.is_truncated { samples } else { 0 });
+            tally.times.add(place, samples);
             tracks.add(
                 track,
                 Slice { start_ns: event.start_unix_ns, duration_ns: ns, node: place.frame, waiting },
@@ -307,10 +306,7 @@ impl<'r, 'a> Pass<'r, 'a> {
             Use::Allocation(event.subject.number(), (size >= 512).then(|| size.ilog2() as u8)),
         )?;
         let Recording { folder, tally, .. } = self.recording;
-        (tally.all, tally.truncated) = (
-            tally.all.saturating_add(count),
-            tally.truncated.saturating_add(count * u64::from(place.is_truncated)),
-        );
+        tally.allocations.add(place, count);
         folder.add(row, None, place, bytes, count)?;
         match bytes.saturating_add(size / 2).checked_div(size) {
             Some(objects) => {

@@ -5,7 +5,7 @@ use super::pass::Pass;
 use super::stacks::Stacks;
 use super::timeline::Tracks;
 use super::weights::Settings;
-use crate::formats::folding::Folder;
+use crate::formats::folding::{Folder, Place};
 use crate::model::units::{format_duration, format_percent};
 use crate::model::{Measure, Measures, Mode, Profile, Run, Unit};
 use pprof_frameworks::jvm_threads::Family;
@@ -38,16 +38,38 @@ pub(super) struct Recording {
     pub tally: Tally,
 }
 
-/// Of samples and waits.
+/// Numbers of events.
 #[derive(Default)]
 pub(super) struct Tally {
-    pub all: u64,
-    pub truncated: u64,
+    pub times: Truncation,
+    pub allocations: Truncation,
     pub running: u64,
     pub running_ns: u64,
     pub crowded: u64,
     pub in_java: u64,
     pub without_size: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Truncation {
+    all: u64,
+    truncated: u64,
+}
+
+impl Truncation {
+    pub fn add(&mut self, place: Place, count: u64) {
+        self.all = self.all.saturating_add(count);
+        self.truncated = self.truncated.saturating_add(if place.is_truncated { count } else { 0 });
+    }
+}
+
+impl Tally {
+    /// The share of truncated stacks among those of times, or else of allocations, if it matters.
+    fn truncated_share(&self) -> Option<String> {
+        let found =
+            [&self.times, &self.allocations].into_iter().find(|it| it.truncated > it.all / NEGLIGIBLE);
+        found.map(|it| format_percent(it.truncated, it.all))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -92,7 +114,7 @@ impl Recording {
             .set(&[Measure::Waiting, Measure::Idle], is_time && (has(&WAITS) || settings.has_wall()));
         measures.recorded.set(&[Measure::Bytes], has_bytes);
         measures.recorded.set(&[Measure::Objects], has_bytes && tally.without_size == 0);
-        if tally.all == 0 && !has_bytes && !measures.recorded.has(Measure::Running) {
+        if tally.times.all == 0 && !has_bytes && !measures.recorded.has(Measure::Running) {
             return Err(NOTHING.into());
         }
 
@@ -108,7 +130,7 @@ impl Recording {
             interval_ns: tally.running_ns.checked_div(tally.running).filter(|_| is_time).unwrap_or(0),
             running_at_least: tally.crowded > tally.in_java / NEGLIGIBLE,
             waiting_at_least: measures.recorded.has(Measure::Waiting) && !settings.has_wall(),
-            totals_at_least: tally.truncated > tally.all / NEGLIGIBLE,
+            totals_at_least: tally.truncated_share().is_some(),
             ..self.run.clone()
         };
         let mut profile = Profile { notes: self.notes(&run), run, measures, ..Profile::default() };
@@ -125,8 +147,7 @@ impl Recording {
         };
         let notes = [
             settings.counted_event().map(|it| format!("The samples are of the event {it}, not of time.")),
-            run.totals_at_least.then(|| {
-                let share = format_percent(tally.truncated, tally.all);
+            tally.truncated_share().map(|share| {
                 format!("{share} of the stacks lack their outer frames, and stand under [truncated stack], so totals are lower bounds. Record with {depth}.")
             }),
             run.running_at_least.then(|| {
