@@ -1,7 +1,8 @@
 //! Which files a recording writes and deletes.
 
 use crate::{Place, assert_refused, java};
-use pprof_testkit::{Jdk, has_note, load_profile, run, tool};
+use pprof_testkit::{Jdk, eventually, has_note, load_profile, run, tool};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -116,4 +117,30 @@ fn options_that_do_not_fit_are_refused() {
     ] {
         assert_refused(&place.run(words), refusal);
     }
+}
+
+#[test]
+fn on_a_disk_that_holds_just_the_kept_files_no_period_is_lost() {
+    let (Some(unshare), place) = (tool("unshare"), Place::new()) else { return };
+    let in_own_mounts = |script: &str| {
+        let mut command = Command::new(&unshare);
+        command.current_dir(&place.0).args(["-rm", "sh", "-c"]);
+        command.args([&format!("mount -t tmpfs -o nr_blocks=3 none p && {script}"), "sh"]);
+        command
+    };
+    if !run(&mut in_own_mounts("true")).status.success() {
+        return pprof_testkit::skip("this user may mount nothing");
+    }
+    let java = java(Jdk::usual(), "count,loop=30ms,keep=3,file=p/%t.json");
+    let mut command = in_own_mounts(r#"exec "$@""#);
+    command.arg(java.get_program()).args(java.get_args()).arg("-cp").arg(crate::classes()).arg("app.Keeps");
+    let program = place.start(command.env_remove("JAVA_TOOL_OPTIONS"));
+    let mut seen = BTreeSet::new();
+    eventually(|| {
+        let names =
+            fs::read_dir(format!("/proc/{}/cwd/p", program.pid())).unwrap().map(|it| it.unwrap().file_name());
+        seen.extend(names.filter(|it| !it.as_encoded_bytes().starts_with(b".")));
+        seen.len() > 8
+    });
+    assert_eq!(program.finish().assert_success().stderr, "");
 }

@@ -58,17 +58,20 @@ impl PeriodFiles {
                 format!("Lost: {lost} from {since} UTC on, which could not be written: {cause}.")
             }));
             let path = expand_file(&series.pattern, self.pid, period.run.started_unix_ms);
-            match series.add(period, &path, &self.view) {
+            let added = series.add(period, &path, &self.view).or_else(|error| {
+                let is_full = matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded);
+                // The oldest was to go now, and its room may be enough.
+                let keep = self.keep.filter(|&keep| is_full && keep > 1 && series.written.len() == keep);
+                series.delete_all_but(keep.ok_or(error)? - 1);
+                series.add(period, &path, &self.view)
+            });
+            match added {
                 Ok(file) => {
                     series.lost = None;
                     series.written.extend(self.keep.and(Some(file)));
                     self.keep.inspect(|&keep| series.delete_all_but(keep));
                 }
                 Err(error) => {
-                    // The oldest was to go now, and its room may be what the next period needs.
-                    if matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) {
-                        self.keep.inspect(|&keep| series.delete_all_but((keep - 1).max(1)));
-                    }
                     faults.extend(series.lost.is_none().then(|| Error::write(&path, &error)));
                     series.lost.get_or_insert((0, period.run.started_unix_ms, error.to_string())).0 += 1;
                 }
