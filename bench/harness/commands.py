@@ -102,6 +102,8 @@ def commands(settings: Settings) -> None:
                 costs = [min(measured(line) or sys.exit(f"{line} failed") for _ in range(settings.runs)) for line in lines]
                 growth = [f"×{costs[1][0] / costs[0][0]:.1f}"] if costs[1:] else ["", "", ""]
                 rows.append([name, *(cell for cpu, mb in costs for cell in (f"{cpu:.2f}", f"{mb:.0f}")), *growth])
+            else:
+                rows.append([name, "refuses this profile", "", "", "", ""])
         megabytes = " and ".join(f"{os.path.getsize(it['a']) / 1e6:.1f}" for it in sizes)
         print_table(f"{Path(source).name} and {TIMES} times that ({megabytes} MB), the least of {settings.runs} runs",
                     ["", "CPU seconds", "peak MB", f"seconds ×{TIMES}", f"MB ×{TIMES}", "growth"], rows)

@@ -5,7 +5,7 @@ use crate::model::names::readable_names;
 use crate::model::{Figure, Kind, Measure, Method, Sample};
 use pprof_frameworks::generated::unnumbered;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
 #[derive(Default)]
 pub(crate) struct Row {
@@ -36,58 +36,56 @@ impl Row {
 }
 
 pub(crate) fn rows(profiles: &[Analysis; 2]) -> Vec<Row> {
-    let renumbered = renumbered_families(profiles);
-    let mut rows: BTreeMap<_, (_, Row)> = BTreeMap::new();
+    let (renumbered, mut ran) = (renumbered_families(profiles), Vec::new());
     for (side, profile) in profiles.iter().enumerate() {
-        let by_chance = |it: &Sample| profile.state(it).is_chance().then_some(it.frame);
-        let by_chance = rollup(profile, Selection::Samples(&by_chance), GroupBy::Method);
-        for (index, method) in profile.methods.iter().enumerate() {
-            let mut figures = profile.rows[index].figures();
-            if profile.rows[index].heat() == [0; 3]
-                && figures.own_waiting.weight() + figures.total_bytes.weight() == 0
+        for (index, (method, row)) in profile.methods.iter().zip(&profile.rows).enumerate() {
+            if row.heat() != [0; 3]
+                || row.own(Measure::Waiting).weight() + row.total(Measure::Bytes).weight() > 0
             {
-                continue;
+                let stem = family(method).filter(|it| renumbered.contains(it)).map(|it| it[1]);
+                let name = stem.map_or(Cow::from(&method.name), |it| format!("{it}*").into());
+                ran.push(((&method.class, name, &method.descriptor), side, index));
             }
-            let caused =
-                figures.own_waiting.weight().saturating_sub(by_chance[index].own(Measure::Waiting).weight());
-            figures.own_waiting = Figure::exact(caused);
+        }
+    }
+    // Rows are too wide to be moved about while they are sorted.
+    ran.sort();
+    let by_chance = profiles.each_ref().map(|profile| {
+        let by_chance = |it: &Sample| profile.state(it).is_chance().then_some(it.frame);
+        rollup(profile, Selection::Samples(&by_chance), GroupBy::Method)
+    });
+    let (mut methods, mut rows) = (Vec::new(), Vec::new());
+    for same in ran.chunk_by(|a, b| a.0 == b.0) {
+        let mut row = Row::default();
+        for &(_, side, index) in same {
+            let (method, its) = (&profiles[side].methods[index], &profiles[side].rows[index]);
+            let (mut figures, by_chance) = (its.figures(), by_chance[side][index].own(Measure::Waiting));
+            figures.own_waiting =
+                Figure::exact(figures.own_waiting.weight().saturating_sub(by_chance.weight()));
             // Beside sampled times, measured ones are known no better than their own samples are.
-            let is_clocked = method.kind == Kind::Jvm && profile.rows[index].samples() == [0; 2];
+            let is_clocked = method.kind == Kind::Jvm && its.samples() == [0; 2];
             if profiles.iter().any(|it| it.measures.is_sampled) && !is_clocked {
-                for (time, samples) in
-                    [&mut figures.own, &mut figures.total].into_iter().zip(profile.rows[index].samples())
-                {
+                for (time, samples) in [&mut figures.own, &mut figures.total].into_iter().zip(its.samples()) {
                     *time = Figure::sampled(time.weight(), samples);
                 }
             }
-            let name = match family(method).filter(|it| renumbered.contains(it)) {
-                Some([_, stem, _]) => format!("{stem}*"),
-                None => method.name.clone(),
-            };
-            let (_, row) = rows
-                .entry((&method.class, name, &method.descriptor))
-                .or_insert((method.kind, Row::default()));
             row.is_clocked |= is_clocked;
             row.methods[side].push(index as u32);
             row.sides[side] = Some(row.sides[side].map_or(figures, |sum| sum + figures));
         }
+        let ((class, ref name, descriptor), side, index) = same[0];
+        let (class, name, descriptor) = (class.clone(), name.to_string(), descriptor.clone());
+        methods.push(Method {
+            class,
+            name,
+            descriptor,
+            kind: profiles[side].methods[index].kind,
+            ..Method::default()
+        });
+        rows.push(row);
     }
-    let (methods, rows): (Vec<Method>, Vec<Row>) = rows
-        .into_iter()
-        .map(|((class, name, descriptor), (kind, row))| {
-            (
-                Method {
-                    class: class.into(),
-                    name,
-                    descriptor: descriptor.into(),
-                    kind,
-                    ..Method::default()
-                },
-                row,
-            )
-        })
-        .unzip();
-    readable_names(&methods).into_iter().zip(rows).map(|(name, row)| Row { name, ..row }).collect()
+    rows.iter_mut().zip(readable_names(&methods)).for_each(|(row, name)| row.name = name);
+    rows
 }
 
 /// The lambdas of one method that have one descriptor.
