@@ -38,7 +38,7 @@ fn assert_calls(program: &Program, jdk: &Jdk, mode: &str) {
     let callers: Vec<_> =
         of_pause.map(|it| it.caller.map(|it| &*profile.methods[it as usize].class)).collect();
     assert!(callers.iter().all(|it| matches!(it, Some("Suspending" | "Suspending$block$1"))), "{callers:?}");
-    assert_eq!(callers.len(), if matches!(mode, "graph" | "exact") { 2 } else { 0 });
+    assert_eq!(callers.len(), if mode == "count" { 0 } else { 2 });
 }
 
 #[test]

@@ -242,6 +242,8 @@ fn only_root_reaches_the_jvm_of_another_user() {
         let mut java = jdk.java();
         let mut target =
             Target::start(java.arg("live.Service").current_dir(&public).uid(OTHER_USER).gid(OTHER_USER));
+        // A JVM of root's that was killed may have had this pid, and its socket would be in the way.
+        let _ = fs::remove_file(format!("/tmp/.java_pid{}", target.pid));
         let mut stranger = Command::new(public.path().join("pprof-jvm"));
         stranger.args(["hunt", &target.pid.to_string()]).uid(OTHER_USER + 1).gid(OTHER_USER + 1);
         assert_fails(&run(stranger.current_dir(&public)), "belongs to another user");

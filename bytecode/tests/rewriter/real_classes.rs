@@ -91,7 +91,7 @@ fn assert_runs_probed(judge: &Judge, jdk: &Jdk, base: &Classes, scratch: &Path) 
     let hooks = "java/lang/Hooks";
     let source = "package java.lang; public class Hooks { public static void count(int id) {} \
         public static long enter(int id) { return id; } public static void exit(long saved) {} \
-        public static void caught(long saved, int id) {} }";
+        public static void caught(long saved, int id) {} public static void calling(int id) {} }";
     let file = scratch.join("Hooks.java");
     fs::write(&file, source).unwrap();
     let compiled = Jdk::usual().compile(&[file], &["-source", "8", "-target", "8"]);

@@ -7,9 +7,9 @@ import java.lang.reflect.Field;
 /** Prints what the agent has chosen for speed and for true samples. It needs {@code java.lang} opened. */
 public final class Tuning {
     public static void main(String[] args) throws Exception {
-        Field trust = Class.forName("java.lang.PprofProbe").getDeclaredField("trust");
-        trust.setAccessible(true);
-        System.out.println("unchecked " + (trust.getInt(null) > 0));
+        Field finder = Class.forName("java.lang.PprofProbe").getDeclaredField("finder");
+        finder.setAccessible(true);
+        System.out.println("unchecked " + finder.get(null).getClass().getName().contains("Reader"));
         HotSpotDiagnosticMXBean flags = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         for (String name : new String[] {"MaxInlineSize", "FreqInlineSize", "DebugNonSafepoints"}) {
             System.out.println(name + " " + flags.getVMOption(name).getValue());

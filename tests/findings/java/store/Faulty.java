@@ -9,12 +9,17 @@ import java.util.List;
 public final class Faulty {
     private static final TinyStatement STATEMENT = new TinyStatement();
     private static final Ledger LEDGER = new Ledger();
+    /** With boxes made in the loop, C2's own tables give most of the search to the line that boxes. */
+    private static final Integer[] KEYS = new Integer[3_000];
     private static int bookings;
     static volatile double sink;
 
     static final class Ledger {}
 
     public static void main(String[] args) throws Exception {
+        for (int i = 0; i < KEYS.length; i++) {
+            KEYS[i] = i;
+        }
         Runnable[] handlers = {Faulty::orders, Faulty::distinct, Faulty::numbers, Faulty::book, Faulty::book, Faulty::book};
         Server.start(() -> Server.repeat(Faulty::seed, 700), handlers, 400);
     }
@@ -33,9 +38,9 @@ public final class Faulty {
 
     static void distinct() {
         List<Integer> seen = new ArrayList<>();
-        for (int i = 0; i < 3_000; i++) {
-            if (!seen.contains(i)) { // HotSpot
-                seen.add(i);
+        for (Integer key : KEYS) {
+            if (!seen.contains(key)) { // HotSpot
+                seen.add(key);
             }
         }
     }
