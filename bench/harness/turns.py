@@ -113,7 +113,8 @@ class Ratios:
     def of(costs: dict[str, list[float]]) -> "Ratios":
         logs = {name: [math.log(cost) for cost in forks] for name, forks in costs.items()}
         pooled = mean(map(variance, logs.values())) * 2 / len(logs["plain"])
-        return Ratios({name: mean(forks) - mean(logs["plain"]) for name, forks in logs.items()}, pooled)
+        # Now and then the JIT makes one fork a third slower than its twins.
+        return Ratios({name: median(forks) - median(logs["plain"]) for name, forks in logs.items()}, pooled)
 
     @staticmethod
     def mean(parts: list["Ratios"]) -> "Ratios":
