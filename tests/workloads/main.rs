@@ -29,8 +29,12 @@ fn checksum_of(workload: &str, rounds: u32, flags: &[String], directory: &Path) 
 }
 
 fn profile_with_same_checksum(workload: &str, rounds: u32, mode: &str) -> Option<Profile> {
+    profile_under(&[], workload, rounds, mode)
+}
+
+fn profile_under(jvm_flags: &[String], workload: &str, rounds: u32, mode: &str) -> Option<Profile> {
     let directory = tempfile::tempdir().unwrap();
-    let flags = [agent_flag(&format!("mode={mode},file=profile.json"))];
+    let flags = [jvm_flags, &[agent_flag(&format!("mode={mode},file=profile.json"))]].concat();
     let plain = checksum_of(workload, rounds, &[], directory.path())?;
     assert!(plain.starts_with(workload), "{plain}");
     assert_eq!(checksum_of(workload, rounds, &flags, directory.path())?, plain);
@@ -114,9 +118,11 @@ fn every_line_count_on_xml_equals_the_jvms_own() {
 #[test]
 #[ignore = "runs each workload twice"]
 fn the_callers_that_lines_proves_are_those_that_graph_counts() {
+    // Threads race to fill Jackson's caches, and two runs would then make different calls.
+    let one_thread = ["-Djava.util.concurrent.ForkJoinPool.common.parallelism=0".into()];
     for workload in ["xml", "sql", "js", "json"] {
         let [Some(lines), Some(graph)] =
-            ["lines", "graph"].map(|it| profile_with_same_checksum(workload, 1, it))
+            ["lines", "graph"].map(|it| profile_under(&one_thread, workload, 1, it))
         else {
             return;
         };
