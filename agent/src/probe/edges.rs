@@ -6,7 +6,7 @@ use crate::jvm::{Argument, Env};
 
 /// `PprofProbe.edges` takes at most a 256th of the Java heap, at 8 bytes an entry.
 const HEAP_FOR_AN_ENTRY: usize = 2048;
-/// A Spring service takes about 60,000 edges, most of them only while it starts.
+/// A Spring service takes tens of thousands of edges.
 const MOST_ENTRIES: usize = 1 << 17;
 const LEAST_ENTRIES: usize = 1 << 10;
 
