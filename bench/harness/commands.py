@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from .measure import Settings, print_table
-from .service import Service
+from .service import run_once
 from .setup import BENCH, WORK, program
 
 FOLDER = WORK / "commands"
@@ -78,7 +78,7 @@ def recorded(settings: Settings) -> list[str]:
     subprocess.run(small, check=True, stdout=subprocess.DEVNULL)
     modes = ["time", "lines"] if settings.service else []
     for mode in modes:
-        Service(settings, settings.java(f"mode={mode},scope=endpoints", output=f"service-{mode}.json")[1:]).end()
+        run_once(settings, settings.java(f"mode={mode},scope=endpoints", output=f"service-{mode}.json")[1:])
     return [str(WORK / f"{name}.json") for name in ["small", *(f"service-{mode}" for mode in modes)]]
 
 

@@ -1,12 +1,12 @@
 """What each variant costs a Spring Boot service: to start, for its first requests, for a warm one, and in memory."""
+import signal
 import socket
 import subprocess
 import sys
-import time
 from statistics import mean
 
 from .measure import Settings, print_table
-from .turns import Fork, Ratios, rows, started, warm_costs
+from .turns import Fork, Ratios, in_slices, rows, started, warm_costs
 from .variants import PLAIN, flags_of
 
 # One turn, in curl's notation for a range.
@@ -16,29 +16,34 @@ COLD_TURNS = 7
 
 class Service(Fork):
     def __init__(self, settings: Settings, flags: list[str]) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            host, port = free.getsockname()
+        # It stays bound, so that a JVM that starts meanwhile is not given the same port.
+        self.reservation = socket.socket()
+        self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.reservation.bind(("127.0.0.1", 0))
+        host, port = self.reservation.getsockname()
         heap = ["-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"]
         arguments = ["-jar", settings.service or "", f"--server.address={host}", f"--server.port={port}"]
         super().__init__(settings.java(None, *heap, *flags, *arguments), stdout=subprocess.DEVNULL)
         self.urls = [f"http://{host}:{port}{path}" for path in settings.requests or PETCLINIC]
-        while not is_listening(host, port):
-            if self.process.poll() is not None:
-                sys.exit(f"{self.process.args} ended before it listened")
-            time.sleep(0.1)
-        self.wait_until_idle()
-        self.start = self.cpu()
-        for _ in range(COLD_TURNS):
-            self.work()
-        self.wait_until_idle()
-        self.cold = self.cpu() - self.start
+        self.first_client: subprocess.Popen[bytes] | None = None
+
+    def is_listening(self) -> bool:
+        if self.has_ended():
+            sys.exit(f"{self.process.args} ended before it listened")
+        return is_listening(*self.reservation.getsockname())
+
+    def client(self, turns: int) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(["curl", "-sSf", "--fail-early", "--noproxy", "*", *self.urls * turns], stdout=subprocess.DEVNULL)
+
+    def has_served_the_first_turns(self) -> bool:
+        self.first_client = self.first_client or self.client(COLD_TURNS)
+        if self.first_client.poll():
+            sys.exit(f"{self.process.args} failed a request")
+        return self.first_client.returncode == 0
 
     def work(self) -> None:
-        subprocess.run(["curl", "-sSf", "--fail-early", "--noproxy", "*", *self.urls], stdout=subprocess.DEVNULL, check=True)
-
-    def end(self) -> None:
-        self.process.terminate()
-        self.process.wait()
+        if self.client(1).wait():
+            sys.exit(f"{self.process.args} failed a request")
 
 
 def is_listening(host: str, port: int) -> bool:
@@ -46,13 +51,21 @@ def is_listening(host: str, port: int) -> bool:
         return client.connect_ex((host, port)) == 0
 
 
+def run_once(settings: Settings, flags: list[str]) -> None:
+    """A start, the first requests, and an orderly end."""
+    with started({"": flags}, 1, lambda flags: Service(settings, flags)) as running:
+        in_slices(running, Service.is_listening)
+        in_slices(running, Service.has_served_the_first_turns)
+        running[""][0].signal(signal.SIGTERM)
+        in_slices(running, Service.has_ended)
+
+
 def service(settings: Settings) -> None:
     if not settings.service:
         return print("\nThe service is skipped: give --service the jar of Spring PetClinic.")
-    flags = flags_of(settings, PLAIN + settings.variants, lambda flags: Service(settings, flags).end())
+    flags = flags_of(settings, PLAIN + settings.variants, lambda flags: run_once(settings, flags))
     with started(flags, settings.runs, lambda flags: Service(settings, flags)) as running:
-        costs = [{name: [fork.start for fork in forks] for name, forks in running.items()},
-                 {name: [fork.cold for fork in forks] for name, forks in running.items()},
+        costs = [in_slices(running, Service.is_listening), in_slices(running, Service.has_served_the_first_turns),
                  warm_costs(running, warm_up_turns=20)]
         mb = {name: mean(fork.resident_mb() for fork in forks) for name, forks in running.items()}
     memory = [*(f"{size - mb['plain']:+.0f} MB" for size in mb.values()), ""]

@@ -1,7 +1,10 @@
 """What the gate's options cost a real test suite, that of Apache Commons Collections."""
-from .measure import Settings, interleaved, print_table, run
+import subprocess
+import sys
+
+from .measure import Settings, print_table, run
 from .setup import maven
-from .turns import Ratios, rows
+from .turns import Fork, Ratios, in_slices, rows, started
 from .variants import PLAIN, flags_of
 
 LIBRARY = "org.apache.commons:commons-collections4:4.5.0"
@@ -16,8 +19,9 @@ def test_suite(settings: Settings) -> None:
     arguments = ["-cp", class_path, "org.junit.platform.console.ConsoleLauncher", "execute", "--details", "none",
                  *(f"--select-package=org.apache.commons.collections4.{it}" for it in ("iterators", "bloomfilter"))]
     flags = flags_of(settings, [*PLAIN, GATE, *settings.variants], lambda flags: run(settings.java(None, *flags, *arguments)))
-    results = interleaved({name: settings.java(None, *it, *arguments) for name, it in flags.items()}, settings.runs)
-    columns = [Ratios.of({name: [getattr(one, clock) for one in runs] for name, runs in results.items()}).column()
-               for clock in ("cpu", "wall")]
-    print_table(f"A test suite's time over the plain JVM's, JDK {settings.jdk.version}, {settings.runs} runs",
-                ["", "CPU", "wall"], rows(list(flags), columns))
+    with started(flags, settings.runs, lambda flags: Fork(settings.java(None, *flags, *arguments), stdout=subprocess.DEVNULL)) as running:
+        costs = in_slices(running, Fork.has_ended)
+        if failed := [name for name, forks in running.items() if any(fork.process.wait() for fork in forks)]:
+            sys.exit(f"tests failed under {failed[0]}")
+    print_table(f"A test suite's CPU time over the plain JVM's, JDK {settings.jdk.version}, {settings.runs} runs",
+                ["", "CPU"], rows(list(flags), [Ratios.of(costs).column()]))

@@ -1,17 +1,18 @@
-"""Compares warm JVMs that take short turns, one at a time.
+"""Compares JVMs that take short turns, one at a time.
 
 A shared machine changes speed from second to second, and the JIT compiles each JVM differently. So each variant has
 several JVMs (forks), every round of turns has a new order, and the error comes from how far the forks disagree.
 """
 import math
+import os
 import random
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from os import sched_getaffinity
 from pathlib import Path
 from statistics import geometric_mean, mean, median, variance
 from typing import TypeVar
@@ -21,6 +22,9 @@ from .setup import WORK
 ROUNDS = 24
 # A JVM is warm once its compilers take less than this share of its CPU time.
 QUIET_JIT = 0.05
+IDLE = 0.2
+# Seconds. Long beside refilling the caches, and short beside the machine's moods.
+SLICE = 0.05
 
 
 class Fork:
@@ -49,15 +53,31 @@ class Fork:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.partition("VmRSS:")[2].split()[0]) / 1024
 
+    def signal(self, number: int) -> None:
+        """Unlike `send_signal`, this leaves an ended process unreaped, so that its clock can be read."""
+        os.kill(self.process.pid, number)
+
+    def has_ended(self) -> bool:
+        return os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+    def run_for(self, seconds: float) -> float:
+        """Returns the CPU time that it used."""
+        before = self.cpu()
+        self.signal(signal.SIGCONT)
+        time.sleep(seconds)
+        self.signal(signal.SIGSTOP)
+        return self.cpu() - before
+
     def wait_until_idle(self) -> None:
         while True:
             before = self.cpu()
             time.sleep(0.1)
-            if self.cpu() - before < 0.02:
+            if self.cpu() - before < IDLE * 0.1:
                 return
 
     def warm_up(self, turns: int) -> None:
         """In batches of this many turns."""
+        self.signal(signal.SIGCONT)
         while True:
             cpu, compiling = self.cpu(), self.compiling()
             for _ in range(turns):
@@ -81,18 +101,31 @@ SomeFork = TypeVar("SomeFork", bound=Fork)
 
 @contextmanager
 def started(flags: dict[str, list[str]], forks: int, start: Callable[[list[str]], SomeFork]) -> Iterator[dict[str, list[SomeFork]]]:
+    """They are stopped at once, until `in_slices` or `warm_costs` lets them run."""
     with ExitStack() as endings:
         running: dict[str, list[SomeFork]] = {name: [] for name in flags}
         for name in list(flags) * forks:
             running[name].append(fork := start(flags[name]))
             endings.callback(fork.process.kill)
+            fork.signal(signal.SIGSTOP)
         yield running
+
+
+def in_slices(running: dict[str, list[SomeFork]], is_done: Callable[[SomeFork], bool]) -> dict[str, list[float]]:
+    """The CPU time of work that cannot be repeated, such as a start. Each fork runs until it is done and idle."""
+    before = {fork: fork.cpu() for some in running.values() for fork in some}
+    for busy in map(list, zip(*running.values())):
+        while busy:
+            for fork in random.sample(busy, len(busy)):
+                if fork.run_for(SLICE) < IDLE * SLICE and is_done(fork):
+                    busy.remove(fork)
+    return {name: [fork.cpu() - before[fork] for fork in some] for name, some in running.items()}
 
 
 def warm_costs(running: dict[str, list[SomeFork]], warm_up_turns: int) -> dict[str, list[float]]:
     """Each fork's cost is its median turn, once each round is scaled to the machine's usual speed."""
     forks = [fork for some in running.values() for fork in some]
-    with ThreadPoolExecutor(len(sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(lambda fork: fork.warm_up(warm_up_turns), forks))
     rounds = [{fork: fork.turn() for fork in random.sample(forks, len(forks))} for _ in range(ROUNDS)]
     speeds = [geometric_mean(turns.values()) for turns in rounds]
