@@ -8,11 +8,13 @@ use crate::jvm::{Env, Object, tool};
 use crate::support::lock;
 pub use dispatch::Dispatch;
 use families::{Evidence, Families};
-use pprof_bytecode::SourceMap;
+use hashbrown::HashTable;
+use pprof_bytecode::{SourceMap, Symbol};
 use pprof_options::Loader;
 pub use pprof_options::MethodName;
 use pprof_profile::Kind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub const ID_BITS: u32 = 22;
@@ -32,11 +34,12 @@ pub enum Probing {
     Frame,
 }
 
+/// A service has some 100,000 of these, so they are small.
 #[derive(Clone)]
 pub struct Entry {
-    class: Arc<str>,
-    /// The name, a dot and the descriptor. A method's name cannot hold a dot (JVMS 4.2.2).
-    member: Arc<str>,
+    class: Symbol,
+    name: Symbol,
+    descriptor: Symbol,
     /// Its kind of row while it has no probes.
     pub kind: Kind,
     pub probing: Probing,
@@ -46,24 +49,28 @@ pub struct Entry {
     pub hidden: bool,
     /// It stands for this method in each class of a family, so it has no source.
     pub is_of_family: bool,
-    pub source_file: Option<Arc<str>>,
+    pub source_file: Option<Symbol>,
     /// Where the lines of code that Kotlin has inlined come from.
     pub source_map: Option<Arc<SourceMap>>,
 }
 
 impl Entry {
-    pub fn class(&self) -> &str {
-        &self.class
+    pub fn class(&self) -> &'static str {
+        self.class.as_str()
     }
 
     /// The name, without class or descriptor.
     pub fn simple_name(&self) -> &str {
-        self.member.split_once('.').unwrap_or_default().0
+        self.name.as_str()
     }
 
     pub fn name(&self) -> MethodName {
-        let (name, descriptor) = self.member.split_once('.').unwrap_or_default();
-        MethodName { class: self.class.to_string(), name: name.into(), descriptor: descriptor.into() }
+        let [class, name, descriptor] = [self.class, self.name, self.descriptor].map(|it| it.as_str().into());
+        MethodName { class, name, descriptor }
+    }
+
+    fn member(&self) -> (&'static str, &'static str) {
+        (self.name.as_str(), self.descriptor.as_str())
     }
 }
 
@@ -102,7 +109,8 @@ impl Entries {
 #[derive(Default)]
 pub struct Registry {
     entries: Entries,
-    classes: FxHashMap<Arc<str>, FxHashMap<Arc<str>, u32>>,
+    /// The ids of each class's methods, by the hash of their members.
+    classes: FxHashMap<&'static str, HashTable<u32>>,
     families: Families,
 }
 
@@ -126,12 +134,13 @@ impl Registry {
         &mut self.entries.chunk(index)[index % Entries::CHUNK]
     }
 
-    pub fn classes(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.classes.keys()
+    pub fn classes(&self) -> impl Iterator<Item = &'static str> {
+        self.classes.keys().copied()
     }
 
     pub fn find(&self, class: &str, name: &str, descriptor: &str) -> Option<u32> {
-        self.classes.get(class)?.get([name, descriptor].join(".").as_str()).copied()
+        let is_it = |&id: &u32| self.get(id).is_some_and(|it| it.member() == (name, descriptor));
+        self.classes.get(class)?.find(FxBuildHasher.hash_one((name, descriptor)), is_it).copied()
     }
 
     /// The method's id, which is new if it had none, or its family's. `None` when the ids have run out.
@@ -174,19 +183,16 @@ impl Registry {
         descriptor: &str,
         loader: Loader,
     ) -> Option<u32> {
-        let member = [name, descriptor].join(".");
-        let known = self.classes.get_key_value(class);
-        if let Some(&id) = known.and_then(|(_, members)| members.get(member.as_str())) {
+        if let Some(id) = self.find(class, name, descriptor) {
             return Some(id);
         }
         let id = Some(self.limit()).filter(|&id| id < MAX_METHODS)? as u32;
-        let (class, member): (Arc<str>, Arc<str>) =
-            (known.map_or_else(|| class.into(), |known| known.0.clone()), member.into());
-        self.classes.entry(class.clone()).or_default().insert(member.clone(), id);
+        let class = Symbol::new(class);
         let (kind, probing) = (Kind::Unprobed, Probing::None);
         self.entries.chunk((id - FIRST_ID) as usize).push(Entry {
             class,
-            member,
+            name: name.into(),
+            descriptor: descriptor.into(),
             kind,
             probing,
             loader,
@@ -195,6 +201,8 @@ impl Registry {
             source_file: None,
             source_map: None,
         });
+        let hash = |&id: &u32| self.entries.get(id).map_or(0, |it| FxBuildHasher.hash_one(it.member()));
+        self.classes.entry(class.as_str()).or_default().insert_unique(hash(&id), id, hash);
         Some(id)
     }
 

@@ -49,8 +49,7 @@ pub use coroutine::may_suspend;
 pub use error::Error;
 pub use line_numbers::MethodLines;
 pub use lines::{
-    Counters, Counts, Flow, Position, Progress, Reading, SiteCount, SiteKind, Slots, Target, TargetNames,
-    progress_at,
+    Counters, Counts, Flow, Position, Progress, Reading, SiteCount, SiteKind, Slots, Target, progress_at,
 };
 pub use loops::LoopPosition;
 pub use outcome::{Outcome, Reason, Rewritten};
@@ -59,3 +58,5 @@ pub use parameters::Parameter;
 pub use plan::{FrameHooks, MethodInfo, Plan, Probes, RESUMED, ReturnValue, THREW};
 pub use pool::decode_name;
 pub use source_map::SourceMap;
+/// A text that is stored once, for the life of the process.
+pub use symbol_table::GlobalSymbol as Symbol;

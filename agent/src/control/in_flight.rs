@@ -107,8 +107,7 @@ fn describe(agent: &Agent, env: &Env, method: MethodId) -> Method {
     let id = agent.methods.lock().find(&name.class, &name.name, &name.descriptor);
     let tables = agent.probes.lines.lock();
     let flows: Vec<_> = id.into_iter().flat_map(|id| tables.versions(id)).map(|it| it.flow()).collect();
-    let brief_callees =
-        flows.iter().flat_map(Flow::brief_callees).map(|it| tables.targets.name(it)).collect();
+    let brief_callees = flows.iter().flat_map(Flow::brief_callees).map(|it| it.to_string()).collect();
     drop(tables);
     Method {
         counted: id.filter(|_| !flows.is_empty()).map(|id| (id, env.code(method).unwrap_or_default())),

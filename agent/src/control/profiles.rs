@@ -18,8 +18,8 @@ pub fn prepare(agent: &Agent, env: Option<&Env>, session: &Session) {
 
 /// For a profile that is to be completed without `env`.
 pub fn learn_all_classes(agent: &Agent, env: &Env, files: &[PathBuf]) {
-    let all: Vec<_> = agent.methods.lock().classes().cloned().collect();
-    with_classes(agent, |it| it.learn(env, all.iter().map(|it| &**it).collect(), [are_stored(files), false]));
+    let all = agent.methods.lock().classes().collect();
+    with_classes(agent, |it| it.learn(env, all, [are_stored(files), false]));
 }
 
 pub fn complete(agent: &Agent, env: Option<&Env>, profile: &mut Profile, files: &[PathBuf]) {

@@ -5,9 +5,7 @@ use crate::jvm::flags::Flags;
 use crate::probe::slots::Run;
 use crate::probe::{Probes, shim};
 use crate::support::lock;
-use pprof_bytecode::{
-    Class, Counters, Error, Flow, Outcome, Plan, Reason, Rewritten, Slots, SourceMap, Target,
-};
+use pprof_bytecode::{Class, Counters, Error, Flow, Outcome, Plan, Reason, Rewritten, Slots, SourceMap};
 use pprof_profile::ClassFiles;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -86,10 +84,6 @@ impl<'a> LineCounters<'a> {
 }
 
 impl Counters for LineCounters<'_> {
-    fn target(&mut self, parts: [&str; 3]) -> Target {
-        self.probes.lines.lock().targets.target(parts)
-    }
-
     fn for_lines(&mut self, id: u32, flow: Flow) -> Option<Slots> {
         let run = self.run.get_or_insert_with(|| self.probes.slots.run());
         let (version, slots) = self.probes.lines.lock().add(run, id, &flow, &self.source_map)?;

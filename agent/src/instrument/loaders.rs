@@ -6,7 +6,7 @@ use crate::jvm::{self, Env, Global, Object, Weak};
 use crate::probe::Probes;
 use crate::support::lock;
 use std::cell::Cell;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 const PROBE_CLASS: &str = "java.lang.PprofProbe";
 
@@ -14,14 +14,19 @@ const PROBE_CLASS: &str = "java.lang.PprofProbe";
 pub fn introduce(env: &Env, probes: &Probes, loader: &Object) -> Result<(), String> {
     thread_local!(static ASKING: Cell<bool> = const { Cell::new(false) });
     /// The last that has answered. Nearly all of a program's classes come from one.
-    static LATEST: Mutex<Option<Weak>> = Mutex::new(None);
-    if lock(&LATEST).as_ref().is_some_and(|it| it.is(env, loader)) || ASKING.replace(true) {
+    static LATEST: Mutex<Option<Arc<Weak>>> = Mutex::new(None);
+    // A thread can be suspended in any call of the JVM, so none is made under the lock.
+    let latest = lock(&LATEST).clone();
+    if latest.is_some_and(|it| it.is(env, loader)) || ASKING.replace(true) {
         return Ok(());
     }
     let answer = probes.unobserved(env, || env.class_for_name(PROBE_CLASS, loader));
     ASKING.set(false);
     match answer {
-        Ok(_) => *lock(&LATEST) = Weak::new(env, loader),
+        Ok(_) => {
+            let newer = Weak::new(env, loader).map(Arc::new);
+            let _older = std::mem::replace(&mut *lock(&LATEST), newer);
+        }
         Err(jvm::Error::Thrown(thrown))
             if !matches!(&*thrown, "java.lang.StackOverflowError" | "java.lang.OutOfMemoryError") =>
         {

@@ -10,7 +10,7 @@ use crate::methods::{MethodName, Probing, Registry};
 use crate::probe::shim;
 use crate::session::Session;
 use crate::support::lock;
-use pprof_bytecode::{Class, MethodInfo, Outcome, Plan, ReturnValue, SourceMap, decode_name};
+use pprof_bytecode::{Class, MethodInfo, Outcome, Plan, ReturnValue, SourceMap, Symbol, decode_name};
 use pprof_options::{ClassFilter, Loader, Mode, Pattern, Verdict, is_jdk_class};
 use std::sync::Arc;
 
@@ -62,7 +62,7 @@ impl<'a> Planner<'a> {
         let session = self.session.as_ref().filter(|(it, _)| it.attached && it.options.mode.records_lines());
         let may_be_lost = session.is_some() && source_file.as_ref().is_some_and(|it| it.ends_with(".kt"));
         let source_map = source_map.or_else(|| SourceMap::of_class_file(&may_be_lost.then(original)??));
-        let (source_file, source_map) = (source_file.map(Arc::<str>::from), source_map.map(Arc::new));
+        let (source_file, source_map) = (source_file.map(Symbol::new), source_map.map(Arc::new));
         let (mut asked, mut counters) =
             (Vec::new(), LineCounters::new(self.instrumenter.probes, source_map.clone(), original));
         let mut rewritten = class.rewrite_with_counters(shim::CLASS, &mut counters, |method| {
@@ -77,7 +77,7 @@ impl<'a> Planner<'a> {
         for asked in asked.iter().flatten() {
             let entry = methods.entry(asked.id);
             if !entry.is_of_family {
-                (entry.source_file, entry.source_map) = (source_file.clone(), source_map.clone());
+                (entry.source_file, entry.source_map) = (source_file, source_map.clone());
             }
         }
         drop(methods);
@@ -132,10 +132,9 @@ impl<'a> Planner<'a> {
             skip("the agent has ids for 4,194,302 methods, and all are in use");
             return None;
         };
-        let slot = self.instrumenter.probes.slots.for_calls(id).map_err(skip).ok()?;
-
         let mode = options.map_or(Mode::Count, |options| options.mode);
-        let number = if mode.records_edges() { id } else { slot };
+        let slots = &self.instrumenter.probes.slots;
+        let number = if mode.records_edges() { id } else { slots.for_calls(id).map_err(skip).ok()? };
         let count_only = probe_choice::count_only(number, mode);
         let returned = match overridden.map(|one| &one.action) {
             Some(Action::Return(value)) => Some(value.clone()),

@@ -2,7 +2,7 @@
 
 use super::slots::{Run, Slots};
 use crate::support::lock;
-use pprof_bytecode::{Flow, Reading, SourceMap, TargetNames};
+use pprof_bytecode::{Flow, Reading, SourceMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -45,7 +45,6 @@ impl LineTables {
 
 #[derive(Default)]
 pub struct Tables {
-    pub targets: TargetNames,
     versions: Vec<Version>,
     /// The index of each method's latest version.
     latest: FxHashMap<u32, u32>,
@@ -71,7 +70,7 @@ impl Tables {
         }
         let (edges, losses) = (flow.edge_counters() as u32, flow.loss_counters() as u32);
         let slots = pprof_bytecode::Slots {
-            edges: run.for_edges(id, edges).ok()?,
+            edges: run.for_steps(id, edges).ok()?,
             losses: run.for_losses(id, losses).ok()?,
         };
         let index = self.versions.len() as u32;

@@ -32,10 +32,9 @@ struct Table {
     places: FxHashMap<u32, u32>,
 }
 
-impl Moves {
-    /// The index of the word for a counter that starts from zero in some block, or that has become busy there.
-    pub fn word(&self, slot: u32, is_busy: bool) -> u32 {
-        let Table { starts, slots, places } = &mut *lock(&self.0);
+impl Table {
+    fn word(&mut self, slot: u32, is_busy: bool) -> u32 {
+        let Self { starts, slots, places } = self;
         starts.resize(starts.len().max(slot as usize + 1), 0);
         starts[slot as usize] = starts[slot as usize].saturating_add(1);
         if (is_busy || starts[slot as usize] >= STARTS_TO_MOVE) && slots.len() < MOVED_COUNTERS {
@@ -46,12 +45,20 @@ impl Moves {
         }
         places.get(&slot).copied().unwrap_or(slot + MOVED_COUNTERS as u32)
     }
+}
+
+impl Moves {
+    /// The index of the word for a counter that starts from zero in some block, or that has become busy there.
+    pub fn word(&self, slot: u32, is_busy: bool) -> u32 {
+        lock(&self.0).word(slot, is_busy)
+    }
 
     /// The same, but it returns the counter's entry in `PprofProbe.MOVES`.
     pub fn entry(&self, slot: u32, is_busy: bool) -> i32 {
-        match self.word(slot, is_busy) {
+        let mut table = lock(&self.0);
+        match table.word(slot, is_busy) {
             word if word < MOVED_COUNTERS as u32 => (slot & !INDEX_MASK | word) as i32,
-            _ if lock(&self.0).slots.len() == MOVED_COUNTERS => STAYS,
+            _ if table.slots.len() == MOVED_COUNTERS => STAYS,
             _ => UNDECIDED,
         }
     }

@@ -92,8 +92,8 @@ impl Slots {
 }
 
 impl Run<'_> {
-    /// The first of `count` counters for a method's edges.
-    pub fn for_edges(&mut self, id: u32, count: u32) -> Slot {
+    /// The first of `count` counters for the edges between a method's steps.
+    pub fn for_steps(&mut self, id: u32, count: u32) -> Slot {
         self.slots.write().take(self.slots.blocks, &mut self.left, id, count)
     }
 
@@ -166,7 +166,7 @@ mod tests {
     fn calls_are_told_from_the_other_counters_of_their_methods() {
         let slots = Slots::new(crate::support::forever(Blocks::default()));
         let mut run = slots.run();
-        let (early, edges) = (slots.for_calls(7).unwrap(), run.for_edges(600, 3).unwrap());
+        let (early, edges) = (slots.for_calls(7).unwrap(), run.for_steps(600, 3).unwrap());
         let (losses, late) = (run.for_losses(600, 2).unwrap(), slots.for_calls(600).unwrap());
         assert_eq!((slots.for_calls(7), run.for_losses(8, 1)), (Ok(early), Ok(losses + 2)));
         run.count_as_calls([edges].into_iter());
@@ -179,9 +179,9 @@ mod tests {
     fn classes_that_load_at_once_do_not_share_pages_and_the_next_goes_on_where_one_ended() {
         let slots = Slots::new(crate::support::forever(Blocks::default()));
         let (mut one, mut other) = (slots.run(), slots.run());
-        let firsts = [one.for_edges(2, 3), other.for_edges(3, 3), one.for_edges(4, 3)];
+        let firsts = [one.for_steps(2, 3), other.for_steps(3, 3), one.for_steps(4, 3)];
         assert_eq!(firsts, [Ok(0), Ok(RUN), Ok(3)]);
         drop(one);
-        assert_eq!(slots.run().for_edges(5, 1), Ok(6));
+        assert_eq!(slots.run().for_steps(5, 1), Ok(6));
     }
 }

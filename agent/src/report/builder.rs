@@ -55,7 +55,7 @@ impl<'a> Builder<'a> {
         let kind = entry.map_or(Kind::Unprobed, |entry| self.kind(id, entry));
         let calls_at_least = self.lacks_calls(id, kind, &method);
         let MethodName { class, name, descriptor } = method;
-        let source_file = entry.and_then(|entry| entry.source_file.as_deref()).map(String::from);
+        let source_file = entry.and_then(|entry| entry.source_file).map(|it| it.to_string());
         let index = self.profile.methods.len() as u32;
         self.profile.methods.push(Method {
             class,

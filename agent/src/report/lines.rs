@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::proved_calls::Returns;
 use crate::methods::Probing;
 use crate::probe::Probes;
-use crate::probe::line_tables::{Tables, Version};
+use crate::probe::line_tables::Version;
 use crate::record::lines::{self, Counted, Cut, Doubts};
 use pprof_bytecode::{Flow, Reading, SiteKind};
 use pprof_profile::{Analysis, Code, Count, Kind, Measure, Part, Profile, What};
@@ -57,7 +57,7 @@ pub fn add_lines(builder: &mut Builder, probes: &Probes, doubts: &Doubts) -> Vec
             || doubts.short.contains(&id)
             || bodies.iter().any(|it| it.reading.in_transit > 0) && lasting.methods().any(|it| it == id);
         method.kind = Kind::Probed;
-        fill(&mut builder.profile, index, &tables, &bodies, &mut returns);
+        fill(&mut builder.profile, index, &bodies, &mut returns);
     }
     returns
 }
@@ -104,7 +104,7 @@ fn place_running_calls(id: u32, bodies: &mut [Body], cut: &Cut, losses: i64) -> 
     in_transit
 }
 
-fn fill(profile: &mut Profile, method: u32, tables: &Tables, bodies: &[Body], returns: &mut Vec<Returns>) {
+fn fill(profile: &mut Profile, method: u32, bodies: &[Body], returns: &mut Vec<Returns>) {
     let (mut lines, mut loops) = (BTreeMap::<Place, u64>::new(), BTreeMap::<(Place, usize), u64>::new());
     let mut sites = BTreeMap::<(Place, pprof_profile::SiteKind, String), (u64, Returns)>::new();
     for Body { version, flow, reading } in bodies {
@@ -128,7 +128,7 @@ fn fill(profile: &mut Profile, method: u32, tables: &Tables, bodies: &[Body], re
         }
         of_version.into_iter().for_each(|(place, count)| *lines.entry(place).or_default() += count);
         for site in counts.sites.iter().filter(|site| site.count > 0) {
-            let key = (place(site.line), kind_of(site.kind), tables.targets.name(site.target));
+            let key = (place(site.line), kind_of(site.kind), site.target.to_string());
             let (count, returns) = sites.entry(key).or_default();
             *count += site.count;
             returns.count += site.returned;

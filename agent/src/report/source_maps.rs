@@ -3,20 +3,20 @@
 use crate::instrument::Originals;
 use crate::jvm::Env;
 use crate::methods::{FIRST_ID, Methods};
-use pprof_bytecode::SourceMap;
+use pprof_bytecode::{SourceMap, Symbol};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// Asks the JVM for those that are still missing. A class that has none gets an empty one.
 /// Before an attach the JVM kept none, so they are then read from the class files.
 pub fn read_source_maps(env: &Env, methods: &Methods, was_attached: bool) {
-    let mut wanted = FxHashMap::<String, (Arc<str>, Vec<u32>)>::default();
+    let mut wanted = FxHashMap::<String, (Symbol, Vec<u32>)>::default();
     let registry = methods.lock().snapshot();
     for (id, entry) in (FIRST_ID..).map_while(|id| Some((id, registry.get(id)?))) {
         if let (Some(file), None) =
-            (entry.source_file.as_ref().filter(|it| it.ends_with(".kt")), &entry.source_map)
+            (entry.source_file.filter(|it| it.as_str().ends_with(".kt")), &entry.source_map)
         {
-            wanted.entry(entry.class().into()).or_insert_with(|| (file.clone(), Vec::new())).1.push(id);
+            wanted.entry(entry.class().into()).or_insert_with(|| (file, Vec::new())).1.push(id);
         }
     }
     drop(registry);
@@ -30,7 +30,8 @@ pub fn read_source_maps(env: &Env, methods: &Methods, was_attached: bool) {
         else {
             continue;
         };
-        let map = env.source_debug_extension(&class).ok().and_then(|text| SourceMap::parse(&text, &file));
+        let map =
+            env.source_debug_extension(&class).ok().and_then(|text| SourceMap::parse(&text, file.as_str()));
         let map = map.or_else(|| {
             SourceMap::of_class_file(&originals.as_ref()?.read(&env.code_source(&class)?, &name)?)
         });

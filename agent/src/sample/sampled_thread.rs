@@ -17,6 +17,8 @@ use std::time::{Duration, Instant};
 
 /// A wait that was seen this often also gets its exact end.
 const LOOKS_OF_A_LONG_WAIT: u32 = 8;
+/// No timeline or entry needs an idle wait soon, and a server has many such threads.
+const IDLE_BATCH_NS: u64 = 500_000_000;
 /// A round that comes later than the calmest has been held up, and is no measure.
 const LONGEST_ADVANCE_NS: u64 = 64_000_000;
 /// The kernel's figure for queueing takes three system calls.
@@ -208,7 +210,8 @@ impl SampledThread {
         waiting.advance_ns -= repaid_ns;
         (waiting.seen.at, waiting.unsent_ns) = (now, waiting.unsent_ns + weight_ns);
         self.owed_wait_ns -= weight_ns as i64;
-        if waiting.unsent_ns >= batch_ns {
+        let can_wait = waiting.seen.is_idle() && waiting.seen.label == [0; 2];
+        if waiting.unsent_ns >= batch_ns.max(if can_wait { IDLE_BATCH_NS } else { 0 }) {
             self.send_wait(shared);
         }
         false

@@ -1,6 +1,6 @@
 //! What is kept of a method, to turn its counters into counts. A program may have 100,000 of these, so they are small.
 
-use super::target_names::Target;
+use super::target::Target;
 use serde::{Deserialize, Serialize};
 
 /// As a step's index: outside the method, which is also where a call leads and where it comes back from.

@@ -17,13 +17,13 @@ mod runs;
 mod sites;
 mod solve;
 mod tabulate;
-mod target_names;
+mod target;
 mod way;
 
 pub use flow::{Flow, SiteKind};
 pub use probes::{Counters, Slots};
 pub use progress::{Position, Progress, progress_at};
 pub use solve::{Counts, Reading, SiteCount};
-pub use target_names::{Target, TargetNames};
+pub use target::Target;
 
 pub(crate) use probes::Weaver;

@@ -8,7 +8,6 @@ use super::jacoco_probes::{self, OriginalBranches};
 use super::marks::{mark_hazards, set_mark};
 use super::placement::Placement;
 use super::sites::Targets;
-use super::target_names::Target;
 use super::way::Way;
 use super::{monitors, roles, tabulate};
 use crate::Reason;
@@ -22,9 +21,6 @@ use crate::snippet::Snippet;
 
 /// Hands out the numbers that probes pass to their hook, and keeps what they mean.
 pub trait Counters {
-    /// Numbers the target of a site, whose text is these parts in a row.
-    fn target(&mut self, parts: [&str; 3]) -> Target;
-
     /// Counters for the method that was planned with `id`. They are in use only if it comes out as
     /// [`Outcome::Probed`](crate::Outcome::Probed). `None` if there are none left.
     fn for_lines(&mut self, id: u32, flow: Flow) -> Option<Slots>;
@@ -93,7 +89,7 @@ impl<'a> Weaver<'a> {
             return Err(Reason::CodeTooLong);
         }
 
-        let sites = self.targets.sites(graph, code, &placement.counted, &mut |parts| counters.target(parts));
+        let sites = self.targets.sites(graph, code, &placement.counted);
         let flow = tabulate::flow(graph, code, &placement, sites);
         let losses = flow.loss_counters();
         let slots = counters.for_lines(id, flow).ok_or(Reason::NoCounters)?;

@@ -1,7 +1,7 @@
 //! Where a running call stands, in code that has probes.
 
 use super::flow::{End, Flow, SiteKind};
-use super::target_names::Target;
+use super::target::Target;
 use crate::instruction::{Instruction, Kind};
 use crate::opcode::MONITORENTER;
 

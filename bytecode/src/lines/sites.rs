@@ -4,16 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::flow::{Role, Site, SiteKind};
 use super::graph::Graph;
-use super::target_names::Target;
+use super::target::Target;
 use super::way::Way;
 use crate::code::Code;
 use crate::instruction::{Instruction, Kind};
 use crate::opcode::*;
 use crate::pool::{Pool, decode_name};
 use crate::{coroutine, descriptor};
-
-/// Gives each distinct target a number.
-pub(super) type Intern<'i> = &'i mut dyn FnMut([&str; 3]) -> Target;
 
 /// The targets of one class.
 #[derive(Default)]
@@ -24,27 +21,21 @@ pub(super) struct Targets {
 }
 
 impl Targets {
-    pub fn sites(
-        &mut self,
-        graph: &Graph<'_>,
-        code: &Code<'_>,
-        counted: &[Way],
-        intern: Intern<'_>,
-    ) -> Box<[Site]> {
+    pub fn sites(&mut self, graph: &Graph<'_>, code: &Code<'_>, counted: &[Way]) -> Box<[Site]> {
         let pool = &code.class.pool;
         self.known.reserve((pool.count() / 8).saturating_sub(self.known.len()));
         let mut sites = Vec::with_capacity(counted.len() * 2);
         for (index, op) in graph.ops.iter().enumerate().filter(|(_, op)| op.role != Role::Foreign) {
             let instruction = &op.instruction;
             let (kind, target) = match instruction.opcode() {
-                INVOKESPECIAL => (SiteKind::SpecialCall, self.named_by(instruction, pool, intern)),
-                INVOKEVIRTUAL..=INVOKEDYNAMIC => (SiteKind::Call, self.named_by(instruction, pool, intern)),
+                INVOKESPECIAL => (SiteKind::SpecialCall, self.named_by(instruction, pool)),
+                INVOKEVIRTUAL..=INVOKEDYNAMIC => (SiteKind::Call, self.named_by(instruction, pool)),
                 NEW | NEWARRAY | ANEWARRAY | MULTIANEWARRAY => {
-                    (SiteKind::New, self.named_by(instruction, pool, intern))
+                    (SiteKind::New, self.named_by(instruction, pool))
                 }
                 ATHROW => (
                     SiteKind::Throw,
-                    intern([&dotted(&thrown_at(graph, code, index).unwrap_or_default()), "", ""]),
+                    Target::of_type(&dotted(&thrown_at(graph, code, index).unwrap_or_default())),
                 ),
                 _ => continue,
             };
@@ -61,26 +52,25 @@ impl Targets {
                 sites.push(Site {
                     kind: SiteKind::Catch,
                     at: edge as u16,
-                    target: intern([&dotted(&types), "", ""]),
+                    target: Target::of_type(&dotted(&types)),
                 });
             }
         }
         sites[..].into()
     }
 
-    fn named_by(&mut self, instruction: &Instruction<'_>, pool: &Pool<'_>, intern: Intern<'_>) -> Target {
+    fn named_by(&mut self, instruction: &Instruction<'_>, pool: &Pool<'_>) -> Target {
         let opcode = instruction.opcode();
         let operand = if opcode == NEWARRAY { instruction.bytes[1].into() } else { instruction.pool_index() };
         *self.known.entry((opcode, operand)).or_insert_with(|| {
             if instruction.kind != Kind::Invoke {
-                return intern([&allocated(opcode, operand, pool), "", ""]);
+                return Target::of_type(&allocated(opcode, operand, pool));
             }
             let owner = pool.method_owner(operand).unwrap_or(b"invokedynamic");
             let (name, descriptor) = pool.name_and_type(operand).unwrap_or_default();
             self.text.clear();
             self.text.extend(owner.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }));
-            self.text.push(b'.');
-            intern([&decode_name(&self.text), &decode_name(name), &decode_name(descriptor)])
+            Target::of_method([&decode_name(&self.text), &decode_name(name), &decode_name(descriptor)])
         })
     }
 }

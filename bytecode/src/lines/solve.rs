@@ -1,7 +1,7 @@
 //! Turns a method's counters into the counts of its lines, sites and loops.
 
 use super::flow::{Edge, End, Flow, Free, OUTSIDE, Role, SiteKind};
-use super::target_names::Target;
+use super::target::Target;
 
 /// The values of a flow's counters.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,20 +1,15 @@
 //! Keeps what line counters mean, as the agent does.
 
-use pprof_bytecode::{Counters, Flow, Slots, Target, TargetNames};
+use pprof_bytecode::{Counters, Flow, Slots};
 
 #[derive(Default)]
 pub struct Tables {
     pub next_slot: u32,
-    pub targets: TargetNames,
     /// Each with its method's id and its first counter. The loss counters follow those of the edges.
     pub flows: Vec<(u32, u32, Box<[u8]>)>,
 }
 
 impl Counters for Tables {
-    fn target(&mut self, parts: [&str; 3]) -> Target {
-        self.targets.target(parts)
-    }
-
     fn for_lines(&mut self, id: u32, flow: Flow) -> Option<Slots> {
         let slots = Slots { edges: self.next_slot, losses: self.next_slot + flow.edge_counters() as u32 };
         self.next_slot = slots.losses + flow.loss_counters() as u32;
