@@ -1,8 +1,8 @@
 //! `attach` and `dump`, and the same through `jcmd`.
 
-use crate::target::{COUNTING, Target, assert_fails, extreme_jdks};
+use crate::target::{COUNTING, Target, extreme_jdks};
 use pprof_profile::Mode;
-use pprof_testkit::{Jdk, Running, agent_flag, agent_path, calls, eventually, has_note, run};
+use pprof_testkit::{Jdk, Running, agent_flag, agent_path, assert_fails, calls, eventually, has_note, run};
 use std::fs;
 
 const PRICE: &str = "live.Service.price";

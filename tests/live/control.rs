@@ -1,8 +1,8 @@
 //! The agent stays within reach: after a killed command, beside another command, and when resources run out.
 
 use crate::reach::contained;
-use crate::target::{Target, assert_fails, extreme_jdks};
-use pprof_testkit::{Jdk, Running, agent_flag, agent_path, calls, eventually};
+use crate::target::{Target, extreme_jdks};
+use pprof_testkit::{Jdk, Running, agent_flag, agent_path, assert_fails, calls, eventually};
 use std::fs;
 
 const AS_WRITTEN: &str = "120 tea!;";

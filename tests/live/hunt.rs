@@ -1,7 +1,7 @@
 //! `hunt`, on programs with a planted hotspot.
 
-use crate::target::{Target, assert_fails, assert_says, extreme_jdks, java};
-use pprof_testkit::{Jdk, Output, Running, agent_flag, eventually, pprof_jvm, repository, run};
+use crate::target::{Target, assert_says, extreme_jdks, java};
+use pprof_testkit::{Jdk, Output, Running, agent_flag, assert_fails, eventually, pprof_jvm, repository, run};
 use std::fs;
 
 pub const PROVE: [&str; 2] = ["--prove", "--yes"];

@@ -1,7 +1,7 @@
 //! `knockout`.
 
-use crate::target::{Target, assert_fails, assert_says, extreme_jdks};
-use pprof_testkit::{Jdk, Running, agent_flag, calls, eventually};
+use crate::target::{Target, assert_says, extreme_jdks};
+use pprof_testkit::{Jdk, Running, agent_flag, assert_fails, calls, eventually};
 
 const AS_WRITTEN: &str = "120 tea!;";
 

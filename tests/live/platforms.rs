@@ -1,8 +1,8 @@
 //! JVMs of other platforms than the command's, and the release archives that serve them.
 
-use crate::target::{COUNTING, Target, assert_fails, classes};
+use crate::target::{COUNTING, Target, classes};
 use pprof_testkit::foreign::{self, BUILD_LIMIT, Platform};
-use pprof_testkit::{calls, has_note, repository, run, run_within, tool};
+use pprof_testkit::{assert_fails, calls, has_note, repository, run, run_within, tool};
 use std::path::Path;
 use std::process::Command;
 

@@ -1,7 +1,9 @@
 //! Which processes the command reaches, and what it says of those that it cannot.
 
-use crate::target::{COUNTING, Target, assert_fails, assert_says, classes, extreme_jdks, java};
-use pprof_testkit::{Jdk, Running, calls, eventually, heeding_signals, pprof_jvm, run, skip, tool};
+use crate::target::{COUNTING, Target, assert_says, classes, extreme_jdks, java};
+use pprof_testkit::{
+    Jdk, Running, assert_fails, calls, eventually, heeding_signals, pprof_jvm, run, skip, tool,
+};
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;

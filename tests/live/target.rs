@@ -37,14 +37,6 @@ pub fn extreme_jdks() -> Vec<&'static Jdk> {
 }
 
 #[track_caller]
-pub fn assert_fails(output: &Output, message: &str) {
-    assert!(
-        output.status.code() == Some(1) && output.stderr.contains(message),
-        "expected {message:?}: {output}"
-    );
-}
-
-#[track_caller]
 pub fn assert_says(output: &Output, message: &str) {
     assert!(output.stdout.contains(message), "expected {message:?}: {output}");
 }

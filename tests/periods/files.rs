@@ -1,7 +1,7 @@
 //! Which files a recording writes and deletes.
 
-use crate::{Place, assert_refused, java};
-use pprof_testkit::{Jdk, eventually, has_note, load_profile, run, tool};
+use crate::{Place, java};
+use pprof_testkit::{Jdk, assert_fails, eventually, has_note, load_profile, run, tool};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
@@ -115,7 +115,7 @@ fn options_that_do_not_fit_are_refused() {
         ("attach 1 --loop 1m -o p.json", "needs %t in its name"),
         ("attach 1 --loop 1m --knockout a.B.c", "give --loop a --duration"),
     ] {
-        assert_refused(&place.run(words), refusal);
+        assert_fails(&place.run(words), refusal);
     }
 }
 

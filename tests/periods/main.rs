@@ -28,11 +28,6 @@ fn java(jdk: &Jdk, options: &str) -> Command {
     java
 }
 
-#[track_caller]
-fn assert_refused(output: &Output, words: &str) {
-    assert!(!output.status.success() && output.stderr.contains(words), "expected {words:?}: {output}");
-}
-
 impl Place {
     fn new() -> Self {
         let place = Self(TempDir::new().unwrap());

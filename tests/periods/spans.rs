@@ -1,9 +1,9 @@
 //! `report`, `merge` and `diff` on a span of a directory.
 
-use crate::{Place, assert_refused};
+use crate::Place;
 use pprof_profile::{Mode, Periods, Run};
 use pprof_testkit::stored::{Method, of_run};
-use pprof_testkit::{calls, load_profile, run};
+use pprof_testkit::{assert_fails, calls, load_profile, run};
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
@@ -54,10 +54,10 @@ fn a_span_is_read_as_people_write_it() {
     for words in
         ["--from 14:00 --to 15:00", "--from 23:01 --to 23:09", "--from 02:00 --to 01:00", "--to 2020-01-01"]
     {
-        assert_refused(&in_zone("CET-1", words), whole);
+        assert_fails(&in_zone("CET-1", words), whole);
     }
     for time in ["14", "25:00", "'14:00 Mars/Olympus'", "2026-02-30"] {
-        assert_refused(&in_zone("UTC", &format!("--from {time}")), "write a time such as 14:00");
+        assert_fails(&in_zone("UTC", &format!("--from {time}")), "write a time such as 14:00");
     }
 }
 
@@ -71,7 +71,7 @@ fn only_the_spans_files_are_opened_and_one_in_flux_is_passed_over() {
         File::open(file).unwrap().set_modified(changed).unwrap();
     };
     damage(&files[0], UNIX_EPOCH);
-    assert_refused(&place.run("report p"), "truncated");
+    assert_fails(&place.run("report p"), "truncated");
     assert_eq!(calls(&place.merged("p --from 45m --to 15m"), "a.B.c"), 4 + 8 + 16);
     // One is gone since it was listed, and one is still being copied.
     fs::remove_file(&files[2]).unwrap();
@@ -95,6 +95,6 @@ fn a_diff_compares_the_ends_of_a_span_or_two_spans_at_one_length() {
     let longer = verdict("--before 22:00Z..22:10Z --after 23:00Z..00:00Z");
     assert!(longer.assert_success().stdout.contains("×6.000"), "{longer}");
     assert_eq!(verdict("--before ..00:00Z --after 01:50Z..").status.code(), Some(3));
-    assert_refused(&verdict("--from 01:50Z"), "a comparison takes two");
-    assert_refused(&verdict(""), "or a span of this directory");
+    assert_fails(&verdict("--from 01:50Z"), "a comparison takes two");
+    assert_fails(&verdict(""), "or a span of this directory");
 }

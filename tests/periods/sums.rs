@@ -1,8 +1,8 @@
 //! The periods add up to what the program counted of itself.
 
-use crate::{Place, assert_refused, classes, java};
+use crate::{Place, classes, java};
 use pprof_testkit::stored::{Edge, Profile};
-use pprof_testkit::{Jdk, Running, calls, class_path, eventually, maven_jar};
+use pprof_testkit::{Jdk, Running, assert_fails, calls, class_path, eventually, maven_jar};
 use std::fs;
 
 /// Lets the threads work through some periods. Returns their units, steps, thirds and statements.
@@ -124,10 +124,10 @@ fn an_attach_finds_its_jvm_by_name_and_fetches_each_period() {
     let (mut program, twin) = (start("-XX:+UsePerfData"), start("-XX:-UsePerfData"));
     for verb in ["attach", "dump", "detach", "hunt", "knockout"] {
         let output = place.run(&format!("{verb} {jar} {}", if verb == "knockout" { "a.B.c" } else { "" }));
-        [program.pid(), twin.pid()].iter().for_each(|pid| assert_refused(&output, &format!("{pid}  ")));
+        [program.pid(), twin.pid()].iter().for_each(|pid| assert_fails(&output, &format!("{pid}  ")));
     }
     drop(twin);
-    assert_refused(&place.run(&format!("dump x{jar}")), "no JVM of yours has the main class or jar");
+    assert_fails(&place.run(&format!("dump x{jar}")), "no JVM of yours has the main class or jar");
 
     let mut attach =
         Running::start(&mut place.command(&format!("attach {jar} --include app --loop 40ms -o p/%t.json")));

@@ -11,6 +11,8 @@ use std::sync::atomic::Ordering::Relaxed;
 const KINDS: usize = 1 << 16;
 /// At this distance, chance leaves 500 MB off by 3%. Stacks that are much further apart are chosen by their top frames.
 const BETWEEN_TOP_FRAMES: f64 = 524_288.0;
+/// In a service, sixteen readings of those cost as much as one whole stack. Its sites seldom share a height anyway.
+const MOST_TOP_FRAMES_FOR_A_STACK: f64 = 4.0;
 /// What a sample costs besides its frames, in frames.
 const FIXED_FRAMES: f64 = 10.0;
 /// The distance between stacks for each of their frames: at first, its growth with each stack, and at most. A frame
@@ -44,7 +46,8 @@ impl Chances {
         if distance < 2.0 * BETWEEN_TOP_FRAMES || bytes >= distance {
             return self.thin(bytes, distance, (place, size_class));
         }
-        let bytes = self.thin(bytes, BETWEEN_TOP_FRAMES, (place, size_class))?;
+        let between = BETWEEN_TOP_FRAMES.max(distance / MOST_TOP_FRAMES_FOR_A_STACK);
+        let bytes = self.thin(bytes, between, (place, size_class))?;
         self.thin(bytes, distance, top_frames())
     }
 

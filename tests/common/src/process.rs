@@ -78,6 +78,14 @@ impl Output {
     }
 }
 
+#[track_caller]
+pub fn assert_fails(output: &Output, message: &str) {
+    assert!(
+        output.status.code() == Some(1) && output.stderr.contains(message),
+        "expected {message:?}: {output}"
+    );
+}
+
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (stdout, stderr) = (tail(&self.stdout), tail(&self.stderr));
