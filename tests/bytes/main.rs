@@ -78,6 +78,12 @@ fn bytes_are_true_on_deep_stacks_of_which_few_are_read() {
 }
 
 #[test]
+fn bytes_are_true_where_large_arrays_are_seldom() {
+    let Some(jdk) = Jdk::at_least(17) else { return };
+    assert_true(jdk, &[CHEAP[1], "-Xmx32m"], "sample", "calm deep");
+}
+
+#[test]
 fn bytes_are_true_on_short_lived_and_virtual_threads() {
     let Some(jdk) = Jdk::at_least(21) else { return };
     assert_true(jdk, &CHEAP, "sample", "threads virtual");
@@ -90,6 +96,7 @@ fn bytes_are_true_under_every_collector() {
         for collector in ["Parallel", "G1", "Z", "Shenandoah"] {
             let flags = ["-XX:+UnlockExperimentalVMOptions", &format!("-XX:+Use{collector}GC"), "-Xmx256m"];
             if run(jdk.java().args(flags).arg("-version")).status.success() {
+                assert_true(jdk, &flags, "time", "calm deep");
                 assert_true(
                     jdk,
                     &flags,

@@ -147,7 +147,7 @@ pub fn thread_started(agent: &Agent, env: &Env, thread: &Object) {
     if let Some(session) = is_starter.then(|| agent.session.get()).flatten() {
         agent.sampler.allocations.begin_session(env, &session);
     }
-    agent.sampler.allocations.draw(env, 0);
+    agent.sampler.allocations.draw(env);
 }
 
 pub fn thread_ended(agent: &Agent, env: &Env) {

@@ -29,10 +29,8 @@ use std::time::Instant;
 const INTERVAL: u32 = 32 << 10;
 /// Before JDK 25 (JDK-8356372), arrays near the mean distance lose bytes to what follows them whenever they do not fit
 /// in their thread's buffer. In all they lose about half of the share that the distance has of a buffer.
+/// Smaller arrays do harm too: at a quarter of a buffer, the objects among them get up to 9% too much.
 const SAMPLES_IN_A_BUFFER: u64 = 16;
-/// A thread needs that only for so many samples after one of such an array. Where they are further apart, the arrays
-/// have a few thousandths of its samples.
-const SAMPLES_AFTER_AN_ARRAY: u32 = 512;
 /// With so many to choose from, the choice errs little more than it would with all objects.
 const SAMPLES_FOR_A_STACK: u64 = 32;
 /// The frames to make room for, in turn.
@@ -169,21 +167,17 @@ impl Allocations {
         }
     }
 
-    /// Chooses the calling thread's distance to its next sample, after an object of this size. Returns the mean of the
-    /// last, unless nothing is sampled.
-    pub fn draw(&self, env: &Env, size: u64) -> Option<f64> {
+    /// Chooses the calling thread's distance to its next sample. Returns the mean of the last, unless nothing is sampled.
+    pub fn draw(&self, env: &Env) -> Option<f64> {
         thread_local!(static MEAN: Cell<Option<u64>> = const { Cell::new(None) });
-        thread_local!(static SINCE_AN_ARRAY: Cell<u32> = const { Cell::new(0) });
         let interval = u64::from(Some(self.interval.load(Relaxed)).filter(|&it| it > 0)?);
         let countdown =
             self.countdown.get().filter(|_| self.uses_countdown.load(Relaxed)).and_then(Option::as_ref);
         let mean = countdown.map(|countdown| {
-            let fitting =
-                (countdown.buffer_bytes(env) as u64 / SAMPLES_IN_A_BUFFER).clamp(interval / 2, 2 * interval);
-            SINCE_AN_ARRAY.set(if size < fitting { SINCE_AN_ARRAY.get().saturating_add(1) } else { 0 });
+            let fitting = countdown.buffer_bytes(env) as u64 / SAMPLES_IN_A_BUFFER;
             let distance = self.distance.load(Relaxed);
-            let mean = if tool::facts().java_version < 25 && SINCE_AN_ARRAY.get() < SAMPLES_AFTER_AN_ARRAY {
-                fitting
+            let mean = if tool::facts().java_version < 25 {
+                fitting.clamp(interval / 2, 2 * interval)
             } else {
                 (distance / SAMPLES_FOR_A_STACK).clamp(2 * interval, 8 * interval)
             };
@@ -200,7 +194,7 @@ impl Allocations {
 
     /// The calling thread has allocated an object that the JVM chose.
     pub fn sampled(&self, env: &Env, object: &Object, class: &Object, size: u64) -> Option<()> {
-        let interval = self.draw(env, size).filter(|_| self.is_recording.load(Relaxed))?;
+        let interval = self.draw(env).filter(|_| self.is_recording.load(Relaxed))?;
         // Few sites have both the same height of the machine's stack and the same size.
         let height = std::ptr::from_ref(&interval) as usize;
         let (distance, top) = (self.distance.load(Relaxed) as f64, || (height, env.own_stack_trace(4).ok()));

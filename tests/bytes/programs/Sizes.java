@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
 
 /** Methods that take turns to allocate, about 1 MB each in a round. It prints the JVM's own count for each. */
 public class Sizes {
@@ -18,6 +19,7 @@ public class Sizes {
 
     static void tiny() { for (int i = 0; i < 40_000; i++) kept = new long[1]; }
     static void pages() { for (int i = 0; i < 250; i++) kept = new byte[4_000]; }
+    static void smallBuffers() { for (int i = 0; i < 80; i++) kept = new byte[12_000]; }
     static void buffers() { for (int i = 0; i < 33; i++) kept = new byte[30_000]; }
     static void middling() { for (int i = 0; i < 10; i++) kept = new byte[100_000]; }
     static void afterMiddling() { for (int i = 0; i < 12_500; i++) kept = new byte[64]; }
@@ -63,6 +65,17 @@ public class Sizes {
         measure("appends", Sizes::appends);
     }
 
+    /** Large arrays come only in bursts. Small ones alone bias the JVM's samples too, if those are far apart. */
+    static void calmRound(int round) {
+        measure("tiny", Sizes::tiny);
+        measure("pages", Sizes::pages);
+        measure("smallBuffers", Sizes::smallBuffers);
+        for (int i = 0; round % 100 == 99 && i < 100; i++) {
+            measure("middling", Sizes::middling);
+            measure("afterMiddling", Sizes::afterMiddling);
+        }
+    }
+
     static void shortThreads(int count) throws Exception {
         for (int i = 0; i < count; i++) {
             Thread thread = new Thread(() -> {
@@ -87,16 +100,18 @@ public class Sizes {
         for (Thread thread : threads) thread.join();
     }
 
-    static void rounds(int rounds, int depth) {
-        if (depth > 0) rounds(rounds, depth - 1);
-        else for (int round = 0; round < rounds; round++) round(round);
+    static void rounds(int rounds, int depth, IntConsumer each) {
+        if (depth > 0) rounds(rounds, depth - 1, each);
+        else for (int round = 0; round < rounds; round++) each.accept(round);
     }
 
-    /** The arguments are the rounds, and any of `sizes`, `deep`, `threads` and `virtual`. */
+    /** The arguments are the rounds, and any of `sizes`, `calm`, `deep`, `threads` and `virtual`. */
     public static void main(String[] args) throws Exception {
         int rounds = Integer.parseInt(args[0]);
         List<String> parts = java.util.Arrays.asList(args);
-        if (parts.contains("sizes")) rounds(rounds, parts.contains("deep") ? 100 : 0);
+        int depth = parts.contains("deep") ? 100 : 0;
+        if (parts.contains("sizes")) rounds(rounds, depth, Sizes::round);
+        if (parts.contains("calm")) rounds(rounds, depth, Sizes::calmRound);
         if (parts.contains("threads")) shortThreads(10 * rounds);
         if (parts.contains("virtual")) virtualThreads(20 * rounds);
         COUNTED.forEach((name, bytes) -> System.out.println(name + " " + bytes));
