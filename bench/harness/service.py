@@ -6,7 +6,7 @@ import sys
 from statistics import mean
 
 from .measure import Settings, print_table
-from .turns import Fork, Ratios, in_slices, rows, started, warm_costs
+from .turns import Fork, Ratios, in_slices, print_forks, rows, started, warm_costs
 from .variants import PLAIN, flags_of
 
 # One turn, in curl's notation for a range.
@@ -65,11 +65,12 @@ def service(settings: Settings) -> None:
         return print("\nThe service is skipped: give --service the jar of Spring PetClinic.")
     flags = flags_of(settings, PLAIN + settings.variants, lambda flags: run_once(settings, flags))
     with started(flags, settings.runs, lambda flags: Service(settings, flags)) as running:
-        costs = [in_slices(running, Service.is_listening), in_slices(running, Service.has_served_the_first_turns),
-                 warm_costs(running, warm_up_turns=20)]
+        costs = {"start": in_slices(running, Service.is_listening),
+                 f"first {COLD_TURNS} turns": in_slices(running, Service.has_served_the_first_turns),
+                 "warm": warm_costs(running, warm_up_turns=20)}
         mb = {name: mean(fork.resident_mb() for fork in forks) for name, forks in running.items()}
+    for phase, forks in costs.items():
+        print_forks(phase, forks)
     memory = [*(f"{size - mb['plain']:+.0f} MB" for size in mb.values()), ""]
     print_table(f"A service's CPU time over the plain JVM's, JDK {settings.jdk.version}, {settings.runs} forks",
-                ["", "start", f"first {COLD_TURNS} turns", "warm", "memory"],
-                rows(list(flags), [*(Ratios.of(it).column() for it in costs), memory]))
-    print("\nPlain, in seconds:", ", ".join(f"{mean(it['plain']):.3f}" for it in costs))
+                ["", *costs, "memory"], rows(list(flags), [*(Ratios.of(it).column() for it in costs.values()), memory]))

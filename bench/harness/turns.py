@@ -8,6 +8,7 @@ import os
 import random
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,8 @@ from typing import TypeVar
 
 from .setup import WORK
 
-ROUNDS = 24
+# Forks differ by far more than their turns do, so time is better spent on more forks.
+ROUNDS = 16
 # A JVM is warm once its compilers take less than this share of its CPU time.
 QUIET_JIT = 0.05
 IDLE = 0.2
@@ -123,7 +125,7 @@ def in_slices(running: dict[str, list[SomeFork]], is_done: Callable[[SomeFork], 
 
 
 def warm_costs(running: dict[str, list[SomeFork]], warm_up_turns: int) -> dict[str, list[float]]:
-    """Each fork's cost is its median turn, once each round is scaled to the machine's usual speed."""
+    """Each fork's cost is its mean turn but for the extremes, once each round is scaled to the machine's usual speed."""
     forks = [fork for some in running.values() for fork in some]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(lambda fork: fork.warm_up(warm_up_turns), forks))
@@ -131,7 +133,8 @@ def warm_costs(running: dict[str, list[SomeFork]], warm_up_turns: int) -> dict[s
     speeds = [geometric_mean(turns.values()) for turns in rounds]
 
     def cost(fork: Fork) -> float:
-        return median(turns[fork] / speed for turns, speed in zip(rounds, speeds)) * median(speeds)
+        # A median would have a collection in it or not, by chance.
+        return mean(sorted(turns[fork] / speed for turns, speed in zip(rounds, speeds))[1:-1]) * median(speeds)
 
     return {name: list(map(cost, some)) for name, some in running.items()}
 
@@ -146,17 +149,26 @@ class Ratios:
     def of(costs: dict[str, list[float]]) -> "Ratios":
         logs = {name: [math.log(cost) for cost in forks] for name, forks in costs.items()}
         pooled = mean(map(variance, logs.values())) * 2 / len(logs["plain"])
-        # Now and then the JIT makes one fork a third slower than its twins.
-        return Ratios({name: median(forks) - median(logs["plain"]) for name, forks in logs.items()}, pooled)
+        return Ratios({name: mean(forks) - mean(logs["plain"]) for name, forks in logs.items()}, pooled)
 
     @staticmethod
     def mean(parts: list["Ratios"]) -> "Ratios":
         logs = {name: mean(part.logs[name] for part in parts) for name in parts[0].logs}
         return Ratios(logs, mean(part.variance for part in parts) / len(parts))
 
+    def error(self) -> float:
+        """Two standard errors of a ratio, as a share of it."""
+        return 2 * math.sqrt(self.variance)
+
     def column(self) -> list[str]:
-        """The last row is two standard errors."""
-        return [*(f"{math.exp(log):.2f}" for log in self.logs.values()), f"±{2 * math.sqrt(self.variance):.1%}"]
+        return [*(f"{math.exp(log):.2f}" for log in self.logs.values()), f"±{self.error():.1%}"]
+
+
+def print_forks(what: str, costs: dict[str, list[float]]) -> None:
+    plain = geometric_mean(costs["plain"])
+    print(f"\n{what}: {plain:.3f} s when plain. Each fork over that:", file=sys.stderr)
+    for name, forks in costs.items():
+        print(f"  {name}:", *(f"{cost / plain:.2f}" for cost in sorted(forks)), file=sys.stderr)
 
 
 def rows(names: list[str], columns: list[list[str]]) -> list[list[str]]:
