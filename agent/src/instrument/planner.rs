@@ -12,6 +12,7 @@ use crate::session::Session;
 use crate::support::lock;
 use pprof_bytecode::{Class, MethodInfo, Outcome, Plan, ReturnValue, SourceMap, Symbol, decode_name};
 use pprof_options::{ClassFilter, Loader, Mode, Pattern, Verdict, is_jdk_class};
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 /// More versions of one method than a person's edits or a program's libraries come to.
@@ -62,7 +63,9 @@ impl<'a> Planner<'a> {
         let session = self.session.as_ref().filter(|(it, _)| it.attached && it.options.mode.records_lines());
         let may_be_lost = session.is_some() && source_file.as_ref().is_some_and(|it| it.ends_with(".kt"));
         let source_map = source_map.or_else(|| SourceMap::of_class_file(&may_be_lost.then(original)??));
-        let (source_file, source_map) = (source_file.map(Symbol::new), source_map.map(Arc::new));
+        let source_map = source_map.map(Arc::new);
+        // A symbol stays for ever, so a family's classes must make none.
+        let source_file = LazyCell::new(|| source_file.as_ref().map(Symbol::new));
         let (mut asked, mut counters) =
             (Vec::new(), LineCounters::new(self.instrumenter.probes, source_map.clone(), original));
         let mut rewritten = class.rewrite_with_counters(shim::CLASS, &mut counters, |method| {
@@ -77,7 +80,7 @@ impl<'a> Planner<'a> {
         for asked in asked.iter().flatten() {
             let entry = methods.entry(asked.id);
             if !entry.is_of_family {
-                (entry.source_file, entry.source_map) = (source_file, source_map.clone());
+                (entry.source_file, entry.source_map) = (*source_file, source_map.clone());
             }
         }
         drop(methods);
