@@ -1,7 +1,7 @@
 //! Which files a recording writes and deletes.
 
 use crate::{Place, java};
-use pprof_testkit::{Jdk, assert_fails, eventually, has_note, load_profile, run, tool};
+use pprof_testkit::{Jdk, assert_fails, assert_misused, eventually, has_note, load_profile, run, tool};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
@@ -107,7 +107,6 @@ fn options_that_do_not_fit_are_refused() {
         ("run --loop 1m --keep 0 true", "from 1 up"),
         ("run --loop 1 true", "needs a unit"),
         ("run --loop 1m --every 5s true", "drop one of them"),
-        ("run --loop 1m --auto true", "cannot be used with"),
         ("run --loop 1m -o p.json true", "needs %t in its name"),
         ("run --loop 1m -o %%t.json true", "needs %t in its name"),
         ("run --loop 1m -o %t/%t.json true", "not in its directory's"),
@@ -117,6 +116,7 @@ fn options_that_do_not_fit_are_refused() {
     ] {
         assert_fails(&place.run(words), refusal);
     }
+    assert_misused(&place.run("run --loop 1m --auto true"), "cannot be used with");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::Place;
 use pprof_profile::{Mode, Periods, Run};
 use pprof_testkit::stored::{Method, of_run};
-use pprof_testkit::{assert_fails, calls, load_profile, run};
+use pprof_testkit::{assert_fails, assert_misused, calls, load_profile, run};
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
@@ -57,7 +57,7 @@ fn a_span_is_read_as_people_write_it() {
         assert_fails(&in_zone("CET-1", words), whole);
     }
     for time in ["14", "25:00", "'14:00 Mars/Olympus'", "2026-02-30"] {
-        assert_fails(&in_zone("UTC", &format!("--from {time}")), "write a time such as 14:00");
+        assert_misused(&in_zone("UTC", &format!("--from {time}")), "write a time such as 14:00");
     }
 }
 

@@ -33,7 +33,9 @@ pub use layers::assert_layers;
 pub use maven::{maven_jar, maven_jars};
 pub use native::native_library;
 pub use paths::{cached, class_path, files_under, repository};
-pub use process::{Output, Running, assert_fails, eventually, heeding_signals, run, run_within, status_kb};
+pub use process::{
+    Output, Running, assert_fails, assert_misused, eventually, heeding_signals, run, run_within, status_kb,
+};
 pub use product::{
     agent_flag, agent_jar, agent_path, api_jar, calls, has_note, jar_flag, load_profile, pprof_jvm,
 };

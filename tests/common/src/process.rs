@@ -80,8 +80,19 @@ impl Output {
 
 #[track_caller]
 pub fn assert_fails(output: &Output, message: &str) {
+    assert_exits(output, 1, message);
+}
+
+/// The command line could not be parsed.
+#[track_caller]
+pub fn assert_misused(output: &Output, message: &str) {
+    assert_exits(output, 2, message);
+}
+
+#[track_caller]
+fn assert_exits(output: &Output, code: i32, message: &str) {
     assert!(
-        output.status.code() == Some(1) && output.stderr.contains(message),
+        output.status.code() == Some(code) && output.stderr.contains(message),
         "expected {message:?}: {output}"
     );
 }
