@@ -95,9 +95,11 @@ fn a_bridge_to_a_superclass_is_not_taken_for_an_overloads() {
 #[test]
 fn a_measured_time_is_compared_with_a_sampled_one() {
     let run = |mode, ms| profile(mode, &[("app.A.find", 9)], &[("app.A.find", ms)]);
-    let changes =
-        crate::build::compared(("old", &run(Mode::Time, 36)), ("new", &run(Mode::Exact, 1740))).changes();
-    assert_eq!(changes.iter().map(|it| it.trend).collect::<Vec<_>>(), [pprof_profile::Trend::Regressed]);
+    let diff = crate::build::compared(("old", &run(Mode::Time, 36)), ("new", &run(Mode::Exact, 1740)));
+    assert_eq!(
+        diff.changes().iter().map(|it| it.trend).collect::<Vec<_>>(),
+        [pprof_profile::Trend::Regressed]
+    );
 }
 
 #[test]

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 /// A line or a site of a method that ran in both profiles.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CodeChange {
-    pub method: String,
+    /// The index of the method's row.
+    pub(crate) row: u32,
     /// `None` for a line. A site stands for all of the method's that have its kind and target.
     pub site: Option<(SiteKind, String)>,
     /// Before and after, where it is there and its number is known.
@@ -18,7 +19,7 @@ pub struct CodeChange {
     pub counts: [u64; 2],
 }
 
-pub(super) fn sites(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
+pub(super) fn sites(index: u32, row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
     type CountsAndLines = Vec<(u64, u32)>;
     let mut sites: BTreeMap<(SiteKind, Cow<str>), [CountsAndLines; 2]> = BTreeMap::new();
     for (side, methods) in row.methods.iter().enumerate() {
@@ -28,7 +29,7 @@ pub(super) fn sites(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
         }
     }
     let change = |((kind, target), sides): ((_, Cow<str>), [CountsAndLines; 2])| CodeChange {
-        method: row.name.clone(),
+        row: index,
         site: Some((kind, target.into())),
         lines: sides.each_ref().map(|it| it.iter().max().map(|busiest| busiest.1).filter(|&line| line > 0)),
         counts: sides.each_ref().map(|it| it.iter().map(|site| site.0).fold(0, u64::saturating_add)),
@@ -38,7 +39,7 @@ pub(super) fn sites(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
 
 /// The lines are lined up by their order. Those between the common start and the common end are paired if they are
 /// as many; otherwise each count that only one side has is a line of its own.
-pub(super) fn lines(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
+pub(super) fn lines(index: u32, row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
     let [before, after]: [Vec<(u32, u64)>; 2] = [0, 1].map(|side| {
         let lines = row.methods[side].iter().flat_map(|&it| profiles[side].line_counts(it));
         lines.map(|(code, count)| (code.line, count.weight())).collect()
@@ -61,7 +62,7 @@ pub(super) fn lines(row: &Row, profiles: &[Analysis; 2]) -> Vec<CodeChange> {
             .collect()
     };
     let change = |pair: [Option<&(u32, u64)>; 2]| CodeChange {
-        method: row.name.clone(),
+        row: index,
         site: None,
         lines: pair.map(|line| line.map(|it| it.0)),
         counts: pair.map(|line| line.map_or(0, |it| it.1)),

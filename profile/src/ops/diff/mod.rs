@@ -20,6 +20,7 @@ use changes::Basis;
 use rows::{Row, rows};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 pub struct Diff {
     /// Before and after, as in every pair here.
@@ -28,6 +29,8 @@ pub struct Diff {
     pub(crate) rows: Vec<Row>,
     /// How many methods have no row, since one side's filters left them out.
     pub(crate) unseen: usize,
+    changes: OnceLock<Vec<Change>>,
+    code_changes: OnceLock<Vec<CodeChange>>,
 }
 
 impl Diff {
@@ -47,8 +50,8 @@ impl Diff {
             let (earlier, later) = (threads.spawn(|| comparable(before.1)), comparable(after.1));
             Ok([earlier.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, later?])
         })?;
-        let mut diff =
-            Self { labels: [before.0.into(), after.0.into()], rows: Vec::new(), profiles, unseen: 0 };
+        let (labels, (changes, code_changes)) = ([before.0.into(), after.0.into()], Default::default());
+        let mut diff = Self { labels, rows: Vec::new(), profiles, unseen: 0, changes, code_changes };
         let unseen = Unseen::new([&before.1.run, &after.1.run]);
         for row in rows(&diff.profiles) {
             let Method { class, name, kind, .. } = diff.method(&row);
@@ -76,7 +79,11 @@ impl Diff {
     }
 
     /// The methods that changed by more than chance: the largest first, and time that only moved last.
-    pub fn changes(&self) -> Vec<Change> {
+    pub fn changes(&self) -> &[Change] {
+        self.changes.get_or_init(|| self.find_changes())
+    }
+
+    fn find_changes(&self) -> Vec<Change> {
         let basis = Basis {
             calls: self.compares_calls(),
             times: self.compares_times(),
@@ -100,15 +107,18 @@ impl Diff {
     }
 
     /// The lines and sites whose exact counts differ, in `lines` mode: those that grew first, by how much.
-    pub fn code_changes(&self) -> Vec<CodeChange> {
+    pub fn code_changes(&self) -> &[CodeChange] {
+        self.code_changes.get_or_init(|| self.find_code_changes())
+    }
+
+    fn find_code_changes(&self) -> Vec<CodeChange> {
         let mut changes = Vec::new();
-        for row in self
-            .rows
-            .iter()
-            .filter(|row| row.sides.iter().all(|it| it.is_some_and(|it| it.bytecodes.known().is_some())))
+        for (index, row) in (0..)
+            .zip(&self.rows)
+            .filter(|(_, row)| row.sides.iter().all(|it| it.is_some_and(|it| it.bytecodes.known().is_some())))
         {
-            changes.extend(code::lines(row, &self.profiles));
-            changes.extend(code::sites(row, &self.profiles));
+            changes.extend(code::lines(index, row, &self.profiles));
+            changes.extend(code::sites(index, row, &self.profiles));
         }
         changes.sort_by_key(|&CodeChange { counts: [before, after], .. }| {
             (after < before, Reverse(before.abs_diff(after)))

@@ -73,8 +73,7 @@ impl Diff {
             it.more = it.lines.drain(rows.min(it.lines.len())..).count();
             it
         }));
-        let (sites, lines): (Vec<_>, Vec<_>) =
-            self.code_changes().into_iter().partition(|it| it.site.is_some());
+        let (sites, lines): (Vec<_>, Vec<_>) = self.code_changes().iter().partition(|it| it.site.is_some());
         let code = [
             ("Lines", "Exact counts. Lines that only moved are left out.", lines),
             ("Sites", "Exact counts of calls, allocations and exceptions.", sites),
@@ -83,7 +82,8 @@ impl Diff {
             title,
             remark,
             headings: CHANGE_HEADINGS,
-            lines: changes.iter().take(rows).map(code_line).collect(),
+            lines:
+                changes.iter().take(rows).map(|it| code_line(&self.rows[it.row as usize].name, it)).collect(),
             more: changes.len().saturating_sub(rows),
         }));
         sections.retain(|section| section.lines.len() + section.more > 0);
@@ -152,7 +152,7 @@ impl Diff {
     }
 }
 
-fn code_line(change: &CodeChange) -> Line {
+fn code_line(method: &str, change: &CodeChange) -> Line {
     let line = match change.lines {
         [Some(before), Some(after)] if before != after => format!(", line {after} (was {before})"),
         [_, Some(after)] => format!(", line {after}"),
@@ -163,7 +163,7 @@ fn code_line(change: &CodeChange) -> Line {
         .site
         .as_ref()
         .map(|(kind, target)| format!(": {} {}", kind.name(), kind.readable_target(target)));
-    change_line(&format!("{}{line}{}", change.method, site.unwrap_or_default()), change.counts, format_count)
+    change_line(&format!("{method}{line}{}", site.unwrap_or_default()), change.counts, format_count)
 }
 
 pub(crate) fn change_line(name: &str, [before, after]: [u64; 2], spell: impl Fn(u64) -> String) -> Line {

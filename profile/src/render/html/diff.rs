@@ -89,11 +89,18 @@ impl Diff {
         let scopes = self.scope_sections().into_iter().filter(|it| !it.lines.is_empty()).map(|it| {
             json!({"title": it.title, "remark": it.remark, "headings": it.headings, "lines": spelled(&it.lines)})
         });
-        let named: FxHashMap<&str, usize> =
-            self.rows.iter().enumerate().map(|(index, row)| (&*row.name, index)).collect();
-        let count = |it: CodeChange| {
-            let site = it.site.map(|(kind, target)| (kind, shown(&kind.readable_target(&target))));
-            json!({"method": named[&*it.method], "site": site, "lines": it.lines, "counts": it.counts})
+        let count = |it: &CodeChange| {
+            let (kind, target) =
+                it.site.as_ref().map(|(kind, it)| (kind, shown(&kind.readable_target(it)))).unzip();
+            [
+                ("method", it.row.into()),
+                ("kind", json!(kind)),
+                ("target", target.into()),
+                ("lineBefore", it.lines[0].into()),
+                ("lineAfter", it.lines[1].into()),
+                ("before", it.counts[0].into()),
+                ("after", it.counts[1].into()),
+            ]
         };
         let (notes, (headline, causes)) = (self.notes(), self.opening(shown));
         json!({
@@ -109,7 +116,7 @@ impl Diff {
             "scopes": scopes.collect::<Value>(),
             "figures": [self.figures(0), self.figures(1)],
             "changes": self.changes().iter().map(change).collect::<Value>(),
-            "counts": self.code_changes().into_iter().map(count).collect::<Value>(),
+            "counts": table(self.code_changes().iter().map(count)),
             "edges": [self.edges(0, rows_of), self.edges(1, rows_of)],
         })
     }

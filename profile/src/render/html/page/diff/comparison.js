@@ -46,7 +46,7 @@ import { embedded, rowsIn } from "core/tables.js";
  * @property {Spelled[]} totals Before, after, the change and its per cent.
  * @property {Table[]} figures For each side, of the methods that ran.
  * @property {{ method: number, trend: Trend, cause: string, thin: boolean }[]} changes The largest first.
- * @property {CountChange[]} counts
+ * @property {Table} counts
  * @property {{ title: string, remark: string, headings: string[], lines: Spelled[] }[]} scopes
  * @property {boolean} edgeCalls
  * @property {Table[]} edges For each side.
@@ -54,6 +54,14 @@ import { embedded, rowsIn } from "core/tables.js";
 
 /** @type {Comparison} */
 export const comparison = embedded("comparison");
+
+/** @type {CountChange[]} */
+export const countChanges = rowsIn(comparison.counts).map((row) => ({
+  method: row.method,
+  site: row.kind === null ? null : [row.kind, row.target],
+  lines: [row.lineBefore, row.lineAfter],
+  counts: [row.before, row.after],
+}));
 
 const changeOf = new Map(comparison.changes.map((change, rank) => [change.method, { ...change, rank }]));
 

@@ -5,7 +5,7 @@ import { section, wordsCell } from "widgets/cells.js";
 import { listing } from "widgets/listing.js";
 import { sortableTable } from "widgets/table.js";
 import { AS_COUNT, methodColumn, pairColumn } from "diff/cells.js";
-import { comparison } from "diff/comparison.js";
+import { countChanges } from "diff/comparison.js";
 
 /** @typedef {Omit<import("diff/comparison.js").CountChange, "method">} CountChange */
 
@@ -33,7 +33,7 @@ export function countsView(params) {
     label: "Lines",
     noun: ["change", "changes"],
     columns: [methodColumn("Method"), ...COUNT_COLUMNS],
-    rows: comparison.counts.map((row) => ({ ...row, method: methods[row.method] })),
+    rows: countChanges.map((row) => ({ ...row, method: methods[row.method] })),
     text: ({ method, site }) => `${method.name} ${site?.join(" ") ?? ""}`,
     usualSort: "count",
     whyEmpty: "No line's count changed.",
@@ -44,7 +44,7 @@ export function countsView(params) {
 
 /** @param {Method} method */
 export function countsOfMethod({ id }) {
-  const rows = comparison.counts.filter(({ method }) => method === id);
+  const rows = countChanges.filter(({ method }) => method === id);
   if (rows.length === 0) return null;
   const sort = { key: "count", ascending: false };
   return section(
