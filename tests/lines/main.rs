@@ -8,6 +8,7 @@ mod kotlin;
 mod options;
 mod random;
 mod running;
+mod traps;
 mod versions;
 
 use pprof_testkit::stored::{Method, Profile};

@@ -19,6 +19,9 @@ pub const STAYS: i32 = -2;
 /// A counter moves when it starts from zero for this many times: in so many threads, scopes or requests. Most code
 /// runs only while a program starts, on one or two threads.
 const STARTS_TO_MOVE: u8 = 4;
+/// Of the first so many starts, every other moves its counter. C2 compiles the probes after a few thousand calls, and
+/// must have seen both ways through them by then: a trap there would count against every method that inlines them.
+const EARLY_STARTS: u64 = 1024;
 
 #[derive(Default)]
 pub struct Moves(Mutex<Table>);
@@ -27,6 +30,7 @@ pub struct Moves(Mutex<Table>);
 struct Table {
     /// By slot.
     starts: Vec<u8>,
+    all_starts: u64,
     /// The slot of each place that is taken.
     slots: Vec<u32>,
     places: FxHashMap<u32, u32>,
@@ -34,10 +38,12 @@ struct Table {
 
 impl Table {
     fn word(&mut self, slot: u32, is_busy: bool) -> u32 {
-        let Self { starts, slots, places } = self;
+        let Self { starts, all_starts, slots, places } = self;
         starts.resize(starts.len().max(slot as usize + 1), 0);
         starts[slot as usize] = starts[slot as usize].saturating_add(1);
-        if (is_busy || starts[slot as usize] >= STARTS_TO_MOVE) && slots.len() < MOVED_COUNTERS {
+        *all_starts += 1;
+        let is_early = *all_starts <= EARLY_STARTS && all_starts.is_multiple_of(2);
+        if (is_busy || is_early || starts[slot as usize] >= STARTS_TO_MOVE) && slots.len() < MOVED_COUNTERS {
             places.entry(slot).or_insert_with(|| {
                 slots.push(slot);
                 slots.len() as u32 - 1
@@ -84,8 +90,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn counters_move_in_the_order_in_which_they_run_until_there_is_no_room() {
+    fn the_first_counters_take_both_ways_through_a_probe() {
         let moves = Moves::default();
+        assert_eq!([7, 8, 9, 10].map(|slot| moves.entry(slot, false)), [UNDECIDED, 0, UNDECIDED, 1]);
+    }
+
+    #[test]
+    fn counters_move_in_the_order_in_which_they_run_until_there_is_no_room() {
+        let moves = Moves(Table { all_starts: EARLY_STARTS, ..Table::default() }.into());
         let last_of_four = |slot| (0..STARTS_TO_MOVE).map(|_| moves.entry(slot, false)).collect::<Vec<_>>();
         assert_eq!(last_of_four(70_000), [UNDECIDED, UNDECIDED, UNDECIDED, 1 << 16]);
         assert_eq!((moves.entry(5, true), moves.entry(70_000, false)), (1, 1 << 16));

@@ -17,6 +17,10 @@ import stub.Unsafe;
  *
  * <p>C2 stops inlining the program's methods once it has made 18,000 nodes, and each call that it inlines makes about
  * 35, even if all of it folds away. So the usual way through a probe has few helpers.
+ *
+ * <p>It also adds up the traps that each inlined method has ever hit. At 100 it compiles the branches that never ran,
+ * and at about 200 it stops mending wrong guesses, so that the program is deoptimised at every call. So a test that
+ * seldom holds, which would become a trap, belongs in a helper that is never inlined.
  */
 public class PprofProbe {
     private static final int ID_BITS = 22;
@@ -116,19 +120,22 @@ public class PprofProbe {
     public static void count(int slot) {
         if (NEVER) { int mark = NOT_IN_C1; }
         long words = finder.distance() + (ORIGIN + WORDS);
-        int entry = MOVES[slot & MOVES.length - 1];
-        int word = entry - (slot & ~MOVES_MASK);
+        int word = MOVES[slot & MOVES.length - 1] - (slot & ~MOVES_MASK);
         if (word >>> 16 != 0) {
             word = MOVED_COUNTERS + slot;
-            if (entry == UNDECIDED && !PprofJit.isConstant(PAIR[slot & 1])) {
-                long count = U.getLong(null, words + word * 8L);
-                if ((count & ~BUSY) == 0) {
-                    MOVES[slot & MOVES_MASK] = moveEntry(slot, count == BUSY);
-                }
+            if (HAS_MOVES && !PprofJit.isConstant(PAIR[slot & 1])) {
+                considerMove(slot, U.getLong(null, words + word * 8L));
             }
         }
         long counter = words + word * 8L;
         U.putLong(null, counter, U.getLong(null, counter) + 1);
+    }
+
+    @Hidden @DontInline
+    private static void considerMove(int slot, long count) {
+        if ((count & ~BUSY) == 0 && MOVES[slot & MOVES_MASK] == UNDECIDED) {
+            MOVES[slot & MOVES_MASK] = moveEntry(slot, count == BUSY);
+        }
     }
 
     @Hidden
@@ -228,14 +235,23 @@ public class PprofProbe {
             return HAS_MOVES && PprofJit.isConstant(PAIR[(int) top & 1])
                     ? countKnownEdge(block, id) : countEdgeSlowly(block, id);
         }
-        long counter = block + WORDS + word * 8;
-        long count = U.getLong(null, counter);
-        if (HAS_MOVES && !PprofJit.isConstant(PAIR[id & 1]) && (count & ~BUSY) == 0 && word >= MOVED_COUNTERS) {
-            placeEdge(block, top, id, home(top, id), count == BUSY);
+        if (HAS_MOVES && !PprofJit.isConstant(PAIR[id & 1]) && word >= MOVED_COUNTERS) {
+            countUnmovedEdge(block, top, id, word);
         } else {
-            U.putLong(null, counter, count + 1);
+            long counter = block + WORDS + word * 8;
+            U.putLong(null, counter, U.getLong(null, counter) + 1);
         }
         return top;
+    }
+
+    @Hidden @DontInline
+    private static void countUnmovedEdge(long block, long caller, int id, long word) {
+        long count = U.getLong(null, block + WORDS + word * 8);
+        if ((count & ~BUSY) == 0) {
+            placeEdge(block, caller, id, home(caller, id), count == BUSY);
+        } else {
+            add(block, word);
+        }
     }
 
     @Hidden @ForceInline
