@@ -1,11 +1,10 @@
 """What each variant costs libraries whose code the JIT has compiled."""
 import subprocess
 import sys
-from statistics import geometric_mean
 
 from .measure import Settings, print_table, run
 from .setup import main_class_path, program
-from .turns import Fork, Ratios, print_forks, rows, started, warm_costs
+from .turns import Fork, Ratios, joined, print_forks, rows, started, warm_costs
 from .variants import PLAIN, flags_of
 
 # The rounds in a turn, which then lasts about a fifth of a second.
@@ -27,12 +26,6 @@ class Library(Fork):
         print(self.rounds, file=self.process.stdin)
         # A peer may print a banner first.
         self.checksums.add(next(line for line in self.process.stdout or [] if line.startswith("checksum")))
-
-
-def joined(batches: list[dict[str, list[float]]]) -> dict[str, list[float]]:
-    """As if the machine had kept the speed that it had for the first."""
-    speeds = [geometric_mean(cost for forks in batch.values() for cost in forks) for batch in batches]
-    return {name: [cost / speed * speeds[0] for batch, speed in zip(batches, speeds) for cost in batch[name]] for name in batches[0]}
 
 
 def libraries(settings: Settings) -> None:

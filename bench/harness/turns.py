@@ -113,15 +113,23 @@ def started(flags: dict[str, list[str]], forks: int, start: Callable[[list[str]]
         yield running
 
 
+def joined(batches: list[dict[str, list[float]]]) -> dict[str, list[float]]:
+    """As if the machine had kept the speed that it had for the first."""
+    speeds = [geometric_mean(cost for forks in batch.values() for cost in forks) for batch in batches]
+    return {name: [cost / speed * speeds[0] for batch, speed in zip(batches, speeds) for cost in batch[name]] for name in batches[0]}
+
+
 def in_slices(running: dict[str, list[SomeFork]], is_done: Callable[[SomeFork], bool]) -> dict[str, list[float]]:
     """The CPU time of work that cannot be repeated, such as a start. Each fork runs until it is done and idle."""
-    before = {fork: fork.cpu() for some in running.values() for fork in some}
-    for busy in map(list, zip(*running.values())):
+    batches = []
+    for forks in zip(*running.values()):
+        before, busy = [fork.cpu() for fork in forks], list(forks)
         while busy:
             for fork in random.sample(busy, len(busy)):
                 if fork.run_for(SLICE) < IDLE * SLICE and is_done(fork):
                     busy.remove(fork)
-    return {name: [fork.cpu() - before[fork] for fork in some] for name, some in running.items()}
+        batches.append({name: [fork.cpu() - cpu] for name, fork, cpu in zip(running, forks, before)})
+    return joined(batches)
 
 
 def warm_costs(running: dict[str, list[SomeFork]], warm_up_turns: int) -> dict[str, list[float]]:
