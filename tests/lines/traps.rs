@@ -1,7 +1,8 @@
-//! C2 adds a probe's traps to those of every method that inlines it, once for each copy.
+//! What C2 makes of the probes. It adds their traps to those of every method that inlines them, once for each copy.
 
 use pprof_testkit::{Jdk, agent_flag, run};
 use std::fs;
+use std::path::Path;
 
 const METHODS: usize = 200;
 const INLINED: [&str; 4] = ["count", "countEdge", "enterEdge", "countEdgeTo"];
@@ -21,19 +22,21 @@ fn program() -> String {
     )
 }
 
+fn compilation_log(jdk: &Jdk, classes: &Path, main: &str, options: &str) -> String {
+    let (mut java, directory) = (jdk.java(), tempfile::tempdir().unwrap());
+    let logging = ["-Xbatch", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=jit.xml"];
+    java.current_dir(&directory).args(logging).arg(agent_flag(&format!("{options},file=p.json")));
+    run(java.arg("-cp").arg(classes).arg(main)).assert_success();
+    fs::read_to_string(directory.path().join("jit.xml")).unwrap()
+}
+
 #[test]
 fn probes_stay_under_the_limit_of_traps_when_counters_become_busy_late() {
     let Some(jdk) = Jdk::at_least(17) else { return };
-    let (classes, directory) = (jdk.compile_text("Late", &program()), tempfile::tempdir().unwrap());
+    let classes = jdk.compile_text("Late", &program());
     // The limit is 100. A compilation has room for 160 counters but only 75 edges, whose first miss may be a trap.
     for (mode, most) in [("count", 0), ("lines", 0), ("graph", 1)] {
-        let logging =
-            ["-Xbatch", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=jit.xml"];
-        let mut java = jdk.java();
-        java.current_dir(&directory).args(logging).arg(agent_flag(&format!("{mode},file=p.json")));
-        run(java.arg("-cp").arg(&classes).arg("Late")).assert_success();
-
-        let log = fs::read_to_string(directory.path().join("jit.xml")).unwrap();
+        let log = compilation_log(&jdk, &classes, "Late", mode);
         let is_of_a_probe = |line: &&str| {
             INLINED.iter().any(|it| line.contains(&format!("method='java.lang.PprofProbe {it} ")))
         };
@@ -43,5 +46,34 @@ fn probes_stay_under_the_limit_of_traps_when_counters_become_busy_late() {
         let trapped = log.split("<uncommon_trap thread=").skip(1).filter_map(|it| it.lines().nth(1));
         let traps = Vec::from_iter(trapped.filter(is_of_a_probe));
         assert!(traps.len() <= most, "{mode}: {traps:?}");
+    }
+}
+
+const BOTH_KINDS: &str = "public class Both {
+    static long sum;
+    static void step() { sum++; }
+    static void early() { step(); }
+    static void late() { step(); }
+    public static void main(String[] args) throws Exception {
+        for (int i = 0; i < 100_000; i++) early();
+        Thread.startVirtualThread(() -> { for (int i = 0; i < 100_000; i++) late(); }).join();
+    }
+}";
+
+/// A probe that looks at both, and so branches, makes a program run up to three times as long.
+#[test]
+fn code_for_virtual_threads_looks_at_the_thread_or_at_its_carrier_but_not_at_both() {
+    let Some(jdk) = Jdk::at_least(21) else { return };
+    let classes = jdk.compile_text("Both", BOTH_KINDS);
+    for (options, wanted) in
+        [("count", [true, false]), ("graph", [true, false]), ("count,probe=checked", [false, true])]
+    {
+        let log = compilation_log(&jdk, &classes, "Both", options);
+        // Only C1's tasks have a level.
+        let is_wanted = |head: &str| head.contains("method='Both late ") && !head.contains("level=");
+        let task =
+            log.split("<task ").filter(|it| is_wanted(it.lines().next().unwrap())).last().expect(options);
+        let uses = |name| task.split("</task>").next().unwrap().contains(&format!("<intrinsic id='{name}'"));
+        assert_eq!(["_currentThread", "_currentCarrierThread"].map(uses), wanted, "{options}");
     }
 }

@@ -171,3 +171,40 @@ fn jcmd_attaches_dumps_and_detaches() {
         eventually(|| calls(&target.profile("p.json"), TAX) == 42);
     }
 }
+
+const HOPS: &str = r#"public class Hops {
+    static int step(int x) { return x * 31 + 7; }
+    public static void main(String[] args) {
+        System.out.println("ready");
+        for (var input = new java.util.Scanner(System.in); input.hasNext(); ) {
+            String tag = input.next();
+            int tasks = input.nextInt();
+            try (var pool = java.util.concurrent.Executors.newVirtualThreadPerTaskExecutor()) {
+                for (int task = 0; task < tasks; task++) pool.execute(() -> {
+                    for (int i = 1, x = 0; i <= 100_000; i++) { x = step(x); if (i % 10_000 == 0) Thread.yield(); }
+                });
+            }
+            System.out.println(tag + ": done");
+        }
+    }
+}"#;
+
+#[test]
+fn virtual_threads_are_counted_in_later_sessions_also_with_the_code_that_mounts_them() {
+    let Some(jdk) = Jdk::at_least(21) else { return };
+    let (mut java, classes) = (jdk.java(), jdk.compile_text("Hops", HOPS));
+    let mut target =
+        Target::start(java.arg(agent_flag("count,file=first.json")).arg("-cp").arg(classes).arg("Hops"));
+    target.ask(8);
+    target.jcmd(jdk, agent_path(), "detach");
+    eventually(|| target.run("dump", &[]).stderr.contains("is not being profiled"));
+    for jdk_classes in [&[][..], &["--include", "java.lang.VirtualThread", "--include", "jdk.internal.vm"]] {
+        let attach = target.record(&[&COUNTING, &["--include", "Hops"], jdk_classes].concat());
+        target.ask(50);
+        let profile = target.finish_recording(attach);
+        assert_eq!(calls(&profile, "Hops.step"), 5_000_000);
+        if !jdk_classes.is_empty() {
+            assert_eq!(calls(&profile, "java.lang.VirtualThread.tryYield"), 500);
+        }
+    }
+}

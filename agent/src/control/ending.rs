@@ -12,6 +12,10 @@ pub const LONGEST_DELAY: Duration = Duration::from_secs(30);
 
 /// The JVM is ending, and its shutdown hooks have run.
 pub fn announced(agent: &Agent, env: &Env) {
+    // From JDK 26 on, mounts are no longer announced by now.
+    if agent.probes.mounts.holders.has_lent() {
+        agent.probes.distrust(env);
+    }
     end_session(agent, Some(env));
     agent.probes.distrust(env);
 }

@@ -86,6 +86,7 @@ pub fn started(agent: &'static Agent, env: &Env) {
         agent.threads.adopt_running(env);
         agent.probes.counter_pool.equip_all(env);
     }
+    agent.probes.lend_holders();
     if session.options.filter.names_jdk() && session.options.mode.records_calls()
         || session.options.scopes.any()
     {
@@ -108,6 +109,9 @@ pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<
         ));
     }
     install::live(agent, env, session.options.probe == Probe::Portable)?;
+    if session.options.filter.names_jdk() {
+        agent.probes.distrust(env);
+    }
     long_calls::find(agent, env, &session);
     agent.probes.counter_pool.forget_refusals();
     if session.options.mode.records_calls() {

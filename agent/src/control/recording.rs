@@ -76,8 +76,7 @@ pub fn listen(agent: &Agent, session: &Session, on: bool) {
     }
     let has_root_probes = !options.roots.is_empty() && options.mode.records_calls();
     if !on && session.follows_mounts.is_completed() {
-        agent.probes.mounts.start_following();
-        let _ = tool::listen_to_mounts(false);
+        agent.probes.mounts.follow(false);
     } else if on && (options.mode.records_edges() || has_root_probes || options.scopes.any()) {
         follow_virtual_threads(agent, session);
     }
@@ -97,8 +96,7 @@ pub fn follow_tasks(agent: &Agent, env: &Env, session: &Session) {
 /// From now until the session ends.
 pub fn follow_virtual_threads(agent: &Agent, session: &Session) {
     session.follows_mounts.call_once(|| {
-        agent.probes.mounts.start_following();
-        if !tool::listen_to_mounts(true).unwrap_or(false) && tool::facts().java_version >= 21 {
+        if !agent.probes.mounts.follow(true) && tool::facts().java_version >= 21 {
             session.note("This JVM does not tell when virtual threads move: their calls are exact, but their callers and scopes may be wrong.".into());
         }
     });

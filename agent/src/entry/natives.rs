@@ -71,8 +71,8 @@ extern "system" fn Java_java_lang_PprofProbe_trusted(jni: *mut JNIEnv, _: jobjec
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_PprofProbe_reader(jni: *mut JNIEnv, _: jobject) -> jobject {
-    object_or_null(jni, |agent, env| agent.probes.shim.new_reader(env))
+extern "system" fn Java_java_lang_PprofProbe_reader(jni: *mut JNIEnv, _: jobject, by_carrier: u8) -> jobject {
+    object_or_null(jni, |agent, env| agent.probes.shim.new_reader(env, by_carrier != 0))
 }
 
 #[unsafe(no_mangle)]

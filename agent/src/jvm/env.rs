@@ -220,6 +220,11 @@ impl Env {
         self.own(unsafe { jni!(self, GetObjectField, object.0, field.0 as jfieldID) })
     }
 
+    pub fn set_object_field(&self, object: &Object, field: FieldId, value: &Object) {
+        // SAFETY: `field` is a field of the object's class, and of the value's type.
+        unsafe { jni!(self, SetObjectField, object.0, field.0 as jfieldID, value.0) }
+    }
+
     pub fn set_long_field(&self, object: &Object, field: FieldId, value: u64) {
         // SAFETY: `field` is a long field of the object's class.
         unsafe { jni!(self, SetLongField, object.0, field.0 as jfieldID, value as i64) }

@@ -15,6 +15,8 @@ pub type MountCallback = extern "C" fn(*mut jvmtiEnv);
 // A process has one JVM, and references are dropped without a context.
 static VM: AtomicPtr<JavaVM> = AtomicPtr::new(null_mut());
 static JVMTI: AtomicPtr<jvmtiEnv> = AtomicPtr::new(null_mut());
+const MOUNT_EVENTS: [&str; 2] =
+    ["com.sun.hotspot.events.VirtualThreadMount", "com.sun.hotspot.events.VirtualThreadUnmount"];
 static MOUNT_CALLBACKS: OnceLock<[MountCallback; 2]> = OnceLock::new();
 
 #[derive(Clone, Copy)]
@@ -117,29 +119,29 @@ pub fn listen(events: Events, on: bool) -> Result<()> {
 }
 
 /// Asks for HotSpot's events of virtual threads getting on and off their carriers; false if there are none.
-pub fn listen_to_mounts(on: bool) -> Result<bool> {
+pub fn listen_to_mounts(mounts: bool, unmounts: bool) -> Result<bool> {
     let (mut count, mut start, mut found) = (0, null_mut(), false);
     // SAFETY: JVMTI allocates the list and all that it points to. The callbacks have the documented parameters.
     unsafe {
         jvmti!(GetExtensionEvents, &mut count, &mut start)?;
         for event in take_array(start, count) {
             let id = take_extension(event.id, event.short_description, event.params, event.param_count);
-            if let Some(callback) = mount_callback(&id) {
-                jvmti!(SetExtensionEventCallback, event.extension_event_index, on.then_some(callback))?;
+            if let Some(index) = MOUNT_EVENTS.iter().position(|&known| known == id) {
+                let (on, callback) = ([mounts, unmounts][index], mount_callback(index));
+                jvmti!(SetExtensionEventCallback, event.extension_event_index, callback.filter(|_| on))?;
                 set_event(event.extension_event_index as u32, on)?;
                 found = true;
             }
         }
     }
     if found {
-        set_event(sys::JVMTI_EVENT_VIRTUAL_THREAD_END, on)?;
+        set_event(sys::JVMTI_EVENT_VIRTUAL_THREAD_END, unmounts)?;
     }
     Ok(found)
 }
 
-fn mount_callback(id: &str) -> Option<sys::jvmtiExtensionEvent> {
-    let ids = ["com.sun.hotspot.events.VirtualThreadMount", "com.sun.hotspot.events.VirtualThreadUnmount"];
-    let callback = MOUNT_CALLBACKS.get()?[ids.iter().position(|&known| known == id)?];
+fn mount_callback(index: usize) -> Option<sys::jvmtiExtensionEvent> {
+    let callback = MOUNT_CALLBACKS.get()?[index];
     // SAFETY: the JVM calls it as a variadic function. The callback reads only the one named parameter.
     Some(unsafe { std::mem::transmute::<MountCallback, sys::jvmtiExtensionEvent>(callback) })
 }

@@ -5,6 +5,7 @@ pub mod blocks;
 pub mod counter_pool;
 pub mod edges;
 pub mod exact;
+mod holders;
 pub mod ledger;
 pub mod line_tables;
 pub mod lost_calls;

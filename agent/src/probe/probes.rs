@@ -44,7 +44,7 @@ impl Probes {
         let roots = forever(Roots::new(counter_pool, slots));
         let scopes = forever(Scopes::default());
         let (mounts, installed, trusted) =
-            (Mounts::new(counter_pool, roots, scopes), false.into(), false.into());
+            (Mounts::new(threads, counter_pool, roots, scopes), false.into(), false.into());
         Self {
             shim,
             slots,
@@ -76,8 +76,15 @@ impl Probes {
         self.trusted.load(Acquire)
     }
 
-    /// Makes every probe test it from now on. The JVM announces no thread that starts during its last moments, and
-    /// the field then holds whatever size the program asked for.
+    /// For a JVM that has started. Only trusted probes never run between a mount and its event.
+    pub fn lend_holders(&self) {
+        if let Some(field) = self.shim.writable_holder().filter(|_| self.is_trusted()) {
+            self.mounts.lend_holders(field);
+        }
+    }
+
+    /// Makes every probe test it from now on, and ignore a lent holder. The JVM announces no thread that starts during
+    /// its last moments, and the field then holds whatever size the program asked for.
     pub fn distrust(&self, env: &Env) {
         if let Some(class) = self.shim.class().filter(|_| self.trusted.swap(false, Release)) {
             // A retransformation discards the compiled code that has the untested probe in it.

@@ -27,6 +27,8 @@ const HEAP_FOR_MOVES: i32 = 256 << 10;
 struct StackSizeField {
     /// The class that reads it for the probes. Without one, they use `Unsafe`.
     reader: Option<Global>,
+    /// The class that reads it in the carrier, from JDK 19 on.
+    carrier_reader: Option<Global>,
     /// `Thread.holder`, whose object has the field from JDK 19 on.
     holder: Option<FieldId>,
     owner: Global,
@@ -150,8 +152,9 @@ impl Shim {
         self.field.wait().as_ref()
     }
 
-    pub fn new_reader<'e>(&self, env: &'e Env) -> Option<Local<'e>> {
-        env.allocate(self.found()?.reader.as_ref()?).ok()
+    pub fn new_reader<'e>(&self, env: &'e Env, by_carrier: bool) -> Option<Local<'e>> {
+        let found = self.found()?;
+        env.allocate(if by_carrier { &found.carrier_reader } else { &found.reader }.as_ref()?).ok()
     }
 
     /// `Thread.stackSize`, where that is the field.
@@ -178,6 +181,11 @@ impl Shim {
         }
     }
 
+    /// `Thread.holder`, if JNI may write that final field without a warning.
+    pub(super) fn writable_holder(&self) -> Option<FieldId> {
+        self.field.get()?.as_ref().filter(|found| found.unchecked.is_none())?.holder
+    }
+
     /// For a thread that could get no block. Like `direct`, it does nothing before the class is defined.
     pub(super) fn direct_to_spare(&self, env: &Env, thread: &Object) {
         self.direct(env, thread, self.spare.get().copied());
@@ -195,21 +203,21 @@ fn find_field(env: &Env) -> Option<StackSizeField> {
         (None, env.keep(&thread)?)
     };
     let field = env.field(&owner, c"stackSize", c"J").ok()?;
-    let reader = define_reader(env, &thread);
+    let (reader, carrier_reader) = match holder {
+        None => (define_reader(env, &thread, "inThread"), None),
+        Some(_) => {
+            (Some(define_reader(env, &thread, "inHolder")?), Some(define_reader(env, &thread, "inCarrier")?))
+        }
+    };
     let is_checked =
         holder.is_some() && Flags::find().and_then(|flags| flags.is_on("CheckJNICalls")) == Some(true);
     let unchecked = is_checked.then(|| FinalLong::find(env, &owner, field).ok()).flatten();
-    (reader.is_some() || holder.is_none()).then_some(StackSizeField {
-        reader,
-        holder,
-        owner,
-        field,
-        unchecked,
-    })
+    Some(StackSizeField { reader, carrier_reader, holder, owner, field, unchecked })
 }
 
-fn define_reader(env: &Env, thread: &Object) -> Option<Global> {
+fn define_reader(env: &Env, thread: &Object, method: &str) -> Option<Global> {
     const FIRST_WITH_HIDDEN_CLASSES: u32 = 15;
     let java = Some(tool::facts().java_version).filter(|&java| java >= FIRST_WITH_HIDDEN_CLASSES)?;
-    env.keep(&*env.define_nestmate(thread, "java/lang/PprofProbeReader", &shim_classes::reader(java)).ok()?)
+    let bytes = shim_classes::reader(java, method);
+    env.keep(&*env.define_nestmate(thread, "java/lang/PprofProbeReader", &bytes).ok()?)
 }

@@ -11,8 +11,11 @@ pub fn probe(java: u32) -> Vec<u8> {
     bytes
 }
 
-pub fn reader(java: u32) -> Vec<u8> {
-    adapted(READER, java)
+/// The reader that finds a distance by this one of its methods.
+pub fn reader(java: u32, method: &str) -> Vec<u8> {
+    let mut bytes = adapted(READER, java);
+    rename(&mut bytes, method, "distance");
+    bytes
 }
 
 pub fn jit(java: u32) -> Vec<u8> {
@@ -31,7 +34,6 @@ fn adapted(class: &[u8], java: u32) -> Vec<u8> {
         ("stub/Unsafe", unsafe_class.to_string()),
         ("Lstub/Unsafe;", format!("L{unsafe_class};")),
         ("()Lstub/Unsafe;", format!("()L{unsafe_class};")),
-        (if java < 19 { "inThread" } else { "inHolder" }, "distance".to_string()),
         ("stub/OpenThread", "java/lang/Thread".to_string()),
         ("()Lstub/OpenThread;", "()Ljava/lang/Thread;".to_string()),
         ("stub/OpenMethodHandleImpl", "java/lang/invoke/MethodHandleImpl".to_string()),
@@ -42,16 +44,18 @@ fn adapted(class: &[u8], java: u32) -> Vec<u8> {
         ("Lstub/Stable;", format!("L{annotations}/Stable;")),
         ("Lstub/Hidden;", format!("L{hidden};")),
     ];
+    let mut bytes = class.to_vec();
+    renames.iter().for_each(|(old, new)| rename(&mut bytes, old, new));
+    bytes
+}
+
+fn rename(class: &mut Vec<u8>, old: &str, new: &str) {
     // JVMS 4.4.7: tag 1, a length, the text. Nothing in a class file depends on where a constant lies.
     let constant = |text: &str| [&[1], &(text.len() as u16).to_be_bytes()[..], text.as_bytes()].concat();
-    let mut bytes = class.to_vec();
-    for (old, new) in renames {
-        let old = constant(old);
-        if let Some(at) = bytes.windows(old.len()).position(|window| window == old) {
-            bytes.splice(at..at + old.len(), constant(&new));
-        }
+    let old = constant(old);
+    if let Some(at) = class.windows(old.len()).position(|window| window == old) {
+        class.splice(at..at + old.len(), constant(new));
     }
-    bytes
 }
 
 /// `sipush NOT_IN_C1`, which an `istore_n` follows.

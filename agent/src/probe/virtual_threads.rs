@@ -3,25 +3,30 @@
 use super::block::Top;
 use super::counter_pool::CounterPool;
 use super::exact::journal;
+use super::holders::Holders;
 use super::parked::Parked;
 use super::roots::Roots;
 use super::scopes::{Context, Scopes};
 use super::thread_counters::ThreadCounters;
-use crate::jvm::Env;
+use crate::jvm::{Env, FieldId, tool};
 use crate::support::lock;
+use crate::threads::Threads;
 use rustc_hash::FxHashMap;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, MutexGuard};
 
 /// So that carriers seldom meet at a lock.
 const SHARDS: usize = 64;
 
 pub struct Mounts {
+    pub holders: Holders,
+    threads: &'static Threads,
     counter_pool: &'static CounterPool,
     roots: &'static Roots,
     scopes: &'static Scopes,
-    /// Counts the times that following began.
+    is_following: AtomicBool,
+    /// Counts the times that following began or ended.
     epoch: AtomicU64,
     /// By the ids of the virtual threads, until each is next mounted.
     parked: [Mutex<FxHashMap<u64, Parked>>; SHARDS],
@@ -29,14 +34,18 @@ pub struct Mounts {
 
 impl Mounts {
     pub(super) fn new(
+        threads: &'static Threads,
         counter_pool: &'static CounterPool,
         roots: &'static Roots,
         scopes: &'static Scopes,
     ) -> Self {
         Self {
+            holders: Holders::default(),
+            threads,
             counter_pool,
             roots,
             scopes,
+            is_following: false.into(),
             epoch: 0.into(),
             parked: std::array::from_fn(|_| Mutex::default()),
         }
@@ -51,8 +60,25 @@ impl Mounts {
         self.shard(thread_id).get(&thread_id).map_or([0; 2], |it| [it.context.scope(), it.context.entry_id()])
     }
 
-    /// Forgets the stacks of virtual threads that have moved while nobody followed them.
-    pub fn start_following(&self) {
+    /// Starts or stops carrying tops, scopes and open calls along. False if the JVM does not tell of mounts.
+    pub fn follow(&self, on: bool) -> bool {
+        self.forget_stacks();
+        self.is_following.store(on, Relaxed);
+        self.listen()
+    }
+
+    pub(super) fn lend_holders(&self, field: FieldId) {
+        self.holders.start_lending(field);
+        self.listen();
+    }
+
+    fn listen(&self) -> bool {
+        let is_following = self.is_following.load(Relaxed);
+        tool::listen_to_mounts(is_following || self.holders.is_lending(), is_following).unwrap_or(false)
+    }
+
+    /// Virtual threads move on while nobody follows them.
+    fn forget_stacks(&self) {
         self.epoch.fetch_add(1, Relaxed);
         self.parked.iter().map(|shard| std::mem::take(&mut *lock(shard))).for_each(drop);
         let carries = |counters: &&ThreadCounters| {
@@ -66,8 +92,11 @@ impl Mounts {
     }
 
     pub fn mounted(&self, env: &Env) {
-        let Some(counters) = self.counter_pool.current(env) else { return };
-        counters.thread().inspect(|thread| thread.is_carrier.store(true, Relaxed));
+        let counters = self.counter_pool.current(env);
+        let carrier = counters.and_then(ThreadCounters::thread).unwrap_or_else(|| self.threads.current(env));
+        carrier.is_carrier.store(true, Relaxed);
+        self.holders.lend(env, &carrier);
+        let Some(counters) = counters.filter(|_| self.is_following.load(Relaxed)) else { return };
         *lock(&counters.set_aside) = self.lift(env, counters);
         let thread = env.current_thread();
         let parked = thread.as_ref().map(|it| env.thread_id(it)).and_then(|id| self.shard(id).remove(&id));

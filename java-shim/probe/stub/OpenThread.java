@@ -4,7 +4,7 @@ package stub;
 public final class OpenThread {
     /** Up to JDK 18. */
     public long stackSize;
-    /** From JDK 19 on. A virtual thread has none. */
+    /** From JDK 19 on. The JDK gives a virtual thread none. */
     public Holder holder;
 
     private OpenThread() {}

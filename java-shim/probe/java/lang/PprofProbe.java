@@ -29,7 +29,7 @@ public class PprofProbe {
     private static final long IN_SCOPE = 8;
     private static final long WORDS = 1 << 13;
     private static final int MOVED_COUNTERS = 1 << 15;
-    private static final int TAG_MASK = (1 << 26) - 1;
+    static final int TAG_MASK = (1 << 26) - 1;
 
     /** In a seam's number, as in {@code agent/src/seams/hook.rs}. */
     private static final int ALWAYS = 1;
@@ -54,13 +54,15 @@ public class PprofProbe {
     /** A thread's {@code stackSize} holds the distance from here to its block, shifted left. */
     private static final long ORIGIN = origin();
     /** Blocks are aligned, so every such distance ends in these bits. */
-    private static final int TAG = (int) -ORIGIN & TAG_MASK;
+    static final int TAG = (int) -ORIGIN & TAG_MASK;
     /** The address of the number of tasks that have a scope noted against them. */
     private static final long NOTES = notes();
     /** Null on an old JDK, where {@code Unsafe} reads the field, and on an unknown one, where nothing does. */
-    private static final PprofProbe READER = reader();
+    private static final PprofProbe READER = reader(false);
     private static final long STACK_SIZE = READER == null ? offset(stackSizeField()) : 0;
     private static final PprofProbe CHECKED = new PprofProbe();
+    /** Null on a JDK without virtual threads. */
+    private static final PprofProbe BY_CARRIER = reader(true);
     /** The reader alone, while each thread gets its distance before it runs a probe. */
     @Stable
     private static PprofProbe finder = READER != null && trusted() ? READER : CHECKED;
@@ -100,6 +102,15 @@ public class PprofProbe {
         return ((int) distance & TAG_MASK) == TAG ? distance : adopt();
     }
 
+    /** Code that is compiled from now on does without the test for a holder, which costs more than the carrier does. */
+    @Hidden @DontInline
+    static long withoutHolder(boolean isVirtual) {
+        if (isVirtual && finder != BY_CARRIER) {
+            finder = BY_CARRIER;
+        }
+        return BY_CARRIER.distance();
+    }
+
     private static int[] undecided() {
         int[] entries = new int[MOVES_MASK + 1];
         entries[0] = UNDECIDED;
@@ -133,9 +144,14 @@ public class PprofProbe {
 
     @Hidden @DontInline
     private static void considerMove(int slot, long count) {
-        if ((count & ~BUSY) == 0 && MOVES[slot & MOVES_MASK] == UNDECIDED) {
+        if (isNewOrBusy(count) && MOVES[slot & MOVES_MASK] == UNDECIDED) {
             MOVES[slot & MOVES_MASK] = moveEntry(slot, count == BUSY);
         }
+    }
+
+    @Hidden @ForceInline
+    private static boolean isNewOrBusy(long count) {
+        return (count & ~BUSY) == 0;
     }
 
     @Hidden
@@ -247,7 +263,7 @@ public class PprofProbe {
     @Hidden @DontInline
     private static void countUnmovedEdge(long block, long caller, int id, long word) {
         long count = U.getLong(null, block + WORDS + word * 8);
-        if ((count & ~BUSY) == 0) {
+        if (isNewOrBusy(count)) {
             placeEdge(block, caller, id, home(caller, id), count == BUSY);
         } else {
             add(block, word);
@@ -453,7 +469,7 @@ public class PprofProbe {
     }
 
     private static void distrust() {
-        finder = CHECKED;
+        finder = BY_CARRIER != null ? BY_CARRIER : CHECKED;
     }
 
     private static native long origin();
@@ -462,7 +478,7 @@ public class PprofProbe {
 
     private static native boolean trusted();
 
-    private static native PprofProbe reader();
+    private static native PprofProbe reader(boolean byCarrier);
 
     private static native boolean hasMoves();
 

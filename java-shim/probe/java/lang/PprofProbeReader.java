@@ -10,7 +10,7 @@ import stub.OpenThread;
  * (JDK 15 and later).
  *
  * <p>C2 shares one load of a field among all the probes between two calls. A load through {@code Unsafe} it repeats
- * after every branch. The agent renames the method that fits the JDK to {@code distance}.
+ * after every branch. The agent renames one of these methods to {@code distance} in each copy of the class.
  */
 final class PprofProbeReader extends PprofProbe {
     @Hidden @ForceInline
@@ -18,16 +18,18 @@ final class PprofProbeReader extends PprofProbe {
         return OpenThread.currentThread().stackSize >> SHIFT;
     }
 
+    /** A virtual thread has a holder only if the agent has lent it its carrier's. */
     @Hidden @ForceInline
     long inHolder() {
-        // The JIT reuses currentThread() across probes, but would load the carrier anew for each.
         Holder holder = OpenThread.currentThread().holder;
-        if (holder == null) {
-            holder = OpenThread.currentCarrierThread().holder;
-            if (holder == null) {
-                return adopt();
-            }
-        }
-        return holder.stackSize >> SHIFT;
+        return holder != null ? holder.stackSize >> SHIFT : withoutHolder(OpenThread.currentCarrierThread().holder != null);
+    }
+
+    /** Right for any thread, but C2 loads the carrier anew for each probe. */
+    @Hidden @ForceInline
+    long inCarrier() {
+        Holder holder = OpenThread.currentCarrierThread().holder;
+        long distance = holder != null ? holder.stackSize >> SHIFT : 0;
+        return ((int) distance & TAG_MASK) == TAG ? distance : adopt();
     }
 }
