@@ -6,7 +6,7 @@ import sys
 from statistics import mean
 
 from .measure import Settings, print_table
-from .turns import Fork, Ratios, in_slices, print_forks, rows, started, warm_costs
+from .turns import Fork, Ratios, batch_sizes, in_slices, joined, print_forks, rows, started, warm_costs
 from .variants import PLAIN, flags_of
 
 # One turn, in curl's notation for a range.
@@ -37,13 +37,15 @@ class Service(Fork):
 
     def has_served_the_first_turns(self) -> bool:
         self.first_client = self.first_client or self.client(COLD_TURNS)
-        if self.first_client.poll():
-            sys.exit(f"{self.process.args} failed a request")
-        return self.first_client.returncode == 0
+        return self.has_served(self.first_client.poll())
 
     def work(self) -> None:
-        if self.client(1).wait():
+        self.has_served(self.client(1).wait())
+
+    def has_served(self, client_status: int | None) -> bool:
+        if client_status:
             sys.exit(f"{self.process.args} failed a request")
+        return client_status == 0
 
 
 def is_listening(host: str, port: int) -> bool:
@@ -64,11 +66,15 @@ def service(settings: Settings) -> None:
     if not settings.service:
         return print("\nThe service is skipped: give --service the jar of Spring PetClinic.")
     flags = flags_of(settings, PLAIN + settings.variants, lambda flags: run_once(settings, flags))
-    with started(flags, settings.runs, lambda flags: Service(settings, flags)) as running:
-        costs = {"start": in_slices(running, Service.is_listening),
-                 f"first {COLD_TURNS} turns": in_slices(running, Service.has_served_the_first_turns),
-                 "warm": warm_costs(running, warm_up_turns=20)}
-        mb = {name: mean(fork.resident_mb() for fork in forks) for name, forks in running.items()}
+    batches, sizes = [], []
+    for forks in batch_sizes(len(flags), settings.runs):
+        with started(flags, forks, lambda flags: Service(settings, flags)) as running:
+            batches.append({"start": in_slices(running, Service.is_listening),
+                            f"first {COLD_TURNS} turns": in_slices(running, Service.has_served_the_first_turns),
+                            "warm": warm_costs(running, warm_up_turns=20)})
+            sizes += [(name, fork.resident_mb()) for name, some in running.items() for fork in some]
+    costs = {phase: joined([batch[phase] for batch in batches]) for phase in batches[0]}
+    mb = {name: mean(size for of, size in sizes if of == name) for name in flags}
     for phase, forks in costs.items():
         print_forks(phase, forks)
     memory = [*(f"{size - mb['plain']:+.0f} MB" for size in mb.values()), ""]

@@ -24,9 +24,12 @@ from .setup import WORK
 ROUNDS = 16
 # A JVM is warm once its compilers take less than this share of its CPU time.
 QUIET_JIT = 0.05
+# The share of a core under which a JVM is idle. Its periodic threads and a sampler take a few per cent.
 IDLE = 0.2
 # Seconds. Long beside refilling the caches, and short beside the machine's moods.
 SLICE = 0.05
+# They take up to 600 MB each.
+MOST_JVMS = 24
 
 
 class Fork:
@@ -113,6 +116,12 @@ def started(flags: dict[str, list[str]], forks: int, start: Callable[[list[str]]
         yield running
 
 
+def batch_sizes(variants: int, forks: int) -> list[int]:
+    """How many forks of each variant to have at once, time after time."""
+    batches = math.ceil(forks / max(MOST_JVMS // variants, 1))
+    return [len(range(first, forks, batches)) for first in range(batches)]
+
+
 def joined(batches: list[dict[str, list[float]]]) -> dict[str, list[float]]:
     """As if the machine had kept the speed that it had for the first."""
     speeds = [geometric_mean(cost for forks in batch.values() for cost in forks) for batch in batches]
@@ -136,7 +145,7 @@ def warm_costs(running: dict[str, list[SomeFork]], warm_up_turns: int) -> dict[s
     """Each fork's cost is its mean turn but for the extremes, once each round is scaled to the machine's usual speed."""
     forks = [fork for some in running.values() for fork in some]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(lambda fork: fork.warm_up(warm_up_turns), forks))
+        list(pool.map(lambda fork: fork.warm_up(warm_up_turns), random.sample(forks, len(forks))))
     rounds = [{fork: fork.turn() for fork in random.sample(forks, len(forks))} for _ in range(ROUNDS)]
     speeds = [geometric_mean(turns.values()) for turns in rounds]
 
