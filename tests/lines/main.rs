@@ -1,6 +1,7 @@
 //! `mode=lines`, against the JVM's single-step events, programs that count their own lines, and counts in comments.
 
 mod callers;
+mod compiled;
 mod counting;
 mod jacoco;
 mod kinds;
@@ -8,7 +9,6 @@ mod kotlin;
 mod options;
 mod random;
 mod running;
-mod traps;
 mod versions;
 
 use pprof_testkit::stored::{Method, Profile};

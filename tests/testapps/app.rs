@@ -25,6 +25,10 @@ pub struct App {
 }
 
 impl App {
+    pub fn needs_c2(&self) -> bool {
+        self.expectations.iter().any(|found| matches!(found, Expectation::Compiled(_)))
+    }
+
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<App>> = LazyLock::new(|| {
             files_under(repository("testapps"), "java").iter().filter_map(|path| App::read(path)).collect()

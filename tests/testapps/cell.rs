@@ -30,6 +30,8 @@ pub enum Variant {
     Usual,
     CheckJni,
     Portable,
+    /// C1 is the only compiler, and so may inline the probes.
+    C1,
     FullSize,
     /// The agent comes by `-javaagent`.
     Jar,
@@ -53,6 +55,7 @@ impl Cell {
             Variant::Usual => "",
             Variant::CheckJni => "+check-jni",
             Variant::Portable => "+portable",
+            Variant::C1 => "+c1",
             Variant::FullSize => "+full-size",
             Variant::Jar => "+jar",
             Variant::Judged => "+judged",
@@ -111,7 +114,10 @@ impl Cell {
         if self.variant == Variant::CheckJni {
             java.arg("-Xcheck:jni");
         }
-        if self.app.expectations.iter().any(|found| matches!(found, Expectation::Compiled(_))) {
+        if self.variant == Variant::C1 {
+            java.arg("-XX:TieredStopAtLevel=1");
+        }
+        if self.app.needs_c2() {
             java.args(JIT_LOG_FLAGS);
         }
         if !self.app.jvm_flags.iter().any(|flag| flag == "{pprof}") {

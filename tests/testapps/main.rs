@@ -54,12 +54,18 @@ fn main() {
                 }));
             }
             for mode in Mode::ALL {
-                for variant in
-                    [Variant::Usual, Variant::CheckJni, Variant::Portable, Variant::FullSize, Variant::Jar]
-                {
+                for variant in [
+                    Variant::Usual,
+                    Variant::CheckJni,
+                    Variant::Portable,
+                    Variant::C1,
+                    Variant::FullSize,
+                    Variant::Jar,
+                ] {
                     let applies = match variant {
                         Variant::FullSize => app.sizes.is_some(),
                         Variant::Portable => mode.records_calls(),
+                        Variant::C1 => mode.records_calls() && !app.needs_c2(),
                         Variant::Jar => app.suits_the_jar,
                         _ => true,
                     };
@@ -96,6 +102,11 @@ fn is_quick(cell: Cell) -> bool {
         Variant::Usual => true,
         Variant::Judged => cell.jdk == newest && QUICKLY_JUDGED.contains(&cell.app.name.as_str()),
         Variant::FullSize => false,
+        Variant::C1 => {
+            cell.jdk == newest
+                && matches!(cell.mode, Mode::Lines | Mode::Graph)
+                && cell.app.name.starts_with("threads")
+        }
         Variant::Jar => {
             cell.jdk == newest && cell.mode == Mode::Graph && QUICKLY_BY_JAR.contains(&cell.app.name.as_str())
         }

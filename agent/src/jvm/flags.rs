@@ -41,7 +41,7 @@ impl Flags {
         unsafe { read::<*const u8>(flag + self.value).as_ref() }.map(|&value| value != 0)
     }
 
-    /// The value of a flag that is a number of bytes.
+    /// The value of a flag that is a word, such as a number of bytes.
     pub fn size(&self, name: &str) -> Option<usize> {
         let flag = self.named(name)?;
         // SAFETY: such a flag points to a word, if at all.
@@ -51,6 +51,11 @@ impl Flags {
     /// ZGC or Shenandoah.
     pub fn has_concurrent_collector(&self) -> bool {
         ["UseZGC", "UseShenandoahGC"].iter().any(|name| self.is_on(name) == Some(true))
+    }
+
+    /// Whether C1 is the only compiler, as Spring Boot's launchers make it. Its code then keeps no profile.
+    pub fn has_c1_alone(&self) -> bool {
+        self.is_on("TieredCompilation") == Some(true) && self.size("TieredStopAtLevel") == Some(1)
     }
 
     /// Whether an `OutOfMemoryError` ends the process before any event tells of it.

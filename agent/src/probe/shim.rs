@@ -83,7 +83,9 @@ impl Shim {
                 env.has_static_method(&class, c"isCompileConstant", c"(Ljava/lang/Object;)Z")
             });
             let bytes = shim_classes::jit(tool::facts().java_version);
+            // C1 compiles a method before its counters are busy, and its code would ask about a move for ever.
             has_intrinsic
+                && !has_c1_alone()
                 && Flags::find().and_then(|it| it.size("MaxHeapSize")) >= Some(LEAST_HEAP_FOR_MOVES)
                 && env.check_heap(HEAP_FOR_MOVES).is_ok()
                 && env.define_boot_class(c"java/lang/invoke/PprofJit", &bytes).is_ok()
@@ -105,7 +107,7 @@ impl Shim {
         if self.spare.get().is_none() {
             let _ = self.spare.set(self.blocks.add().map_err(no_room)?);
         }
-        let bytes = shim_classes::probe(tool::facts().java_version);
+        let bytes = shim_classes::probe(tool::facts().java_version, has_c1_alone());
         let class = env.define_boot_class(c"java/lang/PprofProbe", &bytes).map_err(|error| {
             format!("cannot define the probe class ({error}); if another copy of the agent is loaded, use that one")
         })?;
@@ -190,6 +192,10 @@ impl Shim {
     pub(super) fn direct_to_spare(&self, env: &Env, thread: &Object) {
         self.direct(env, thread, self.spare.get().copied());
     }
+}
+
+fn has_c1_alone() -> bool {
+    Flags::find().is_some_and(|flags| flags.has_c1_alone())
 }
 
 fn find_field(env: &Env) -> Option<StackSizeField> {

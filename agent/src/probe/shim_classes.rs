@@ -5,9 +5,11 @@ const READER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/PprofP
 const JIT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/invoke/PprofJit.class"));
 pub const READY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/PprofProbe$Ready.class"));
 
-pub fn probe(java: u32) -> Vec<u8> {
+pub fn probe(java: u32, has_c1_alone: bool) -> Vec<u8> {
     let mut bytes = adapted(PROBE, java);
-    keep_c1_from_inlining(&mut bytes);
+    if !has_c1_alone {
+        keep_c1_from_inlining(&mut bytes);
+    }
     bytes
 }
 
