@@ -33,7 +33,7 @@ def libraries(settings: Settings, thread: str = "platform") -> None:
         batches: list[dict[str, list[float]]] = []
         for forks in batch_sizes(len(flags), settings.runs):
             with started(flags, forks, lambda flags: Library(settings, workload, thread, checksums, flags)) as running:
-                batches.append(warm_costs(running, warm_up_turns=4))
+                batches.append(warm_costs(running, warm_up_turns=4, turns=16))
         if len(checksums) > 1:
             sys.exit(f"a variant changed the output of {workload}")
         print_forks(workload, costs := joined(batches))

@@ -71,7 +71,7 @@ def service(settings: Settings) -> None:
         with started(flags, forks, lambda flags: Service(settings, flags)) as running:
             batches.append({"start": in_slices(running, Service.is_listening),
                             f"first {COLD_TURNS} turns": in_slices(running, Service.has_served_the_first_turns),
-                            "warm": warm_costs(running, warm_up_turns=20)})
+                            "warm": warm_costs(running, warm_up_turns=20, turns=32)})
             sizes += [(name, fork.resident_mb()) for name, some in running.items() for fork in some]
     costs = {phase: joined([batch[phase] for batch in batches]) for phase in batches[0]}
     mb = {name: mean(size for of, size in sizes if of == name) for name in flags}

@@ -20,8 +20,6 @@ from typing import TypeVar
 
 from .setup import WORK
 
-# Forks differ by far more than their turns do, so time is better spent on more forks.
-ROUNDS = 16
 # A JVM is warm once its compilers take less than this share of its CPU time.
 QUIET_JIT = 0.05
 # The share of a core under which a JVM is idle. Its periodic threads and a sampler take a few per cent.
@@ -141,17 +139,17 @@ def in_slices(running: dict[str, list[SomeFork]], is_done: Callable[[SomeFork], 
     return joined(batches)
 
 
-def warm_costs(running: dict[str, list[SomeFork]], warm_up_turns: int) -> dict[str, list[float]]:
+def warm_costs(running: dict[str, list[SomeFork]], warm_up_turns: int, turns: int) -> dict[str, list[float]]:
     """Each fork's cost is its mean turn but for the extremes, once each round is scaled to the machine's usual speed."""
     forks = [fork for some in running.values() for fork in some]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(lambda fork: fork.warm_up(warm_up_turns), random.sample(forks, len(forks))))
-    rounds = [{fork: fork.turn() for fork in random.sample(forks, len(forks))} for _ in range(ROUNDS)]
-    speeds = [geometric_mean(turns.values()) for turns in rounds]
+    rounds = [{fork: fork.turn() for fork in random.sample(forks, len(forks))} for _ in range(turns)]
+    speeds = [geometric_mean(costs.values()) for costs in rounds]
 
     def cost(fork: Fork) -> float:
         # A median would have a collection in it or not, by chance.
-        return mean(sorted(turns[fork] / speed for turns, speed in zip(rounds, speeds))[1:-1]) * median(speeds)
+        return mean(sorted(costs[fork] / speed for costs, speed in zip(rounds, speeds))[1:-1]) * median(speeds)
 
     return {name: list(map(cost, some)) for name, some in running.items()}
 
