@@ -6,8 +6,8 @@ use crate::instrument::hook::Offered;
 use crate::instrument::inlining;
 use crate::jvm::tool::{self, Events};
 use crate::jvm::{Env, Object, count_each_tlab_once};
-use crate::probe::Probes;
 use crate::probe::scopes::Context;
+use crate::probe::{Probes, trust};
 use crate::session::Session;
 use crate::support::{lock, say};
 use pprof_native::thread::OsThread;
@@ -109,7 +109,7 @@ pub fn begin(agent: &'static Agent, env: &Env, session: Arc<Session>) -> Result<
         ));
     }
     install::live(agent, env, session.options.probe == Probe::Portable)?;
-    if session.options.filter.names_jdk() {
+    if !trust::suits(&session.options) {
         agent.probes.distrust(env);
     }
     long_calls::find(agent, env, &session);

@@ -20,7 +20,7 @@ pub mod slots;
 pub mod stack_room;
 mod super_calls;
 pub mod thread_counters;
-mod trust;
+pub mod trust;
 pub mod virtual_threads;
 
 pub use probes::Probes;

@@ -9,11 +9,17 @@ use pprof_options::{Options, Probe};
 
 /// For a JVM that started with the agent, once all its threads have blocks and before the probe class is initialised.
 pub fn is_deserved(options: &Options) -> bool {
-    // The JDK's own code runs on a native thread that is still attaching, and calls the security manager.
-    let runs_while_attaching = options.filter.names_jdk() || tool::facts().allows_security_manager;
-    // An unsure root needs the test, to take each probe off its fast path.
-    let wanted = options.probe == Probe::Fast && options.roots.is_empty() && !runs_while_attaching;
-    wanted && announces_every_thread() && is_only_native_agent()
+    // A native thread that is still attaching calls the security manager.
+    suits(options)
+        && !tool::facts().allows_security_manager
+        && announces_every_thread()
+        && is_only_native_agent()
+}
+
+/// An unsure root needs the test, to take each probe off its fast path. The JDK's own code runs on a native thread that
+/// is still attaching, and on a virtual one whose mount is not yet announced.
+pub fn suits(options: &Options) -> bool {
+    options.probe == Probe::Fast && options.roots.is_empty() && !options.filter.names_jdk()
 }
 
 fn announces_every_thread() -> bool {
