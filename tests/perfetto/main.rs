@@ -132,7 +132,13 @@ fn a_real_trace_agrees_with_the_flat_profile() {
     let Some(times) = self_times(&std::fs::read(directory.path().join("p.pftrace")).unwrap()) else { return };
 
     assert!(times["Busy.spin()"] > 0 && !profile.gc_pauses.is_empty());
-    assert_eq!(times["[waiting]"], stored::waiting_ns(&profile));
+    let tracks = &profile.timeline.as_ref().unwrap().tracks;
+    let waits = tracks.iter().flat_map(|track| &track.slices).filter(|slice| slice.waiting);
+    assert_eq!(times["[waiting]"], waits.map(|slice| slice.duration_ns).sum::<u64>());
+    // A track also waits in a pause in which no sample found its thread.
+    let paused_ns = profile.gc_pauses.iter().map(|it| it.duration_ns).sum::<u64>() * tracks.len() as u64;
+    let sampled_ns = stored::waiting_ns(&profile);
+    assert!((sampled_ns..=sampled_ns + paused_ns).contains(&times["[waiting]"]), "{times:?} {sampled_ns}");
     // The JVM's own threads are read from their clocks. They have no samples, and so no track.
     let clocked_ns = |method: u32| {
         let is_its =

@@ -9,6 +9,7 @@ mod recorder;
 mod recording;
 pub mod rows;
 mod shared;
+pub mod slices;
 mod survivors;
 mod thread_log;
 mod thread_recorder;

@@ -1,25 +1,14 @@
 //! The samples in order of time, in a buffer that is thinned when it fills.
 
+use super::slices::{Slice, around_pauses, fit_before};
 use super::tree::Tree;
 use crate::probe::scopes::{ScopeId, UNNAMED};
 use pprof_profile::Span;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// A look at the threads comes at most this long after what it finds, so waits are misplaced by no more.
-const MOST_DISPLACED_NS: u64 = 100_000_000;
-
 /// A thread's id, and the row of its name; `None` until that is known.
 type TrackKey = (u64, Option<usize>);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Slice {
-    pub start_ns: u64,
-    pub duration_ns: u64,
-    pub node: u32,
-    pub waiting: bool,
-    pub scope: ScopeId,
-}
 
 #[derive(Clone, Default)]
 pub struct Track {
@@ -107,52 +96,6 @@ impl Timeline {
     }
 }
 
-/// Moves slices that pass `end_ns` back into the gaps before them. A wait that was learnt of late has left such a gap,
-/// and has pushed on all that came after it.
-fn fit_before(slices: &mut [Slice], end_ns: u64) {
-    let mut limit_ns = end_ns.max(slices.iter().map(|slice| slice.duration_ns).sum());
-    for slice in slices.iter_mut().rev() {
-        slice.start_ns = slice.start_ns.min(limit_ns.saturating_sub(slice.duration_ns));
-        limit_ns = slice.start_ns;
-    }
-}
-
-/// Samples tell how long a thread was stopped, but not quite when. This makes it wait in each pause, and takes that time
-/// from the next waits and gaps. `None` if they are too short, as for a thread that runs on in native code.
-fn around_pauses(slices: &[Slice], pauses: &[Span], end_ns: u64) -> Option<Vec<Slice>> {
-    let (mut moved, mut at_ns) = (Vec::new(), 0);
-    let end_ns = slices.last().map_or(0, |last| last.start_ns + last.duration_ns).max(end_ns);
-    for &slice in slices {
-        at_ns = slice.start_ns.max(at_ns);
-        let mut push = |until_ns: u64, waiting| {
-            let duration_ns = until_ns.min(end_ns).saturating_sub(at_ns);
-            moved.extend((duration_ns > 0).then_some(Slice {
-                start_ns: at_ns,
-                duration_ns,
-                waiting,
-                ..slice
-            }));
-            at_ns = until_ns.max(at_ns);
-            at_ns
-        };
-        if slice.waiting {
-            push(slice.start_ns + slice.duration_ns, true);
-            continue;
-        }
-        let from_ns = push(0, false);
-        let mut until_ns = from_ns + slice.duration_ns;
-        for pause in &pauses[pauses.partition_point(|it| it.start_ns + it.duration_ns <= from_ns)..] {
-            if pause.start_ns >= until_ns {
-                break;
-            }
-            let stopped_ns = push(pause.start_ns, false);
-            until_ns += push(pause.start_ns + pause.duration_ns, true) - stopped_ns;
-        }
-        push(until_ns, false);
-    }
-    (at_ns <= end_ns + MOST_DISPLACED_NS).then_some(moved)
-}
-
 /// What a sample at the end of each step would have seen of the slice. Rounding down twice is the same as once,
 /// so slices from before and after a thinning still meet.
 fn snapped(slice: Slice, step_ns: u64) -> Option<Slice> {
@@ -179,44 +122,6 @@ fn append(slices: &mut Vec<Slice>, slice: Slice, step_ns: Option<u64>, tree: &Tr
 mod tests {
     use super::super::tree::tests::path;
     use super::*;
-
-    #[test]
-    fn slices_that_pass_the_end_keep_their_lengths_and_close_the_nearest_gaps() {
-        let slice = |(start_ns, duration_ns)| Slice { start_ns, duration_ns, ..Slice::default() };
-        for (end_ns, starts) in [(100, [5, 30, 60]), (70, [5, 30, 50]), (45, [5, 15, 25]), (30, [0, 10, 20])]
-        {
-            let mut slices = [(5, 10), (30, 10), (60, 20)].map(slice);
-            fit_before(&mut slices, end_ns);
-            assert_eq!(slices.map(|it| it.start_ns), starts, "{end_ns}");
-        }
-    }
-
-    #[test]
-    fn a_thread_waits_in_each_pause_unless_it_has_no_time_to() {
-        const MS: u64 = 1_000_000;
-        let slice = |(start, length, waiting)| Slice {
-            start_ns: start * MS,
-            duration_ns: length * MS,
-            waiting,
-            ..Slice::default()
-        };
-        let pauses = [(10, 5), (20, 200)]
-            .map(|(start, length)| Span { start_ns: start * MS, duration_ns: length * MS });
-        let stopped = [(0, 25, false), (25, 210, true), (235, 10, false)].map(slice);
-        let moved = [
-            (0, 10, false),
-            (10, 5, true),
-            (15, 5, false),
-            (20, 200, true),
-            (220, 10, false),
-            (230, 5, true),
-        ];
-        assert_eq!(
-            around_pauses(&stopped, &pauses, 245 * MS).unwrap(),
-            [&moved.map(slice)[..], &stopped[2..]].concat()
-        );
-        assert_eq!(around_pauses(&[slice((0, 245, false))], &pauses, 245 * MS), None);
-    }
 
     #[test]
     fn a_long_run_stays_whole_and_bounded_and_keeps_its_shares() {

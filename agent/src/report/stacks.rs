@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use crate::probe::scopes::EntryLog;
 use crate::record::rows::{Spot, ThreadState, Time};
-use crate::record::{Alive, timeline};
+use crate::record::{Alive, slices, timeline};
 use pprof_profile::{
     EntryTime, Frame, Interner, Kind, Measure, Method, Node, Sample, ScopeSlice, Slice, State, Thread,
     Timeline, Track,
@@ -130,7 +130,7 @@ impl<'b, 'a> Stacks<'b, 'a> {
         let (timeline, end_ns) = (&recording.timeline, self.builder.profile.run.duration_ns);
         let track = |it: timeline::Track| {
             let mut track = Track { name: it.name, ..Track::default() };
-            for timeline::Slice { start_ns, duration_ns, node, waiting, scope } in it.slices {
+            for slices::Slice { start_ns, duration_ns, node, waiting, scope } in it.slices {
                 track.slices.push(Slice { start_ns, duration_ns, node: self.node(node), waiting });
                 let scope = self.builder.scopes.get(&scope);
                 track.scopes.extend(scope.map(|&scope| ScopeSlice { start_ns, duration_ns, scope }));
